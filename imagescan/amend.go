@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/sccfit/sccfit/imagescan/internal/amend"
-	"github.com/sccfit/sccfit/imagescan/internal/source"
+	"github.com/sccfit/sccfit/imagescan/internal/image/amend"
+	"github.com/sccfit/sccfit/imagescan/internal/image/source"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

@@ -19,7 +19,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
-	"github.com/sccfit/sccfit/internal/testimage"
+	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
 func vendorImage(t *testing.T) testimage.Image {

@@ -8,9 +8,9 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"github.com/sccfit/sccfit/imagescan/internal/history"
-	"github.com/sccfit/sccfit/imagescan/internal/source"
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/image/history"
+	"github.com/sccfit/sccfit/imagescan/internal/image/source"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

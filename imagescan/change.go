@@ -3,7 +3,7 @@ package imagescan
 import (
 	"slices"
 
-	"github.com/sccfit/sccfit/imagescan/internal/rewrite"
+	"github.com/sccfit/sccfit/imagescan/internal/dockerfile/rewrite"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

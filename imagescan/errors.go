@@ -1,8 +1,8 @@
 package imagescan
 
 import (
-	"github.com/sccfit/sccfit/imagescan/internal/failure"
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/image/failure"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 )
 
 // The reasons why a Reader fails, for errors.Is.

@@ -1,7 +1,7 @@
 package imagescan
 
 import (
-	"github.com/sccfit/sccfit/imagescan/internal/account"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

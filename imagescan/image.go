@@ -5,7 +5,7 @@ package imagescan
 
 import (
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

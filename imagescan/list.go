@@ -3,7 +3,7 @@ package imagescan
 import (
 	"context"
 
-	"github.com/sccfit/sccfit/imagescan/internal/source"
+	"github.com/sccfit/sccfit/imagescan/internal/image/source"
 )
 
 // Repositories lists the catalogue of HOST[:PORT][/NAMESPACE], sorted. Each name

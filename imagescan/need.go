@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

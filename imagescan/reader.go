@@ -9,11 +9,11 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"github.com/sccfit/sccfit/imagescan/internal/cache"
-	"github.com/sccfit/sccfit/imagescan/internal/credential"
-	"github.com/sccfit/sccfit/imagescan/internal/registry"
-	"github.com/sccfit/sccfit/imagescan/internal/source"
-	"github.com/sccfit/sccfit/imagescan/internal/stack"
+	"github.com/sccfit/sccfit/imagescan/internal/image/cache"
+	"github.com/sccfit/sccfit/imagescan/internal/image/credential"
+	"github.com/sccfit/sccfit/imagescan/internal/image/registry"
+	"github.com/sccfit/sccfit/imagescan/internal/image/source"
+	"github.com/sccfit/sccfit/imagescan/internal/image/stack"
 )
 
 const (

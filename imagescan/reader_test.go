@@ -25,7 +25,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
-	"github.com/sccfit/sccfit/internal/testimage"
+	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
 const webImage = `

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
-	"github.com/sccfit/sccfit/imagescan/internal/rewrite"
+	"github.com/sccfit/sccfit/imagescan/internal/dockerfile/rewrite"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

@@ -17,8 +17,8 @@ import (
 	"testing"
 
 	_ "github.com/sccfit/sccfit/internal/cli" // so that a change to the plugin outdates a cached pass
-	"github.com/sccfit/sccfit/internal/console"
-	"github.com/sccfit/sccfit/internal/testimage"
+	"github.com/sccfit/sccfit/internal/testkit/console"
+	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
 // TestTerminal drives the plugin, freshly built, in a pseudo-terminal.

@@ -13,8 +13,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/scan"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 )
 
@@ -45,7 +45,7 @@ func (a *app) askTarget() {
 	a.ask("Add to the scan", guidance, "", func(target string) (tea.Cmd, error) {
 		config, target := a.session.Config(), expandHome(target)
 		switch {
-		case target == inventory.Stdin:
+		case target == source.Stdin:
 			return nil, errors.New("standard input is the keyboard here; name a file instead")
 		case a.session.Scan() == nil:
 			config.Targets = nil // those are the ones that failed

@@ -6,7 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/trial"
+	"github.com/sccfit/sccfit/internal/verify"
 	"github.com/sccfit/sccfit/tui/internal/board"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 	"github.com/sccfit/sccfit/tui/internal/session"
@@ -19,10 +19,10 @@ func (a *app) askVerify(item *board.Item) {
 		choices = append(choices, choice{name, note, func() tea.Cmd { return a.verify(item, run) }})
 	}
 	if item.Result.Admission.Admitted {
-		offer("as it is", "executes its images, with no network", trial.Verify)
+		offer("as it is", "executes its images, with no network", verify.Verify)
 	}
 	if item.Best() != nil {
-		offer("with its best remedy", "builds and executes it; writes no file", trial.Prove)
+		offer("with its best remedy", "builds and executes it; writes no file", verify.Prove)
 	}
 	switch {
 	case a.session.Supposing():
@@ -42,7 +42,7 @@ func (a *app) verify(item *board.Item, run session.Runner) tea.Cmd {
 	name := item.Name
 	return a.session.Verify(item.Key, run, func(judged *result.Result, err error) {
 		switch {
-		case errors.Is(err, trial.ErrNoEngine):
+		case errors.Is(err, verify.ErrNoEngine):
 			a.warn("%v. Install podman or Docker, or press %s and copy the verify command.", err, keyCopy.label)
 		case err != nil:
 			a.warn("%s: %v", name, err)

@@ -8,18 +8,18 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/internal/trial"
+	"github.com/sccfit/sccfit/internal/verify"
 )
 
 // deniedInEtc stands for an engine in which the container is seen to need a file under /etc.
-func deniedInEtc(_ context.Context, _ *scan.Scan, subject scan.Subject, _ trial.Options) (trial.Verified, error) {
+func deniedInEtc(_ context.Context, _ *scan.Scan, subject scan.Subject, _ verify.Options) (verify.Verified, error) {
 	name := subject.Workload.Template.Spec.Containers[0].Name
 	subject.World.Observed = map[string]facts.Observation{name: {Needs: []model.Need{{Kind: model.FaultWrite, Actor: name, Path: "/etc/state"}}}}
 	judged := subject.Judge()
 	judged.Trial = &result.Trial{Engine: "podman 5", Runs: []result.Run{{
 		Container: name, Ending: result.Ending{Outcome: result.Crashed, Detail: "exit status 1", Log: []string{"/etc/state: permission denied"}},
 	}}}
-	return trial.Verified{Subject: subject, Result: judged}, nil
+	return verify.Verified{Subject: subject, Result: judged}, nil
 }
 
 func (s *sitting) runLast() {

@@ -15,8 +15,8 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/sccfit/sccfit/internal/console"
 	"github.com/sccfit/sccfit/internal/scan"
+	"github.com/sccfit/sccfit/internal/testkit/console"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 )
 

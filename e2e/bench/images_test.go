@@ -24,7 +24,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sccfit/sccfit/e2e/rig"
-	"github.com/sccfit/sccfit/internal/checkout"
+	"github.com/sccfit/sccfit/internal/testkit/checkout"
 )
 
 var images = flag.String("images", checkout.Path(".cache", "images"), "a `directory` of the runtime cases as OCI layouts; they are built if it is missing")

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/sccfit/sccfit/e2e/rig"
-	"github.com/sccfit/sccfit/internal/checkout"
+	"github.com/sccfit/sccfit/internal/testkit/checkout"
 )
 
 var manifest = flag.String("manifest", checkout.Path("fixtures", "demo", "deploy"), "the manifests to scan beside trivy, as a `path`")

@@ -17,7 +17,7 @@ import (
 
 	"github.com/sccfit/sccfit/e2e/rig"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/testimage"
+	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
 // guard puts a registry behind a login, and returns its host.

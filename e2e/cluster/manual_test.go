@@ -14,8 +14,8 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/sccfit/sccfit/e2e/rig"
-	"github.com/sccfit/sccfit/internal/checkout"
-	"github.com/sccfit/sccfit/internal/testimage"
+	"github.com/sccfit/sccfit/internal/testkit/checkout"
+	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
 // TestManual runs the commands of the README and of every page, with the demo

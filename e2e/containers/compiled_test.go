@@ -13,7 +13,7 @@ import (
 
 	"github.com/sccfit/sccfit/e2e/rig"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/testimage"
+	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
 // compile builds one of testdata/programs into the project, and returns its path.

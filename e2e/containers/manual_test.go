@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/sccfit/sccfit/e2e/rig"
-	"github.com/sccfit/sccfit/internal/checkout"
+	"github.com/sccfit/sccfit/internal/testkit/checkout"
 )
 
 func TestManual(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/sccfit/sccfit/e2e/rig"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/trial/engine"
+	"github.com/sccfit/sccfit/internal/verify/engine"
 )
 
 var engineName = flag.String("engine", engine.Podman, "the engine that sccfit is to use; the tests themselves always use podman")

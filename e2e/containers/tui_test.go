@@ -5,7 +5,7 @@ package containers
 import (
 	"testing"
 
-	"github.com/sccfit/sccfit/internal/console"
+	"github.com/sccfit/sccfit/internal/testkit/console"
 )
 
 func TestTerminalUIRunsAWorkloadAndItsRemedy(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 
 	"github.com/sccfit/sccfit/e2e/rig"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/testimage"
+	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
 const repositories, releases = 10, 10 // each release has two tags

@@ -23,7 +23,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"github.com/sccfit/sccfit/e2e/rig"
-	"github.com/sccfit/sccfit/internal/testimage"
+	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
 const user, password = "promoter", "correct-horse"

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/sccfit/sccfit/e2e/rig"
-	"github.com/sccfit/sccfit/internal/checkout"
+	"github.com/sccfit/sccfit/internal/testkit/checkout"
 )
 
 func TestSnapshot(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/sccfit/sccfit/internal/checkout"
+	"github.com/sccfit/sccfit/internal/testkit/checkout"
 )
 
 // Root is the top of the checkout.

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/assess/ownership"
 	"github.com/sccfit/sccfit/internal/assess/rules"
-	"github.com/sccfit/sccfit/internal/ownership"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/scc"
 )

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/testpod"
+	"github.com/sccfit/sccfit/internal/testkit/testpod"
 )
 
 func TestVerdictsAndRules(t *testing.T) {

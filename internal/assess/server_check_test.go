@@ -5,26 +5,26 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/testpod"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/testkit/testpod"
 )
 
 func TestServerCheck(t *testing.T) {
-	under := func(name string, uid int64) inventory.AdmittedPod {
-		return inventory.AdmittedPod{SCC: name, UIDs: map[string]int64{"app": uid}}
+	under := func(name string, uid int64) source.AdmittedPod {
+		return source.AdmittedPod{SCC: name, UIDs: map[string]int64{"app": uid}}
 	}
 	tests := []struct {
-		run     inventory.DryRun
+		run     source.DryRun
 		verdict result.Verdict
 		message string
 	}{
-		{inventory.DryRun{Pod: under("restricted-v2", 1000190000)}, result.Admitted, "the server agrees"},
-		{inventory.DryRun{Pod: under("restricted-v2", 1000200000)}, result.Unknown, "another UID"},
-		{inventory.DryRun{Pod: under("anyuid", 0)}, result.Unknown, "under anyuid, against the prediction"},
-		{inventory.DryRun{Pod: under("anyuid", 0), AsUser: true}, result.Admitted, "settles nothing"},
-		{inventory.DryRun{Refusal: "no", BySCC: true}, result.Rejected, "against the prediction"},
-		{inventory.DryRun{Refusal: "no", AsUser: true}, result.Unknown, "it was made as you"},
+		{source.DryRun{Pod: under("restricted-v2", 1000190000)}, result.Admitted, "the server agrees"},
+		{source.DryRun{Pod: under("restricted-v2", 1000200000)}, result.Unknown, "another UID"},
+		{source.DryRun{Pod: under("anyuid", 0)}, result.Unknown, "under anyuid, against the prediction"},
+		{source.DryRun{Pod: under("anyuid", 0), AsUser: true}, result.Admitted, "settles nothing"},
+		{source.DryRun{Refusal: "no", BySCC: true}, result.Rejected, "against the prediction"},
+		{source.DryRun{Refusal: "no", AsUser: true}, result.Unknown, "it was made as you"},
 	}
 	for _, tt := range tests {
 		pod := testpod.Case{}.Facts(t)

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sccfit/sccfit/internal/checkout"
-	"github.com/sccfit/sccfit/internal/document"
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/testkit/checkout"
 )
 
 var yamlBlock = regexp.MustCompile("(?s)```yaml\n(.*?)```")

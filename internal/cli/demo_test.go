@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/layout"
 
-	"github.com/sccfit/sccfit/internal/testimage"
+	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
 var updateDemo = flag.Bool("update-demo", false, "write the demo's images from their descriptions")

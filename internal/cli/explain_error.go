@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/sccfit/sccfit/internal/diagnose"
+	"github.com/sccfit/sccfit/internal/assess/diagnose"
 	"github.com/sccfit/sccfit/internal/report"
 )
 

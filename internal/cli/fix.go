@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sccfit/sccfit/internal/edit"
-	"github.com/sccfit/sccfit/internal/printable"
+	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/internal/trial"
+	"github.com/sccfit/sccfit/internal/verify"
 )
 
 // fixing is one run of the fix command. Only the diff goes to stdout, so that it can be piped to git apply.
@@ -142,7 +142,7 @@ func narrow(s *scan.Scan, only []string) error {
 
 func (f *fixing) judge(ctx context.Context, s *scan.Scan) ([]result.Result, error) {
 	if f.verify {
-		return f.runs.judge(ctx, s, trial.Prove)
+		return f.runs.judge(ctx, s, verify.Prove)
 	}
 	return s.Judge(), nil
 }

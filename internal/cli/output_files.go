@@ -14,9 +14,9 @@ import (
 	"syscall"
 
 	"github.com/sccfit/sccfit/internal/edit"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 )
 
 // output is one -o.
@@ -75,7 +75,7 @@ func isInput(file string) bool {
 		return false
 	}
 	text, _ := os.ReadFile(file) // then it cannot be replaced either
-	return inventory.IsDockerfile(file) || inventory.IsManifest(file) && topOfManifest.Match(text)
+	return source.IsDockerfile(file) || source.IsManifest(file) && topOfManifest.Match(text)
 }
 
 // writeOutputs writes all that it can. Files come first, since a closed pipe ends the process.

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sccfit/sccfit/internal/checkout"
+	"github.com/sccfit/sccfit/internal/testkit/checkout"
 )
 
 var updateReference = flag.Bool("update-reference", false, "write the commands and flags into docs/reference.md")

@@ -10,9 +10,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/sccfit/sccfit/internal/checkout"
 	"github.com/sccfit/sccfit/internal/cli"
-	"github.com/sccfit/sccfit/internal/testimage"
+	"github.com/sccfit/sccfit/internal/testkit/checkout"
+	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
 func TestMain(m *testing.M) {

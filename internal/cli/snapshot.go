@@ -8,7 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/sccfit/sccfit/internal/cluster"
-	"github.com/sccfit/sccfit/internal/printable"
+	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/report"
 )
 

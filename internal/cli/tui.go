@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/scan"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/tui"
 )
 
@@ -16,7 +16,7 @@ import (
 func wantsTUI(command *cobra.Command, terminal *terminal, targets []string) bool {
 	typed, inFile := configOf(command).typed["output"]
 	askedForOutput := command.Flags().Changed("output") && (!inFile || len(typed) > 0)
-	return !command.HasParent() && !askedForOutput && !slices.Contains(targets, inventory.Stdin) &&
+	return !command.HasParent() && !askedForOutput && !slices.Contains(targets, source.Stdin) &&
 		isScreen(terminal.in) && isScreen(terminal.out)
 }
 

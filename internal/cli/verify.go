@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sccfit/sccfit/internal/trial"
+	"github.com/sccfit/sccfit/internal/verify"
 )
 
 func newVerifyCommand(terminal *terminal) *cobra.Command {
@@ -47,7 +47,7 @@ Exit status: 0 passed; 1 the gate failed; 2 could not run, as with no engine;
 		if err := narrow(s, only); err != nil {
 			return err
 		}
-		results, err := runs.judge(command.Context(), s, trial.Verify)
+		results, err := runs.judge(command.Context(), s, verify.Verify)
 		if err != nil {
 			return err
 		}

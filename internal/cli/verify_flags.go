@@ -13,11 +13,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/sccfit/sccfit/imagescan/model"
-	"github.com/sccfit/sccfit/internal/printable"
+	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/internal/trial"
-	"github.com/sccfit/sccfit/internal/trial/engine"
+	"github.com/sccfit/sccfit/internal/verify"
+	"github.com/sccfit/sccfit/internal/verify/engine"
 )
 
 // runFlags say how containers are run, by verify and fix --verify.
@@ -25,7 +25,7 @@ type runFlags struct {
 	terminal *terminal
 	set      *pflag.FlagSet
 
-	options trial.Options
+	options verify.Options
 	memory  string
 	env     []string
 }
@@ -34,8 +34,8 @@ func addRunFlags(command *cobra.Command, terminal *terminal) *runFlags {
 	f := &runFlags{terminal: terminal, set: pflag.NewFlagSet("run", pflag.ContinueOnError)}
 	f.set.StringVar(&f.options.Engine, "engine", "", "run containers in this `ENGINE`: "+strings.Join(engine.Names, " or ")+" (default the first that answers)")
 	f.set.BoolVar(&f.options.Network, "network", false, "let containers and builds reach the network")
-	f.set.DurationVar(&f.options.Timeout, "timeout", trial.DefaultTimeout, "how long a container may take to get ready, or to end")
-	f.set.StringVar(&f.memory, "memory", resource.NewQuantity(trial.DefaultMemory, resource.BinarySI).String(), "the `SIZE` of each container's memory")
+	f.set.DurationVar(&f.options.Timeout, "timeout", verify.DefaultTimeout, "how long a container may take to get ready, or to end")
+	f.set.StringVar(&f.memory, "memory", resource.NewQuantity(verify.DefaultMemory, resource.BinarySI).String(), "the `SIZE` of each container's memory")
 	f.set.StringArrayVar(&f.env, "env", nil, "set a variable in every container, or pass one of yours on (`NAME[=VALUE]`)")
 	command.Flags().AddFlagSet(f.set)
 	complete(command, "engine", engine.Names)
@@ -82,8 +82,8 @@ func (f *runFlags) arguments() []string {
 	return arguments
 }
 
-// running is trial.Verify or trial.Prove.
-type running func(context.Context, *scan.Scan, scan.Subject, trial.Options) (trial.Verified, error)
+// running is verify.Verify or verify.Prove.
+type running func(context.Context, *scan.Scan, scan.Subject, verify.Options) (verify.Verified, error)
 
 // judge is Scan.Judge by running each subject, which is left knowing what its runs showed.
 func (f *runFlags) judge(ctx context.Context, s *scan.Scan, run running) ([]result.Result, error) {
@@ -94,7 +94,7 @@ func (f *runFlags) judge(ctx context.Context, s *scan.Scan, run running) ([]resu
 			fmt.Fprintln(f.terminal.err, printable.Line(subject.Workload.Name+": "+step))
 		}
 		verified, err := run(ctx, s, subject, options)
-		if errors.Is(err, trial.ErrNoEngine) {
+		if errors.Is(err, verify.ErrNoEngine) {
 			return nil, f.withoutEngine(s, err)
 		} else if err != nil {
 			return nil, err
@@ -108,7 +108,7 @@ func (f *runFlags) judge(ctx context.Context, s *scan.Scan, run running) ([]resu
 func (f *runFlags) withoutEngine(s *scan.Scan, err error) error {
 	var text strings.Builder
 	for _, subject := range s.Subjects {
-		for _, command := range trial.Commands(subject, f.options) {
+		for _, command := range verify.Commands(subject, f.options) {
 			fmt.Fprintf(&text, "\n\n  # %s\n  %s", subject.Workload, (&terminal{command: command[0]}).commandLine(command[1:]...))
 		}
 	}

@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
-	"github.com/sccfit/sccfit/internal/document"
-	"github.com/sccfit/sccfit/internal/inventory"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -75,9 +75,9 @@ func ReadSnapshot(path string, release scc.Release) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	inv := inventory.Load([]string{inventory.Stdin}, inventory.Options{Namespace: headerName, Stdin: bytes.NewReader(content)})
+	inv := source.Load([]string{source.Stdin}, source.Options{Namespace: headerName, Stdin: bytes.NewReader(content)})
 	p := &Policy{Source: path, Release: release, Objects: inv.Policy, Storage: inv.Storage}
-	header := inv.ConfigMaps[inventory.Key{Namespace: headerName, Name: headerName}]
+	header := inv.ConfigMaps[source.Key{Namespace: headerName, Name: headerName}]
 	switch {
 	case header != nil && header.Data[keyFormat] != formatVersion:
 		err = fmt.Errorf("its format is version %q, and this sccfit reads version %s: upgrade sccfit, or take the snapshot again", header.Data[keyFormat], formatVersion)

@@ -6,12 +6,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
-	"github.com/sccfit/sccfit/internal/inventory"
+	"github.com/sccfit/sccfit/internal/source"
 )
 
 // readDrivers reads what decides whether a volume obeys fsGroup. What the user
 // may not read stays unknown, and the advice on a claim says so.
-func (c *Client) readDrivers(ctx context.Context, storage *inventory.Storage) error {
+func (c *Client) readDrivers(ctx context.Context, storage *source.Storage) error {
 	classes, err := list[storagev1.StorageClass](ctx, c, storageClasses, "", nil)
 	if err := unlessForbidden(err, new(bool)); err != nil {
 		return err
@@ -19,7 +19,7 @@ func (c *Client) readDrivers(ctx context.Context, storage *inventory.Storage) er
 	for _, class := range classes {
 		// The other parameters can hold credentials.
 		kept := storagev1.StorageClass{ObjectMeta: identity(class.ObjectMeta), Provisioner: class.Provisioner}
-		kept.Annotations = withPrefix(class.Annotations, inventory.DefaultClassAnnotation)
+		kept.Annotations = withPrefix(class.Annotations, source.DefaultClassAnnotation)
 		kept.Parameters = withPrefix(class.Parameters, "csi.storage.k8s.io/fstype", "fsType", "fstype")
 		storage.Classes = append(storage.Classes, kept)
 	}
@@ -33,14 +33,14 @@ func (c *Client) readDrivers(ctx context.Context, storage *inventory.Storage) er
 }
 
 // readClaims adds the scope's claims, and the volumes and drivers behind them.
-func (c *Client) readClaims(ctx context.Context, scope Scope, inv *inventory.Inventory) error {
+func (c *Client) readClaims(ctx context.Context, scope Scope, inv *source.Inventory) error {
 	found, _, err := listIn[corev1.PersistentVolumeClaim](ctx, c, claims, scope, nil)
 	if err != nil || len(found) == 0 {
 		return err
 	}
 	bound := map[string]bool{}
 	for i, claim := range found {
-		inv.Claims[inventory.Key{Namespace: claim.Namespace, Name: claim.Name}], bound[claim.Spec.VolumeName] = &found[i], true
+		inv.Claims[source.Key{Namespace: claim.Namespace, Name: claim.Name}], bound[claim.Spec.VolumeName] = &found[i], true
 	}
 	inv.Storage.Volumes, err = list(ctx, c, volumes, "", func(volume *corev1.PersistentVolume) bool { return bound[volume.Name] })
 	if err := unlessForbidden(err, new(bool)); err != nil {

@@ -14,8 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 )
 
 // controllerKinds are the kinds that make pods from a template.
@@ -41,11 +41,11 @@ type controller struct {
 
 // Workloads is what runs in a scope, with each pod folded into its owner.
 type Workloads struct {
-	*inventory.Inventory
+	*source.Inventory
 
-	members  map[*inventory.Workload][]member
-	triggers map[*inventory.Workload][]trigger
-	bare     map[*inventory.Workload]*corev1.Pod // judged as pods, for want of a template
+	members  map[*source.Workload][]member
+	triggers map[*source.Workload][]trigger
+	bare     map[*source.Workload]*corev1.Pod // judged as pods, for want of a template
 }
 
 // member is a workload itself, or an object that was folded into it.
@@ -56,8 +56,8 @@ type member struct {
 
 func newWorkloads() *Workloads {
 	return &Workloads{
-		Inventory: inventory.New(), members: map[*inventory.Workload][]member{},
-		triggers: map[*inventory.Workload][]trigger{}, bare: map[*inventory.Workload]*corev1.Pod{},
+		Inventory: source.New(), members: map[*source.Workload][]member{},
+		triggers: map[*source.Workload][]trigger{}, bare: map[*source.Workload]*corev1.Pod{},
 	}
 }
 
@@ -122,17 +122,17 @@ func isOwnPod(pod *corev1.Pod) bool {
 }
 
 // Named returns the workload that is, or that owns, the object of that kind and name.
-func (found *Workloads) Named(kind, name string) *inventory.Workload {
+func (found *Workloads) Named(kind, name string) *source.Workload {
 	return cmp.Or(found.having(func(m member) bool { return m.kind == kind && m.name == name })...)
 }
 
 // Matching returns the workloads that a selector matches, by their own labels or their pods'.
-func (found *Workloads) Matching(selector labels.Selector) []*inventory.Workload {
+func (found *Workloads) Matching(selector labels.Selector) []*source.Workload {
 	return found.having(func(m member) bool { return selector.Matches(m.labels) })
 }
 
-func (found *Workloads) having(wanted func(member) bool) []*inventory.Workload {
-	return slices.DeleteFunc(slices.Clone(found.Workloads), func(w *inventory.Workload) bool { return !slices.ContainsFunc(found.members[w], wanted) })
+func (found *Workloads) having(wanted func(member) bool) []*source.Workload {
+	return slices.DeleteFunc(slices.Clone(found.Workloads), func(w *source.Workload) bool { return !slices.ContainsFunc(found.members[w], wanted) })
 }
 
 // Move has the workloads of one namespace judged in another, with their
@@ -148,16 +148,16 @@ func (found *Workloads) Move(from, to string) (moved bool) {
 	return moved
 }
 
-func moveKeys[V any](objects map[inventory.Key]V, from, to string) {
+func moveKeys[V any](objects map[source.Key]V, from, to string) {
 	for key, object := range objects {
 		if key.Namespace == from {
-			objects[inventory.Key{Namespace: to, Name: key.Name}] = object
+			objects[source.Key{Namespace: to, Name: key.Name}] = object
 		}
 	}
 }
 
 // home is the namespace where a workload's account and pull secrets are.
-func home(w *inventory.Workload) string { return cmp.Or(w.Observed.MovedFrom, w.Namespace) }
+func home(w *source.Workload) string { return cmp.Or(w.Observed.MovedFrom, w.Namespace) }
 
 // Names lists the objects of a workload kind in a namespace.
 func (c *Client) Names(ctx context.Context, kind, namespace string) ([]string, error) {
@@ -176,18 +176,18 @@ func (c *Client) Names(ctx context.Context, kind, namespace string) ([]string, e
 
 // ReadConfigMaps adds the ConfigMaps that the workloads use, since start-up
 // depends on them. Secrets are not read: their keys and values stay unknown.
-func (c *Client) ReadConfigMaps(ctx context.Context, inv *inventory.Inventory) error {
-	used := map[inventory.Key]bool{}
+func (c *Client) ReadConfigMaps(ctx context.Context, inv *source.Inventory) error {
+	used := map[source.Key]bool{}
 	var where []string
 	for _, w := range inv.Workloads {
 		for _, name := range configMapsOf(&w.Template.Spec) {
-			used[inventory.Key{Namespace: w.Namespace, Name: name}], where = true, append(where, w.Namespace)
+			used[source.Key{Namespace: w.Namespace, Name: name}], where = true, append(where, w.Namespace)
 		}
 	}
-	keyOf := func(m *corev1.ConfigMap) inventory.Key { return inventory.Key{Namespace: m.Namespace, Name: m.Name} }
+	keyOf := func(m *corev1.ConfigMap) source.Key { return source.Key{Namespace: m.Namespace, Name: m.Name} }
 	found, denied, err := listIn(ctx, c, configMaps, In(where...), func(m *corev1.ConfigMap) bool { return used[keyOf(m)] })
 	for i := range found {
-		inv.ConfigMaps[keyOf(&found[i])] = &inventory.ConfigMap{ConfigMap: &found[i], Origin: inventory.Live{}}
+		inv.ConfigMaps[keyOf(&found[i])] = &source.ConfigMap{ConfigMap: &found[i], Origin: source.Live{}}
 	}
 	if len(denied) > 0 {
 		inv.Notes = append(inv.Notes, result.Note{Message: "you may not list ConfigMaps in " + brief(denied) + ", so their content is unknown"})

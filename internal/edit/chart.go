@@ -9,18 +9,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/document"
 	"github.com/sccfit/sccfit/internal/edit/inplace"
-	"github.com/sccfit/sccfit/internal/inventory"
-	"github.com/sccfit/sccfit/internal/inventory/helm"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/helm"
 )
 
 // release is a chart whose values are being edited.
 type release struct {
 	*planner
 	helm.Release
-	unit       *inventory.Unit
+	unit       *source.Unit
 	valuesFile string // the last of ValueFiles, which gets the edits
 	newFile    bool   // the release did not read it before
 
@@ -194,13 +194,13 @@ func (r *release) announceValuesFile() error {
 	if err != nil || !r.newFile || draft.After == nil {
 		return err
 	}
-	source, app := result.Source{File: r.valuesFile}, r.unit.Application
+	at, app := result.Source{File: r.valuesFile}, r.unit.Application
 	if app == nil {
-		r.note(source, "install the chart with --values %s, after any other values", ShellWord(r.valuesFile))
+		r.note(at, "install the chart with --values %s, after any other values", ShellWord(r.valuesFile))
 		return nil
 	}
-	if app.File == nil || app.File.Path == inventory.Stdin {
-		r.note(source, "add %s to the end of the valueFiles of Application/%s", path.Base(r.valuesFile), app.Name)
+	if app.File == nil || app.File.Path == source.Stdin {
+		r.note(at, "add %s to the end of the valueFiles of Application/%s", path.Base(r.valuesFile), app.Name)
 		return nil
 	}
 	m, err := openManifest(r.open(app.File))

@@ -6,10 +6,10 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/document"
-	"github.com/sccfit/sccfit/internal/inventory"
-	"github.com/sccfit/sccfit/internal/inventory/kustomize"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/kustomize"
 )
 
 var errNotWrittenOut = errors.New("it is not written out in a file that can be edited")
@@ -50,7 +50,7 @@ func (p *planner) edited(edit result.ConfigMapEdit, text string) (string, bool) 
 }
 
 func (p *planner) editConfigMap(c *Choice, edit result.ConfigMapEdit) error {
-	if written, ok := c.Workload.Origin.(*inventory.Written); ok && written.File.Path == inventory.Stdin && edit.Source.File == inventory.Stdin {
+	if written, ok := c.Workload.Origin.(*source.Written); ok && written.File.Path == source.Stdin && edit.Source.File == source.Stdin {
 		return p.editConfigMapIn(p.open(written.File), edit)
 	}
 	draft, err := p.read(edit.Source.File)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/document"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // difference is a value that is not yet as it should be. Either side is nil

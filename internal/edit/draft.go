@@ -10,15 +10,15 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/sccfit/sccfit/internal/document"
-	"github.com/sccfit/sccfit/internal/inventory"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // open returns the draft of a file that was read earlier: the file as the plan
 // has it so far. It follows links, so that a file has one draft and a link is never replaced.
-func (p *planner) open(file *inventory.File) *FileChange {
+func (p *planner) open(file *source.File) *FileChange {
 	key := file.Path
-	if key != inventory.Stdin {
+	if key != source.Stdin {
 		key = document.RealPath(key)
 	}
 	if p.drafts[key] == nil {
@@ -62,7 +62,7 @@ func (p *planner) read(path string) (*FileChange, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	d := p.open(&inventory.File{Path: path, Content: content})
+	d := p.open(&source.File{Path: path, Content: content})
 	d.New = err != nil
 	return d, nil
 }
@@ -98,7 +98,7 @@ func (p *planner) changeset() *Changeset {
 	for _, key := range slices.Sorted(maps.Keys(p.drafts)) {
 		switch d := p.drafts[key]; {
 		case bytes.Equal(d.Before, d.After):
-		case key == inventory.Stdin:
+		case key == source.Stdin:
 			changes.Stdin = d
 		default:
 			changes.Files = append(changes.Files, *d)

@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sccfit/sccfit/internal/document"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // podTemplate is the data of a pod template, to which edits are applied.
 type podTemplate struct {
 	root       *document.Node
-	parameters inventory.Parameters // for the names of items, in a Template
+	parameters source.Parameters // for the names of items, in a Template
 }
 
 func (t podTemplate) apply(edits []result.FieldEdit) error {

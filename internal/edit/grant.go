@@ -9,10 +9,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sccfit/sccfit/internal/document"
 	"github.com/sccfit/sccfit/internal/edit/inplace"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 const commentWidth = 100
@@ -49,7 +49,7 @@ func (p *planner) prepareGrant(c *Choice, workload *document.Node, beside string
 	}
 	switch {
 	case from.Custom == nil:
-	case beside == inventory.Stdin:
+	case beside == source.Stdin:
 		p.command(applyCommand(c.Workload.Namespace, customSCC(from)))
 	default:
 		var name string

@@ -11,9 +11,9 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
-	"github.com/sccfit/sccfit/internal/document"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // imageWish is what one choice needs of one image.
@@ -115,7 +115,7 @@ func rewriteInline(draft *FileChange, rewrite model.Rewrite) error {
 	if err != nil {
 		return err
 	}
-	unpadded := func(text string) string { return strings.TrimLeft(text, "\n") } // see inventory.Build
+	unpadded := func(text string) string { return strings.TrimLeft(text, "\n") } // see source.Build
 	holding := func(text []byte) *document.Node {
 		return m.find(func(node *document.Node) bool {
 			return node.Key == "dockerfile" && unpadded(node.Value) == unpadded(string(text))
@@ -137,7 +137,7 @@ func (p *planner) derive(wish imageWish, changes []model.Change) error {
 		return err
 	}
 	repository, _, _ := strings.Cut(path.Base(wish.Image), "@")
-	name, err := p.create(wish.choice.directory(), safeName(repository), ".Dockerfile", inventory.DerivedMark+wish.Image+"\n"+string(text))
+	name, err := p.create(wish.choice.directory(), safeName(repository), ".Dockerfile", source.DerivedMark+wish.Image+"\n"+string(text))
 	p.note(result.Source{File: name}, "build %s, push the image, and use it in place of %s", name, wish.Image)
 	return err
 }
@@ -148,9 +148,9 @@ func (c *Choice) directory() string {
 		return "."
 	}
 	switch origin := c.Workload.Origin.(type) {
-	case *inventory.Written:
+	case *source.Written:
 		return path.Dir(origin.File.Path)
-	case *inventory.Rendered:
+	case *source.Rendered:
 		if origin.Unit.Release != nil {
 			return origin.Unit.Release.Dir()
 		}

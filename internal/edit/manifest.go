@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/document"
 	"github.com/sccfit/sccfit/internal/edit/inplace"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // manifest is a YAML or JSON file whose data is being changed.

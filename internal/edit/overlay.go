@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/document"
 	"github.com/sccfit/sccfit/internal/edit/inplace"
-	"github.com/sccfit/sccfit/internal/inventory/kustomize"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/kustomize"
 )
 
 // overlay is a kustomization that is being edited.

@@ -8,13 +8,13 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/imagescan"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 )
 
 // Choice is a remedy that is to be carried out.
 type Choice struct {
-	Workload *inventory.Workload // nil for a bare image or Dockerfile
+	Workload *source.Workload // nil for a bare image or Dockerfile
 	Remedy   result.Remedy
 	// Images has the image of each of the remedy's ImageEdits, by ImageEdit.Image,
 	// as it was before any change.
@@ -100,9 +100,9 @@ func (p *planner) plan(choices []*Choice) {
 			continue
 		}
 		switch c.Workload.Origin.(type) {
-		case *inventory.Written:
+		case *source.Written:
 			written = append(written, c)
-		case *inventory.Rendered:
+		case *source.Rendered:
 			rendered = append(rendered, c)
 		default:
 			p.fail(p.patchLive(c), c)
@@ -112,7 +112,7 @@ func (p *planner) plan(choices []*Choice) {
 	for _, group := range groupBy(written, func(c *Choice) *FileChange { return p.open(c.written().File) }) {
 		p.editManifest(group)
 	}
-	units := groupBy(rendered, func(c *Choice) *inventory.Unit { return c.rendered().Unit })
+	units := groupBy(rendered, func(c *Choice) *source.Unit { return c.rendered().Unit })
 	for _, group := range units {
 		if group[0].rendered().Unit.Release != nil {
 			p.editValues(group)

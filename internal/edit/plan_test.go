@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 )
 
 func writeFile(t *testing.T, name, content string) {
@@ -34,7 +34,7 @@ func fieldPath(text string) (p result.Path) {
 	return p
 }
 
-func grantOf(w *inventory.Workload, custom bool) *result.Grant {
+func grantOf(w *source.Workload, custom bool) *result.Grant {
 	metadata := "metadata: {name: " + w.Name + ", namespace: " + w.Namespace + "}\n"
 	grant := &result.Grant{
 		SCC: "nonroot-v2", ServiceAccount: w.Name,
@@ -54,7 +54,7 @@ func grantOf(w *inventory.Workload, custom bool) *result.Grant {
 }
 
 // choose reads lines such as "web set spec.hostUsers false" and "web grant".
-func choose(t *testing.T, inv *inventory.Inventory, lines []string) []Choice {
+func choose(t *testing.T, inv *source.Inventory, lines []string) []Choice {
 	t.Helper()
 	var choices []Choice
 	for _, w := range inv.Workloads {
@@ -126,7 +126,7 @@ func TestPlan(t *testing.T) {
 }
 
 func planAndWrite(t *testing.T, lines []string) string {
-	var load inventory.Options
+	var load source.Options
 	var opts Options
 	for _, line := range lines {
 		if file, ok := strings.CutPrefix(line, "--values "); ok {
@@ -135,11 +135,11 @@ func planAndWrite(t *testing.T, lines []string) string {
 			opts.Overlay = dir
 		}
 	}
-	changes, _ := Plan(choose(t, inventory.Load([]string{"."}, load), lines), opts) // the errors are in Skipped too
+	changes, _ := Plan(choose(t, source.Load([]string{"."}, load), lines), opts) // the errors are in Skipped too
 	if err := changes.Write(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	after := inventory.Load([]string{"."}, load)
+	after := source.Load([]string{"."}, load)
 	if len(after.Problems) > 0 {
 		t.Errorf("afterwards: %v", after.Problems)
 	}
@@ -165,8 +165,8 @@ spec:
 var dropUser = []string{"web remove spec.containers[app].securityContext.runAsUser"}
 
 func TestLiveWorkloadsGetCommands(t *testing.T) {
-	inv := inventory.New()
-	if err := inv.AddJSON([]byte(deployment), inventory.Live{}); err != nil {
+	inv := source.New()
+	if err := inv.AddJSON([]byte(deployment), source.Live{}); err != nil {
 		t.Fatal(err)
 	}
 	changes, err := Plan(choose(t, inv, append([]string{"web grant"}, dropUser...)), Options{})
@@ -186,7 +186,7 @@ func TestLiveWorkloadsGetCommands(t *testing.T) {
 }
 
 func TestStandardInputIsChangedForPrinting(t *testing.T) {
-	inv := inventory.Load([]string{"-"}, inventory.Options{Stdin: strings.NewReader(deployment)})
+	inv := source.Load([]string{"-"}, source.Options{Stdin: strings.NewReader(deployment)})
 	changes, err := Plan(choose(t, inv, dropUser), Options{})
 	if err != nil || len(changes.Files) > 0 || len(changes.Notes) != 1 {
 		t.Fatalf("got %+v, %v", changes, err)

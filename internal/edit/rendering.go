@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sccfit/sccfit/internal/document"
-	"github.com/sccfit/sccfit/internal/inventory"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
-func (c *Choice) rendered() *inventory.Rendered { return c.Workload.Origin.(*inventory.Rendered) }
+func (c *Choice) rendered() *source.Rendered { return c.Workload.Origin.(*source.Rendered) }
 
 func (c *Choice) objectName() objectName { return nameOf(c.rendered().Object) }
 
@@ -61,7 +61,7 @@ func (r rendering) check(wanted rendering) error {
 }
 
 // has reports whether there is an object of a kind and name in a workload's namespace.
-func (r rendering) has(kind, name string, w *inventory.Workload) bool {
+func (r rendering) has(kind, name string, w *source.Workload) bool {
 	return r[objectName{kind, "", name}] != nil || r[objectName{kind, w.Namespace, name}] != nil
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/document"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // maxGuesses bounds the renderings that are spent on one field.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sccfit/sccfit/internal/document"
-	"github.com/sccfit/sccfit/internal/inventory"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // tree returns the content of everything below the working directory.
@@ -92,7 +92,7 @@ func TestWriteRefusesAFileThatHasChanged(t *testing.T) {
 
 func fixFile(t *testing.T, name string) {
 	t.Helper()
-	changes, err := Plan(choose(t, inventory.Load([]string{name}, inventory.Options{}), dropUser), Options{})
+	changes, err := Plan(choose(t, source.Load([]string{name}, source.Options{}), dropUser), Options{})
 	if err == nil {
 		err = changes.Write(t.Context())
 	}

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/document"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
-func (c *Choice) written() *inventory.Written { return c.Workload.Origin.(*inventory.Written) }
+func (c *Choice) written() *source.Written { return c.Workload.Origin.(*source.Written) }
 
 // editManifest carries out the choices for the workloads of one file.
 func (p *planner) editManifest(choices []*Choice) {
@@ -35,8 +35,8 @@ func (p *planner) editManifest(choices []*Choice) {
 		p.fail(m.commit(pt), group...)
 	}
 	p.fail(m.save(), choices...)
-	if file.Path == inventory.Stdin {
-		p.note(result.Source{File: inventory.Stdin},
+	if file.Path == source.Stdin {
+		p.note(result.Source{File: source.Stdin},
 			"standard input cannot be changed in place: use the changed manifests as printed, or run fix on the files or chart that they come from")
 	}
 }
@@ -69,7 +69,7 @@ func (p *planner) editWorkload(c *Choice, pt *part, present *objectSet) error {
 		for _, object := range grant.objects {
 			templateObjects.Append(object)
 		}
-	case pt.JSON && origin.File.Path != inventory.Stdin:
+	case pt.JSON && origin.File.Path != source.Stdin:
 		return p.grantInSibling(c, grant)
 	case c.Workload.Kind == "Pod":
 		// No controller tries again for a bare Pod, so its account must be there first.
@@ -87,7 +87,7 @@ func (p *planner) grantInSibling(c *Choice, grant grant) error {
 }
 
 // fileStem starts the name of a file that is made for a workload.
-func fileStem(w *inventory.Workload) string { return safeName(w.Name) }
+func fileStem(w *source.Workload) string { return safeName(w.Name) }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 

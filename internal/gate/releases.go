@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sccfit/sccfit/internal/preflight/tags"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/tags"
 )
 
 // pair returns, for each result, the earlier one to compare it with, or nil if it

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sccfit/sccfit/internal/preflight/tags"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/internal/tags"
 )
 
 func (r *run) report() *result.Report {

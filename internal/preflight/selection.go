@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"github.com/sccfit/sccfit/internal/preflight/tags"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/internal/tags"
 )
 
 // target is one argument: an image, a repository, or a part of a catalogue.

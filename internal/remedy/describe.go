@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/ownership"
+	"github.com/sccfit/sccfit/internal/assess/ownership"
 	"github.com/sccfit/sccfit/internal/result"
 )
 

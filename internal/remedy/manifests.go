@@ -11,13 +11,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 )
 
 // manifests writes the grant's objects as a person would: keys in their usual
 // order, and no namespace where the workload names none.
-func (g *grant) manifests(w *inventory.Workload) (beside []result.Object, custom *result.Object) {
+func (g *grant) manifests(w *source.Workload) (beside []result.Object, custom *result.Object) {
 	namespace := func(indent string) string {
 		if w.NamespaceAssumed {
 			return ""
@@ -61,7 +61,7 @@ func accountBody(account corev1.ServiceAccount) string {
 	return body.String()
 }
 
-func (g *grant) sccManifest(w *inventory.Workload) string {
+func (g *grant) sccManifest(w *source.Workload) string {
 	c := *g.scc
 	c.TypeMeta, c.ObjectMeta = metav1.TypeMeta{}, metav1.ObjectMeta{}
 	c.Users, c.Groups = []string{}, []string{}

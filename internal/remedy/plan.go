@@ -8,8 +8,8 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 )
 
 // step is one edit, or a few that belong together.
@@ -90,7 +90,7 @@ func changedImages(pod *facts.Pod, changes map[string][]model.Change) (facts.Ima
 		}
 		changed[c.Image] = image
 	}
-	return func(_ *inventory.Workload, c *corev1.Container) (*imagescan.Image, error) {
+	return func(_ *source.Workload, c *corev1.Container) (*imagescan.Image, error) {
 		if image := changed[c.Image]; image != nil {
 			return image, nil
 		}

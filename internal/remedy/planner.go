@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -26,21 +26,21 @@ type Options struct {
 // Planner finds remedies for workloads that are deployed together. It is safe for concurrent use.
 type Planner struct {
 	options   Options
-	workloads []*inventory.Workload
-	byAccount map[inventory.Key][]*inventory.Workload
-	namesakes map[inventory.Key]int // workloads of each name
-	accounts  sync.Map              // for each *scc.Policy, the accounts of each namespace
+	workloads []*source.Workload
+	byAccount map[source.Key][]*source.Workload
+	namesakes map[source.Key]int // workloads of each name
+	accounts  sync.Map           // for each *scc.Policy, the accounts of each namespace
 
 	holdersOfAll sync.Map // of *scc.Policy to the workloads that may use any SCC under it
 }
 
 // NewPlanner returns a planner for these workloads.
-func NewPlanner(workloads []*inventory.Workload, options Options) *Planner {
-	p := &Planner{options: options, workloads: workloads, byAccount: map[inventory.Key][]*inventory.Workload{}, namesakes: map[inventory.Key]int{}}
+func NewPlanner(workloads []*source.Workload, options Options) *Planner {
+	p := &Planner{options: options, workloads: workloads, byAccount: map[source.Key][]*source.Workload{}, namesakes: map[source.Key]int{}}
 	for _, w := range workloads {
-		account := inventory.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}
+		account := source.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}
 		p.byAccount[account] = append(p.byAccount[account], w)
-		p.namesakes[inventory.Key{Namespace: w.Namespace, Name: w.Name}]++
+		p.namesakes[source.Key{Namespace: w.Namespace, Name: w.Name}]++
 	}
 	return p
 }

@@ -10,9 +10,9 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/inventory"
-	"github.com/sccfit/sccfit/internal/recorded"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/testkit/recorded"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -38,7 +38,7 @@ func forEachRejected(t *testing.T, visit func(name string, pod *facts.Pod, plann
 
 // applied reads back what a remedy would write, sharing no code with the search:
 // the edits go through JSON, and the grant through its YAML.
-func applied(t *testing.T, pod *facts.Pod, remedy result.Remedy) (*inventory.Workload, *scc.Policy) {
+func applied(t *testing.T, pod *facts.Pod, remedy result.Remedy) (*source.Workload, *scc.Policy) {
 	t.Helper()
 	edited := *pod.Workload
 	edited.Template = applyAsJSON(t, pod.Workload.Template, remedy.Fields)
@@ -52,7 +52,7 @@ func applied(t *testing.T, pod *facts.Pod, remedy result.Remedy) (*inventory.Wor
 	if custom := remedy.Grant.Custom; custom != nil {
 		documents = append(documents, custom.YAML)
 	}
-	read := inventory.Load([]string{"-"}, inventory.Options{Namespace: edited.Namespace, Stdin: strings.NewReader(strings.Join(documents, "---\n"))})
+	read := source.Load([]string{"-"}, source.Options{Namespace: edited.Namespace, Stdin: strings.NewReader(strings.Join(documents, "---\n"))})
 	if len(read.Problems) > 0 {
 		t.Fatalf("the grant cannot be read back: %v\n%s", read.Problems, documents)
 	}
@@ -77,7 +77,7 @@ func TestEveryRemedyAdmitsUnderTheSCCItNames(t *testing.T) {
 	})
 }
 
-func hostAccess(w *inventory.Workload) []string {
+func hostAccess(w *source.Workload) []string {
 	asked := facts.HostNamespaces(&w.Template.Spec)
 	for _, volume := range w.Template.Spec.Volumes {
 		asked = append(asked, volume.Name)
@@ -135,7 +135,7 @@ func TestGeneratedSCCsAreMinimalAndSortLate(t *testing.T) {
 
 func TestSideEffectsAreExactlyTheWorkloadsThatChange(t *testing.T) {
 	shared, prioritised, sample := 0, 0, rand.New(rand.NewPCG(2433, 2))
-	before := map[*inventory.Workload]scc.Decision{}
+	before := map[*source.Workload]scc.Decision{}
 	forEachRejected(t, func(name string, pod *facts.Pod, planner *Planner) {
 		remedies, _ := planner.Search(pod)
 		for _, remedy := range remedies {
@@ -169,7 +169,7 @@ func TestSideEffectsAreExactlyTheWorkloadsThatChange(t *testing.T) {
 }
 
 // neighboursMoved lists the other workloads that fare differently under a policy. before remembers how each fared.
-func neighboursMoved(pod *facts.Pod, before map[*inventory.Workload]scc.Decision, after *scc.Policy) []string {
+func neighboursMoved(pod *facts.Pod, before map[*source.Workload]scc.Decision, after *scc.Policy) []string {
 	var moved []string
 	for _, other := range pod.World.Scope.Workloads {
 		if _, known := before[other]; !known {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/testpod"
+	"github.com/sccfit/sccfit/internal/testkit/testpod"
 )
 
 func search(t *testing.T, c testpod.Case, options Options) ([]result.Remedy, []string) {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/assess/diagnose"
 	"github.com/sccfit/sccfit/internal/assess/rules"
-	"github.com/sccfit/sccfit/internal/diagnose"
 )
 
 // WriteDiagnoses prints what a pasted error means, and the page of each rule

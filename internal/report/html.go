@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/printable"
+	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/result"
 )
 

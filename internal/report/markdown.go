@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/printable"
+	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/result"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/sccfit/sccfit/internal/printable"
+	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/result"
 )
 

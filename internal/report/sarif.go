@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/gate"
-	"github.com/sccfit/sccfit/internal/printable"
+	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/result"
 )
 

@@ -2,8 +2,8 @@ package scan
 
 import (
 	"github.com/sccfit/sccfit/imagescan"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/remedy"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -19,7 +19,7 @@ const DefaultNamespace = "project"
 // Config says what to judge, and against what.
 type Config struct {
 	Targets []string
-	Files   inventory.Options
+	Files   source.Options
 
 	Release  scc.Release // zero to assume DefaultRelease
 	UIDRange scc.Range   // for namespaces with no range; zero to assume DefaultRange

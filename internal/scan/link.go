@@ -15,8 +15,8 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 )
 
 // Refs lists the images that the workloads name, each once, sorted.
@@ -81,13 +81,13 @@ func (s *Scan) linkImages() error {
 }
 
 // builds returns the Dockerfiles named by flags, then the others that were found.
-func (s *Scan) builds() ([]inventory.Build, error) {
-	var named []inventory.Build
+func (s *Scan) builds() ([]source.Build, error) {
+	var named []source.Build
 	for _, link := range s.Config.Builds.Dockerfiles {
 		if _, err := os.Stat(link.To); err != nil {
 			return nil, fmt.Errorf("--dockerfile: %w", err)
 		}
-		build := inventory.Build{Dockerfile: link.To, Context: s.Config.Builds.Context, Images: []string{link.Ref}}
+		build := source.Build{Dockerfile: link.To, Context: s.Config.Builds.Context, Images: []string{link.Ref}}
 		if link.Ref == "" {
 			if build.Images = s.Refs(); len(build.Images) > 1 {
 				return nil, fmt.Errorf("--dockerfile %s: say which image it builds, as in --dockerfile %s=%[1]s", link.To, build.Images[0])
@@ -97,7 +97,7 @@ func (s *Scan) builds() ([]inventory.Build, error) {
 	}
 	builds := named
 	for _, found := range s.Inventory.Builds {
-		if slices.ContainsFunc(named, func(build inventory.Build) bool { return sameFile(build.Dockerfile, found.Dockerfile) }) {
+		if slices.ContainsFunc(named, func(build source.Build) bool { return sameFile(build.Dockerfile, found.Dockerfile) }) {
 			continue
 		}
 		if slices.Contains(s.Config.Targets, found.Dockerfile) {
@@ -122,14 +122,14 @@ func overlay(base, over map[string]string) map[string]string {
 }
 
 // addBare adds a one-container pod that stands in for an image or a Dockerfile.
-func (s *Scan) addBare(kind, name string, source result.Source) {
-	s.Inventory.Workloads = append(s.Inventory.Workloads, Bare(kind, name, cmp.Or(s.Config.Files.Namespace, DefaultNamespace), source))
+func (s *Scan) addBare(kind, name string, at result.Source) {
+	s.Inventory.Workloads = append(s.Inventory.Workloads, Bare(kind, name, cmp.Or(s.Config.Files.Namespace, DefaultNamespace), at))
 }
 
 // Bare returns the pod, with no security context, as which an image or a Dockerfile is judged.
-func Bare(kind, name, namespace string, source result.Source) *inventory.Workload {
-	return &inventory.Workload{
-		Kind: kind, Name: name, Namespace: namespace, NamespaceAssumed: true, Origin: fixedOrigin(source),
+func Bare(kind, name, namespace string, at result.Source) *source.Workload {
+	return &source.Workload{
+		Kind: kind, Name: name, Namespace: namespace, NamespaceAssumed: true, Origin: fixedOrigin(at),
 		Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: name}}}},
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/sccfit/sccfit/internal/cluster"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -36,7 +36,7 @@ type live struct {
 	scope      cluster.Scope   // the namespaces whose workloads were read
 	livePolicy bool
 	// neighbours are the workloads of the scope that were not asked for. They still share accounts with those that were.
-	neighbours []*inventory.Workload
+	neighbours []*source.Workload
 	pulls      *pulls
 }
 
@@ -178,7 +178,7 @@ func (s *Scan) readWorkloads(ctx context.Context, named []string) (*cluster.Work
 		}
 	}
 	if len(chosen) < len(found.Workloads) {
-		s.neighbours = slices.DeleteFunc(found.Workloads, func(w *inventory.Workload) bool { return slices.Contains(chosen, w) })
+		s.neighbours = slices.DeleteFunc(found.Workloads, func(w *source.Workload) bool { return slices.Contains(chosen, w) })
 	}
 	found.Workloads = chosen
 	if !s.Config.NoImages {
@@ -216,8 +216,8 @@ func (s *Scan) chooseScope(ctx context.Context) (err error) {
 	return nil
 }
 
-func (s *Scan) pickNamed(found *cluster.Workloads, named []string) ([]*inventory.Workload, error) {
-	var chosen []*inventory.Workload
+func (s *Scan) pickNamed(found *cluster.Workloads, named []string) ([]*source.Workload, error) {
+	var chosen []*source.Workload
 	for _, target := range named {
 		word, name, _ := strings.Cut(target, "/")
 		switch w := found.Named(KindOf(word), name); {

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -14,7 +14,7 @@ import (
 // Application that is deployed apart from it. Files cannot show that both reach one cluster.
 func (s *Scan) loans() []result.Note {
 	var notes []result.Note
-	base, unborrowed := s.Platform.policy(), map[*inventory.Inventory]*scc.Policy{}
+	base, unborrowed := s.Platform.policy(), map[*source.Inventory]*scc.Policy{}
 	for _, subject := range s.Subjects {
 		scope, request := subject.World.Scope, facts.Request(subject.Workload)
 		if len(scope.Loans) == 0 || s.Config.SCC != "" {
@@ -27,7 +27,7 @@ func (s *Scan) loans() []result.Note {
 			continue
 		}
 		lender := "other overlays or charts"
-		if i := slices.IndexFunc(scope.Loans, func(loan inventory.Loan) bool {
+		if i := slices.IndexFunc(scope.Loans, func(loan source.Loan) bool {
 			return unborrowed[scope].With(loan.Policy).Admit(request).Admitted
 		}); i >= 0 {
 			lender = scope.Loans[i].From

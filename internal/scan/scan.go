@@ -13,17 +13,17 @@ import (
 	"github.com/sccfit/sccfit/internal/assess"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/cluster"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/scc"
 )
 
 // Scan is a set of workloads, with all that it takes to judge them.
 type Scan struct {
 	Config    Config
-	Inventory *inventory.Inventory
+	Inventory *source.Inventory
 	Platform  Platform
 	Images    *Library // nil if images are left out
 	Subjects  []Subject
@@ -34,7 +34,7 @@ type Scan struct {
 
 // Subject is a workload in its world.
 type Subject struct {
-	Workload *inventory.Workload
+	Workload *source.Workload
 	World    facts.World
 	planner  *remedy.Planner
 	secrets  redact.Known
@@ -53,8 +53,8 @@ func Load(ctx context.Context, config Config) (*Scan, error) {
 	files := s.Config.Files
 	files.Namespace, files.OpenShift = cmp.Or(files.Namespace, DefaultNamespace), s.Platform.Release.String()
 	// Reading may wait on standard input or a chart, and Ctrl-C must not.
-	loaded := make(chan *inventory.Inventory, 1)
-	go func() { loaded <- inventory.Load(targets.paths, files) }()
+	loaded := make(chan *source.Inventory, 1)
+	go func() { loaded <- source.Load(targets.paths, files) }()
 	select {
 	case s.Inventory = <-loaded:
 	case <-ctx.Done():
@@ -157,7 +157,7 @@ type Platform struct {
 	ReleaseAssumed bool
 	StandIn        scc.Allocation // for namespaces with no range
 	Objects        scc.Objects
-	Storage        inventory.Storage
+	Storage        source.Storage
 	Hidden         facts.Hidden
 	cluster.Coverage
 }

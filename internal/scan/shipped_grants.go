@@ -9,8 +9,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -27,7 +27,7 @@ const everyone = "system:authenticated"
 func (s *Scan) shippedGrants() []result.ShippedGrant {
 	base := s.Platform.policy()
 	highest := map[result.ShippedGrant]result.ShippedGrant{}
-	for _, scope := range append([]*inventory.Inventory{s.Inventory}, s.Inventory.Scopes()...) {
+	for _, scope := range append([]*source.Inventory{s.Inventory}, s.Inventory.Scopes()...) {
 		policy := base.With(scope.Policy)
 		for _, who := range grantees(scope.Policy) {
 			for _, grant := range who.gains(base, policy) {

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -35,7 +35,7 @@ subjects: [{kind: ServiceAccount, name: default}]
 func loadSupposedProject(t *testing.T) *scan.Scan {
 	t.Helper()
 	s, err := scan.Load(t.Context(), scan.Config{
-		Targets: []string{inventory.Stdin}, Files: inventory.Options{Stdin: strings.NewReader(supposedProject)}, NoImages: true,
+		Targets: []string{source.Stdin}, Files: source.Options{Stdin: strings.NewReader(supposedProject)}, NoImages: true,
 	})
 	if err != nil {
 		t.Fatal(err)

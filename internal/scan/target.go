@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 
-	"github.com/sccfit/sccfit/internal/inventory"
+	"github.com/sccfit/sccfit/internal/source"
 )
 
 // targets are the command line's arguments, by what they are.
@@ -34,7 +34,7 @@ func classify(arguments []string) (targets, error) {
 		switch {
 		case err == nil && isLayout(argument):
 			sorted.images = append(sorted.images, "oci:"+argument)
-		case err == nil || argument == inventory.Stdin || errors.Is(err, fs.ErrPermission):
+		case err == nil || argument == source.Stdin || errors.Is(err, fs.ErrPermission):
 			sorted.paths = append(sorted.paths, argument)
 		case isLive(argument):
 			sorted.live = append(sorted.live, argument)

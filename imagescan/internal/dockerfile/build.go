@@ -13,9 +13,9 @@ import (
 	"github.com/moby/buildkit/frontend/dockerfile/parser"
 	"github.com/moby/buildkit/frontend/dockerfile/shell"
 
-	"github.com/sccfit/sccfit/imagescan/internal/history"
+	"github.com/sccfit/sccfit/imagescan/internal/image/history"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sccfit/sccfit/imagescan/internal/account"
-	"github.com/sccfit/sccfit/imagescan/internal/command"
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
+	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/moby/buildkit/frontend/dockerfile/instructions"
 
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 )
 
 // match pairs the steps with the history, or says why the image is stale.

@@ -8,8 +8,8 @@ import (
 	"github.com/moby/buildkit/frontend/dockerfile/instructions"
 	"github.com/moby/buildkit/frontend/dockerfile/parser"
 
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/startup"
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 )
 
 // supply is what a COPY reads from: the context, a stage or an image.

@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/pattern"
 
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

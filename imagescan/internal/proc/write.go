@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sccfit/sccfit/imagescan/internal/command"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
 )
 
 // readAll names the builtin behind $(< file). No script can spell it.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/sccfit/sccfit/imagescan/internal/command"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

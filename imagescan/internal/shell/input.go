@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sccfit/sccfit/imagescan/internal/command"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
 )
 
 // input returns the stream and the delimiter that the options of read or mapfile name.

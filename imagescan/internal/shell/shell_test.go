@@ -8,9 +8,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/internal/startup"
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

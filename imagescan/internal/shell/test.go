@@ -7,8 +7,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/sccfit/sccfit/imagescan/internal/command"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
 )
 
 // testBuiltin is test and [.

@@ -9,7 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/sccfit/sccfit/imagescan/internal/account"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 )
 

@@ -9,8 +9,8 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/sccfit/sccfit/imagescan/internal/command"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
 )
 
 // piece is a part of an expanded word.

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
-	"github.com/sccfit/sccfit/internal/testimage"
+	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
 const assigned = 1000190000

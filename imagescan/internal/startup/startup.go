@@ -5,13 +5,13 @@ package startup
 import (
 	"errors"
 
-	"github.com/sccfit/sccfit/imagescan/internal/account"
-	"github.com/sccfit/sccfit/imagescan/internal/command"
-	"github.com/sccfit/sccfit/imagescan/internal/evidence"
+	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
+	"github.com/sccfit/sccfit/imagescan/internal/catalog/program"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
-	"github.com/sccfit/sccfit/imagescan/internal/program"
 	"github.com/sccfit/sccfit/imagescan/internal/shell"
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

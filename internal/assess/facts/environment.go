@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan/model"
-	"github.com/sccfit/sccfit/internal/inventory"
-	"github.com/sccfit/sccfit/internal/reference"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload/reference"
 )
 
 // secrecy says what becomes of the values of variables that look secret. An
@@ -56,8 +56,8 @@ func (p *Pod) environment(c *corev1.Container, secrets secrecy) *environment {
 	return env
 }
 
-func (p *Pod) key(name string) inventory.Key {
-	return inventory.Key{Namespace: p.Workload.Namespace, Name: name}
+func (p *Pod) key(name string) source.Key {
+	return source.Key{Namespace: p.Workload.Namespace, Name: name}
 }
 
 func (p *Pod) importAll(env *environment, from corev1.EnvFromSource) {

@@ -2,7 +2,7 @@ package rules
 
 import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/ownership"
+	"github.com/sccfit/sccfit/internal/assess/ownership"
 	"github.com/sccfit/sccfit/internal/result"
 )
 

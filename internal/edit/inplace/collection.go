@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/document"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // rewriteCollection edits a mapping or list entry by entry. It reports false,

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/document"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // ErrUnproven means that the changed text would not hold the wanted data.

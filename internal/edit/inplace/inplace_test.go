@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sccfit/sccfit/internal/document"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // In each example, the data of after is what Rewrite is asked for, and its text is what must come out.

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
-	"github.com/sccfit/sccfit/internal/document"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // author writes random YAML in every style that people use.

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/document"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // style is how a document is laid out, so that new text can match it.

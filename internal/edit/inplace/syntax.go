@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/sccfit/sccfit/internal/document"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // syntax is a value as it is written. Its offsets are into the document's text.

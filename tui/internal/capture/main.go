@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/sccfit/sccfit/internal/console"
+	"github.com/sccfit/sccfit/internal/testkit/console"
 )
 
 const width, height = 118, 32

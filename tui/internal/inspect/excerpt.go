@@ -8,8 +8,8 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/inventory"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 )
 
 // margin is the number of lines shown on each side of the one that matters.
@@ -50,8 +50,8 @@ func excerptsOf(pod *facts.Pod, finding result.Finding, mask func(string) string
 }
 
 // readSource prefers a manifest as it was judged to what is on the disk now.
-func readSource(w *inventory.Workload, name string) []byte {
-	if written, ok := w.Origin.(*inventory.Written); ok && written.File.Path == name {
+func readSource(w *source.Workload, name string) []byte {
+	if written, ok := w.Origin.(*source.Written); ok && written.File.Path == name {
 		return written.File.Content
 	}
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {

@@ -9,13 +9,13 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/internal/trial"
+	"github.com/sccfit/sccfit/internal/verify"
 	"github.com/sccfit/sccfit/tui/internal/board"
 	"github.com/sccfit/sccfit/tui/internal/errand"
 )
 
-// Runner is trial.Verify or trial.Prove.
-type Runner func(context.Context, *scan.Scan, scan.Subject, trial.Options) (trial.Verified, error)
+// Runner is verify.Verify or verify.Prove.
+type Runner func(context.Context, *scan.Scan, scan.Subject, verify.Options) (verify.Verified, error)
 
 var errRescanned = errors.New("the targets were scanned again while it ran, so its run no longer counts")
 
@@ -23,11 +23,11 @@ var errRescanned = errors.New("the targets were scanned again while it ran, so i
 func (s *Session) Verify(key board.Key, run Runner, done func(*result.Result, error)) tea.Cmd {
 	actual, i := s.actual(), s.roster.index[key]
 	before := actual.scan
-	return errand.Run(s.ctx, &s.verifying, func(ctx context.Context) (trial.Verified, error) {
+	return errand.Run(s.ctx, &s.verifying, func(ctx context.Context) (verify.Verified, error) {
 		s.inEngine.Lock()
 		defer s.inEngine.Unlock()
-		return run(ctx, before, before.Subjects[i], trial.Options{})
-	}, func(verified trial.Verified, err error) tea.Cmd {
+		return run(ctx, before, before.Subjects[i], verify.Options{})
+	}, func(verified verify.Verified, err error) tea.Cmd {
 		if err == nil && actual != s.actual() {
 			err = errRescanned
 		}
@@ -39,7 +39,7 @@ func (s *Session) Verify(key board.Key, run Runner, done func(*result.Result, er
 	})
 }
 
-func (s *Session) learn(i int, verified trial.Verified) {
+func (s *Session) learn(i int, verified verify.Verified) {
 	for _, w := range s.worlds {
 		// Work in the background may be reading the old scan.
 		w.scan = new(*w.scan)

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
-	"github.com/sccfit/sccfit/imagescan/internal/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 

@@ -1,0 +1,134 @@
+package evidence
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
+	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
+)
+
+// arguments are a call's, with an object's keys counted as named ones.
+type arguments struct {
+	positional []string
+	named      map[string]string
+	callback   bool
+}
+
+func (a arguments) has(i int, name string) bool {
+	_, named := a.named[name]
+	return named || i >= 0 && i < len(a.positional)
+}
+
+func (a arguments) get(i int, name string) string {
+	if value, ok := a.named[name]; ok || i < 0 || i >= len(a.positional) {
+		return value
+	}
+	return a.positional[i]
+}
+
+func (s scope) arguments(tokens []token) arguments {
+	args := arguments{named: map[string]string{}}
+	for _, arg := range split(tokens, ",") {
+		switch {
+		case len(arg) == 0:
+		case len(arg) > 2 && arg[1].is("="):
+			args.named[arg[0].value] = s.evaluate(arg[2:])
+		case len(arg) == 1 && arg[0].opens("{"):
+			for _, field := range split(arg[0].inner, ",") {
+				if sides := split(field, ":"); len(sides[0]) == 1 && len(sides) <= 2 {
+					args.named[sides[0][0].value] = s.evaluate(sides[len(sides)-1])
+				}
+			}
+		default:
+			args.callback = args.callback || mentions(arg, "=>", "function")
+			args.positional = append(args.positional, s.evaluate(arg))
+		}
+	}
+	return args
+}
+
+// callee is what is called.
+type callee struct {
+	name     string // with its dots: "os.path.join"
+	receiver string // the value before the last dot
+	line     int
+}
+
+func (c callee) last() string { return c.name[strings.LastIndexByte(c.name, '.')+1:] }
+
+// subject is the path that a method of Python's Path, or a function, is about.
+func (c callee) subject(args arguments) string {
+	if c.receiver != unknown && c.receiver != no {
+		return c.receiver
+	}
+	return args.get(0, "path")
+}
+
+// call gives the result of the functions that paths and ports are made with.
+func (s scope) call(c callee, args arguments) string {
+	first := args.get(0, "")
+	switch name := c.last(); name {
+	case "join", "Path", "joinpath", "resolve":
+		parts := args.positional
+		if c.receiver != unknown {
+			parts = append([]string{c.receiver}, parts...)
+		}
+		if slices.ContainsFunc(parts, isList) {
+			return unknown
+		}
+		if joined := joinPath(parts, s.python || name == "resolve"); name != "resolve" {
+			return joined
+		} else if proc.KnownPrefix(joined) != "" {
+			return path.Clean(s.p.Abs(joined))
+		}
+	case "str", "int", "Number", "parseInt", "String", "normpath", "normalize", "fileURLToPath":
+		return first
+	case "URL":
+		if base := args.get(1, ""); path.IsAbs(base) && proc.Known(first) {
+			return joinPath([]string{path.Dir(base), first}, true)
+		}
+	case "add_argument":
+		s.declareOption(args)
+	case "abspath", "realpath", "absolute":
+		return s.p.Abs(c.subject(args))
+	case "dirname":
+		if proc.Known(first) {
+			return path.Dir(first)
+		}
+	case "expanduser":
+		if rest, ok := strings.CutPrefix(c.subject(args), "~"); ok {
+			return s.p.Getenv("HOME") + rest
+		}
+		return c.subject(args)
+	case "home", "homedir":
+		return s.p.Getenv("HOME")
+	case "getcwd", "cwd":
+		return s.p.Dir()
+	case "gettempdir", "tmpdir":
+		return s.p.TempDir()
+	case "getuid", "geteuid":
+		return account.Decimal(s.p.UID())
+	case "getenv", "get":
+		if name == "getenv" || strings.HasSuffix(c.name, "environ.get") {
+			return s.variable(first, args.get(1, "default"))
+		}
+	case "exists", "existsSync", "isdir", "is_dir", "isfile", "is_file":
+		if name := c.subject(args); proc.Known(name) && name != "" {
+			return boolean(s.p.Exists(name))
+		}
+	case "access":
+		if s.python && proc.Known(first) && args.get(1, "") == "W_OK" {
+			return boolean(s.p.Allowed(first)&model.Write != 0)
+		}
+	case "toString":
+		return c.receiver
+	case "require":
+		s.include(first)
+	default:
+		s.act(c, args)
+	}
+	return unknown
+}

@@ -1,0 +1,67 @@
+package program
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
+)
+
+// isRabbitMQ leaves out the wrapper in /usr/sbin, which checks who runs it.
+func isRabbitMQ(exe proc.Executable) bool {
+	return path.Base(exe.Path) == exe.Name && path.Dir(exe.Path) != "/usr/sbin"
+}
+
+// rabbitmq stands in for the script that starts the Erlang machine.
+func rabbitmq(p *proc.Process) {
+	p.Serve()
+	file := cmp.Or(p.Getenv("RABBITMQ_CONF_ENV_FILE"), firstExisting(p, installPrefix(p)+"/etc/rabbitmq/rabbitmq-env.conf"), "/etc/rabbitmq/rabbitmq-env.conf")
+	config, ok := reader{parse: conf.INI}.loadAny(p, file)
+	if !ok {
+		return
+	}
+	config = config.Rename(func(name string) string { return strings.TrimPrefix(strings.TrimPrefix(name, "export "), "RABBITMQ_") })
+	config = append(config, variables(p, "RABBITMQ_", "_")...).Expand(func(text string) string {
+		if strings.Contains(text, "$") {
+			return proc.Unknown
+		}
+		return text
+	})
+	if !config.Has("ERLANG_COOKIE") {
+		erlangCookie(p)
+	}
+	// The generic build keeps its state below its own directory. The official image undoes that.
+	root := ""
+	if p.Exists(installPrefix(p) + "/var/lib/rabbitmq") {
+		root = installPrefix(p)
+	}
+	data := config.Last("MNESIA_DIR").Or(config.Last("MNESIA_BASE").Or(root + "/var/lib/rabbitmq/mnesia").Value())
+	ownTree(p, data, model.UseData, `{cannot_create_mnesia_dir,"{path}",eacces}`)
+	consoleOnly, _ := reader{parse: conf.INI}.loadAny(p, "/etc/rabbitmq/rabbitmq.conf", "/etc/rabbitmq/conf.d/10-defaults.conf")
+	if !config.Last("LOGS").Is("-") && !consoleOnly.Last("log.console").On() && !consoleOnly.Last("log.file").Is("false") {
+		directory(p, config.Last("LOG_BASE").Or(root+"/var/log/rabbitmq"), model.UseScratch, `failed to open log file at '{path}', reason: {reason}`)
+	}
+}
+
+// erlangCookie needs to make the cookie, or to own the one that is there: Erlang
+// refuses one that its group can read, so sharing it is no cure.
+func erlangCookie(p *proc.Process) {
+	name := inHome(p, ".erlang.cookie")
+	cookie, err := p.Stat(name)
+	switch {
+	case err != nil:
+		need(p, value(name), (*proc.Process).Touch, proc.Note{Use: model.UseHome, Log: "Failed to create cookie file '{path}': eacces"})
+		if made, err := p.Stat(name); err == nil {
+			p.Amend(made.Path, func(meta *tree.Meta) { meta.Mode = 0o400 })
+		}
+	case !p.IsRoot() && !p.Mounted(cookie.Path):
+		p.Need(p.Own(name), proc.Note{
+			Use: model.UseHome, Log: "Cookie file {path} must be accessible by owner only",
+			Repairs: setEnv("let Erlang make a cookie of its own under /tmp", "HOME", "/tmp"),
+		})
+	}
+}

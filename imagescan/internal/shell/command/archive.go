@@ -1,0 +1,155 @@
+package command
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
+)
+
+// readable checks a file, and for a directory all that is below it.
+func readable(p *proc.Process, name string) {
+	if p.Exists(name) {
+		descend(p, name, true, func(name string, link bool) error {
+			if link {
+				return nil
+			}
+			_, err := p.Open(name)
+			return err
+		}, "cannot open")
+	}
+}
+
+// unpack fills a directory with what is not known.
+func unpack(p *proc.Process, dir string) {
+	if _, err := p.Assume(dir, true); need(p, err, "cannot open") && need(p, p.Fill(dir), "cannot create files in") && p.Building() {
+		unlistBelow(p, dir)
+	}
+}
+
+// unlistBelow says that any directory at or below dir that the process can write to may have new entries.
+func unlistBelow(p *proc.Process, dir string) {
+	entry, err := p.Stat(dir)
+	if err != nil {
+		return
+	}
+	_ = p.Files().Walk(entry.Path, func(at string, node *tree.Node) error {
+		if node.IsDir() && node.Unlisted == nil && !p.Mounted(at) && (p.IsRoot() || p.Guessing() || node.Unsettled || p.Allowed(at)&model.Write != 0) {
+			p.Unlist(at)
+		}
+		return nil
+	})
+}
+
+// save writes content that is not known to a file, or to standard output for "-".
+func save(p *proc.Process, file string) {
+	if file == "-" || file == "" {
+		p.Print(proc.Unknown)
+	} else {
+		need(p, p.WriteFile(file, proc.Unknown), "cannot write to")
+	}
+}
+
+func tar(p *proc.Process) {
+	args := slices.Clone(p.Args[1:])
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") { // the old style: letters first, then their values in order
+		var modern []string
+		rest := args[1:]
+		for _, letter := range args[0] {
+			if modern = append(modern, "-"+string(letter)); strings.ContainsRune("fC", letter) && len(rest) > 0 {
+				modern, rest = append(modern, rest[0]), rest[1:]
+			}
+		}
+		args = slices.Concat(modern, rest)
+	}
+	options, members := Parse(args, "fCTX file directory exclude strip-components owner group transform")
+	file, dir := options.Value("f", "file"), cmp.Or(options.Value("C", "directory"), ".")
+	if options.Has("c", "create", "r", "u") {
+		save(p, file)
+		for _, member := range members {
+			if !path.IsAbs(member) {
+				member = dir + "/" + member
+			}
+			if !options.Has("exclude", "X", "ignore-failed-read") {
+				readable(p, member)
+			}
+		}
+		return
+	}
+	if readable(p, file); options.Has("x", "extract") && !options.Has("O") {
+		unpack(p, dir)
+	} else {
+		report(p)
+	}
+}
+
+func unzip(p *proc.Process) {
+	options, operands := Parse(p.Args[1:], "dP")
+	dir := cmp.Or(options.Value("d"), ".")
+	if len(operands) > 0 {
+		readable(p, operands[0])
+	}
+	if options.Has("l", "p", "t") {
+		report(p)
+	} else if need(p, p.MkdirAll(dir, 0o777), "cannot create") {
+		unpack(p, dir)
+	}
+}
+
+// compress is gzip and its kin, either way.
+func compress(p *proc.Process) {
+	options, files := Parse(p.Args[1:], "S")
+	if len(files) == 0 || options.Has("c", "t", "l", "stdout") {
+		filter(p)
+		return
+	}
+	for _, file := range files {
+		result := file + map[byte]string{'g': ".gz", 'x': ".xz", 'b': ".bz2"}[p.Name()[0]]
+		if options.Has("d", "decompress") || strings.Contains(p.Name(), "un") {
+			result = strings.TrimSuffix(file, path.Ext(file))
+		}
+		if save(p, result); !options.Has("k", "keep") {
+			need(p, p.Remove(file), "cannot remove")
+		}
+	}
+}
+
+func remoteName(urls []string) string {
+	if len(urls) == 0 {
+		return proc.Unknown
+	}
+	name, _, _ := strings.Cut(urls[len(urls)-1], "?")
+	return path.Base(name)
+}
+
+func curl(p *proc.Process) {
+	options, urls := Parse(p.Args[1:], "oHXduAemwFTxKbcD output output-dir header request data user retry max-time connect-timeout cacert retry-delay")
+	file := options.Value("o", "output")
+	if options.Has("O", "remote-name") {
+		file = remoteName(urls)
+	}
+	if dir := options.Value("output-dir"); dir != "" && file != "" {
+		file = dir + "/" + file
+	}
+	if !options.Has("create-dirs") || need(p, p.MkdirAll(path.Dir(file), 0o750), "cannot create") {
+		save(p, file)
+	}
+	p.Unsure()
+}
+
+func wget(p *proc.Process) {
+	options, urls := Parse(p.Args[1:], "OPoTtUn output-document directory-prefix header timeout tries")
+	dir := cmp.Or(options.Value("P", "directory-prefix"), ".")
+	switch {
+	case options.Has("spider", "version"):
+	case options.Has("O", "output-document"):
+		save(p, options.Value("O", "output-document"))
+	case need(p, p.MkdirAll(dir, 0o777), "cannot create"):
+		save(p, dir+"/"+remoteName(urls))
+	}
+	p.Unsure()
+}

@@ -1,0 +1,160 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"path"
+
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
+)
+
+// copier is one run of cp.
+type copier struct {
+	p                                       *proc.Process
+	recursive, preserve, links, keep, force bool
+}
+
+func cp(p *proc.Process) {
+	options, operands := Parse(p.Args[1:], "tS target-directory")
+	c := copier{
+		p: p, recursive: options.Has("r", "R", "a", "recursive", "archive"),
+		preserve: options.Has("p", "a", "preserve", "archive") && !options.Has("no-preserve"),
+		keep:     options.Has("n", "no-clobber"), force: options.Has("f", "force", "remove-destination") || p.IsBusyBox(),
+	}
+	c.links = (c.recursive || options.Has("P", "d")) && !options.Has("L", "dereference")
+	transfers(p, options, operands, c.copy)
+}
+
+func (c copier) copy(from, to string) {
+	p, find := c.p, c.p.Stat
+	if c.links {
+		find = p.Lstat
+	}
+	source, err := find(from)
+	switch {
+	case !p.SpendOn(512), c.keep && p.Exists(to) && !p.IsDir(to):
+	case errors.Is(err, proc.ErrUnknown):
+		c.unknown(to)
+	case !need(p, err, "cannot stat"):
+	case source.Type == model.Symlink:
+		if _, err := p.Lstat(to); err != nil || need(p, p.Remove(to), "cannot remove") {
+			need(p, p.Symlink(source.Link, to), "cannot create symbolic link")
+		}
+	case source.IsDir() && !c.recursive:
+		p.Exit(1)
+	case source.IsDir():
+		c.directory(source, to)
+	default:
+		c.file(source, to)
+	}
+}
+
+// unknown copies something that is not known to be a file or a directory.
+func (c copier) unknown(to string) {
+	switch {
+	case c.recursive && !c.p.Exists(to), !proc.Known(to):
+		need(c.p, c.p.Fill(path.Dir(to)), "cannot create files in")
+	case c.p.IsDir(to):
+		need(c.p, c.p.Fill(to), "cannot create files in")
+	default:
+		c.file(proc.Entry{Node: &tree.Node{Meta: tree.Meta{Mode: 0o644, Size: 1, Unsettled: true}}}, to)
+	}
+}
+
+func (c copier) directory(source proc.Entry, to string) {
+	p, existed := c.p, c.p.IsDir(to)
+	names, err := p.ReadDir(source.Path)
+	if target, _ := p.Stat(to); target.Path != "" && proc.Within(target.Path, source.Path) {
+		p.Exit(1)
+		return
+	}
+	if !existed && !need(p, p.Mkdir(to, source.Mode&0o777|0o700), "cannot create directory") {
+		return
+	}
+	if errors.Is(err, proc.ErrUnknown) {
+		need(p, p.Fill(to), "cannot create files in")
+	}
+	need(p, err, "cannot access")
+	for _, name := range names {
+		c.copy(source.Path+"/"+name, to+"/"+name)
+	}
+	c.attributes(source, to, existed)
+}
+
+func (c copier) file(source proc.Entry, to string) {
+	p := c.p
+	if _, err := p.Open(source.Path); source.Path != "" && !need(p, err, "cannot open") {
+		return
+	}
+	if c.force && p.Exists(to) && p.Allowed(to)&model.Write == 0 && p.Allowed(path.Dir(to))&model.Write != 0 {
+		need(p, p.Remove(to), "cannot remove")
+	}
+	existed := p.Exists(to)
+	if _, err := p.Create(to, source.Mode&0o777, true); !need(p, err, "cannot create regular file") {
+		return
+	}
+	if target, err := p.Stat(to); err == nil && target.Type == model.Regular {
+		p.Amend(target.Path, func(meta *tree.Meta) {
+			meta.Content, meta.Size, meta.Binary = source.Content, source.Size, source.Binary
+			if source.Unsettled && !source.ModeSet && !existed && p.Building() {
+				meta.Unsettled, meta.OwnerSet, meta.GroupSet = true, true, true
+			}
+		})
+	}
+	c.attributes(source, to, existed)
+}
+
+// attributes is cp -p. It gives up on the owner in silence, but GNU cp fails if
+// it cannot set the times of something that was already there.
+func (c copier) attributes(source proc.Entry, to string, existed bool) {
+	p := c.p
+	if !c.preserve || source.Unsettled {
+		return
+	}
+	if p.Can("CHOWN") {
+		need(p, p.Chown(to, proc.ID(source.UID), proc.ID(source.GID)), "failed to preserve ownership for")
+	}
+	if err := p.Chmod(to, source.Mode); existed && !p.IsBusyBox() {
+		need(p, err, "preserving times for")
+	}
+	if source.Caps != nil && p.Can("SETFCAP") {
+		need(p, p.SetCapabilities(to, source.Caps), "setting attributes for")
+	}
+}
+
+func install(p *proc.Process) {
+	options, operands := Parse(p.Args[1:], "mogtS mode owner group target-directory")
+	finish := func(name string) {
+		if owner, group := options.Value("o", "owner"), options.Value("g", "group"); owner+group != "" {
+			if group != "" {
+				owner += ":" + group
+			}
+			if uid, gid, ok := parseOwner(p, owner); ok && !need(p, p.Chown(name, uid, gid), "cannot change ownership of") {
+				return
+			}
+		}
+		change, ok := ParseMode(cmp.Or(options.Value("m", "mode"), "755"), 0)
+		if entry, err := p.Stat(name); ok && err == nil && (entry.Unsettled || entry.Mode&^model.Setgid != change(0, entry.IsDir())&^model.Setgid) {
+			need(p, p.Chmod(name, change(0, entry.IsDir())), "cannot change permissions of")
+		}
+	}
+	if options.Has("d", "directory") {
+		for _, dir := range operands {
+			if need(p, p.MkdirAll(dir, 0o755), "cannot create directory") {
+				finish(dir)
+			}
+		}
+		return
+	}
+	transfers(p, options, operands, func(from, to string) {
+		if options.Has("D") && !need(p, p.MkdirAll(path.Dir(to), 0o755), "cannot create directory") ||
+			p.Exists(to) && !need(p, p.Remove(to), "cannot remove") {
+			return
+		}
+		if (copier{p: p}).copy(from, to); !p.Status().Failed() {
+			finish(to)
+		}
+	})
+}

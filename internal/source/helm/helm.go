@@ -1,0 +1,201 @@
+// Package helm renders a chart in process, as it would be installed on
+// OpenShift. It reaches no cluster or repository, and always gives the same output.
+package helm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"github.com/sccfit/sccfit/internal/source/document"
+)
+
+// Release is a chart with its settings. Later values win, in the order of the fields.
+type Release struct {
+	Chart     string // its directory, or its package
+	Name      string // the chart's own if empty
+	Namespace string
+	OpenShift string // "4.20" if empty
+
+	ValueFiles     []string
+	Values         string // YAML
+	Set, SetString []string
+}
+
+// Output is what a release renders to.
+type Output struct {
+	Objects []Object
+	Gaps    []string // what was left out, each as the rest of a sentence about the chart
+
+	chart  *chart.Chart
+	values map[string]any
+}
+
+// Object is a rendered object.
+type Object struct {
+	Node *document.Node
+	// File is its template and Template is that file's text. For a template
+	// in an archive they are the release's File and "".
+	File, Template string
+}
+
+// Render is helm template, hooks included, with drafts in place of the values
+// files and templates on disk.
+func (r *Release) Render(drafts document.Drafts) (output Output, err error) {
+	loaded, err := load(r.Chart, nil)
+	if err != nil || loaded.Metadata.Type == "library" {
+		return output, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(drafts)) {
+		if filepath.Dir(name) == document.RealPath(path.Join(r.Chart, "templates")) {
+			loaded.Templates = append(loaded.Templates, &common.File{Name: "templates/" + filepath.Base(name), Data: drafts[name]})
+		}
+	}
+	values, err := r.givenValues(drafts)
+	if err != nil {
+		return output, err
+	}
+	if err := chartutil.ProcessDependencies(loaded, values); err != nil {
+		return output, err
+	}
+	output.Gaps = missingDependencies(loaded)
+	files, err := r.execute(loaded, values, &output)
+	if err != nil {
+		return output, errors.New(strings.Join(strings.Fields(err.Error()), " "))
+	}
+	// Helm installs whatever is in crds/ as it stands, be it a definition or not.
+	for _, crd := range loaded.CRDObjects() {
+		files[filepath.ToSlash(crd.Filename)] = string(crd.File.Data)
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if path.Base(name) != "NOTES.txt" && strings.TrimSpace(files[name]) != "" {
+			r.addObjects(&output, name, files[name])
+		}
+	}
+	return output, nil
+}
+
+func (r *Release) execute(loaded *chart.Chart, values map[string]any, output *Output) (map[string]string, error) {
+	capabilities, err := capabilitiesOf(cmp.Or(r.OpenShift, "4.20"))
+	if err != nil {
+		return nil, err
+	}
+	release := common.ReleaseOptions{Name: cmp.Or(r.Name, loaded.Name()), Namespace: r.Namespace, Revision: 1, IsInstall: true}
+	// Helm's own check of values.schema.json would fetch the schema's references.
+	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, values, release, capabilities, true)
+	if err != nil {
+		return nil, err
+	}
+	output.chart = loaded
+	output.values, _ = scope["Values"].(common.Values)
+	return renderWithin(longestRendering, loaded, scope)
+}
+
+func (r *Release) addObjects(output *Output, name, text string) {
+	_, relative, _ := strings.Cut(name, "/")
+	made := Object{File: templateFile(r.Chart, relative)}
+	template, err := os.ReadFile(made.File)
+	if made.Template = string(template); err != nil {
+		made.File = r.File()
+	}
+	for _, doc := range document.Split(text) {
+		if made.Node, err = doc.Parse(); err != nil {
+			output.Gaps = append(output.Gaps, fmt.Sprintf("renders %s to something that was not judged: at its output's %v", relative, err))
+		} else if made.Node != nil {
+			output.Objects = append(output.Objects, made)
+		}
+	}
+}
+
+// templateFile returns the path of a template, which Helm names by its subchart's alias.
+func templateFile(dir, relative string) string {
+	parts := strings.SplitN(relative, "/", 3)
+	if len(parts) < 3 || parts[0] != "charts" {
+		return path.Join(dir, relative)
+	}
+	below := path.Join(dir, "charts", parts[1])
+	for _, dependency := range declaredDependencies(dir) {
+		if cmp.Or(dependency.Text("alias"), dependency.Text("name")) != parts[1] {
+			continue
+		}
+		below = path.Join(dir, "charts", dependency.Text("name"))
+		if local, ok := strings.CutPrefix(dependency.Text("repository"), "file://"); ok {
+			below = path.Join(dir, local)
+		}
+	}
+	return templateFile(below, parts[2])
+}
+
+func declaredDependencies(dir string) []*document.Node {
+	metadata, _ := document.Drafts(nil).Parse(path.Join(dir, ChartFile)) // rendering reports a broken one
+	return metadata.All("dependencies")
+}
+
+// load reads a chart, and does helm dependency build's work for the file:// dependencies.
+func load(dir string, parents []string) (*chart.Chart, error) {
+	if slices.Contains(parents, document.RealPath(dir)) {
+		return nil, fmt.Errorf("%s depends on itself", dir)
+	}
+	if IsPackage(dir) {
+		return loader.LoadFile(dir)
+	}
+	loaded, err := loader.LoadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, dependency := range loaded.Metadata.Dependencies {
+		local, ok := strings.CutPrefix(dependency.Repository, "file://")
+		if !ok || subchart(loaded, dependency.Name) != nil {
+			continue
+		}
+		added, err := load(path.Join(dir, local), append(parents, document.RealPath(dir)))
+		if err != nil {
+			return nil, err
+		}
+		loaded.AddDependency(added)
+	}
+	return loaded, nil
+}
+
+func subchart(parent *chart.Chart, name string) *chart.Chart {
+	for _, dependency := range parent.Dependencies() {
+		if dependency.Name() == name {
+			return dependency
+		}
+	}
+	return nil
+}
+
+// missingDependencies goes by the dependencies that are left once the disabled ones are dropped.
+func missingDependencies(parent *chart.Chart) (gaps []string) {
+	for _, dependency := range parent.Metadata.Dependencies {
+		if found := subchart(parent, dependency.Name); found != nil {
+			gaps = append(gaps, missingDependencies(found)...)
+		} else {
+			gaps = append(gaps, fmt.Sprintf("depends on %s, which is not in charts/ and was not judged; run helm dependency build", dependency.Name))
+		}
+	}
+	return gaps
+}
+
+// LocalDependencies returns the directories of the charts that a chart includes by file://.
+func LocalDependencies(dir string) (dirs []string) {
+	for _, dependency := range declaredDependencies(dir) {
+		if local, ok := strings.CutPrefix(dependency.Text("repository"), "file://"); ok {
+			dirs = append(dirs, path.Join(dir, local))
+		}
+	}
+	return dirs
+}

@@ -1,0 +1,51 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sccfit/sccfit/internal/source/document"
+)
+
+// placeholder matches what is filled in at deployment: argocd-vault-plugin's
+// <key> and <path:...#key>, and the ${NAME} of envsubst, Flux and Templates.
+var placeholder = regexp.MustCompile(`<[^<>\s][^<>]*>|\$\{\{?[A-Za-z_][^{}]*\}\}?`)
+
+func isPlaceholder(node *document.Node) bool {
+	return strings.ContainsAny(node.Value, "<$") && placeholder.MatchString(node.Value)
+}
+
+// withoutPlaceholders drops the faults that deployment will mend.
+func withoutPlaceholders(faults []document.Fault) []document.Fault {
+	return slices.DeleteFunc(faults, func(fault document.Fault) bool {
+		return fault.Flaw == document.WrongType && isPlaceholder(fault.Node())
+	})
+}
+
+// placeholdersIn returns the placeholders of a pod template that bear on admission.
+func placeholdersIn(o object, template *document.Node) (found []Placeholder) {
+	var visit func(path []*document.Node, parent *document.Node)
+	visit = func(path []*document.Node, parent *document.Node) {
+		for i := range parent.Children {
+			node := &parent.Children[i]
+			path := append(path, node)
+			if isPlaceholder(node) && bearsOnAdmission(path) {
+				found = append(found, Placeholder{fieldName(nil, path), node.Value, o.place.source(o, node)})
+			}
+			visit(path, node)
+		}
+	}
+	if template != nil {
+		visit(make([]*document.Node, 0, 16), template)
+	}
+	return found
+}
+
+func bearsOnAdmission(path []*document.Node) bool {
+	key := path[len(path)-1].Key
+	if key == "" && len(path) > 1 { // a whole item of a list
+		key = path[len(path)-2].Key
+	}
+	return securityFields[key] != "" || inSecurityContext(path) || key == "ports" || key == "openshift.io/required-scc"
+}

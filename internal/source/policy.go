@@ -1,0 +1,67 @@
+package source
+
+import (
+	"strings"
+
+	"github.com/sccfit/sccfit/internal/source/document"
+)
+
+const rbacGroup = "rbac.authorization.k8s.io"
+
+// addPolicy adds an object if admission consults it.
+func (inv *Inventory) addPolicy(o object) {
+	policy, namespace := &inv.Policy, o.key().Namespace
+	switch {
+	case o.is("SecurityContextConstraints", "security.openshift.io", ""):
+		appendDecoded(inv, o, "", &policy.SCCs)
+	case o.is("ClusterRole", rbacGroup):
+		appendDecoded(inv, o, "", &policy.ClusterRoles)
+	case o.is("ClusterRoleBinding", rbacGroup):
+		appendDecoded(inv, o, "", &policy.ClusterRoleBindings)
+	case o.is("Role", rbacGroup):
+		appendDecoded(inv, o, namespace, &policy.Roles)
+	case o.is("RoleBinding", rbacGroup):
+		appendDecoded(inv, o, namespace, &policy.RoleBindings)
+	case o.is("ServiceAccount", ""):
+		appendDecoded(inv, o, namespace, &policy.ServiceAccounts)
+	case o.is("Namespace", ""), o.is("Project", "project.openshift.io"):
+		appendDecoded(inv, o, "", &policy.Namespaces)
+		inv.noteInjection(o, o.node)
+	case o.is(o.kind, "authorization.openshift.io", "") && (strings.HasSuffix(o.kind, "Role") || strings.HasSuffix(o.kind, "RoleBinding")):
+		inv.addPolicy(asRBAC(o))
+	}
+}
+
+func appendDecoded[T any, P apiObject[T]](inv *Inventory, o object, namespace string, to *[]T) {
+	if typed := decode[T, P](inv, o, namespace); typed != nil {
+		*to = append(*to, *typed)
+	}
+}
+
+// asRBAC converts one of OpenShift's own roles or bindings, as its API server
+// does. Older Templates are full of them.
+func asRBAC(o object) object {
+	o.apiVersion, o.node = rbacGroup+"/v1", o.node.Clone()
+	if strings.HasSuffix(o.kind, "Role") {
+		return o
+	}
+	kind := "ClusterRole"
+	if o.node.Text("roleRef", "namespace") != "" {
+		kind = "Role"
+	}
+	o.node.Set(document.NewString(kind), "roleRef", "kind")
+	for _, subject := range o.node.All("subjects") {
+		subject.Set(document.NewString(strings.TrimPrefix(subject.Text("kind"), "System")), "kind")
+	}
+	if o.node.Get("userNames").IsEmpty() && o.node.Get("groupNames").IsEmpty() {
+		return o
+	}
+	subjects := document.NewList() // the lists of names take precedence
+	for _, kind := range []string{"User", "Group"} {
+		for _, name := range o.node.All(strings.ToLower(kind) + "Names") {
+			subjects.Append(document.NewMapping().Set(document.NewString(kind), "kind").Set(name, "name"))
+		}
+	}
+	o.node.Set(subjects, "subjects")
+	return o
+}

@@ -1,0 +1,110 @@
+package source
+
+import (
+	"regexp"
+
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/kustomize"
+)
+
+// Rendered is the Origin of a workload that a kustomization or a chart made.
+type Rendered struct {
+	Unit   *Unit
+	Object *document.Node // as it was rendered
+
+	template []string
+	locate   locator
+}
+
+// locator returns the file and line that a field of a rendered object comes
+// from. Its path starts at the object.
+type locator func(field result.Path) (file string, line int)
+
+// Locate implements Origin.
+func (r *Rendered) Locate(field result.Path) result.Source {
+	if len(field) > 0 {
+		field = append(result.NewPath(r.template...), field...)
+	}
+	file, line := r.locate(field)
+	return result.Source{File: file, Line: line, Via: r.Unit.Name}
+}
+
+// inUnit is the place of a rendered object.
+type inUnit struct {
+	unit   *Unit
+	locate locator
+}
+
+func (u inUnit) origin(o object) Origin {
+	return &Rendered{Unit: u.unit, Object: o.node, template: workloadKinds[o.kind].template, locate: u.locate}
+}
+
+func (u inUnit) source(o object, at *document.Node) result.Source {
+	field, _ := pathTo(o.node, at)
+	file, line := u.locate(field)
+	return result.Source{File: file, Line: line, Via: u.unit.Name}
+}
+
+// pathTo returns the path from one node to another, as far as keys and names can say it.
+func pathTo(from, to *document.Node) (result.Path, bool) {
+	for _, member := range from.All() {
+		if member.Kind != document.List {
+			if rest, ok := pathTo(member, to); ok {
+				return append(result.NewPath(member.Key), rest...), true
+			}
+			continue
+		}
+		for _, item := range append(member.All(), member) {
+			if rest, ok := pathTo(item, to); ok && item.Text("name") != "" {
+				return append(result.NewPath().Item(member.Key, item.Text("name")), rest...), true
+			} else if ok {
+				return result.NewPath(member.Key), true
+			}
+		}
+	}
+	return nil, from == to
+}
+
+func (p piece) report(file string, gaps []string, err error) {
+	if err != nil {
+		gaps = append(gaps, "cannot be rendered, so nothing in it is judged: "+err.Error())
+	}
+	for _, gap := range gaps {
+		p.objects.Problems = append(p.objects.Problems, result.Problem{
+			Source:  result.Source{File: file, Via: p.unit.Name},
+			Message: p.unit.Name + " " + gap,
+		})
+	}
+}
+
+func renderKustomization(unit *Unit, in setting) piece {
+	rendered := piece{unit: unit, objects: &Inventory{}}
+	output, err := unit.Kustomization.Render(nil)
+	rendered.report(kustomize.FileIn(unit.Kustomization.Dir), output.Gaps, err)
+	for _, file := range output.Files {
+		rendered.uses = append(rendered.uses, document.RealPath(file.Path))
+	}
+	sources := newKustomizeSources(unit.Kustomization.Dir, output.Files)
+	for _, made := range output.Objects {
+		rendered.objects.addDocument(newObject(made.Node, in, inUnit{unit, sources.locator(made)}))
+	}
+	return rendered
+}
+
+var testHooks = regexp.MustCompile(`^(test(-success|-failure)?[, ]*)+$`)
+
+func renderChart(unit *Unit, in setting) piece {
+	rendered := piece{unit: unit, objects: &Inventory{}}
+	output, err := unit.Release.Render(nil)
+	rendered.report(unit.Release.File(), output.Gaps, err)
+	for _, made := range output.Objects {
+		o := newObject(made.Node, in, inUnit{unit, templateLocator(made)})
+		if !testHooks.MatchString(o.node.Text("metadata", "annotations", "helm.sh/hook")) {
+			rendered.objects.addDocument(o)
+		} else if o.isWorkload() {
+			rendered.objects.note(o, o.node, "runs only for helm test, and is not judged")
+		}
+	}
+	return rendered
+}

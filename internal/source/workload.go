@@ -1,0 +1,70 @@
+package source
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sccfit/sccfit/internal/result"
+)
+
+// Workload is an object that makes pods.
+type Workload struct {
+	APIVersion, Kind string
+	Namespace, Name  string
+	// NamespaceAssumed is true where the object names no namespace itself.
+	NamespaceAssumed bool
+
+	Template       corev1.PodTemplateSpec         // as the author wrote it
+	ClaimTemplates []corev1.PersistentVolumeClaim // a StatefulSet's
+
+	// Placeholders are the fields of the template that bear on admission and
+	// whose values are filled in only at deployment. Template has at most their
+	// text, so a workload that has any must not pass.
+	Placeholders []Placeholder
+
+	Observed Observed // zero unless a cluster was asked
+
+	Origin Origin
+	Unit   *Unit // what rendered it; nil for a plain file or a live object
+}
+
+// Placeholder is a field whose value is not known yet.
+type Placeholder struct {
+	Field  string // "spec.securityContext.runAsUser"
+	Text   string // "<path:secret/data/web#uid>"
+	Source result.Source
+}
+
+// workloadKind says where a kind of workload keeps its pod template.
+type workloadKind struct {
+	groups   []string
+	template []string
+}
+
+var specTemplate = []string{"spec", "template"}
+
+var workloadKinds = map[string]workloadKind{
+	"Pod":                   {[]string{""}, nil},
+	"ReplicationController": {[]string{""}, specTemplate},
+	"Deployment":            {[]string{"apps", "extensions"}, specTemplate},
+	"ReplicaSet":            {[]string{"apps", "extensions"}, specTemplate},
+	"DaemonSet":             {[]string{"apps", "extensions"}, specTemplate},
+	"StatefulSet":           {[]string{"apps"}, specTemplate},
+	"Job":                   {[]string{"batch"}, specTemplate},
+	"CronJob":               {[]string{"batch"}, []string{"spec", "jobTemplate", "spec", "template"}},
+	"Rollout":               {[]string{argoGroup}, specTemplate},
+	"DeploymentConfig":      {[]string{"apps.openshift.io", ""}, specTemplate},
+}
+
+// TemplateKeys returns the keys that lead from the object to its pod template.
+// A Pod has none: it is its own template.
+func (w *Workload) TemplateKeys() []string { return workloadKinds[w.Kind].template }
+
+// String gives "Deployment/web".
+func (w *Workload) String() string { return w.Kind + "/" + w.Name }
+
+// Origin is where a workload came from, and so where its edits go.
+type Origin interface {
+	// Locate returns the place of a field of the pod template, or of the nearest
+	// thing above it that was written. An empty path locates the object.
+	Locate(field result.Path) result.Source
+}

@@ -1,0 +1,188 @@
+package verify
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sccfit/sccfit/imagescan"
+	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/assess/facts"
+)
+
+// cast is a pod as one run will have it: who each container is, and what stands
+// in for what cannot be had.
+type cast struct {
+	pod     *facts.Pod
+	control bool
+	volumes []model.Volume
+	sysctls []string
+	roles   []role
+}
+
+// role is one container of a cast.
+type role struct {
+	*facts.Container
+	process model.Process
+	stock   *stock
+	secrets []string // values that must not reach a report
+}
+
+// standIn is the value of whatever is set but not known, such as a Secret's.
+const standIn = "sccfit-stand-in"
+
+// asAdmitted casts the pod as admission left it.
+func (b *bench) asAdmitted(pod *facts.Pod, stocks map[string]*stock) cast {
+	ids := &idMap{bench: b}
+	cast := cast{pod: pod, volumes: volumesOf(pod, ids)}
+	for _, c := range pod.Containers {
+		cast.roles = append(cast.roles, b.role(pod, c, stocks[c.Image], ids))
+	}
+	cast.sysctls = b.sysctls(pod, pod.Containers[0].Process.PortFloor)
+	return cast
+}
+
+// asOwnUser casts the unedited pod as it would run on a laptop: as the user that
+// its image or its author names, with nothing taken away.
+func (b *bench) asOwnUser() cast {
+	world := b.subject.World
+	world.Observed = nil
+	pod, ids := facts.OnKubernetes(b.subject.Workload, world), &idMap{bench: b}
+	cast := cast{pod: pod, control: true, volumes: volumesOf(pod, ids), sysctls: b.sysctls(pod, 0)}
+	for _, c := range pod.Containers {
+		role := b.role(pod, c, b.stocks[c.Image], ids)
+		process := &role.process
+		process.Capabilities, process.NoNewPrivileges, process.ReadOnlyRoot = b.engine.Capabilities, false, false
+		if c.Process.UID == nil && process.GID == nil && c.Model != nil {
+			process.GID = ids.optional(groupOfUser(c.Model))
+		}
+		cast.roles = append(cast.roles, role)
+	}
+	return cast
+}
+
+// groupOfUser is the group half of USER, which an engine honours and CRI-O does not.
+func groupOfUser(image *imagescan.Image) *int64 {
+	_, group, _ := strings.Cut(image.Config().User, ":")
+	table, _ := image.ReadFile("/etc/group") // without one, only a number will do
+	for line := range strings.Lines(string(table)) {
+		if fields := strings.Split(line, ":"); len(fields) > 2 && fields[0] == group {
+			group = fields[2]
+		}
+	}
+	if gid, err := strconv.ParseInt(group, 10, 64); err == nil {
+		return &gid
+	}
+	return nil
+}
+
+func (b *bench) role(pod *facts.Pod, c *facts.Container, stock *stock, ids *idMap) role {
+	r := role{Container: c, process: pod.Runnable(c), stock: stock}
+	r.process.UID, r.process.GID = ids.optional(c.UID()), ids.optional(r.process.GID)
+	r.process.Groups = slices.Clone(r.process.Groups)
+	for i, group := range r.process.Groups {
+		r.process.Groups[i] = ids.of(group)
+	}
+	var unknown []string
+	for i, variable := range r.process.Env {
+		named := func(v model.Variable) bool { return v.Name == variable.Name }
+		switch read := slices.IndexFunc(c.Process.Env, named); {
+		case slices.ContainsFunc(b.Env, named):
+		case variable.Unknown:
+			r.process.Env[i], unknown = model.Variable{Name: variable.Name, Value: standIn}, append(unknown, variable.Name)
+		case read >= 0 && c.Process.Env[read].Unknown:
+			r.secrets = append(r.secrets, variable.Value)
+		}
+	}
+	for _, variable := range b.Env {
+		const word = 12 // a longer value may be a URL with a password in it
+		r.process.Env = append(r.process.Env, variable)
+		if facts.LooksSecret(variable.Name, variable.Value) || len(variable.Value) > word {
+			r.secrets = append(r.secrets, variable.Value)
+		}
+	}
+	if len(unknown) > 0 {
+		b.differs("%s in %s had a stand-in value; --env gives a real one", strings.Join(unknown, ", "), c.Name)
+	}
+	return r
+}
+
+// volumesOf puts an empty directory in place of storage whose mode is set outside the pod.
+func volumesOf(pod *facts.Pod, ids *idMap) []model.Volume {
+	volumes := pod.Volumes()
+	for i := range volumes {
+		if isReplaced(volumes[i]) {
+			volumes[i].Type = model.Scratch
+		}
+		volumes[i].Group = ids.optional(volumes[i].Group)
+	}
+	return volumes
+}
+
+func isReplaced(volume model.Volume) bool {
+	return volume.Type == model.Foreign || volume.Type == model.Persistent && volume.Group == nil
+}
+
+// namespaced matches the sysctls that touch only a container's own namespaces.
+var namespaced = regexp.MustCompile(`^(net\.|kernel\.(shm|msg|sem)|fs\.mqueue\.)[\w.-]*$`)
+
+func (b *bench) sysctls(pod *facts.Pod, portFloor int) []string {
+	const pingRange = "net.ipv4.ping_group_range"
+	var own []string
+	ping := "0 " + strconv.FormatInt(b.engine.MaxID, 10)
+	for _, sysctl := range pod.Decision.Pod.Sysctls {
+		switch name := strings.ReplaceAll(sysctl.Name, "/", "."); {
+		case name == facts.PortFloorSysctl:
+		case name == pingRange && !b.engine.Rootless:
+			ping = sysctl.Value
+		case namespaced.MatchString(name) && name != pingRange && !strings.Contains(sysctl.Value, ","):
+			own = append(own, name+"="+sysctl.Value)
+		default:
+			b.differs("the sysctl %s was not set", name)
+		}
+	}
+	return append([]string{facts.PortFloorSysctl + "=" + strconv.Itoa(portFloor), pingRange + "=" + ping}, own...)
+}
+
+// idMap finds room for IDs that are beyond a rootless engine's range. To a
+// program, any UID that its image does not know is like any other.
+type idMap struct {
+	bench  *bench
+	beyond []int64
+}
+
+// firstSpareID is in a stretch that no distribution gives to an account.
+const firstSpareID = 61900
+
+func (m *idMap) of(id int64) int64 {
+	highest := m.bench.engine.MaxID
+	if id <= highest || highest == 0 {
+		return id
+	}
+	if !slices.Contains(m.beyond, id) {
+		m.beyond = append(m.beyond, id)
+	}
+	spare := min(firstSpareID, highest) - int64(slices.Index(m.beyond, id))
+	m.bench.differs("this engine has no ID above %d, so %d stood in for %d", highest, spare, id)
+	return spare
+}
+
+func (m *idMap) optional(id *int64) *int64 {
+	if id == nil {
+		return nil
+	}
+	return new(m.of(*id))
+}
+
+var notInHostname = regexp.MustCompile(`[^a-z0-9-]+`)
+
+// hostname is a StatefulSet's first, which is also what facts gives for metadata.name.
+func (c cast) hostname() string {
+	if c.pod.Bare() {
+		return "pod"
+	}
+	name := notInHostname.ReplaceAllString(cmp.Or(c.pod.Spec().Hostname, c.pod.Workload.Name+"-0"), "-")
+	return strings.TrimLeft(name[max(0, len(name)-63):], "-")
+}

@@ -1,0 +1,217 @@
+package verify
+
+import (
+	"archive/tar"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/sccfit/sccfit/imagescan"
+	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/verify/engine"
+)
+
+// specOf is how the engine is to start a role, apart from its image and its mounts.
+func (b *bench) specOf(cast cast, r role, identity model.Identity) engine.Spec {
+	process := r.process
+	return engine.Spec{
+		Hostname: cast.hostname(), Stdin: r.Stdin, TTY: r.TTY,
+		UID: identity.UID, GID: identity.GID, Groups: identity.Groups,
+		NoNewPrivileges: process.NoNewPrivileges, Bounding: process.Capabilities, ReadOnlyRoot: process.ReadOnlyRoot,
+		Network: b.Network, Sysctls: cast.sysctls,
+		Memory: b.Memory, Lifetime: b.Timeout*time.Duration(len(cast.roles)+1) + 2*time.Minute,
+	}
+}
+
+// argv is the command that CRI-O runs.
+func argv(config model.Config, process model.Process) []string {
+	switch {
+	case len(process.Command) > 0:
+		return slices.Concat(process.Command, process.Args)
+	case len(process.Args) > 0:
+		return slices.Concat(config.Entrypoint, process.Args)
+	}
+	return slices.Concat(config.Entrypoint, config.Cmd)
+}
+
+func hasFileCapabilities(view *imagescan.View, argv []string) bool {
+	program, _ := view.LookPath(argv[0]) // the engine reports one that is missing
+	return len(program.Capabilities) > 0
+}
+
+// stage gives the engine an image for one container, and returns how to start it.
+func (r *podRun) stage(ctx context.Context, role role) (engine.Spec, error) {
+	identity, err := role.Model.Identify(role.process)
+	if err != nil {
+		return engine.Spec{}, err
+	}
+	view, err := imagescan.NewPod(r.volumes).View(role.Model, role.process)
+	if err != nil {
+		return engine.Spec{}, err
+	}
+	config := role.Model.Config()
+	spec := r.specOf(r.cast, role, identity)
+	spec.Name, spec.Image, spec.Argv = r.name(), r.tag(), argv(config, role.process)
+	spec.WorkingDir = path.Join("/", cmp.Or(role.process.WorkingDir, config.WorkingDir))
+	spec.Permitted = hasFileCapabilities(view, spec.Argv)
+
+	layer := newLayer(view)
+	for _, mount := range outerFirst(role.process.Mounts) {
+		if err := r.mount(ctx, role, mount, layer, &spec); err != nil {
+			return spec, fmt.Errorf("volume %s: %w", mount.Volume, err)
+		}
+	}
+	addCreated(layer, role.Model, append([]string{"/etc/passwd", "/etc/group", spec.WorkingDir}, config.Volumes...))
+	image, err := staged(role.stock.image, layer, environment(role.process, identity), spec.Name)
+	if err != nil {
+		return spec, err
+	}
+	return spec, r.engine.Load(ctx, image, role.stock.dir, spec.Image)
+}
+
+// addCreated adds those of the paths that CRI-O creates, or adds a line to.
+func addCreated(layer *layer, image *imagescan.Image, names []string) {
+	for _, name := range names {
+		file, err := layer.view.Stat(name)
+		if err != nil {
+			continue
+		}
+		before, _ := image.ReadFile(name) // a directory has no content, before or after
+		after, _ := layer.view.ReadFile(name)
+		if _, err := image.Stat(name); err != nil || !bytes.Equal(before, after) {
+			layer.add(file)
+		}
+	}
+}
+
+func environment(process model.Process, identity model.Identity) []string {
+	variables := []string{"HOME=" + identity.Home}
+	for _, variable := range process.Env {
+		variables = append(variables, variable.Name+"="+variable.Value)
+	}
+	return variables
+}
+
+// staged is the image with the layer and the variables added, which keeps their
+// values off command lines. All that would make an engine act unlike CRI-O is
+// left out: VOLUME, HEALTHCHECK and labels.
+func staged(image v1.Image, added *layer, variables []string, name string) (v1.Image, error) {
+	file, err := image.ConfigFile()
+	if err != nil {
+		return nil, err
+	}
+	config := v1.Config{Labels: map[string]string{engine.Label: name}}
+	for _, variable := range slices.Concat(file.Config.Env, variables) {
+		name, _, _ := strings.Cut(variable, "=")
+		config.Env = append(slices.DeleteFunc(config.Env, func(v string) bool { return strings.HasPrefix(v, name+"=") }), variable)
+	}
+	if len(added.headers) > 0 {
+		archive, err := added.archive()
+		if err != nil {
+			return nil, err
+		}
+		open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive)), nil }
+		top, err := tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer))
+		if err != nil {
+			return nil, err
+		}
+		if image, err = mutate.AppendLayers(image, top); err != nil {
+			return nil, err
+		}
+		if appended, err := image.ConfigFile(); err == nil {
+			file = appended
+		}
+	}
+	file = file.DeepCopy()
+	file.Config, file.History = config, nil
+	return mutate.ConfigFile(image, file)
+}
+
+func outerFirst(mounts []model.Mount) []model.Mount {
+	return slices.SortedStableFunc(slices.Values(mounts), func(a, b model.Mount) int { return len(path.Clean(a.Path)) - len(path.Clean(b.Path)) })
+}
+
+// share is an engine's volume that stands for a pod's volume, or for a subPath of one.
+type share struct {
+	volume, subPath string // subPath starts with a slash
+	name            string // in the engine
+	container, path string // where it was first mounted
+}
+
+// mount puts a volume's content in the layer, from which the engine fills a new
+// volume of its own. A single file stays in the layer.
+func (r *podRun) mount(ctx context.Context, role role, mount model.Mount, layer *layer, spec *engine.Spec) error {
+	root, err := layer.view.Stat(path.Join("/", mount.Path))
+	if err != nil {
+		return err
+	}
+	if strings.ContainsAny(root.Path, ":,") {
+		return errors.New("an engine cannot mount at a path with a colon or a comma")
+	}
+	shipped, err := role.Model.Stat(root.Path)
+	overFile := err == nil && shipped.Type != model.Directory && mount.SubPath == ""
+	if overFile || root.Path == "/" || slices.Contains([]string{"dev", "proc", "sys"}, strings.Split(root.Path, "/")[1]) {
+		if root.Path != "/dev/shm" {
+			r.differs("volume %s was not mounted at %s", mount.Volume, root.Path)
+		}
+		return nil
+	}
+	projected := slices.ContainsFunc(r.volumes, func(v model.Volume) bool { return v.Name == mount.Volume && v.Type == model.Projected })
+	if r.cast.control && !projected {
+		root.UID, root.Mode = spec.UID, root.Mode|0o777
+	}
+	own := share{volume: mount.Volume, subPath: path.Join("/", mount.SubPath), name: r.name(), container: spec.Name, path: root.Path}
+	isDir := root.Type == model.Directory
+	if same := slices.IndexFunc(r.shares, func(s share) bool { return s.volume == own.volume && s.subPath == own.subPath }); same >= 0 {
+		own = r.shares[same]
+		layer.cover(root)
+	} else if isDir, err = r.fill(ctx, own, root, layer, projected); err != nil {
+		return err
+	} else if isDir {
+		r.shares, r.leftovers.Volumes = append(r.shares, own), append(r.leftovers.Volumes, own.name)
+	}
+	if isDir {
+		spec.Mounts = append(spec.Mounts, engine.Mount{Volume: own.name, Path: root.Path, ReadOnly: mount.ReadOnly || projected})
+	}
+	return nil
+}
+
+// fill puts the first content of a share in the layer. Engines cannot mount a
+// part of a volume, so a subPath gets a copy of what an earlier container left there.
+func (r *podRun) fill(ctx context.Context, own share, root model.File, layer *layer, projected bool) (isDir bool, err error) {
+	for _, earlier := range r.shares {
+		overlaps := facts.Below(own.subPath, earlier.subPath) || facts.Below(earlier.subPath, own.subPath)
+		if projected || earlier.volume != own.volume || !overlaps {
+			continue
+		}
+		r.differs("the subPaths of volume %s were copies, so later writes were not shared", own.volume)
+		rest, inside := strings.CutPrefix(own.subPath, earlier.subPath)
+		if !inside || r.containers[earlier.container] == nil {
+			continue
+		}
+		var failure error
+		entries := len(layer.headers)
+		_ = r.containers[earlier.container].Copy(ctx, path.Join(earlier.path, rest), func(archive *tar.Reader) error { // it need not exist
+			isDir, failure = layer.graft(root, archive)
+			return failure
+		})
+		if failure != nil || len(layer.headers) > entries {
+			return isDir, failure
+		}
+	}
+	layer.cover(root)
+	return root.Type == model.Directory, nil
+}

@@ -1,0 +1,179 @@
+// Package verify runs a workload's containers for real, as OpenShift would, and
+// turns what they are denied into facts. It is the only part of sccfit that
+// executes an image.
+//
+// What a run shows goes into the subject's facts.World as needs, which the model
+// checks again against whatever image and identity it judges. So the ordinary
+// rules report them, and the ordinary search cures them.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/scan"
+	"github.com/sccfit/sccfit/internal/verify/engine"
+)
+
+// The bounds on each container, unless Options say otherwise.
+const (
+	DefaultTimeout = time.Minute
+	DefaultMemory  = 2 << 30
+)
+
+// ErrNoEngine means that neither podman nor Docker answers. Commands spells what would have been run.
+var ErrNoEngine = engine.ErrNone
+
+// Options say how containers are run. The zero value is ready for use.
+type Options struct {
+	Engine  string // one of engine.Names; by default the first that answers
+	Network bool
+	Timeout time.Duration
+	Memory  int64            // bytes
+	Env     []model.Variable // set in every container, over the pod's own
+
+	// Progress, if not nil, is told each step in a few words.
+	Progress func(step string)
+}
+
+func (o Options) withDefaults() Options {
+	o.Timeout, o.Memory = cmp.Or(o.Timeout, DefaultTimeout), cmp.Or(o.Memory, DefaultMemory)
+	if o.Progress == nil {
+		o.Progress = func(string) {}
+	}
+	return o
+}
+
+// Verified is a subject that knows what its runs showed, and its result.
+type Verified struct {
+	Subject scan.Subject
+	Result  result.Result
+}
+
+// Verify runs one subject of a scan whose images have been read, and judges it
+// again. A container that cannot be run is a finding, not an error. Nothing is
+// left in the engine, even if the context is cancelled.
+func Verify(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options) (Verified, error) {
+	return withBench(ctx, s, subject, options, func(b *bench) (result.Result, error) {
+		if !subject.Facts().Decision.Admitted {
+			return subject.Judge(), nil
+		}
+		b.fetchImages(ctx)
+		trial := b.try(ctx, b.subject.Facts(), nil).keep()
+		judged := b.subject.Judge()
+		judged.Trial = trial
+		return judged, nil
+	})
+}
+
+// bench is the runs of one subject, and all that has been made for them.
+type bench struct {
+	Options
+	engine  *engine.Engine
+	scan    *scan.Scan
+	subject scan.Subject
+
+	dir    string // scratch space
+	prefix string
+	names  int
+	made   engine.Leftovers
+
+	stocks      map[string]*stock  // each image as it is now, by the workload's name for it
+	control     map[string]attempt // by container; nil until it has been run
+	differences []string
+}
+
+func withBench(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options, work func(*bench) (result.Result, error)) (Verified, error) {
+	if s.Images == nil {
+		return Verified{}, errors.New("a container cannot be run without its image; leave out --no-images")
+	}
+	found, err := engine.Find(ctx, options.Engine)
+	if err != nil {
+		return Verified{}, cmp.Or(ctx.Err(), err)
+	}
+	b := &bench{
+		Options: options.withDefaults(), engine: found, scan: s, subject: subject,
+		prefix: "sccfit-" + strings.ToLower(rand.Text()[:10]), stocks: map[string]*stock{},
+	}
+	if b.dir, err = os.MkdirTemp("", "sccfit-verify-"); err != nil {
+		return Verified{}, err
+	}
+	judged, err := work(b)
+	if failure := errors.Join(found.Remove(ctx, b.made), os.RemoveAll(b.dir)); failure != nil {
+		err = errors.Join(err, fmt.Errorf("could not remove all that is named %s-*: %w", b.prefix, failure))
+	}
+	return Verified{Subject: b.subject, Result: judged}, cmp.Or(err, ctx.Err())
+}
+
+// name returns a new name for something in the engine or the scratch directory.
+func (b *bench) name() string {
+	b.names++
+	return fmt.Sprintf("%s-%d", b.prefix, b.names)
+}
+
+// tag returns a new name for an image, which is removed at the end.
+func (b *bench) tag() string {
+	tag := "localhost/" + b.name() + ":latest"
+	b.made.Images = append(b.made.Images, tag)
+	return tag
+}
+
+// differs records something that is not as on OpenShift, and what was done instead.
+func (b *bench) differs(format string, arguments ...any) {
+	if text := fmt.Sprintf(format, arguments...); !slices.Contains(b.differences, text) {
+		b.differences = append(b.differences, text)
+	}
+}
+
+// lesson is what one run of a pod has shown.
+type lesson struct {
+	bench    *bench
+	trial    *result.Trial
+	observed map[string]facts.Observation
+}
+
+// try runs a pod as it was admitted, with edits to its images, and beside it the control.
+func (b *bench) try(ctx context.Context, pod *facts.Pod, edits []result.ImageEdit) lesson {
+	b.noteDifferences(pod)
+	stocks := b.edited(ctx, edits)
+	b.Progress("running it as admitted")
+	attempts := b.run(ctx, b.asAdmitted(pod, stocks))
+	if b.control == nil && wantsControl(pod, attempts) {
+		b.Progress("running it as its own user")
+		b.control = b.run(ctx, b.asOwnUser())
+	}
+	learned := lesson{bench: b, trial: &result.Trial{Engine: b.engine.String()}, observed: map[string]facts.Observation{}}
+	for _, c := range pod.Containers {
+		observation := compare(pod, c, attempts[c.Name], b.control[c.Name])
+		learned.observed[c.Name] = observation
+		learned.trial.Runs = append(learned.trial.Runs, observation.Run.Run)
+	}
+	learned.trial.Differences = slices.Clone(b.differences)
+	return learned
+}
+
+// wantsControl is false where a control run could add nothing: each container
+// was not run, or is a known program that was seen to do its job.
+func wantsControl(pod *facts.Pod, attempts map[string]attempt) bool {
+	return slices.ContainsFunc(pod.Containers, func(c *facts.Container) bool {
+		outcome := attempts[c.Name].Outcome
+		done := outcome == result.Started || outcome == result.Exited && c.Init
+		return outcome != result.NotRun && (!done || !c.Trace.Understood)
+	})
+}
+
+// keep makes the lesson part of the subject's world.
+func (l lesson) keep() *result.Trial {
+	l.bench.subject.World.Observed = l.observed
+	return l.trial
+}

@@ -1,0 +1,144 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/verify/engine"
+)
+
+const (
+	pollEvery = 300 * time.Millisecond
+	// settling is how long a container must stay up once it is ready. Many
+	// servers open their port first, and their files next.
+	settling = 3 * time.Second
+	// disproving takes its place where reading is sure that the container fails.
+	// The port may be a helper's, as epmd's is for RabbitMQ.
+	disproving = 15 * time.Second
+)
+
+// watch follows one running container.
+type watch struct {
+	role      role
+	container *engine.Container
+	spec      engine.Spec
+	state     engine.State
+
+	toEnd    bool // an init container, which has to exit
+	lasting  bool // a controller's server, which must not
+	probe    *corev1.Probe
+	expected []int // ports
+	alone    bool  // any port is its own
+	patience time.Duration
+	settling time.Duration
+
+	unprobed string // why the probe was not made as written
+}
+
+func (r *podRun) newWatch(role role, container *engine.Container, spec engine.Spec) *watch {
+	w := &watch{
+		role: role, container: container, spec: spec, toEnd: role.Init && !isSidecar(role), patience: r.Timeout, settling: settling,
+		probe: cmp.Or(role.ReadinessProbe, role.StartupProbe, role.LivenessProbe), expected: expectedPorts(role),
+	}
+	if slices.ContainsFunc(role.Faults(), func(f model.Fault) bool { return f.Doubt == "" }) {
+		w.settling = disproving
+	}
+	w.alone = len(r.cast.pod.Spec().Containers) == 1 && !slices.ContainsFunc(r.cast.roles, isSidecar)
+	policy := r.cast.pod.Spec().RestartPolicy
+	mayEnd := w.toEnd || r.cast.pod.Bare() || policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
+	w.lasting = !mayEnd && r.cast.pod.Workload.Kind != "Pod" // a lone Pod is often a job that names no policy
+	if !mayEnd && !w.expectsSign() {
+		w.patience /= 3 // there is nothing to wait for but a crash
+	}
+	return w
+}
+
+// expectedPorts are the pod's, or else the image's if it runs the image's own command.
+func expectedPorts(r role) []int {
+	var ports []int
+	for _, port := range r.Ports {
+		ports = append(ports, int(port.ContainerPort))
+	}
+	if len(ports)+len(r.Command)+len(r.Args) > 0 {
+		return ports
+	}
+	for _, exposed := range r.Model.Config().Ports {
+		number, _, _ := strings.Cut(exposed, "/")
+		if port, err := strconv.Atoi(number); err == nil {
+			ports = append(ports, port)
+		}
+	}
+	return ports
+}
+
+func (w *watch) expectsSign() bool { return w.probe != nil || len(w.expected) > 0 }
+
+// follow returns once the container has ended, has been ready for a while, or has run out of time.
+func (w *watch) follow(ctx context.Context, a *attempt) {
+	var err error
+	if w.state, err = w.container.State(ctx); err != nil {
+		*a = hindered(err)
+		return
+	}
+	alive, ended := context.WithCancel(ctx)
+	defer ended()
+	go func() {
+		w.container.Wait(alive)
+		ended()
+	}()
+	pause := func(duration time.Duration) bool {
+		select {
+		case <-alive.Done():
+		case <-time.After(duration):
+		}
+		return alive.Err() == nil
+	}
+
+	ready := false
+	for deadline := time.Now().Add(w.patience); !ready && time.Now().Before(deadline) && pause(pollEvery); {
+		ready = !w.toEnd && w.ready(ctx, a) && pause(w.settling) && w.ready(ctx, a)
+	}
+	switch {
+	case ready:
+		a.Outcome = result.Started
+	case w.toEnd:
+		a.Outcome, a.Detail = result.Stalled, fmt.Sprintf("has not ended after %s", w.patience)
+	case w.expectsSign() && w.unprobed != blind:
+		a.Outcome, a.Detail = result.Stalled, fmt.Sprintf("%s after %s", a.Detail, w.patience)
+	default:
+		a.Outcome, a.Detail = result.Running, fmt.Sprintf("still up after %s, with no probe or port to say more", w.patience)
+	}
+	w.confirm(ctx, a)
+}
+
+// confirm corrects an attempt whose container has ended.
+func (w *watch) confirm(ctx context.Context, a *attempt) {
+	const killed = 128 + 9 // all that some engines show of the kernel's killing it for memory
+	state, err := w.container.State(ctx)
+	if !state.Running && w.unprobed == blind {
+		w.unprobed = "" // it had ended, and had no ports to show
+	}
+	switch {
+	case err != nil:
+		*a = hindered(err)
+	case state.Running:
+	case state.OOMKilled || state.ExitCode == killed:
+		a.Outcome, a.Detail = result.Crashed, "was killed"
+		a.hindrance = fmt.Sprintf("it was killed, most likely for needing more than %d MiB; raise --memory", w.spec.Memory>>20)
+	case state.ExitCode == 0 && w.lasting:
+		a.Outcome, a.Detail = result.Crashed, "ended with status 0, though it is meant to keep running"
+	case state.ExitCode == 0:
+		a.Outcome, a.Detail = result.Exited, "ended with status 0"
+	default:
+		a.Outcome, a.Detail, a.status = result.Crashed, fmt.Sprint("ended with status ", state.ExitCode), state.ExitCode
+	}
+}
