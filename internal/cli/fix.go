@@ -159,7 +159,7 @@ func (f *fixing) choose(s *scan.Scan, results []result.Result) ([]edit.Choice, e
 		if len(judged.Remedies)+len(judged.NoRemedy) == 0 {
 			continue
 		}
-		chosen := remedy.Choose(judged.Remedies, want)
+		chosen := result.Choose(judged.Remedies, want)
 		switch {
 		case chosen != nil:
 			choices = append(choices, s.Subjects[i].Choice(*chosen))

@@ -30,6 +30,7 @@ func (p *plan) describe() result.Remedy {
 	var fields []fieldEdit
 	for _, s := range p.steps {
 		fields, remedy.Caveats = append(fields, s.fields...), addOnce(remedy.Caveats, s.caveats...)
+		remedy.Objects = addOnce(remedy.Objects, s.objects...)
 		if s.words != "" {
 			remedy.Steps = addOnce(remedy.Steps, s.words)
 		}
@@ -56,6 +57,7 @@ func (p *plan) describe() result.Remedy {
 	if owner := p.before.Workload.Observed.Owner; owner != "" && len(remedy.Fields) > 0 {
 		remedy.Caveats = append(remedy.Caveats, owner+" controls this workload and will undo a patch: make the change through that resource")
 	}
+	remedy.Harms = p.harms()
 	p.prove(&remedy)
 	return remedy
 }

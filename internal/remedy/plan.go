@@ -20,7 +20,9 @@ type step struct {
 	scripts []result.ConfigMapEdit
 	image   string // the image that changes are for, as the workload names it
 	changes []model.Change
-	caveats []string
+	objects []result.Object // to be deployed with the workload
+	caveats []string        // what could not be checked
+	harms   []result.Harm   // what it gives up that comparing the pods cannot show
 
 	guess      bool // it changes who a container runs as, and reading cannot show that to be harmless
 	defining   bool // the plan is not what it says without it, even if the model sees no need

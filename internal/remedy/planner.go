@@ -92,17 +92,6 @@ func (p *Planner) Restricted(pod *facts.Pod) (*result.Remedy, string) {
 	return new(plan.describe()), ""
 }
 
-// Choose returns the remedy of that id, or the best if the id is empty.
-func Choose(remedies []result.Remedy, id string) *result.Remedy {
-	if i := slices.IndexFunc(remedies, func(r result.Remedy) bool { return id == "" || r.ID == id }); i >= 0 {
-		return &remedies[i]
-	}
-	if i := slices.IndexFunc(remedies, func(r result.Remedy) bool { return string(r.Kind) == id }); i >= 0 {
-		return &remedies[i]
-	}
-	return nil
-}
-
 // list joins words as a sentence does: "a, b and c".
 func list(words []string) string {
 	if len(words) < 2 {

@@ -199,7 +199,7 @@ func TestRootComesLastAndSaysWhy(t *testing.T) {
 
 func TestOneUIDOnRequest(t *testing.T) {
 	remedies, _ := search(t, testpod.Case{Spec: "securityContext: {runAsUser: 999}"}, Options{Want: idCustomUID})
-	custom := Choose(remedies, idCustomUID)
+	custom := result.Choose(remedies, idCustomUID)
 	if custom == nil || !strings.Contains(custom.Grant.Custom.YAML, "  type: MustRunAsRange\n  uidRangeMax: 999\n  uidRangeMin: 999\n") {
 		t.Errorf("no SCC with a range of one among %+v", remedies)
 	}

@@ -3,6 +3,7 @@ package result
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
@@ -41,14 +42,98 @@ type Remedy struct {
 	Steps    []string `json:"steps"`              // the edits in words
 	Uncovers []string `json:"uncovers,omitempty"` // blockers that were hidden behind others, and that the plan clears too
 	Because  []string `json:"because,omitempty"`  // why each less privileged plan fails
-	Caveats  []string `json:"caveats,omitempty"`  // doubts that remain, and what else changes
+	Caveats  []string `json:"caveats,omitempty"`  // what it rests on and could not check
+
+	// Harms are what the remedy gives up. One that has any is applied only when it is chosen by name.
+	Harms []Harm `json:"harms,omitempty"`
+	// OpenShiftOnly says why Fields, ConfigMaps and Objects would harm the workload on
+	// plain Kubernetes. If it is not empty, they go only where OpenShift alone reads them.
+	OpenShiftOnly []string `json:"openShiftOnly,omitempty"`
+	// Actions are what people have to do, in order.
+	Actions []Action `json:"actions,omitempty"`
 
 	Data []DataPlan `json:"data,omitempty"` // for the claims whose user the plan changes
 
 	Fields     []FieldEdit     `json:"fields,omitempty"`
 	ConfigMaps []ConfigMapEdit `json:"configMaps,omitempty"`
 	Images     []ImageEdit     `json:"images,omitempty"`
+	Objects    []Object        `json:"objects,omitempty"` // other than a grant's, such as a claim
 	Grant      *Grant          `json:"grant,omitempty"`
+}
+
+// Choose returns the remedy that a name asks for, or the default if the name is empty.
+// The default is the first that does no harm. A kind's name, where no remedy has it as
+// its id, asks for the default among that kind. It is nil if there is no such remedy.
+func Choose(remedies []Remedy, name string) *Remedy {
+	i := slices.IndexFunc(remedies, func(r Remedy) bool { return name != "" && r.ID == name })
+	if i < 0 {
+		i = slices.IndexFunc(remedies, func(r Remedy) bool { return len(r.Harms) == 0 && (name == "" || string(r.Kind) == name) })
+	}
+	if i < 0 {
+		return nil
+	}
+	return &remedies[i]
+}
+
+// HarmKind is a stable name for what a remedy gives up.
+type HarmKind string
+
+// The kinds of harm.
+const (
+	DataNotFound       HarmKind = "data-not-found"       // what is stored already would not be found, or what is stored next would not last
+	SecondStartFails   HarmKind = "second-start-fails"   // on the volumes that the first start filled
+	BreaksKubernetes   HarmKind = "breaks-kubernetes"    // an edit to an image, which both clusters run
+	BehaviourChanges   HarmKind = "behaviour-changes"    // the application may no longer do all that it did
+	ProtectionLost     HarmKind = "protection-lost"      // of the pod, or of its namespace
+	IdentityChanges    HarmKind = "identity-changes"     // its account loses or gains a role, or an outside identity
+	OthersChange       HarmKind = "others-change"        // another workload does
+	ImageNotRead       HarmKind = "image-not-read"       // it is a guess about an image that could not be read
+	UndoneByController HarmKind = "undone-by-controller" // the workload's owner would revert it
+)
+
+// Harm is one thing that a remedy gives up.
+type Harm struct {
+	Kind    HarmKind `json:"kind"`
+	Message string   `json:"message"`
+}
+
+// Actor is who has the right to take an action.
+type Actor string
+
+// The actors, least privileged first.
+const (
+	Developer    Actor = "developer"
+	ImageOwner   Actor = "image-owner"
+	ProjectAdmin Actor = "project-admin"
+	ClusterAdmin Actor = "cluster-admin"
+)
+
+// Stage is the part of a remedy that an action belongs to.
+type Stage string
+
+// The stages of a remedy.
+const (
+	GrantStage    Stage = "grant"    // what must be allowed before the new pod is made
+	ImageStage    Stage = "image"    // building and pushing
+	DataStage     Stage = "data"     // preparing volumes, and handing their files over
+	WorkloadStage Stage = "workload" // applying the edits and the pin
+	RevokeStage   Stage = "revoke"   // what is no longer needed once the new pod runs
+)
+
+var stages = []Stage{GrantStage, ImageStage, DataStage, WorkloadStage, RevokeStage}
+
+// Action is one thing that a person does to apply a remedy.
+type Action struct {
+	Stage Stage  `json:"stage"`
+	Who   Actor  `json:"who"`
+	Do    string `json:"do"`
+	Undo  string `json:"undo"`
+}
+
+// AddAction puts an action after those of its own stage and of earlier ones.
+func (r *Remedy) AddAction(action Action) {
+	r.Actions = append(slices.Clip(r.Actions), action)
+	slices.SortStableFunc(r.Actions, func(a, b Action) int { return slices.Index(stages, a.Stage) - slices.Index(stages, b.Stage) })
 }
 
 // FieldOp is the kind of a FieldEdit.
@@ -147,6 +232,8 @@ type Object struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
 	YAML string `json:"yaml"`
+	// ClusterScoped marks one that a cluster admin applies, so it goes in a file of its own.
+	ClusterScoped bool `json:"clusterScoped,omitempty"`
 }
 
 // SCCFileName is the name of the file that a generated SCC is written to.

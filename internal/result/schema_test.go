@@ -77,6 +77,8 @@ func special(of reflect.Type) *jsonschema.Schema {
 		return oneOf(result.Error, result.Warning, result.Info)
 	case reflect.TypeFor[result.RemedyKind]():
 		return oneOf(result.ManifestRemedy, result.ImageRemedy, result.GrantRemedy)
+	case reflect.TypeFor[result.Actor]():
+		return oneOf(result.Developer, result.ImageOwner, result.ProjectAdmin, result.ClusterAdmin)
 	case reflect.TypeFor[result.Proof]():
 		return oneOf(result.Unproven, result.Doubtful, result.Judged, result.Seen)
 	case reflect.TypeFor[result.Outcome]():

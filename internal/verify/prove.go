@@ -10,7 +10,6 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 )
@@ -43,7 +42,7 @@ func (b *bench) prove(ctx context.Context, trial *result.Trial) result.Result {
 	for round := 1; ; round++ {
 		judged := b.subject.Judge()
 		judged.Trial = trial
-		chosen := remedy.Choose(judged.Remedies, b.scan.Config.Remedies.Want)
+		chosen := result.Choose(judged.Remedies, b.scan.Config.Remedies.Want)
 		if chosen == nil || ctx.Err() != nil {
 			return judged
 		}
