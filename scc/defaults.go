@@ -44,6 +44,26 @@ func Defaults(release Release) Objects {
 	return objects
 }
 
+// aggregatedRoles are the roles that every cluster fills with the rules of others.
+// They count wherever the policy has no role of their name.
+func aggregatedRoles() []*rbacv1.ClusterRole {
+	const into = "rbac.authorization.k8s.io/aggregate-to-"
+	role := func(name string, labels map[string]string, takes ...string) *rbacv1.ClusterRole {
+		var rule rbacv1.AggregationRule
+		for _, label := range takes {
+			rule.ClusterRoleSelectors = append(rule.ClusterRoleSelectors, metav1.LabelSelector{MatchLabels: map[string]string{label: "true"}})
+		}
+		return &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}, AggregationRule: &rule}
+	}
+	return []*rbacv1.ClusterRole{
+		role("admin", nil, into+"admin"),
+		role("edit", map[string]string{into + "admin": "true"}, into+"edit"),
+		role("view", map[string]string{into + "edit": "true"}, into+"view"),
+		role("cluster-reader", nil, into+"cluster-reader", into+"view"),
+		role("storage-admin", nil, "storage.openshift.io/aggregate-to-storage-admin"),
+	}
+}
+
 func clusterRole(name string, rule rbacv1.PolicyRule) rbacv1.ClusterRole {
 	return rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: []rbacv1.PolicyRule{rule}}
 }

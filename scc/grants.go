@@ -150,8 +150,9 @@ func (c *clusterRBAC) with(roles []rbacv1.ClusterRole, bindings []rbacv1.Cluster
 		bindings: replaceByName(c.bindings, pointers(bindings)),
 		useRules: map[string][]rbacv1.PolicyRule{},
 	}
-	for _, role := range next.roles {
-		if rules := next.rulesOf(role, map[string]bool{}); len(rules) > 0 {
+	known := replaceByName(aggregatedRoles(), next.roles)
+	for _, role := range known {
+		if rules := rulesOf(role, known, map[string]bool{}); len(rules) > 0 {
 			next.useRules[role.Name] = rules
 		}
 	}
@@ -164,7 +165,7 @@ func (c *clusterRBAC) with(roles []rbacv1.ClusterRole, bindings []rbacv1.Cluster
 }
 
 // rulesOf returns a role's rules on the use of SCCs, with those that it aggregates.
-func (c *clusterRBAC) rulesOf(role *rbacv1.ClusterRole, seen map[string]bool) []rbacv1.PolicyRule {
+func rulesOf(role *rbacv1.ClusterRole, known []*rbacv1.ClusterRole, seen map[string]bool) []rbacv1.PolicyRule {
 	seen[role.Name] = true
 	var rules []rbacv1.PolicyRule
 	for _, rule := range role.Rules {
@@ -180,9 +181,9 @@ func (c *clusterRBAC) rulesOf(role *rbacv1.ClusterRole, seen map[string]bool) []
 		if err != nil {
 			continue // the API server refuses such a role
 		}
-		for _, other := range c.roles {
+		for _, other := range known {
 			if !seen[other.Name] && selector.Matches(labels.Set(other.Labels)) {
-				rules = append(rules, c.rulesOf(other, seen)...)
+				rules = append(rules, rulesOf(other, known, seen)...)
 			}
 		}
 	}
