@@ -10,10 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sccfit/sccfit/internal/assess"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/cluster"
-	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
@@ -30,14 +28,6 @@ type Scan struct {
 	Supposed  []WhatIf // see Suppose
 
 	live
-}
-
-// Subject is a workload in its world.
-type Subject struct {
-	Workload *source.Workload
-	World    facts.World
-	planner  *remedy.Planner
-	secrets  redact.Known
 }
 
 // Load reads the targets' manifests, and the cluster if it has a part. Images wait for ReadImages.
@@ -96,27 +86,6 @@ func (s *Scan) bind() error {
 		}
 	}
 	return nil
-}
-
-// Facts works out what happens to the subject, with the images read so far.
-func (s Subject) Facts() *facts.Pod { return facts.Explain(s.Workload, s.World) }
-
-// Verdict assesses the subject without searching for remedies, which takes far
-// longer. settled is false if Judge would go on to search.
-func (s Subject) Verdict() (judged result.Result, settled bool) {
-	pod := s.Facts()
-	judged = redact.Result(assess.Judge(pod), s.secretsIn(pod))
-	return judged, !judged.Verdict.Blocks() && judged.Verdict != result.AtRisk
-}
-
-// Judge assesses the subject and searches for its remedies.
-func (s Subject) Judge() result.Result {
-	pod := s.Facts()
-	judged := assess.Judge(pod)
-	if judged.Verdict.Blocks() || judged.Verdict == result.AtRisk {
-		judged.Remedies, judged.NoRemedy = s.planner.Search(pod)
-	}
-	return redact.Result(judged, s.secretsIn(pod))
 }
 
 // Judge returns the result of each subject, in the order of Subjects.

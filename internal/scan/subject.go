@@ -1,0 +1,62 @@
+package scan
+
+import (
+	"github.com/sccfit/sccfit/imagescan"
+	"github.com/sccfit/sccfit/internal/assess"
+	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/edit"
+	"github.com/sccfit/sccfit/internal/redact"
+	"github.com/sccfit/sccfit/internal/remedy"
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
+)
+
+// Subject is a workload in its world.
+type Subject struct {
+	Workload *source.Workload
+	World    facts.World
+	planner  *remedy.Planner
+	secrets  redact.Known
+}
+
+// Facts works out what happens to the subject, with the images read so far.
+func (s Subject) Facts() *facts.Pod { return facts.Explain(s.Workload, s.World) }
+
+// Verdict assesses the subject without searching for remedies, which takes far
+// longer. settled is false if Judge would go on to search.
+func (s Subject) Verdict() (judged result.Result, settled bool) {
+	pod := s.Facts()
+	judged = redact.Result(assess.Judge(pod), s.secretsIn(pod))
+	return judged, !judged.Verdict.Blocks() && judged.Verdict != result.AtRisk
+}
+
+// Judge assesses the subject and searches for its remedies.
+func (s Subject) Judge() result.Result {
+	pod := s.Facts()
+	judged := assess.Judge(pod)
+	if judged.Verdict.Blocks() || judged.Verdict == result.AtRisk {
+		judged.Remedies, judged.NoRemedy = s.planner.Search(pod)
+	}
+	return redact.Result(judged, s.secretsIn(pod))
+}
+
+// Choice returns one of the subject's remedies, as the writers take it.
+func (s Subject) Choice(remedy result.Remedy) edit.Choice {
+	choice := edit.Choice{Workload: s.Workload, Remedy: remedy, Images: map[string]*imagescan.Image{}}
+	pod := s.Facts()
+	if pod.Bare() {
+		choice.Workload = nil
+	}
+	for _, c := range pod.Containers {
+		if c.Model != nil {
+			choice.Images[c.Image] = c.Model
+		}
+	}
+	return choice
+}
+
+// Restricted returns a plan under which the subject would run with no grant, or why there is none.
+func (s Subject) Restricted() (*result.Remedy, string) { return s.planner.Restricted(s.Facts()) }
+
+// After returns the subject's pod as one of its remedies leaves it.
+func (s Subject) After(remedy result.Remedy) *facts.Pod { return s.planner.After(s.Facts(), remedy.ID) }
