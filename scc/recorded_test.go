@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/testkit/recorded"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -17,7 +17,7 @@ func TestRecordedVerdicts(t *testing.T) {
 	total := 0
 	for _, suite := range recorded.Suites(t) {
 		policy := suite.Defaults.With(suite.Inventory.Policy)
-		workloads := map[[3]string]*source.Workload{}
+		workloads := map[[3]string]*workload.Workload{}
 		for _, w := range suite.Inventory.Workloads {
 			workloads[[3]string{w.Kind, w.Namespace, w.Name}] = w
 		}
@@ -34,7 +34,7 @@ func TestRecordedVerdicts(t *testing.T) {
 	}
 }
 
-func verdictOn(t *testing.T, policy *scc.Policy, w *source.Workload) recorded.Verdict {
+func verdictOn(t *testing.T, policy *scc.Policy, w *workload.Workload) recorded.Verdict {
 	request := scc.Request{Namespace: w.Namespace, Template: &w.Template, ClaimTemplates: len(w.ClaimTemplates) > 0}
 	decision := policy.Explain(request)
 	if diff := cmp.Diff(decision, policy.Admit(request), cmpopts.IgnoreFields(decision, "Candidates")); diff != "" {

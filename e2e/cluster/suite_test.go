@@ -18,8 +18,8 @@ import (
 	"github.com/sccfit/sccfit/e2e/rig"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/testkit/recorded"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -27,8 +27,8 @@ import (
 type liveSuite struct {
 	*server
 	recorded.Suite
-	workloads map[source.Key]*source.Workload
-	verdicts  map[source.Key]recorded.Verdict
+	workloads map[workload.Key]*workload.Workload
+	verdicts  map[workload.Key]recorded.Verdict
 }
 
 func TestRecordedSuite(t *testing.T) {
@@ -63,13 +63,13 @@ func TestRecordedSuite(t *testing.T) {
 	}
 }
 
-func keyOf(r result.Result) source.Key { return source.Key{Namespace: r.Namespace, Name: r.Name} }
+func keyOf(r result.Result) workload.Key { return workload.Key{Namespace: r.Namespace, Name: r.Name} }
 
 func storeSuite(t *testing.T, suite recorded.Suite) *liveSuite {
-	l := &liveSuite{server: startServer(t), Suite: suite, workloads: map[source.Key]*source.Workload{}, verdicts: map[source.Key]recorded.Verdict{}}
+	l := &liveSuite{server: startServer(t), Suite: suite, workloads: map[workload.Key]*workload.Workload{}, verdicts: map[workload.Key]recorded.Verdict{}}
 	l.becomeOpenShift(suite.Defaults.Release())
 	for _, verdict := range suite.Verdicts {
-		l.verdicts[source.Key{Namespace: verdict.Namespace, Name: verdict.Name}] = verdict
+		l.verdicts[workload.Key{Namespace: verdict.Namespace, Name: verdict.Name}] = verdict
 	}
 	policy := suite.Inventory.Policy
 	l.putAll(convert(l.server, "v1", "Namespace", policy.Namespaces...)...)
@@ -77,10 +77,10 @@ func storeSuite(t *testing.T, suite recorded.Suite) *liveSuite {
 	for _, namespace := range policy.Namespaces {
 		l.putAll(l.members(namespace.Name)...)
 	}
-	accounts := map[source.Key]bool{}
+	accounts := map[workload.Key]bool{}
 	for _, w := range suite.Inventory.Workloads {
-		l.workloads[source.Key{Namespace: w.Namespace, Name: w.Name}] = w
-		if key := (source.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}); !accounts[key] {
+		l.workloads[workload.Key{Namespace: w.Namespace, Name: w.Name}] = w
+		if key := (workload.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}); !accounts[key] {
 			accounts[key] = true
 			l.putAll(l.account(key.Namespace, key.Name))
 		}
@@ -232,7 +232,7 @@ func (l *liveSuite) comparePodSecurity(t *testing.T, level string) {
 	}
 }
 
-func (l *liveSuite) admittedPod(key source.Key) *object {
+func (l *liveSuite) admittedPod(key workload.Key) *object {
 	template, verdict := l.workloads[key].Template.DeepCopy(), l.verdicts[key]
 	pod := corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: key.Name + "-", Annotations: template.Annotations}, Spec: template.Spec}
 	pod.Spec.SecurityContext = &verdict.PodSecurityContext

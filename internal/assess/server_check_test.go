@@ -6,25 +6,25 @@ import (
 	"testing"
 
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/testkit/testpod"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 func TestServerCheck(t *testing.T) {
-	under := func(name string, uid int64) source.AdmittedPod {
-		return source.AdmittedPod{SCC: name, UIDs: map[string]int64{"app": uid}}
+	under := func(name string, uid int64) workload.AdmittedPod {
+		return workload.AdmittedPod{SCC: name, UIDs: map[string]int64{"app": uid}}
 	}
 	tests := []struct {
-		run     source.DryRun
+		run     workload.DryRun
 		verdict result.Verdict
 		message string
 	}{
-		{source.DryRun{Pod: under("restricted-v2", 1000190000)}, result.Admitted, "the server agrees"},
-		{source.DryRun{Pod: under("restricted-v2", 1000200000)}, result.Unknown, "another UID"},
-		{source.DryRun{Pod: under("anyuid", 0)}, result.Unknown, "under anyuid, against the prediction"},
-		{source.DryRun{Pod: under("anyuid", 0), AsUser: true}, result.Admitted, "settles nothing"},
-		{source.DryRun{Refusal: "no", BySCC: true}, result.Rejected, "against the prediction"},
-		{source.DryRun{Refusal: "no", AsUser: true}, result.Unknown, "it was made as you"},
+		{workload.DryRun{Pod: under("restricted-v2", 1000190000)}, result.Admitted, "the server agrees"},
+		{workload.DryRun{Pod: under("restricted-v2", 1000200000)}, result.Unknown, "another UID"},
+		{workload.DryRun{Pod: under("anyuid", 0)}, result.Unknown, "under anyuid, against the prediction"},
+		{workload.DryRun{Pod: under("anyuid", 0), AsUser: true}, result.Admitted, "settles nothing"},
+		{workload.DryRun{Refusal: "no", BySCC: true}, result.Rejected, "against the prediction"},
+		{workload.DryRun{Refusal: "no", AsUser: true}, result.Unknown, "it was made as you"},
 	}
 	for _, tt := range tests {
 		pod := testpod.Case{}.Facts(t)

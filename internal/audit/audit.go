@@ -11,7 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -32,7 +32,7 @@ type review struct {
 	audit      *result.Audit
 
 	// freed are the workloads that a revocation alone brings down to the default SCC.
-	freed map[*source.Workload]bool
+	freed map[*workload.Workload]bool
 }
 
 // Review audits the policy of a scan, in the light of its workloads.
@@ -40,7 +40,7 @@ func Review(s *scan.Scan, namespaces Namespaces) *result.Audit {
 	report := s.Report(nil)
 	r := &review{
 		Scan: s, namespaces: namespaces, defaults: scc.Defaults(s.Platform.Release), scanned: s.Inventory.Policy,
-		subjects: map[string][]scan.Subject{}, freed: map[*source.Workload]bool{},
+		subjects: map[string][]scan.Subject{}, freed: map[*workload.Workload]bool{},
 		audit: &result.Audit{
 			SchemaVersion: result.SchemaVersion, Policy: report.Policy, Workloads: len(s.Subjects),
 			Holders: []result.Holder{}, Findings: []result.AuditFinding{}, Problems: report.Problems, Notes: report.Notes,
@@ -110,4 +110,4 @@ func (r *review) usualSCC() string {
 	return "restricted"
 }
 
-func title(w *source.Workload) string { return w.String() + " in " + w.Namespace }
+func title(w *workload.Workload) string { return w.String() + " in " + w.Namespace }

@@ -13,7 +13,7 @@ import (
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -23,7 +23,7 @@ type revoking struct {
 	*review
 	left      *scc.Policy
 	fromFiles []holding
-	borrowers []*source.Workload // pods that may owe their SCC to their creator
+	borrowers []*workload.Workload // pods that may owe their SCC to their creator
 }
 
 // pipelinesBinding is kept in every project by the Pipelines operator, for pods that come and go.
@@ -31,7 +31,7 @@ const pipelinesBinding = "pipelines-scc-rolebinding"
 
 func (r *review) checkGrants(holdings []holding) {
 	v := &revoking{review: r, left: r.policy, fromFiles: entriesOf(r.scanned)}
-	v.borrowers = slices.DeleteFunc(workloadsOf(r.Subjects), func(w *source.Workload) bool { return w.Observed.CreatorSCC == "" })
+	v.borrowers = slices.DeleteFunc(workloadsOf(r.Subjects), func(w *workload.Workload) bool { return w.Observed.CreatorSCC == "" })
 	shipped := entriesOf(r.defaults)
 	var platformAdmins []string
 	for i := range holdings {
@@ -143,7 +143,7 @@ func (v *revoking) seesAllUsers(h *holding) bool {
 
 // mayBeLent reports whether a pod runs under one of the entry's SCCs by its creator's right, which may be this.
 func (v *revoking) mayBeLent(h *holding) bool {
-	return slices.ContainsFunc(v.borrowers, func(w *source.Workload) bool {
+	return slices.ContainsFunc(v.borrowers, func(w *workload.Workload) bool {
 		return slices.Contains(h.sccs, w.Observed.CreatorSCC) && (h.namespace == "" || h.namespace == w.Namespace)
 	})
 }
@@ -167,7 +167,7 @@ func (v *revoking) checkNeed(h *holding) {
 	}
 	after, _ := without(v.left, h)
 	var evidence []string
-	var moved []*source.Workload
+	var moved []*workload.Workload
 	for _, user := range users {
 		was, now := judge(user, v.left), judge(user, after)
 		before, then := remedy.StandingOf(was.Decision), remedy.StandingOf(now.Decision)
@@ -211,8 +211,8 @@ func judge(subject scan.Subject, policy *scc.Policy) *facts.Pod {
 	return subject.Facts()
 }
 
-func workloadsOf(subjects []scan.Subject) []*source.Workload {
-	workloads := make([]*source.Workload, len(subjects))
+func workloadsOf(subjects []scan.Subject) []*workload.Workload {
+	workloads := make([]*workload.Workload, len(subjects))
 	for i, subject := range subjects {
 		workloads[i] = subject.Workload
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // lasts reports whether a volume may hold files from an earlier run, whose owners are unknown.
@@ -69,7 +69,7 @@ func (r *review) checkLess(subject scan.Subject, held string) {
 	for _, data := range plan.Data {
 		finding.Evidence = append(finding.Evidence, data.Summary)
 	}
-	if _, live := subject.Workload.Origin.(source.Live); live && len(plan.Images) == 0 {
+	if _, live := subject.Workload.Origin.(workload.Live); live && len(plan.Images) == 0 {
 		if changes, err := edit.Plan([]edit.Choice{subject.Choice(*plan)}, edit.Options{}); err == nil {
 			finding.Commands = changes.Commands
 		}
@@ -105,7 +105,7 @@ func (r *review) checkRestart(pod *facts.Pod) {
 }
 
 // standingOf words a running pod as remedy.StandingOf does a decision. Injected containers are left out.
-func standingOf(running source.AdmittedPod, pod *facts.Pod) result.Standing {
+func standingOf(running workload.AdmittedPod, pod *facts.Pod) result.Standing {
 	var uids []string
 	for _, c := range pod.Containers {
 		text := "image"

@@ -12,6 +12,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/rules"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/scan"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 func newExplainCommand(terminal *terminal) *cobra.Command {
@@ -90,7 +91,7 @@ func pick(s *scan.Scan, what string) ([]scan.Subject, error) {
 	var others []string
 	for _, subject := range s.Subjects {
 		w := subject.Workload
-		if w.Name != name || !strings.EqualFold(w.Kind, cmp.Or(scan.KindOf(kind), kind)) {
+		if w.Name != name || !strings.EqualFold(w.Kind, cmp.Or(workload.KindOf(kind), kind)) {
 			others = append(others, w.String())
 			continue
 		}

@@ -13,7 +13,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/sccfit/sccfit/internal/cluster"
-	"github.com/sccfit/sccfit/internal/scan"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // kubeFlags are kubectl's flags for reaching a cluster, but for the namespace,
@@ -87,7 +87,7 @@ func (f *inputFlags) addClusterFlags() {
 func (f *inputFlags) completeTarget(otherwise cobra.CompletionFunc) cobra.CompletionFunc {
 	return func(command *cobra.Command, arguments []string, typed string) ([]string, cobra.ShellCompDirective) {
 		word, _, hasSlash := strings.Cut(typed, "/")
-		if _, missing := os.Stat(word); hasSlash && missing != nil && scan.KindOf(word) != "" {
+		if _, missing := os.Stat(word); hasSlash && missing != nil && workload.KindOf(word) != "" {
 			return f.liveNames(command.Context(), word), cobra.ShellCompDirectiveNoFileComp
 		}
 		if otherwise != nil {
@@ -102,7 +102,7 @@ func (f *inputFlags) liveNames(ctx context.Context, kind string) []string {
 	if err != nil {
 		return nil
 	}
-	names, _ := client.Names(ctx, scan.KindOf(kind), cmp.Or(f.config.Files.Namespace, client.Namespace))
+	names, _ := client.Names(ctx, workload.KindOf(kind), cmp.Or(f.config.Files.Namespace, client.Namespace))
 	for i, name := range names {
 		names[i] = kind + "/" + name
 	}

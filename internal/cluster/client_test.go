@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -141,8 +141,8 @@ func TestAMemberSeesProjectsAndTheRelease(t *testing.T) {
 	}
 }
 
-func workloadRunning(image string) *source.Workload {
-	return &source.Workload{Namespace: "shop", Template: corev1.PodTemplateSpec{
+func workloadRunning(image string) *workload.Workload {
+	return &workload.Workload{Namespace: "shop", Template: corev1.PodTemplateSpec{
 		Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: image}}},
 	}}
 }
@@ -157,7 +157,7 @@ func TestWithNoRouteTheConfigurationIsRead(t *testing.T) {
 			{"os": "linux", "architecture": "arm64", "digest": "sha256:0"}, {"os": "linux", "architecture": "amd64", "digest": %q}]}}`, amd64),
 		streams + "images/web@" + amd64: `{"image": {"dockerImageMetadata": {"Config": {"User": "1001", "Cmd": ["/run"]}}}}`,
 	})
-	images, err := client.ResolveImages(t.Context(), []*source.Workload{workloadRunning(ref)}, nil)
+	images, err := client.ResolveImages(t.Context(), []*workload.Workload{workloadRunning(ref)}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,13 +10,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
 // DryRuns asks the server to admit each workload's pod, and to store none. It
 // records each answer in its workload, and returns why there is none for the others.
-func (c *Client) DryRuns(ctx context.Context, workloads []*source.Workload) []error {
+func (c *Client) DryRuns(ctx context.Context, workloads []*workload.Workload) []error {
 	failures := make([]error, len(workloads))
 	_ = each(len(workloads), func(i int) error { // each workload keeps its own error
 		workloads[i].Observed.DryRun, failures[i] = c.dryRun(ctx, workloads[i])
@@ -31,12 +31,12 @@ var podCreator = scc.Account("kube-system", "replicaset-controller")
 // dryRun creates the pod as its service account, since a creator's SCCs count
 // too. Most accounts may not create pods. A cluster admin, whose own SCCs would
 // take any pod, can then ask as a controller does; anyone else asks as themselves.
-func (c *Client) dryRun(ctx context.Context, w *source.Workload) (*source.DryRun, error) {
+func (c *Client) dryRun(ctx context.Context, w *workload.Workload) (*workload.DryRun, error) {
 	var admitted corev1.Pod
 	create := func(as string) error {
 		return c.ask(ctx, c.rest.Post().AbsPath(pods.path(w.Namespace)).Param("dryRun", metav1.DryRunAll), as, podOf(w), &admitted)
 	}
-	run := &source.DryRun{}
+	run := &workload.DryRun{}
 	err := create(scc.Account(w.Namespace, scc.AccountName(&w.Template.Spec)).Name)
 	if mayNotAsk(err) {
 		err = create(podCreator.Name)
@@ -65,7 +65,7 @@ func byPodAdmission(err error) bool {
 }
 
 // podOf returns the pod that a workload's controller would ask for.
-func podOf(w *source.Workload) *corev1.Pod {
+func podOf(w *workload.Workload) *corev1.Pod {
 	template := w.Template.DeepCopy()
 	pod := &corev1.Pod{TypeMeta: pods.typeMeta(), Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
 		GenerateName: "sccfit-dry-run-", Namespace: w.Namespace, Labels: template.Labels, Annotations: template.Annotations,

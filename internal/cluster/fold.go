@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -22,8 +22,8 @@ func (found *Workloads) fold(controllers []controller, running []corev1.Pod) {
 	for i := range controllers {
 		byUID[controllers[i].UID] = &controllers[i]
 	}
-	made := map[*controller]*source.Workload{}
-	workloadOf := func(c *controller) *source.Workload {
+	made := map[*controller]*workload.Workload{}
+	workloadOf := func(c *controller) *workload.Workload {
 		top := topOwner(c, byUID)
 		if made[top] == nil {
 			made[top] = found.addController(top)
@@ -39,10 +39,10 @@ func (found *Workloads) fold(controllers []controller, running []corev1.Pod) {
 			workloadOf(c)
 		}
 	}
-	alike := map[string]*source.Workload{}
+	alike := map[string]*workload.Workload{}
 	for i := range running {
 		pod := &running[i]
-		var w *source.Workload
+		var w *workload.Workload
 		if owner := metav1.GetControllerOf(pod); owner != nil && byUID[owner.UID] != nil {
 			w = workloadOf(byUID[owner.UID])
 		} else if w = alike[likeness(pod)]; w == nil {
@@ -70,7 +70,7 @@ func (c *controller) retired() bool {
 	return strings.HasPrefix(c.resource.kind, "Replica") && metav1.GetControllerOf(c) != nil && c.Spec.Replicas != nil && *c.Spec.Replicas == 0
 }
 
-func (found *Workloads) addController(c *controller) *source.Workload {
+func (found *Workloads) addController(c *controller) *workload.Workload {
 	template := c.Spec.Template
 	if c.Spec.JobTemplate != nil {
 		template = c.Spec.JobTemplate.Spec.Template
@@ -81,7 +81,7 @@ func (found *Workloads) addController(c *controller) *source.Workload {
 	return w
 }
 
-func (found *Workloads) addPod(pod *corev1.Pod) *source.Workload {
+func (found *Workloads) addPod(pod *corev1.Pod) *workload.Workload {
 	template := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels, Annotations: pod.Annotations}, Spec: pod.Spec}
 	w := found.add(pods, &pod.ObjectMeta, *template.DeepCopy())
 	delete(w.Template.Annotations, corev1.LastAppliedConfigAnnotation)
@@ -90,8 +90,8 @@ func (found *Workloads) addPod(pod *corev1.Pod) *source.Workload {
 	return w
 }
 
-func (found *Workloads) add(r resource, meta *metav1.ObjectMeta, template corev1.PodTemplateSpec) *source.Workload {
-	w := &source.Workload{APIVersion: r.apiVersion(), Kind: r.kind, Namespace: meta.Namespace, Name: meta.Name, Template: template, Origin: source.Live{}}
+func (found *Workloads) add(r resource, meta *metav1.ObjectMeta, template corev1.PodTemplateSpec) *workload.Workload {
+	w := &workload.Workload{APIVersion: r.apiVersion(), Kind: r.kind, Namespace: meta.Namespace, Name: meta.Name, Template: template, Origin: workload.Live{}}
 	if owner := metav1.GetControllerOf(meta); owner != nil {
 		w.Observed.Owner = owner.Kind + "/" + owner.Name
 	}
@@ -123,8 +123,8 @@ func dropTokenVolume(spec *corev1.PodSpec) {
 }
 
 // observe sums up how a pod was admitted, and which images its node pulled.
-func observe(pod *corev1.Pod) source.AdmittedPod {
-	seen := source.AdmittedPod{
+func observe(pod *corev1.Pod) workload.AdmittedPod {
+	seen := workload.AdmittedPod{
 		Name: pod.Name, SCC: pod.Annotations[securityv1.ValidatedSCCAnnotation], UIDs: map[string]int64{}, Digests: map[string]string{},
 	}
 	contexts := scc.Written(&pod.Spec)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -22,13 +22,13 @@ import (
 type Images struct {
 	client   *Client
 	streams  streams
-	accounts map[source.Key][]corev1.LocalObjectReference // their pull secrets
-	logins   sync.Map                                     // of source.Key to func() []byte, so that a Secret is asked for once
+	accounts map[workload.Key][]corev1.LocalObjectReference // their pull secrets
+	logins   sync.Map                                       // of workload.Key to func() []byte, so that a Secret is asked for once
 }
 
 // ResolveImages gives each container the image that ImageStreams and triggers
 // would, and returns the way to read those images. live may be nil.
-func (c *Client) ResolveImages(ctx context.Context, workloads []*source.Workload, live *Workloads) (*Images, error) {
+func (c *Client) ResolveImages(ctx context.Context, workloads []*workload.Workload, live *Workloads) (*Images, error) {
 	triggers := cmp.Or(live, &Workloads{}).triggers
 	found, err := c.readStreams(ctx, workloads, triggers)
 	if err != nil {
@@ -41,16 +41,16 @@ func (c *Client) ResolveImages(ctx context.Context, workloads []*source.Workload
 			container.Image = found.resolve(w, container, triggers[w])
 		}
 	}
-	images := &Images{client: c, streams: found, accounts: map[source.Key][]corev1.LocalObjectReference{}}
+	images := &Images{client: c, streams: found, accounts: map[workload.Key][]corev1.LocalObjectReference{}}
 	accounts, _, err := listIn[corev1.ServiceAccount](ctx, c, serviceAccounts, In(where...), nil)
 	for _, account := range accounts {
-		images.accounts[source.Key{Namespace: account.Namespace, Name: account.Name}] = account.ImagePullSecrets
+		images.accounts[workload.Key{Namespace: account.Namespace, Name: account.Name}] = account.ImagePullSecrets
 	}
 	return images, err
 }
 
 // Running returns the reference by digest to what a workload's pods run for ref, or else ref.
-func Running(w *source.Workload, ref string) string {
+func Running(w *workload.Workload, ref string) string {
 	repository, version := splitImage(ref)
 	for _, pod := range w.Observed.Pods {
 		if digest := pod.Digests[ref]; digest != "" && !isDigest(version) {
@@ -62,7 +62,7 @@ func Running(w *source.Workload, ref string) string {
 
 // Read reads an image that these workloads run. It tries the user's own logins
 // first, so that a pull secret is fetched only where it is needed.
-func (i *Images) Read(ctx context.Context, reader *imagescan.Reader, ref string, users []*source.Workload) (*imagescan.Image, error) {
+func (i *Images) Read(ctx context.Context, reader *imagescan.Reader, ref string, users []*workload.Workload) (*imagescan.Image, error) {
 	if key, version, ok := inInternalRegistry(ref); ok {
 		return i.readInternal(ctx, reader, key, version)
 	}
@@ -80,16 +80,16 @@ func (i *Images) Read(ctx context.Context, reader *imagescan.Reader, ref string,
 }
 
 // pullSecrets follows admission, which gives a pod its account's only if it names none.
-func (i *Images) pullSecrets(users []*source.Workload) []source.Key {
+func (i *Images) pullSecrets(users []*workload.Workload) []workload.Key {
 	const most = 8 // one image can have hundreds of users, each with a copy of the same secret
-	var keys []source.Key
+	var keys []workload.Key
 	for _, w := range users {
 		named, account := w.Template.Spec.ImagePullSecrets, scc.AccountName(&w.Template.Spec)
 		if len(named) == 0 {
-			named = i.accounts[source.Key{Namespace: home(w), Name: account}]
+			named = i.accounts[workload.Key{Namespace: home(w), Name: account}]
 		}
 		for _, secret := range named {
-			key := source.Key{Namespace: home(w), Name: secret.Name}
+			key := workload.Key{Namespace: home(w), Name: secret.Name}
 			// An account's own dockercfg is its API token, and opens only the internal registry.
 			if secret.Name != "" && !strings.HasPrefix(secret.Name, account+"-dockercfg-") && !slices.Contains(keys, key) {
 				keys = append(keys, key)
@@ -100,7 +100,7 @@ func (i *Images) pullSecrets(users []*source.Workload) []source.Key {
 }
 
 // login returns the registry logins in a pull secret, or nil if it cannot be read.
-func (i *Images) login(ctx context.Context, key source.Key) []byte {
+func (i *Images) login(ctx context.Context, key workload.Key) []byte {
 	fetch, _ := i.logins.LoadOrStore(key, sync.OnceValue(func() []byte {
 		var secret corev1.Secret
 		if strings.Contains(key.Name, "/") || i.client.get(ctx, secrets.path(key.Namespace)+"/"+key.Name, &secret) != nil {
@@ -117,7 +117,7 @@ func (i *Images) login(ctx context.Context, key source.Key) []byte {
 const exposeRegistry = `a cluster admin can expose it with: oc patch configs.imageregistry.operator.openshift.io/cluster --type=merge -p '{"spec":{"defaultRoute":true}}'`
 
 // readInternal reads from the cluster's own registry, whose name resolves only inside the cluster.
-func (i *Images) readInternal(ctx context.Context, reader *imagescan.Reader, key source.Key, version string) (*imagescan.Image, error) {
+func (i *Images) readInternal(ctx context.Context, reader *imagescan.Reader, key workload.Key, version string) (*imagescan.Image, error) {
 	stream := i.streams[key]
 	tagged := event(stream, version)
 	switch {
@@ -152,7 +152,7 @@ func (i *Images) readInternal(ctx context.Context, reader *imagescan.Reader, key
 }
 
 // readConfig gets an image's configuration from the API server, which keeps a copy.
-func (i *Images) readConfig(ctx context.Context, stream source.Key, digest, why string) (*imagescan.Image, error) {
+func (i *Images) readConfig(ctx context.Context, stream workload.Key, digest, why string) (*imagescan.Image, error) {
 	fetch := func(digest string) (imagev1.Image, error) {
 		var found imagev1.ImageStreamImage
 		err := i.client.get(ctx, imageStreamImages.path(stream.Namespace)+"/"+stream.Name+"@"+digest, &found)

@@ -10,7 +10,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -20,7 +20,7 @@ type Policy struct {
 	Release        scc.Release
 	ReleaseAssumed bool
 	Objects        scc.Objects
-	Storage        source.Storage
+	Storage        workload.Storage
 	Coverage
 }
 
@@ -40,7 +40,7 @@ type denials struct {
 // Policy reads what decides admission in the scope. Where the user may not read
 // it, the release's defaults and access reviews stand in, and Assumptions says
 // so. The reviews cover every account that exists, and those of the workloads.
-func (c *Client) Policy(ctx context.Context, release scc.Release, scope Scope, workloads []*source.Workload) (*Policy, error) {
+func (c *Client) Policy(ctx context.Context, release scc.Release, scope Scope, workloads []*workload.Workload) (*Policy, error) {
 	p := &Policy{Source: c.Name, Release: release, Coverage: Coverage{AllNamespaces: scope.All}}
 	denied, err := c.readPolicy(ctx, p, scope)
 	if err != nil {

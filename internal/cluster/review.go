@@ -11,7 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -32,11 +32,11 @@ const (
 )
 
 // reviewer returns which of the SCCs an account may use, or everySCC. It may add others.
-type reviewer func(ctx context.Context, account source.Key, names []string) ([]string, error)
+type reviewer func(ctx context.Context, account workload.Key, names []string) ([]string, error)
 
 // learnGrants asks the server what the accounts in the scope may use, and adds
 // to the policy whatever the bindings that were read do not explain.
-func (c *Client) learnGrants(ctx context.Context, p *Policy, scope Scope, workloads []*source.Workload, unread []string) error {
+func (c *Client) learnGrants(ctx context.Context, p *Policy, scope Scope, workloads []*workload.Workload, unread []string) error {
 	accounts, names := p.accounts(scope, workloads), p.HiddenSCCs()
 	for _, constraints := range p.Objects.SCCs {
 		names = append(names, constraints.Name)
@@ -76,7 +76,7 @@ func (c *Client) learnGrants(ctx context.Context, p *Policy, scope Scope, worklo
 }
 
 // accounts lists those to review, by namespace, with anyAccount first in each.
-func (p *Policy) accounts(scope Scope, workloads []*source.Workload) []source.Key {
+func (p *Policy) accounts(scope Scope, workloads []*workload.Workload) []workload.Key {
 	named := map[string][]string{}
 	for _, account := range p.Objects.ServiceAccounts {
 		named[account.Namespace] = append(named[account.Namespace], account.Name)
@@ -84,19 +84,19 @@ func (p *Policy) accounts(scope Scope, workloads []*source.Workload) []source.Ke
 	for _, w := range workloads {
 		named[w.Namespace] = append(named[w.Namespace], scc.AccountName(&w.Template.Spec))
 	}
-	var accounts []source.Key
+	var accounts []workload.Key
 	for _, namespace := range scope.Names {
 		names := slices.Concat(named[namespace], []string{"default"})
 		slices.Sort(names)
 		for _, name := range slices.Concat([]string{anyAccount}, slices.Compact(names)) {
-			accounts = append(accounts, source.Key{Namespace: namespace, Name: name})
+			accounts = append(accounts, workload.Key{Namespace: namespace, Name: name})
 		}
 	}
 	return accounts
 }
 
 // reviewAccess needs the admin role in the namespace.
-func (c *Client) reviewAccess(ctx context.Context, account source.Key, names []string) ([]string, error) {
+func (c *Client) reviewAccess(ctx context.Context, account workload.Key, names []string) ([]string, error) {
 	subject := scc.Account(account.Namespace, account.Name)
 	var usable []string
 	for _, name := range slices.Concat([]string{""}, names) {
@@ -119,7 +119,7 @@ func (c *Client) reviewAccess(ctx context.Context, account source.Key, names []s
 }
 
 // reviewRules asks as the account itself, which the edit role may do too.
-func (c *Client) reviewRules(ctx context.Context, account source.Key, _ []string) ([]string, error) {
+func (c *Client) reviewRules(ctx context.Context, account workload.Key, _ []string) ([]string, error) {
 	review := authorizationv1.SelfSubjectRulesReview{TypeMeta: rulesReviews.typeMeta()}
 	review.Spec.Namespace = account.Namespace
 	if err := c.ask(ctx, c.rest.Post().AbsPath(rulesReviews.path("")), scc.Account(account.Namespace, account.Name).Name, review, &review); err != nil {
@@ -147,7 +147,7 @@ func (p *Policy) dropRevokedDefaults(usable []string) {
 	})
 }
 
-func (p *Policy) addReviewed(accounts []source.Key, usable [][]string) {
+func (p *Policy) addReviewed(accounts []workload.Key, usable [][]string) {
 	policy := scc.NewPolicy(p.Release, scc.Allocation{}, p.Objects)
 	var placeholders scc.Objects
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(usable...)))) {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -77,7 +78,7 @@ func ReadSnapshot(path string, release scc.Release) (*Policy, error) {
 	}
 	inv := source.Load([]string{source.Stdin}, source.Options{Namespace: headerName, Stdin: bytes.NewReader(content)})
 	p := &Policy{Source: path, Release: release, Objects: inv.Policy, Storage: inv.Storage}
-	header := inv.ConfigMaps[source.Key{Namespace: headerName, Name: headerName}]
+	header := inv.ConfigMaps[workload.Key{Namespace: headerName, Name: headerName}]
 	switch {
 	case header != nil && header.Data[keyFormat] != formatVersion:
 		err = fmt.Errorf("its format is version %q, and this sccfit reads version %s: upgrade sccfit, or take the snapshot again", header.Data[keyFormat], formatVersion)

@@ -7,11 +7,12 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // readDrivers reads what decides whether a volume obeys fsGroup. What the user
 // may not read stays unknown, and the advice on a claim says so.
-func (c *Client) readDrivers(ctx context.Context, storage *source.Storage) error {
+func (c *Client) readDrivers(ctx context.Context, storage *workload.Storage) error {
 	classes, err := list[storagev1.StorageClass](ctx, c, storageClasses, "", nil)
 	if err := unlessForbidden(err, new(bool)); err != nil {
 		return err
@@ -19,7 +20,7 @@ func (c *Client) readDrivers(ctx context.Context, storage *source.Storage) error
 	for _, class := range classes {
 		// The other parameters can hold credentials.
 		kept := storagev1.StorageClass{ObjectMeta: identity(class.ObjectMeta), Provisioner: class.Provisioner}
-		kept.Annotations = withPrefix(class.Annotations, source.DefaultClassAnnotation)
+		kept.Annotations = withPrefix(class.Annotations, workload.DefaultClassAnnotation)
 		kept.Parameters = withPrefix(class.Parameters, "csi.storage.k8s.io/fstype", "fsType", "fstype")
 		storage.Classes = append(storage.Classes, kept)
 	}
@@ -40,7 +41,7 @@ func (c *Client) readClaims(ctx context.Context, scope Scope, inv *source.Invent
 	}
 	bound := map[string]bool{}
 	for i, claim := range found {
-		inv.Claims[source.Key{Namespace: claim.Namespace, Name: claim.Name}], bound[claim.Spec.VolumeName] = &found[i], true
+		inv.Claims[workload.Key{Namespace: claim.Namespace, Name: claim.Name}], bound[claim.Spec.VolumeName] = &found[i], true
 	}
 	inv.Storage.Volumes, err = list(ctx, c, volumes, "", func(volume *corev1.PersistentVolume) bool { return bound[volume.Name] })
 	if err := unlessForbidden(err, new(bool)); err != nil {

@@ -13,7 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // trigger has a controller set a container's image from an ImageStreamTag.
@@ -56,10 +56,10 @@ func (c *controller) triggers(spec *corev1.PodSpec) []trigger {
 }
 
 // streams are ImageStreams, by namespace and name.
-type streams map[source.Key]*imagev1.ImageStream
+type streams map[workload.Key]*imagev1.ImageStream
 
 // readStreams lists those that the workloads may refer to. One that the user may not read is as good as missing.
-func (c *Client) readStreams(ctx context.Context, workloads []*source.Workload, triggers map[*source.Workload][]trigger) (streams, error) {
+func (c *Client) readStreams(ctx context.Context, workloads []*workload.Workload, triggers map[*workload.Workload][]trigger) (streams, error) {
 	var where []string
 	for _, w := range workloads {
 		where = append(where, w.Namespace)
@@ -75,7 +75,7 @@ func (c *Client) readStreams(ctx context.Context, workloads []*source.Workload, 
 	found, _, err := listIn[imagev1.ImageStream](ctx, c, imageStreams, In(where...), nil)
 	all := streams{}
 	for i, stream := range found {
-		all[source.Key{Namespace: stream.Namespace, Name: stream.Name}] = &found[i]
+		all[workload.Key{Namespace: stream.Namespace, Name: stream.Name}] = &found[i]
 	}
 	return all, err
 }
@@ -94,13 +94,13 @@ func isDigest(version string) bool { return strings.Contains(version, ":") }
 var internalRegistry = regexp.MustCompile(`^(?:image-registry\.openshift-image-registry|docker-registry\.default)\.svc(?:\.cluster\.local)?:5000/([a-z0-9-]+)/([\w.-]+)$`)
 
 // inInternalRegistry returns the ImageStream behind a reference to the cluster's own registry.
-func inInternalRegistry(ref string) (stream source.Key, version string, ok bool) {
+func inInternalRegistry(ref string) (stream workload.Key, version string, ok bool) {
 	repository, version := splitImage(ref)
 	match := internalRegistry.FindStringSubmatch(repository)
 	if match == nil {
 		return stream, "", false
 	}
-	return source.Key{Namespace: match[1], Name: match[2]}, version, true
+	return workload.Key{Namespace: match[1], Name: match[2]}, version, true
 }
 
 // event returns the image that a stream has for a tag or a digest, or nil.
@@ -122,16 +122,16 @@ const resolveNames = "alpha.image.policy.openshift.io/resolve-names"
 
 // resolve returns the image that a container will really be given: a trigger's
 // where none has fired yet, or that of a local ImageStream which its short name matches.
-func (s streams) resolve(w *source.Workload, c *corev1.Container, triggers []trigger) string {
+func (s streams) resolve(w *workload.Workload, c *corev1.Container, triggers []trigger) string {
 	name, version := splitImage(c.Image)
 	if i := slices.IndexFunc(triggers, func(t trigger) bool { return t.container == c.Name }); i >= 0 && !isDigest(version) {
 		from := triggers[i].from
 		name, tag := splitImage(from.Name)
-		if found := event(s[source.Key{Namespace: cmp.Or(from.Namespace, w.Namespace), Name: name}], tag); found != nil {
+		if found := event(s[workload.Key{Namespace: cmp.Or(from.Namespace, w.Namespace), Name: name}], tag); found != nil {
 			return found.DockerImageReference
 		}
 	}
-	stream := s[source.Key{Namespace: w.Namespace, Name: name}]
+	stream := s[workload.Key{Namespace: w.Namespace, Name: name}]
 	if found := event(stream, version); found != nil && (stream.Spec.LookupPolicy.Local || w.Template.Annotations[resolveNames] == "*") {
 		return found.DockerImageReference
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // controllerKinds are the kinds that make pods from a template.
@@ -43,9 +44,9 @@ type controller struct {
 type Workloads struct {
 	*source.Inventory
 
-	members  map[*source.Workload][]member
-	triggers map[*source.Workload][]trigger
-	bare     map[*source.Workload]*corev1.Pod // judged as pods, for want of a template
+	members  map[*workload.Workload][]member
+	triggers map[*workload.Workload][]trigger
+	bare     map[*workload.Workload]*corev1.Pod // judged as pods, for want of a template
 }
 
 // member is a workload itself, or an object that was folded into it.
@@ -56,8 +57,8 @@ type member struct {
 
 func newWorkloads() *Workloads {
 	return &Workloads{
-		Inventory: source.New(), members: map[*source.Workload][]member{},
-		triggers: map[*source.Workload][]trigger{}, bare: map[*source.Workload]*corev1.Pod{},
+		Inventory: source.New(), members: map[*workload.Workload][]member{},
+		triggers: map[*workload.Workload][]trigger{}, bare: map[*workload.Workload]*corev1.Pod{},
 	}
 }
 
@@ -122,17 +123,17 @@ func isOwnPod(pod *corev1.Pod) bool {
 }
 
 // Named returns the workload that is, or that owns, the object of that kind and name.
-func (found *Workloads) Named(kind, name string) *source.Workload {
+func (found *Workloads) Named(kind, name string) *workload.Workload {
 	return cmp.Or(found.having(func(m member) bool { return m.kind == kind && m.name == name })...)
 }
 
 // Matching returns the workloads that a selector matches, by their own labels or their pods'.
-func (found *Workloads) Matching(selector labels.Selector) []*source.Workload {
+func (found *Workloads) Matching(selector labels.Selector) []*workload.Workload {
 	return found.having(func(m member) bool { return selector.Matches(m.labels) })
 }
 
-func (found *Workloads) having(wanted func(member) bool) []*source.Workload {
-	return slices.DeleteFunc(slices.Clone(found.Workloads), func(w *source.Workload) bool { return !slices.ContainsFunc(found.members[w], wanted) })
+func (found *Workloads) having(wanted func(member) bool) []*workload.Workload {
+	return slices.DeleteFunc(slices.Clone(found.Workloads), func(w *workload.Workload) bool { return !slices.ContainsFunc(found.members[w], wanted) })
 }
 
 // Move has the workloads of one namespace judged in another, with their
@@ -148,16 +149,16 @@ func (found *Workloads) Move(from, to string) (moved bool) {
 	return moved
 }
 
-func moveKeys[V any](objects map[source.Key]V, from, to string) {
+func moveKeys[V any](objects map[workload.Key]V, from, to string) {
 	for key, object := range objects {
 		if key.Namespace == from {
-			objects[source.Key{Namespace: to, Name: key.Name}] = object
+			objects[workload.Key{Namespace: to, Name: key.Name}] = object
 		}
 	}
 }
 
 // home is the namespace where a workload's account and pull secrets are.
-func home(w *source.Workload) string { return cmp.Or(w.Observed.MovedFrom, w.Namespace) }
+func home(w *workload.Workload) string { return cmp.Or(w.Observed.MovedFrom, w.Namespace) }
 
 // Names lists the objects of a workload kind in a namespace.
 func (c *Client) Names(ctx context.Context, kind, namespace string) ([]string, error) {
@@ -177,17 +178,17 @@ func (c *Client) Names(ctx context.Context, kind, namespace string) ([]string, e
 // ReadConfigMaps adds the ConfigMaps that the workloads use, since start-up
 // depends on them. Secrets are not read: their keys and values stay unknown.
 func (c *Client) ReadConfigMaps(ctx context.Context, inv *source.Inventory) error {
-	used := map[source.Key]bool{}
+	used := map[workload.Key]bool{}
 	var where []string
 	for _, w := range inv.Workloads {
 		for _, name := range configMapsOf(&w.Template.Spec) {
-			used[source.Key{Namespace: w.Namespace, Name: name}], where = true, append(where, w.Namespace)
+			used[workload.Key{Namespace: w.Namespace, Name: name}], where = true, append(where, w.Namespace)
 		}
 	}
-	keyOf := func(m *corev1.ConfigMap) source.Key { return source.Key{Namespace: m.Namespace, Name: m.Name} }
+	keyOf := func(m *corev1.ConfigMap) workload.Key { return workload.Key{Namespace: m.Namespace, Name: m.Name} }
 	found, denied, err := listIn(ctx, c, configMaps, In(where...), func(m *corev1.ConfigMap) bool { return used[keyOf(m)] })
 	for i := range found {
-		inv.ConfigMaps[keyOf(&found[i])] = &source.ConfigMap{ConfigMap: &found[i], Origin: source.Live{}}
+		inv.ConfigMaps[keyOf(&found[i])] = &workload.ConfigMap{ConfigMap: &found[i], Origin: workload.Live{}}
 	}
 	if len(denied) > 0 {
 		inv.Notes = append(inv.Notes, result.Note{Message: "you may not list ConfigMaps in " + brief(denied) + ", so their content is unknown"})

@@ -22,7 +22,7 @@ func (p *planner) editScript(c *Choice, edit result.ConfigMapEdit) error {
 		return p.patchScript(c, edit)
 	case p.opts.Overlay != "":
 		err = errors.New("--overlay leaves the base alone")
-	case c.Workload.Unit != nil && c.Workload.Unit.Release != nil && edit.Source.Via != "":
+	case source.UnitOf(c.Workload) != nil && source.UnitOf(c.Workload).Release != nil && edit.Source.Via != "":
 		err = errors.New("a chart renders it")
 	case path.Clean(file) == kustomize.FileIn(path.Dir(file)):
 		err = p.editGeneratorFile(path.Dir(file), edit)

@@ -161,7 +161,7 @@ func comment(sentences []string) string {
 // checkProject warns where Argo CD would not sync a grant.
 func (p *planner) checkProject(c *Choice) {
 	from := c.Remedy.Grant
-	if from == nil || c.Workload == nil || c.Workload.Unit == nil || c.Workload.Unit.Application == nil {
+	if from == nil || c.Workload == nil || source.UnitOf(c.Workload) == nil || source.UnitOf(c.Workload).Application == nil {
 		return
 	}
 	objects := slices.Clone(from.Objects)
@@ -174,7 +174,7 @@ func (p *planner) checkProject(c *Choice) {
 		if strings.HasPrefix(generated.Kind, "Cluster") || generated.Kind == "SecurityContextConstraints" {
 			namespace = ""
 		}
-		if why := c.Workload.Unit.Application.Refusal(group, generated.Kind, namespace); why != "" {
+		if why := source.UnitOf(c.Workload).Application.Refusal(group, generated.Kind, namespace); why != "" {
 			p.note(c.source(), "Argo CD will refuse to sync %s/%s: %s; allow it there, or move it to an application that may create it",
 				generated.Kind, generated.Name, why)
 		}

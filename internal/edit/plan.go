@@ -10,11 +10,12 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // Choice is a remedy that is to be carried out.
 type Choice struct {
-	Workload *source.Workload // nil for a bare image or Dockerfile
+	Workload *workload.Workload // nil for a bare image or Dockerfile
 	Remedy   result.Remedy
 	// Images has the image of each of the remedy's ImageEdits, by ImageEdit.Image,
 	// as it was before any change.

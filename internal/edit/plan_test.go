@@ -13,6 +13,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 func writeFile(t *testing.T, name, content string) {
@@ -34,7 +35,7 @@ func fieldPath(text string) (p result.Path) {
 	return p
 }
 
-func grantOf(w *source.Workload, custom bool) *result.Grant {
+func grantOf(w *workload.Workload, custom bool) *result.Grant {
 	metadata := "metadata: {name: " + w.Name + ", namespace: " + w.Namespace + "}\n"
 	grant := &result.Grant{
 		SCC: "nonroot-v2", ServiceAccount: w.Name,
@@ -166,7 +167,7 @@ var dropUser = []string{"web remove spec.containers[app].securityContext.runAsUs
 
 func TestLiveWorkloadsGetCommands(t *testing.T) {
 	inv := source.New()
-	if err := inv.AddJSON([]byte(deployment), source.Live{}); err != nil {
+	if err := inv.AddJSON([]byte(deployment), workload.Live{}); err != nil {
 		t.Fatal(err)
 	}
 	changes, err := Plan(choose(t, inv, append([]string{"web grant"}, dropUser...)), Options{})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 func (c *Choice) rendered() *source.Rendered { return c.Workload.Origin.(*source.Rendered) }
@@ -61,7 +62,7 @@ func (r rendering) check(wanted rendering) error {
 }
 
 // has reports whether there is an object of a kind and name in a workload's namespace.
-func (r rendering) has(kind, name string, w *source.Workload) bool {
+func (r rendering) has(kind, name string, w *workload.Workload) bool {
 	return r[objectName{kind, "", name}] != nil || r[objectName{kind, w.Namespace, name}] != nil
 }
 

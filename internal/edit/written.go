@@ -11,6 +11,7 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 func (c *Choice) written() *source.Written { return c.Workload.Origin.(*source.Written) }
@@ -87,7 +88,7 @@ func (p *planner) grantInSibling(c *Choice, grant grant) error {
 }
 
 // fileStem starts the name of a file that is made for a workload.
-func fileStem(w *source.Workload) string { return safeName(w.Name) }
+func fileStem(w *workload.Workload) string { return safeName(w.Name) }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 

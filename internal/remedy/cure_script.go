@@ -9,7 +9,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // inCommand makes those of the changes that are to the pod's own command or args.
@@ -46,7 +46,7 @@ func configMapEdits(pod *facts.Pod, steps []step) (all []result.ConfigMapEdit) {
 				all[i].Changes = slices.Concat(all[i].Changes, edit.Changes)
 				continue
 			}
-			configMap := pod.World.Scope.ConfigMaps[source.Key{Namespace: pod.Workload.Namespace, Name: edit.Name}]
+			configMap := pod.World.Scope.ConfigMaps[workload.Key{Namespace: pod.Workload.Namespace, Name: edit.Name}]
 			edit.Source, edit.Script = configMap.Origin.Locate(nil), configMap.Data[edit.Key]
 			all = append(all, edit)
 		}
@@ -55,7 +55,7 @@ func configMapEdits(pod *facts.Pod, steps []step) (all []result.ConfigMapEdit) {
 }
 
 // changedScope returns what is deployed with the pod, with the steps' edits to ConfigMaps made.
-func changedScope(pod *facts.Pod, steps []step) (*source.Inventory, bool) {
+func changedScope(pod *facts.Pod, steps []step) (*workload.Scope, bool) {
 	edits := configMapEdits(pod, steps)
 	if len(edits) == 0 {
 		return pod.World.Scope, true
@@ -67,7 +67,7 @@ func changedScope(pod *facts.Pod, steps []step) (*source.Inventory, bool) {
 		if !ok {
 			return nil, false
 		}
-		key := source.Key{Namespace: pod.Workload.Namespace, Name: edit.Name}
+		key := workload.Key{Namespace: pod.Workload.Namespace, Name: edit.Name}
 		changed := *scope.ConfigMaps[key]
 		changed.ConfigMap = changed.DeepCopy()
 		changed.Data[edit.Key], scope.ConfigMaps[key] = text, &changed

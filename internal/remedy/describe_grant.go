@@ -6,7 +6,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -100,9 +100,9 @@ func violationsOf(decision scc.Decision, name string) []scc.Violation {
 }
 
 // commands are the grant as `oc` calls. Without -n, add-scc-to-user would bind cluster-wide.
-func (g *grant) commands(w *source.Workload) []string {
+func (g *grant) commands(w *workload.Workload) []string {
 	commands := []string{}
-	if _, live := w.Origin.(source.Live); live && g.base != "" {
+	if _, live := w.Origin.(workload.Live); live && g.base != "" {
 		return commands // no file holds the SCC; fix prints it, with its commands
 	}
 	if g.base != "" {

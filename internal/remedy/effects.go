@@ -10,12 +10,12 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
 // SideEffects returns the workloads whose SCC or UID differs between two policies.
-func SideEffects(before, after *scc.Policy, workloads []*source.Workload) []result.SideEffect {
+func SideEffects(before, after *scc.Policy, workloads []*workload.Workload) []result.SideEffect {
 	effects := []result.SideEffect{}
 	for _, w := range workloads {
 		was, now := StandingOf(before.Admit(facts.Request(w))), StandingOf(after.Admit(facts.Request(w)))
@@ -28,8 +28,8 @@ func SideEffects(before, after *scc.Policy, workloads []*source.Workload) []resu
 
 // reachedBy returns the other workloads that a grant lets use its SCC: those of
 // its account and, if the SCC is new, those that hold every SCC there is.
-func (p *Planner) reachedBy(g *grant, pod *facts.Pod) []*source.Workload {
-	key := source.Key{Namespace: pod.Workload.Namespace, Name: g.account}
+func (p *Planner) reachedBy(g *grant, pod *facts.Pod) []*workload.Workload {
+	key := workload.Key{Namespace: pod.Workload.Namespace, Name: g.account}
 	reached := slices.Clone(p.byAccount[key])
 	if g.base != "" {
 		for _, w := range p.holdingAll(pod.World.Policy) {
@@ -38,16 +38,16 @@ func (p *Planner) reachedBy(g *grant, pod *facts.Pod) []*source.Workload {
 			}
 		}
 	}
-	return slices.DeleteFunc(reached, func(w *source.Workload) bool { return w == pod.Workload })
+	return slices.DeleteFunc(reached, func(w *workload.Workload) bool { return w == pod.Workload })
 }
 
-func (p *Planner) holdingAll(policy *scc.Policy) []*source.Workload {
+func (p *Planner) holdingAll(policy *scc.Policy) []*workload.Workload {
 	if known, ok := p.holdersOfAll.Load(policy); ok {
-		return known.([]*source.Workload)
+		return known.([]*workload.Workload)
 	}
 	const unnamed = "an SCC that no rule names"
 	probe := policy.With(scc.Objects{SCCs: []constraints{{ObjectMeta: metav1.ObjectMeta{Name: unnamed}}}})
-	holders := slices.DeleteFunc(slices.Clone(p.workloads), func(w *source.Workload) bool {
+	holders := slices.DeleteFunc(slices.Clone(p.workloads), func(w *workload.Workload) bool {
 		grants := probe.Grants(w.Namespace, scc.Account(w.Namespace, scc.AccountName(&w.Template.Spec)))
 		return !slices.ContainsFunc(grants, func(g scc.Grant) bool { return g.SCC == unnamed })
 	})

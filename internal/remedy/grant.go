@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -32,7 +32,7 @@ type grant struct {
 
 // grantFor returns the grant that a rung needs for a workload as it has been
 // edited so far, and puts the account and the pin in that workload.
-func (p *Planner) grantFor(before *facts.Pod, edited *source.Workload, r *rung) *grant {
+func (p *Planner) grantFor(before *facts.Pod, edited *workload.Workload, r *rung) *grant {
 	policy := before.World.Policy
 	g := &grant{account: scc.AccountName(&edited.Template.Spec)}
 	if p.needsOwnAccount(before.Workload, g.account) {
@@ -66,8 +66,8 @@ func (p *Planner) grantFor(before *facts.Pod, edited *source.Workload, r *rung) 
 	return g
 }
 
-func (p *Planner) needsOwnAccount(w *source.Workload, name string) bool {
-	return !p.options.KeepAccount && (name == "default" || len(p.byAccount[source.Key{Namespace: w.Namespace, Name: name}]) > 1)
+func (p *Planner) needsOwnAccount(w *workload.Workload, name string) bool {
+	return !p.options.KeepAccount && (name == "default" || len(p.byAccount[workload.Key{Namespace: w.Namespace, Name: name}]) > 1)
 }
 
 // newAccountName is the workload's own name, unless something else may go by it.
@@ -77,12 +77,12 @@ func (p *Planner) newAccountName(pod *facts.Pod) string {
 	if pod.Bare() {
 		name, _, _ = strings.Cut(path.Base(name), "@")
 	}
-	if p.namesakes[source.Key{Namespace: w.Namespace, Name: w.Name}] > 1 {
+	if p.namesakes[workload.Key{Namespace: w.Namespace, Name: w.Name}] > 1 {
 		name += "-" + w.Kind
 	}
 	name = cmp.Or(dnsLabel(name), "app")
 	reserved := []string{"default", "builder", "deployer", "pipeline"}
-	for slices.Contains(reserved, name) || len(p.byAccount[source.Key{Namespace: w.Namespace, Name: name}]) > 0 ||
+	for slices.Contains(reserved, name) || len(p.byAccount[workload.Key{Namespace: w.Namespace, Name: name}]) > 0 ||
 		pod.World.Policy.ServiceAccount(w.Namespace, name) != nil {
 		name += "-scc"
 	}
@@ -90,7 +90,7 @@ func (p *Planner) newAccountName(pod *facts.Pod) string {
 }
 
 // generatedName starts with its base's, so that it sorts after it even when their scores are equal.
-func (g *grant) generatedName(w *source.Workload) string {
+func (g *grant) generatedName(w *workload.Workload) string {
 	if w.NamespaceAssumed {
 		return g.base + "-" + g.account
 	}
@@ -152,7 +152,7 @@ func (g *grant) bind(policy *scc.Policy, namespace string) {
 
 // outrank is for a release with no pin, where another SCC would take the pod. A
 // default SCC is never edited, so the priority goes on a copy.
-func (g *grant) outrank(policy *scc.Policy, w *source.Workload) {
+func (g *grant) outrank(policy *scc.Policy, w *workload.Workload) {
 	decision := g.policy.Admit(facts.Request(w))
 	if !decision.Admitted || decision.SCC == g.scc.Name {
 		return

@@ -12,12 +12,12 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // manifests writes the grant's objects as a person would: keys in their usual
 // order, and no namespace where the workload names none.
-func (g *grant) manifests(w *source.Workload) (beside []result.Object, custom *result.Object) {
+func (g *grant) manifests(w *workload.Workload) (beside []result.Object, custom *result.Object) {
 	namespace := func(indent string) string {
 		if w.NamespaceAssumed {
 			return ""
@@ -61,7 +61,7 @@ func accountBody(account corev1.ServiceAccount) string {
 	return body.String()
 }
 
-func (g *grant) sccManifest(w *source.Workload) string {
+func (g *grant) sccManifest(w *workload.Workload) string {
 	c := *g.scc
 	c.TypeMeta, c.ObjectMeta = metav1.TypeMeta{}, metav1.ObjectMeta{}
 	c.Users, c.Groups = []string{}, []string{}

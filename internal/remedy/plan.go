@@ -9,7 +9,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // step is one edit, or a few that belong together.
@@ -92,7 +92,7 @@ func changedImages(pod *facts.Pod, changes map[string][]model.Change) (facts.Ima
 		}
 		changed[c.Image] = image
 	}
-	return func(_ *source.Workload, c *corev1.Container) (*imagescan.Image, error) {
+	return func(_ *workload.Workload, c *corev1.Container) (*imagescan.Image, error) {
 		if image := changed[c.Image]; image != nil {
 			return image, nil
 		}

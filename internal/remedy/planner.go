@@ -10,7 +10,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -26,21 +26,21 @@ type Options struct {
 // Planner finds remedies for workloads that are deployed together. It is safe for concurrent use.
 type Planner struct {
 	options   Options
-	workloads []*source.Workload
-	byAccount map[source.Key][]*source.Workload
-	namesakes map[source.Key]int // workloads of each name
-	accounts  sync.Map           // for each *scc.Policy, the accounts of each namespace
+	workloads []*workload.Workload
+	byAccount map[workload.Key][]*workload.Workload
+	namesakes map[workload.Key]int // workloads of each name
+	accounts  sync.Map             // for each *scc.Policy, the accounts of each namespace
 
 	holdersOfAll sync.Map // of *scc.Policy to the workloads that may use any SCC under it
 }
 
 // NewPlanner returns a planner for these workloads.
-func NewPlanner(workloads []*source.Workload, options Options) *Planner {
-	p := &Planner{options: options, workloads: workloads, byAccount: map[source.Key][]*source.Workload{}, namesakes: map[source.Key]int{}}
+func NewPlanner(workloads []*workload.Workload, options Options) *Planner {
+	p := &Planner{options: options, workloads: workloads, byAccount: map[workload.Key][]*workload.Workload{}, namesakes: map[workload.Key]int{}}
 	for _, w := range workloads {
-		account := source.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}
+		account := workload.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}
 		p.byAccount[account] = append(p.byAccount[account], w)
-		p.namesakes[source.Key{Namespace: w.Namespace, Name: w.Name}]++
+		p.namesakes[workload.Key{Namespace: w.Namespace, Name: w.Name}]++
 	}
 	return p
 }

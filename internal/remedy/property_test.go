@@ -13,6 +13,7 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/testkit/recorded"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -22,7 +23,7 @@ func forEachRejected(t *testing.T, visit func(name string, pod *facts.Pod, plann
 	coin := rand.New(rand.NewPCG(2433, 1))
 	rejected := 0
 	for _, suite := range recorded.Suites(t) {
-		world := facts.World{Policy: suite.Defaults.With(suite.Inventory.Policy), Scope: suite.Inventory}
+		world := facts.World{Policy: suite.Defaults.With(suite.Inventory.Policy), Scope: &suite.Inventory.Scope}
 		planners := []*Planner{NewPlanner(suite.Inventory.Workloads, Options{}), NewPlanner(suite.Inventory.Workloads, Options{KeepAccount: true})}
 		for _, w := range suite.Inventory.Workloads {
 			if pod := facts.Explain(w, world); !pod.Decision.Admitted {
@@ -38,7 +39,7 @@ func forEachRejected(t *testing.T, visit func(name string, pod *facts.Pod, plann
 
 // applied reads back what a remedy would write, sharing no code with the search:
 // the edits go through JSON, and the grant through its YAML.
-func applied(t *testing.T, pod *facts.Pod, remedy result.Remedy) (*source.Workload, *scc.Policy) {
+func applied(t *testing.T, pod *facts.Pod, remedy result.Remedy) (*workload.Workload, *scc.Policy) {
 	t.Helper()
 	edited := *pod.Workload
 	edited.Template = applyAsJSON(t, pod.Workload.Template, remedy.Fields)
@@ -77,7 +78,7 @@ func TestEveryRemedyAdmitsUnderTheSCCItNames(t *testing.T) {
 	})
 }
 
-func hostAccess(w *source.Workload) []string {
+func hostAccess(w *workload.Workload) []string {
 	asked := facts.HostNamespaces(&w.Template.Spec)
 	for _, volume := range w.Template.Spec.Volumes {
 		asked = append(asked, volume.Name)
@@ -135,7 +136,7 @@ func TestGeneratedSCCsAreMinimalAndSortLate(t *testing.T) {
 
 func TestSideEffectsAreExactlyTheWorkloadsThatChange(t *testing.T) {
 	shared, prioritised, sample := 0, 0, rand.New(rand.NewPCG(2433, 2))
-	before := map[*source.Workload]scc.Decision{}
+	before := map[*workload.Workload]scc.Decision{}
 	forEachRejected(t, func(name string, pod *facts.Pod, planner *Planner) {
 		remedies, _ := planner.Search(pod)
 		for _, remedy := range remedies {
@@ -169,7 +170,7 @@ func TestSideEffectsAreExactlyTheWorkloadsThatChange(t *testing.T) {
 }
 
 // neighboursMoved lists the other workloads that fare differently under a policy. before remembers how each fared.
-func neighboursMoved(pod *facts.Pod, before map[*source.Workload]scc.Decision, after *scc.Policy) []string {
+func neighboursMoved(pod *facts.Pod, before map[*workload.Workload]scc.Decision, after *scc.Policy) []string {
 	var moved []string
 	for _, other := range pod.World.Scope.Workloads {
 		if _, known := before[other]; !known {

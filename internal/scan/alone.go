@@ -8,7 +8,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // ForImages loads only a project's policy, for judging images one by one with Alone.
@@ -25,6 +25,6 @@ func (s *Scan) Alone(name string, image *imagescan.Image, err error) Subject {
 	bare := Bare(result.KindImage, name, subject.Workload.Namespace, result.Source{})
 	bare.Template.ObjectMeta = subject.Workload.Template.ObjectMeta // the pin that --scc supposes
 	subject.Workload, subject.planner = bare, remedy.NewPlanner(nil, s.Config.Remedies)
-	subject.World.Images = func(*source.Workload, *corev1.Container) (*imagescan.Image, error) { return image, err }
+	subject.World.Images = func(*workload.Workload, *corev1.Container) (*imagescan.Image, error) { return image, err }
 	return subject
 }

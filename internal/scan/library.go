@@ -13,7 +13,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/cluster"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // ErrPending stands for an image that has not been read yet.
@@ -87,7 +87,7 @@ func (l *Library) Image(ref string) (*imagescan.Image, error) {
 	return nil, ErrPending
 }
 
-func (l *Library) ofContainer(w *source.Workload, c *corev1.Container) (*imagescan.Image, error) {
+func (l *Library) ofContainer(w *workload.Workload, c *corev1.Container) (*imagescan.Image, error) {
 	if running := cluster.Running(w, c.Image); slices.Contains(l.otherVersions(c.Image), running) {
 		return l.Image(running)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // Refs lists the images that the workloads name, each once, sorted.
@@ -127,8 +128,8 @@ func (s *Scan) addBare(kind, name string, at result.Source) {
 }
 
 // Bare returns the pod, with no security context, as which an image or a Dockerfile is judged.
-func Bare(kind, name, namespace string, at result.Source) *source.Workload {
-	return &source.Workload{
+func Bare(kind, name, namespace string, at result.Source) *workload.Workload {
+	return &workload.Workload{
 		Kind: kind, Name: name, Namespace: namespace, NamespaceAssumed: true, Origin: fixedOrigin(at),
 		Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: name}}}},
 	}

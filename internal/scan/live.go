@@ -14,7 +14,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/cluster"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -36,7 +36,7 @@ type live struct {
 	scope      cluster.Scope   // the namespaces whose workloads were read
 	livePolicy bool
 	// neighbours are the workloads of the scope that were not asked for. They still share accounts with those that were.
-	neighbours []*source.Workload
+	neighbours []*workload.Workload
 	pulls      *pulls
 }
 
@@ -178,7 +178,7 @@ func (s *Scan) readWorkloads(ctx context.Context, named []string) (*cluster.Work
 		}
 	}
 	if len(chosen) < len(found.Workloads) {
-		s.neighbours = slices.DeleteFunc(found.Workloads, func(w *source.Workload) bool { return slices.Contains(chosen, w) })
+		s.neighbours = slices.DeleteFunc(found.Workloads, func(w *workload.Workload) bool { return slices.Contains(chosen, w) })
 	}
 	found.Workloads = chosen
 	if !s.Config.NoImages {
@@ -216,15 +216,15 @@ func (s *Scan) chooseScope(ctx context.Context) (err error) {
 	return nil
 }
 
-func (s *Scan) pickNamed(found *cluster.Workloads, named []string) ([]*source.Workload, error) {
-	var chosen []*source.Workload
+func (s *Scan) pickNamed(found *cluster.Workloads, named []string) ([]*workload.Workload, error) {
+	var chosen []*workload.Workload
 	for _, target := range named {
 		word, name, _ := strings.Cut(target, "/")
-		switch w := found.Named(KindOf(word), name); {
+		switch w := found.Named(workload.KindOf(word), name); {
 		case w == nil && len(found.Problems) > 0:
 			return nil, fmt.Errorf("%s: %s", target, found.Problems[0].Message)
 		case w == nil:
-			return nil, fmt.Errorf("%s: no such file, and no such %s at work in the project %s of %s", target, KindOf(word), s.Config.Files.Namespace, s.client.Name)
+			return nil, fmt.Errorf("%s: no such file, and no such %s at work in the project %s of %s", target, workload.KindOf(word), s.Config.Files.Namespace, s.client.Name)
 		case !slices.Contains(chosen, w):
 			chosen = append(chosen, w)
 		}

@@ -16,7 +16,7 @@ func (s *Scan) loans() []result.Note {
 	var notes []result.Note
 	base, unborrowed := s.Platform.policy(), map[*source.Inventory]*scc.Policy{}
 	for _, subject := range s.Subjects {
-		scope, request := subject.World.Scope, facts.Request(subject.Workload)
+		scope, request := subject.scope, facts.Request(subject.Workload)
 		if len(scope.Loans) == 0 || s.Config.SCC != "" {
 			continue
 		}

@@ -8,20 +8,20 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/cluster"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // pulls knows what a cluster runs for each image that its workloads name.
 type pulls struct {
 	images *cluster.Images
-	users  map[string][]*source.Workload // by the name of an image, or of one of its versions
+	users  map[string][]*workload.Workload // by the name of an image, or of one of its versions
 	// versions holds what runs under each name. Two workloads can run different digests of one tag.
 	versions map[string][]string
 }
 
-func newPulls(ctx context.Context, client *cluster.Client, workloads []*source.Workload, found *cluster.Workloads) (*pulls, error) {
+func newPulls(ctx context.Context, client *cluster.Client, workloads []*workload.Workload, found *cluster.Workloads) (*pulls, error) {
 	images, err := client.ResolveImages(ctx, workloads, found)
-	p := &pulls{images: images, users: map[string][]*source.Workload{}, versions: map[string][]string{}}
+	p := &pulls{images: images, users: map[string][]*workload.Workload{}, versions: map[string][]string{}}
 	for _, w := range workloads {
 		for _, c := range facts.Containers(&w.Template.Spec) {
 			running := cluster.Running(w, c.Image)

@@ -15,6 +15,7 @@ import (
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -67,7 +68,7 @@ func (s *Scan) bind() error {
 	base, secrets := s.Platform.policy(), s.Config.secrets()
 	s.Subjects = nil
 	for _, scope := range s.Inventory.Scopes() {
-		world := facts.World{Policy: base.With(scope.Policy), ReleaseAssumed: s.Platform.ReleaseAssumed, Scope: scope}
+		world := facts.World{Policy: base.With(scope.Policy), ReleaseAssumed: s.Platform.ReleaseAssumed, Scope: &scope.Scope}
 		world.Hidden, world.FromUIDRange = s.Platform.Hidden, s.Config.FromUIDRange
 		scope.Storage.Append(s.Platform.Storage)
 		if s.Images != nil {
@@ -82,7 +83,7 @@ func (s *Scan) bind() error {
 		}
 		planner := remedy.NewPlanner(slices.Concat(workloads, s.neighbours), s.Config.Remedies)
 		for _, w := range workloads {
-			s.Subjects = append(s.Subjects, Subject{Workload: w, World: world, planner: planner, secrets: secretsOf(w, secrets)})
+			s.Subjects = append(s.Subjects, Subject{Workload: w, World: world, planner: planner, scope: scope, secrets: secretsOf(w, secrets)})
 		}
 	}
 	return nil
@@ -126,7 +127,7 @@ type Platform struct {
 	ReleaseAssumed bool
 	StandIn        scc.Allocation // for namespaces with no range
 	Objects        scc.Objects
-	Storage        source.Storage
+	Storage        workload.Storage
 	Hidden         facts.Hidden
 	cluster.Coverage
 }

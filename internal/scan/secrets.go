@@ -6,7 +6,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/redact"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // secrets gathers the secret values that flags give to charts, Templates and builds.
@@ -40,7 +40,7 @@ func (s Subject) secretsIn(pod *facts.Pod) redact.Known {
 }
 
 // secretsOf adds to those the ones that a workload sets in the clear.
-func secretsOf(w *source.Workload, given redact.Known) redact.Known {
+func secretsOf(w *workload.Workload, given redact.Known) redact.Known {
 	known := slices.Clone(given)
 	for _, c := range facts.Containers(&w.Template.Spec) {
 		for _, variable := range c.Env {

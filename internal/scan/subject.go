@@ -9,13 +9,15 @@ import (
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // Subject is a workload in its world.
 type Subject struct {
-	Workload *source.Workload
+	Workload *workload.Workload
 	World    facts.World
 	planner  *remedy.Planner
+	scope    *source.Inventory
 	secrets  redact.Known
 }
 

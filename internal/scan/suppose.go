@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -18,7 +18,7 @@ type WhatIf interface {
 	// String completes "what if ...".
 	fmt.Stringer
 	// edit returns the objects that bring the change about for these workloads.
-	edit(policy *scc.Policy, workloads []*source.Workload) scc.Objects
+	edit(policy *scc.Policy, workloads []*workload.Workload) scc.Objects
 }
 
 // Suppose returns the scan as it would be after a change, on top of those that it
@@ -43,7 +43,7 @@ func (s *Scan) Suppose(change WhatIf) (*Scan, error) {
 
 // edited returns the subjects with a change made to each of their policies.
 func edited(subjects []Subject, change WhatIf) []Subject {
-	under := map[*scc.Policy][]*source.Workload{}
+	under := map[*scc.Policy][]*workload.Workload{}
 	for _, subject := range subjects {
 		under[subject.World.Policy] = append(under[subject.World.Policy], subject.Workload)
 	}
@@ -72,7 +72,7 @@ func (s *Scan) suppositions() []result.Note {
 
 // supposeGranted returns the policy and workloads as they would be if every
 // service account might use the SCC, and every pod were pinned to it.
-func supposeGranted(name string, policy *scc.Policy, workloads []*source.Workload) (*scc.Policy, []*source.Workload, error) {
+func supposeGranted(name string, policy *scc.Policy, workloads []*workload.Workload) (*scc.Policy, []*workload.Workload, error) {
 	known := policy.SCC(name)
 	if known == nil {
 		var names []string
@@ -84,7 +84,7 @@ func supposeGranted(name string, policy *scc.Policy, workloads []*source.Workloa
 	granted := known.DeepCopy()
 	granted.Groups = append(granted.Groups, "system:serviceaccounts")
 
-	pinned := make([]*source.Workload, len(workloads))
+	pinned := make([]*workload.Workload, len(workloads))
 	for i, w := range workloads {
 		pinned[i] = new(*w)
 		pinned[i].Template = *w.Template.DeepCopy()

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -30,7 +30,7 @@ func (g WhatIfGranted) String() string {
 	return fmt.Sprintf("%s were granted to account %s in %s", g.SCC, g.Account, g.Namespace)
 }
 
-func (g WhatIfGranted) edit(*scc.Policy, []*source.Workload) scc.Objects {
+func (g WhatIfGranted) edit(*scc.Policy, []*workload.Workload) scc.Objects {
 	role := rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: "what-if:" + g.SCC}, Rules: []rbacv1.PolicyRule{scc.UseRule(g.SCC)}}
 	objects := scc.Objects{ClusterRoles: []rbacv1.ClusterRole{role}}
 	ref := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: role.Name}
@@ -56,7 +56,7 @@ type WhatIfRevoked struct{ SCC string }
 func (r WhatIfRevoked) String() string { return r.SCC + " were revoked from everyone" }
 
 // edit narrows the roles and leaves their bindings, since one binding may grant several SCCs.
-func (r WhatIfRevoked) edit(policy *scc.Policy, workloads []*source.Workload) scc.Objects {
+func (r WhatIfRevoked) edit(policy *scc.Policy, workloads []*workload.Workload) scc.Objects {
 	objects := changeSCC(policy, r.SCC, func(c *securityv1.SecurityContextConstraints) { c.Users, c.Groups = nil, nil })
 	for role, granted := range rolesInUse(policy, workloads) {
 		if !slices.Contains(granted, r.SCC) {
@@ -78,12 +78,12 @@ func (r WhatIfRevoked) edit(policy *scc.Policy, workloads []*source.Workload) sc
 }
 
 // rolesInUse returns the SCCs of each role that grants one to a workload. A ClusterRole has no namespace.
-func rolesInUse(policy *scc.Policy, workloads []*source.Workload) map[source.Key][]string {
-	roles := map[source.Key][]string{}
+func rolesInUse(policy *scc.Policy, workloads []*workload.Workload) map[workload.Key][]string {
+	roles := map[workload.Key][]string{}
 	for _, w := range workloads {
 		account := scc.Account(w.Namespace, scc.AccountName(&w.Template.Spec))
 		for _, grant := range policy.Grants(w.Namespace, account, facts.Request(w).Creator) {
-			role := source.Key{Name: grant.Role}
+			role := workload.Key{Name: grant.Role}
 			if grant.Kind == "RoleBinding" && policy.RoleBinding(grant.Namespace, grant.Name).RoleRef.Kind == "Role" {
 				role.Namespace = grant.Namespace
 			}
@@ -103,7 +103,7 @@ type WhatIfPriority struct {
 
 func (p WhatIfPriority) String() string { return fmt.Sprintf("%s had priority %d", p.SCC, p.Priority) }
 
-func (p WhatIfPriority) edit(policy *scc.Policy, _ []*source.Workload) scc.Objects {
+func (p WhatIfPriority) edit(policy *scc.Policy, _ []*workload.Workload) scc.Objects {
 	return changeSCC(policy, p.SCC, func(c *securityv1.SecurityContextConstraints) { c.Priority = &p.Priority })
 }
 
@@ -128,7 +128,7 @@ func (r WhatIfRange) String() string {
 	return fmt.Sprintf("project %s had the UID range %s", r.Namespace, r.UIDs)
 }
 
-func (r WhatIfRange) edit(policy *scc.Policy, _ []*source.Workload) scc.Objects {
+func (r WhatIfRange) edit(policy *scc.Policy, _ []*workload.Workload) scc.Objects {
 	namespace := cmp.Or(policy.Namespace(r.Namespace), &corev1.Namespace{}).DeepCopy()
 	namespace.Name = r.Namespace
 	before, _ := policy.Allocation(r.Namespace) // unusable annotations are about to be replaced
@@ -144,7 +144,7 @@ type WhatIfRelease scc.Release
 func (r WhatIfRelease) String() string { return "the release were " + scc.Release(r).String() }
 
 // edit has nothing to add: Suppose changes the platform beneath the policies.
-func (WhatIfRelease) edit(*scc.Policy, []*source.Workload) scc.Objects { return scc.Objects{} }
+func (WhatIfRelease) edit(*scc.Policy, []*workload.Workload) scc.Objects { return scc.Objects{} }
 
 // at returns the platform on another release. A real cluster keeps its own
 // objects, gains the defaults that it lacks, and loses the SCCs that are not shipped there.

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // targets are the command line's arguments, by what they are.
@@ -52,7 +53,7 @@ var objectName = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*$`)
 // isLive leaves deploy/web.yaml to be a missing file.
 func isLive(argument string) bool {
 	kind, object, _ := strings.Cut(argument, "/")
-	return KindOf(kind) != "" && objectName.MatchString(object) && !slices.Contains(fileExtensions, filepath.Ext(object))
+	return workload.KindOf(kind) != "" && objectName.MatchString(object) && !slices.Contains(fileExtensions, filepath.Ext(object))
 }
 
 var fileExtensions = []string{".yaml", ".yml", ".json", ".tar", ".tgz"}
@@ -78,25 +79,4 @@ func isImage(argument string) bool {
 		return false // a missing file in a directory whose name has a dot
 	}
 	return strings.ContainsAny(argument, ":@") || hasSlash && (strings.Contains(host, ".") || host == "localhost")
-}
-
-// kinds maps each workload kind to its short name, where kubectl has one.
-var kinds = map[string]string{
-	"Pod": "po", "Deployment": "deploy", "ReplicaSet": "rs", "ReplicationController": "rc", "StatefulSet": "sts",
-	"DaemonSet": "ds", "Job": "job", "CronJob": "cj", "DeploymentConfig": "dc",
-}
-
-// KindOf returns the workload kind that a word such as "deploy" or
-// "deployments.apps" means, or "" if it means none.
-func KindOf(word string) string {
-	word, group, _ := strings.Cut(strings.ToLower(word), ".")
-	if !slices.Contains([]string{"", "apps", "batch", "apps.openshift.io"}, group) {
-		return ""
-	}
-	for kind, short := range kinds {
-		if word == short || strings.TrimSuffix(word, "s") == strings.ToLower(kind) {
-			return kind
-		}
-	}
-	return ""
 }

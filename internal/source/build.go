@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // IsDockerfile reports whether a file is named as a Dockerfile is: Dockerfile,
@@ -95,7 +96,7 @@ var triggerField = regexp.MustCompile(`(containers|initContainers)\[(?:(\d+)|\?\
 
 // followImageTriggers gives containers the images that OpenShift will give
 // them. What is written there is often just a space.
-func followImageTriggers(o object, w *Workload) {
+func followImageTriggers(o object, w *workload.Workload) {
 	set := func(from *document.Node, match func(list string, i int, name string) bool) {
 		for list, containers := range map[string][]corev1.Container{"containers": w.Template.Spec.Containers, "initContainers": w.Template.Spec.InitContainers} {
 			for i := range containers {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 func (inv *Inventory) unreadable(path string, err error) {
@@ -30,8 +31,8 @@ type inFile struct {
 	parameters Parameters
 }
 
-func (f inFile) origin(o object) Origin {
-	return &Written{File: f.file, Address: o.address, Parameters: f.parameters, via: f.via, object: o.node, template: workloadKinds[o.kind].template}
+func (f inFile) origin(o object) workload.Origin {
+	return &Written{File: f.file, Address: o.address, Parameters: f.parameters, via: f.via, object: o.node, template: workload.KindNamed(o.kind).Template}
 }
 
 func (f inFile) source(_ object, at *document.Node) result.Source {
@@ -73,11 +74,11 @@ func (inv *Inventory) addFile(file *File, from setting) {
 
 // addDocument reports whether a document is a Kubernetes object, or was meant as one.
 func (inv *Inventory) addDocument(o object) bool {
-	_, workload := workloadKinds[o.kind]
+	makesPods := workload.KindNamed(o.kind).Name != ""
 	switch {
 	case o.kind != "" && o.apiVersion != "", o.kind == "List":
 		inv.add(o)
-	case workload && o.node.Get("metadata") != nil:
+	case makesPods && o.node.Get("metadata") != nil:
 		inv.problem(o, o.node, "apiVersion is missing")
 	case o.apiVersion != "" && o.node.Get("metadata") != nil && o.node.Get("spec") != nil:
 		o.kind = "object"

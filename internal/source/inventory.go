@@ -3,11 +3,10 @@
 package source
 
 import (
-	"maps"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -17,14 +16,8 @@ import (
 // SecretKeys and Claims hold only what every workload shares: the objects of
 // plain files. Judge each of Scopes to give a workload those of units as well.
 type Inventory struct {
-	Workloads []*Workload
-	Policy    scc.Objects
-
-	ConfigMaps map[Key]*ConfigMap
-	SecretKeys map[Key][]string // a Secret's values are never kept
-	Claims     map[Key]*corev1.PersistentVolumeClaim
-	Storage    Storage
-	Builds     []Build
+	workload.Scope
+	Builds []Build
 
 	Problems []result.Problem
 	Notes    []result.Note
@@ -33,18 +26,9 @@ type Inventory struct {
 	Loans      []Loan
 	Unborrowed scc.Objects
 
-	lenders []*Unit // the units that have no workload
+	units []*Unit
 	// These refer to other files, and wait until Load has seen them all.
 	builders, argo []object
-}
-
-// Key names an object in a namespace.
-type Key struct{ Namespace, Name string }
-
-// ConfigMap is one, with where it came from: a remedy may edit a script that it holds.
-type ConfigMap struct {
-	*corev1.ConfigMap
-	Origin Origin
 }
 
 // Build is a Dockerfile that was found among the targets.
@@ -60,25 +44,17 @@ type Build struct {
 
 // New returns an empty inventory.
 func New() *Inventory {
-	return &Inventory{
-		ConfigMaps: map[Key]*ConfigMap{},
-		SecretKeys: map[Key][]string{},
-		Claims:     map[Key]*corev1.PersistentVolumeClaim{},
-	}
+	return &Inventory{Scope: workload.Scope{
+		ConfigMaps: map[workload.Key]*workload.ConfigMap{},
+		SecretKeys: map[workload.Key][]string{},
+		Claims:     map[workload.Key]*corev1.PersistentVolumeClaim{},
+	}}
 }
 
 // Merge adds everything in more, whose objects replace those of the same name.
 func (inv *Inventory) Merge(more *Inventory) {
-	inv.mergeObjects(more)
+	inv.AddObjects(&more.Scope)
 	inv.mergeRest(more)
-}
-
-func (inv *Inventory) mergeObjects(more *Inventory) {
-	inv.Policy.Append(more.Policy)
-	inv.Storage.Append(more.Storage)
-	inv.ConfigMaps = insert(inv.ConfigMaps, more.ConfigMaps)
-	inv.SecretKeys = insert(inv.SecretKeys, more.SecretKeys)
-	inv.Claims = insert(inv.Claims, more.Claims)
 }
 
 func (inv *Inventory) mergeRest(more *Inventory) {
@@ -86,15 +62,7 @@ func (inv *Inventory) mergeRest(more *Inventory) {
 	inv.Builds = append(inv.Builds, more.Builds...)
 	inv.Problems = append(inv.Problems, more.Problems...)
 	inv.Notes = append(inv.Notes, more.Notes...)
-	inv.lenders = append(inv.lenders, more.lenders...)
+	inv.units = append(inv.units, more.units...)
 	inv.builders = append(inv.builders, more.builders...)
 	inv.argo = append(inv.argo, more.argo...)
-}
-
-func insert[V any](into, more map[Key]V) map[Key]V {
-	if into == nil {
-		return maps.Clone(more)
-	}
-	maps.Copy(into, more)
-	return into
 }

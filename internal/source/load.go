@@ -149,14 +149,10 @@ func (l *loader) link(inv *Inventory) {
 	for _, o := range inv.builders {
 		l.addBuildConfig(inv, o)
 	}
-	var units []*Unit
-	readers := map[string]int{}
-	for _, w := range inv.Workloads {
-		if w.Unit != nil && !slices.Contains(units, w.Unit) {
-			units = append(units, w.Unit)
-			for _, name := range w.Unit.valueFiles() {
-				readers[document.RealPath(name)]++
-			}
+	units, readers := slices.DeleteFunc(slices.Clone(inv.units), (*Unit).onlyLends), map[string]int{}
+	for _, unit := range units {
+		for _, name := range unit.valueFiles() {
+			readers[document.RealPath(name)]++
 		}
 	}
 	for _, unit := range units {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // object is a Kubernetes object on its way into an inventory.
@@ -34,7 +35,7 @@ type setting struct {
 // place is where a set of objects came from.
 type place interface {
 	// origin returns the Origin of a workload.
-	origin(o object) Origin
+	origin(o object) workload.Origin
 	// source returns the position of a node of an object.
 	source(o object, at *document.Node) result.Source
 }
@@ -57,11 +58,11 @@ func (o object) is(kind string, groups ...string) bool {
 
 func (o object) isWorkload() bool {
 	borrowsTemplate := o.kind == "Rollout" && o.node.Get("spec", "template", "spec") == nil // from a Deployment, by workloadRef
-	return o.is(o.kind, workloadKinds[o.kind].groups...) && !borrowsTemplate
+	return o.is(o.kind, workload.KindNamed(o.kind).Groups...) && !borrowsTemplate
 }
 
-func (o object) key() Key {
-	return Key{
+func (o object) key() workload.Key {
+	return workload.Key{
 		Namespace: cmp.Or(o.node.Text("metadata", "namespace"), o.namespace),
 		Name:      cmp.Or(o.node.Text("metadata", "name"), o.node.Text("metadata", "generateName")),
 	}
@@ -88,7 +89,7 @@ func (inv *Inventory) note(o object, at *document.Node, format string, args ...a
 // AddJSON adds an object, or a list of them, as the API server returns it. Each
 // workload gets origin. An object that is not in a typed list must have its
 // apiVersion and kind, which client-go's typed clients leave empty.
-func (inv *Inventory) AddJSON(data []byte, origin Origin) error {
+func (inv *Inventory) AddJSON(data []byte, origin workload.Origin) error {
 	root, err := document.Parse(string(data))
 	if err != nil {
 		return err
@@ -102,9 +103,9 @@ func (inv *Inventory) AddJSON(data []byte, origin Origin) error {
 }
 
 // elsewhere is the place of objects that the caller fetched.
-type elsewhere struct{ from Origin }
+type elsewhere struct{ from workload.Origin }
 
-func (e elsewhere) origin(object) Origin                        { return e.from }
+func (e elsewhere) origin(object) workload.Origin               { return e.from }
 func (e elsewhere) source(object, *document.Node) result.Source { return e.from.Locate(nil) }
 
 func (inv *Inventory) add(o object) {
@@ -152,7 +153,7 @@ func (inv *Inventory) addList(list object) {
 
 func (inv *Inventory) addWorkload(o object) {
 	key := o.key()
-	w := &Workload{
+	w := &workload.Workload{
 		APIVersion: o.apiVersion, Kind: o.kind, Namespace: key.Namespace, Name: key.Name,
 		NamespaceAssumed: o.node.Text("metadata", "namespace") == "",
 		Origin:           o.place.origin(o),
@@ -189,7 +190,7 @@ func whyPatch(o object) string {
 	if !written || o.kind == "Pod" || o.node.Get("spec", "selector") != nil || o.node.Get("spec", "triggers") != nil {
 		return ""
 	}
-	spec := o.node.Get(workloadKinds[o.kind].template...).Get("spec")
+	spec := o.node.Get(workload.KindNamed(o.kind).Template...).Get("spec")
 	if spec.Get("containers") == nil && o.group() != "batch" {
 		return "it has no selector and no containers"
 	}
@@ -207,7 +208,7 @@ func whyPatch(o object) string {
 }
 
 // decodeTemplate reports whether enough could be read to judge the workload.
-func (inv *Inventory) decodeTemplate(o object, w *Workload) bool {
+func (inv *Inventory) decodeTemplate(o object, w *workload.Workload) bool {
 	keys := w.TemplateKeys()
 	inv.checkAboveTemplate(o, keys)
 	template := o.node.Get(keys...)
@@ -247,15 +248,15 @@ func decode[T any, P apiObject[T]](inv *Inventory, o object, namespace string) *
 	return typed
 }
 
-func addKeyed[T any, P apiObject[T]](inv *Inventory, o object, to *map[Key]*T) {
+func addKeyed[T any, P apiObject[T]](inv *Inventory, o object, to *map[workload.Key]*T) {
 	if typed := decode[T, P](inv, o, o.key().Namespace); typed != nil {
-		*to = insert(*to, map[Key]*T{o.key(): typed})
+		*to = workload.Insert(*to, map[workload.Key]*T{o.key(): typed})
 	}
 }
 
 func (inv *Inventory) addConfigMap(o object) {
 	if typed := decode[corev1.ConfigMap](inv, o, o.key().Namespace); typed != nil {
-		inv.ConfigMaps = insert(inv.ConfigMaps, map[Key]*ConfigMap{o.key(): {typed, o.place.origin(o)}})
+		inv.ConfigMaps = workload.Insert(inv.ConfigMaps, map[workload.Key]*workload.ConfigMap{o.key(): {ConfigMap: typed, Origin: o.place.origin(o)}})
 	}
 }
 
@@ -265,5 +266,5 @@ func (inv *Inventory) addSecret(o object) {
 		keys = append(keys, member.Key)
 	}
 	slices.Sort(keys)
-	inv.SecretKeys = insert(inv.SecretKeys, map[Key][]string{o.key(): slices.Compact(keys)})
+	inv.SecretKeys = workload.Insert(inv.SecretKeys, map[workload.Key][]string{o.key(): slices.Compact(keys)})
 }

@@ -37,6 +37,7 @@ type Written struct {
 	Address Address
 	// Parameters has the values of the Template that the workload is in, if it is in one.
 	Parameters Parameters
+	Unit       *Unit // the Template or Application that deploys it, if one does
 
 	via      string
 	object   *document.Node
@@ -70,9 +71,3 @@ func nearest(object *document.Node, template []string, field result.Path) (node 
 	}
 	return node, true
 }
-
-// Live is the Origin of a workload that was read from a cluster.
-type Live struct{}
-
-// Locate implements Origin.
-func (Live) Locate(result.Path) result.Source { return result.Source{} }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // placeholder matches what is filled in at deployment: argocd-vault-plugin's
@@ -24,14 +25,14 @@ func withoutPlaceholders(faults []document.Fault) []document.Fault {
 }
 
 // placeholdersIn returns the placeholders of a pod template that bear on admission.
-func placeholdersIn(o object, template *document.Node) (found []Placeholder) {
+func placeholdersIn(o object, template *document.Node) (found []workload.Placeholder) {
 	var visit func(path []*document.Node, parent *document.Node)
 	visit = func(path []*document.Node, parent *document.Node) {
 		for i := range parent.Children {
 			node := &parent.Children[i]
 			path := append(path, node)
 			if isPlaceholder(node) && bearsOnAdmission(path) {
-				found = append(found, Placeholder{fieldName(nil, path), node.Value, o.place.source(o, node)})
+				found = append(found, workload.Placeholder{Field: fieldName(nil, path), Text: node.Value, Source: o.place.source(o, node)})
 			}
 			visit(path, node)
 		}

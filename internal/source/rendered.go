@@ -6,6 +6,7 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/kustomize"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // Rendered is the Origin of a workload that a kustomization or a chart made.
@@ -36,8 +37,8 @@ type inUnit struct {
 	locate locator
 }
 
-func (u inUnit) origin(o object) Origin {
-	return &Rendered{Unit: u.unit, Object: o.node, template: workloadKinds[o.kind].template, locate: u.locate}
+func (u inUnit) origin(o object) workload.Origin {
+	return &Rendered{Unit: u.unit, Object: o.node, template: workload.KindNamed(o.kind).Template, locate: u.locate}
 }
 
 func (u inUnit) source(o object, at *document.Node) result.Source {

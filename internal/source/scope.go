@@ -22,16 +22,17 @@ type Loan struct {
 func (inv *Inventory) Scopes() []*Inventory {
 	var scopes []*Inventory
 	byUnit, tree := map[*Unit]*Inventory{}, inv.layout()
-	for _, workload := range inv.Workloads {
-		unit := workload.Unit
+	lending := slices.DeleteFunc(slices.Clone(inv.units), func(unit *Unit) bool { return !unit.onlyLends() })
+	for _, w := range inv.Workloads {
+		unit := UnitOf(w)
 		if byUnit[unit] == nil {
-			lenders := slices.DeleteFunc(slices.Clone(inv.lenders), func(lender *Unit) bool { return tree.apart(lender, unit) })
+			lenders := slices.DeleteFunc(slices.Clone(lending), func(lender *Unit) bool { return tree.apart(lender, unit) })
 			byUnit[unit] = inv.scopeOf(unit, lenders)
 			scopes = append(scopes, byUnit[unit])
 		}
-		byUnit[unit].Workloads = append(byUnit[unit].Workloads, workload)
+		byUnit[unit].Workloads = append(byUnit[unit].Workloads, w)
 	}
-	for _, lender := range inv.lenders {
+	for _, lender := range lending {
 		scopes = append(scopes, inv.scopeOf(lender, nil))
 	}
 	return scopes
@@ -40,16 +41,19 @@ func (inv *Inventory) Scopes() []*Inventory {
 func (inv *Inventory) scopeOf(unit *Unit, lenders []*Unit) *Inventory {
 	scope := New()
 	scope.Builds = inv.Builds
-	scope.mergeObjects(inv)
+	scope.AddObjects(&inv.Scope)
 	for _, lender := range lenders {
-		scope.mergeObjects(lender.objects)
+		scope.AddObjects(&lender.objects.Scope)
 		scope.Loans = append(scope.Loans, Loan{lender.Name, lender.objects.Policy})
 	}
 	if len(lenders) > 0 {
 		scope.Unborrowed.Append(inv.Policy)
 	}
 	if unit != nil {
-		scope.mergeObjects(unit.objects)
+		for _, inner := range unit.objects.units {
+			scope.AddObjects(&inner.objects.Scope)
+		}
+		scope.AddObjects(&unit.objects.Scope)
 		scope.Unborrowed.Append(unit.objects.Policy)
 	}
 	return scope
@@ -60,13 +64,8 @@ type layout map[string]bool
 
 func (inv *Inventory) layout() layout {
 	tree := layout{}
-	for _, lender := range inv.lenders {
-		tree[lender.dir] = true
-	}
-	for _, workload := range inv.Workloads {
-		if workload.Unit != nil {
-			tree[workload.Unit.dir] = true
-		}
+	for _, unit := range inv.units {
+		tree[unit.dir] = true
 	}
 	return tree
 }

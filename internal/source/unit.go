@@ -5,6 +5,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/source/helm"
 	"github.com/sccfit/sccfit/internal/source/kustomize"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // Unit is something that renders to a set of objects which are deployed
@@ -30,21 +31,31 @@ type Unit struct {
 
 // addUnit adds what a unit rendered to.
 func (inv *Inventory) addUnit(unit *Unit, rendered *Inventory) {
-	switch unit.objects = rendered; {
-	case len(rendered.Workloads) > 0:
-	case unit.dir == "":
+	if unit.objects = rendered; len(rendered.Workloads) == 0 && unit.dir == "" {
 		inv.Merge(rendered)
 		return
-	default:
-		inv.lenders = append(inv.lenders, unit)
 	}
-	for _, workload := range rendered.Workloads {
-		if workload.Unit == nil {
-			workload.Unit = unit
+	for _, w := range rendered.Workloads {
+		if written, ok := w.Origin.(*Written); ok {
+			written.Unit = unit
 		}
 	}
 	inv.mergeRest(rendered)
+	inv.units = append(inv.units, unit)
 }
+
+// UnitOf returns what rendered a workload, or nil for a plain file or a live object.
+func UnitOf(w *workload.Workload) *Unit {
+	switch origin := w.Origin.(type) {
+	case *Written:
+		return origin.Unit
+	case *Rendered:
+		return origin.Unit
+	}
+	return nil
+}
+
+func (u *Unit) onlyLends() bool { return len(u.objects.Workloads) == 0 }
 
 func (u *Unit) valueFiles() []string {
 	if u.Release == nil {

@@ -1,12 +1,11 @@
 package source
 
 import (
-	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // operatorKinds make pods even where they name no image, by API group.
@@ -35,7 +34,7 @@ func (inv *Inventory) noteUnjudged(o object) {
 		inv.note(o, o.node, "sccfit does not render this kind, so what it deploys is judged only where that is among the targets too")
 	case !strings.Contains(group, "."):
 		inv.checkKind(o)
-	case workloadKinds[o.kind].groups != nil && o.node.Get("spec", "template") != nil && isPlatformGroup(group):
+	case workload.KindNamed(o.kind).Groups != nil && o.node.Get("spec", "template") != nil && isPlatformGroup(group):
 		inv.checkKind(o)
 	case strings.HasSuffix(group, ".k8s.io"):
 	case slices.Contains(operatorKinds[group], o.kind), describesPods(o.node.Get("spec")):
@@ -50,9 +49,13 @@ func isPlatformGroup(group string) bool {
 
 // checkKind catches a slip in a workload's apiVersion or kind, which would hide it.
 func (inv *Inventory) checkKind(o object) {
-	if meant := closest(o.kind, slices.Sorted(maps.Keys(workloadKinds))); meant != "" {
+	var names []string
+	for _, kind := range workload.Kinds {
+		names = append(names, kind.Name)
+	}
+	if meant := closest(o.kind, names); meant != "" {
 		inv.problem(o, o.node, "%s has no kind %s: did you mean %s in %s?",
-			o.apiVersion, o.kind, meant, path.Join(workloadKinds[meant].groups[0], "v1"))
+			o.apiVersion, o.kind, meant, workload.KindNamed(meant).APIVersion())
 	} else if describesPods(o.node.Get("spec")) {
 		inv.problem(o, o.node, "%s has no kind %q that makes pods", o.apiVersion, o.kind)
 	}

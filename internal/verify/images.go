@@ -14,7 +14,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // stock is an image that is ready to be given to the engine.
@@ -35,7 +35,7 @@ func (b *bench) fetchImages(ctx context.Context) {
 		}
 	}
 	stocks, read := b.stocks, b.subject.World.Images
-	b.subject.World.Images = func(w *source.Workload, c *corev1.Container) (*imagescan.Image, error) {
+	b.subject.World.Images = func(w *workload.Workload, c *corev1.Container) (*imagescan.Image, error) {
 		if stock := stocks[c.Image]; stock != nil && stock.err == nil {
 			return stock.model, nil
 		}

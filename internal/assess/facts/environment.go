@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan/model"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/internal/workload/reference"
 )
 
@@ -56,8 +56,8 @@ func (p *Pod) environment(c *corev1.Container, secrets secrecy) *environment {
 	return env
 }
 
-func (p *Pod) key(name string) source.Key {
-	return source.Key{Namespace: p.Workload.Namespace, Name: name}
+func (p *Pod) key(name string) workload.Key {
+	return workload.Key{Namespace: p.Workload.Namespace, Name: name}
 }
 
 func (p *Pod) importAll(env *environment, from corev1.EnvFromSource) {

@@ -13,7 +13,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -24,10 +24,10 @@ const FirstAssignedUID = 1_000_000_000
 // World is everything, besides a workload, that decides how it fares.
 type World struct {
 	Policy         *scc.Policy
-	ReleaseAssumed bool              // nobody said which release the cluster runs
-	Scope          *source.Inventory // what is deployed with the workload
-	Images         Images            // nil leaves images out
-	Derived        map[string]bool   // the images that are judged as fix derived them, which is not deployed yet
+	ReleaseAssumed bool            // nobody said which release the cluster runs
+	Scope          *workload.Scope // what is deployed with the workload
+	Images         Images          // nil leaves images out
+	Derived        map[string]bool // the images that are judged as fix derived them, which is not deployed yet
 	Hidden         Hidden
 	FromUIDRange   scc.Range // under which the data on claims was written; zero if it has not moved
 
@@ -35,12 +35,12 @@ type World struct {
 }
 
 // Images returns the image that a container runs, or why it could not be read.
-type Images func(w *source.Workload, c *corev1.Container) (*imagescan.Image, error)
+type Images func(w *workload.Workload, c *corev1.Container) (*imagescan.Image, error)
 
 // Pod is what happens to a workload's pod.
 type Pod struct {
 	World      World
-	Workload   *source.Workload
+	Workload   *workload.Workload
 	Decision   scc.Decision
 	Allocation scc.Allocation
 	Containers []*Container // in the order in which they start
@@ -64,29 +64,29 @@ type Container struct {
 }
 
 // Gather admits the workload's pod and starts its containers.
-func Gather(w *source.Workload, world World) *Pod {
+func Gather(w *workload.Workload, world World) *Pod {
 	return gather(w, world, world.Policy.Admit(Request(w)))
 }
 
 // Explain is Gather, with every SCC tried and listed in the decision.
-func Explain(w *source.Workload, world World) *Pod {
+func Explain(w *workload.Workload, world World) *Pod {
 	return gather(w, world, world.Policy.Explain(Request(w)))
 }
 
 const onKubernetes = "plain Kubernetes has no SCCs"
 
 // OnKubernetes is Gather on a cluster that has no SCCs, such as the one being left.
-func OnKubernetes(w *source.Workload, world World) *Pod {
+func OnKubernetes(w *workload.Workload, world World) *Pod {
 	decision := scc.Decision{Admitted: true, Skipped: onKubernetes, Contexts: scc.Written(&w.Template.Spec)}
 	return gather(w, world, decision)
 }
 
 // Request is a workload's pod, as a controller asks for it.
-func Request(w *source.Workload) scc.Request {
+func Request(w *workload.Workload) scc.Request {
 	return scc.Request{Namespace: w.Namespace, Template: &w.Template, ClaimTemplates: len(w.ClaimTemplates) > 0}
 }
 
-func gather(w *source.Workload, world World, decision scc.Decision) *Pod {
+func gather(w *workload.Workload, world World, decision scc.Decision) *Pod {
 	pod := &Pod{World: world, Workload: w, Decision: decision}
 	pod.Allocation, _ = world.Policy.Allocation(w.Namespace) // the decision has the error
 	for i, spec := range Containers(&w.Template.Spec) {

@@ -12,7 +12,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // AfterEdit returns a plan for each claim whose user an edit changes.
@@ -105,7 +105,7 @@ func (h *handover) findClaim(volume string) *corev1.PersistentVolumeClaim {
 		source := w.Template.Spec.Volumes[i].PersistentVolumeClaim
 		h.claim, h.readOnly = source.ClaimName, source.ReadOnly
 	}
-	if claim := h.pod.World.Scope.Claims[source.Key{Namespace: w.Namespace, Name: h.claim}]; claim != nil {
+	if claim := h.pod.World.Scope.Claims[workload.Key{Namespace: w.Namespace, Name: h.claim}]; claim != nil {
 		return claim
 	}
 	return template

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // regrouping says whether the kubelet applies fsGroup to a volume.
@@ -39,7 +39,7 @@ func last[T any](list []T, wanted func(*T) bool) *T {
 }
 
 // backingOf goes by the bound volume where that was read, else by the claim's class. claim may be nil.
-func backingOf(claim *corev1.PersistentVolumeClaim, storage source.Storage) backing {
+func backingOf(claim *corev1.PersistentVolumeClaim, storage workload.Storage) backing {
 	if claim == nil {
 		return backing{why: "the claim was not read"}
 	}
@@ -52,7 +52,7 @@ func backingOf(claim *corev1.PersistentVolumeClaim, storage source.Storage) back
 		if named := claim.Spec.StorageClassName; named != nil {
 			return class.Name == *named
 		}
-		return class.Annotations[source.DefaultClassAnnotation] == "true"
+		return class.Annotations[workload.DefaultClassAnnotation] == "true"
 	})
 	if class == nil {
 		return backing{why: "its volume and its StorageClass were not read"}
@@ -65,7 +65,7 @@ func backingOf(claim *corev1.PersistentVolumeClaim, storage source.Storage) back
 	return ofDriver(class.Provisioner, hasFSType, claim.Spec.AccessModes, storage)
 }
 
-func ofVolume(volume *corev1.PersistentVolume, storage source.Storage) backing {
+func ofVolume(volume *corev1.PersistentVolume, storage workload.Storage) backing {
 	switch spec := &volume.Spec; {
 	case spec.NFS != nil:
 		return backing{fsGroup: ignored, nfs: true, why: "it is an NFS export"}
@@ -80,7 +80,7 @@ func ofVolume(volume *corev1.PersistentVolume, storage source.Storage) backing {
 }
 
 // ofDriver mirrors the kubelet's supportsFSGroup.
-func ofDriver(name string, hasFSType *bool, modes []corev1.PersistentVolumeAccessMode, storage source.Storage) backing {
+func ofDriver(name string, hasFSType *bool, modes []corev1.PersistentVolumeAccessMode, storage workload.Storage) backing {
 	found := backing{nfs: strings.Contains(name, "nfs") || strings.HasPrefix(name, "efs.")}
 	driver := last(storage.Drivers, func(d *storagev1.CSIDriver) bool { return d.Name == name })
 	if driver == nil {

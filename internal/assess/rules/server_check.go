@@ -7,7 +7,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -33,7 +33,7 @@ var serverCheck = Rule{
 	},
 }
 
-func compareWithServer(pod *facts.Pod, run *source.DryRun) (result.Verdict, string) {
+func compareWithServer(pod *facts.Pod, run *workload.DryRun) (result.Verdict, string) {
 	chosen, admitted := run.Pod.SCC, pod.Decision.Admitted && pod.PodSecurity == nil
 	held := slices.ContainsFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == chosen && c.Usable() })
 	switch {

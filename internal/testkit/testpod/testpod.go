@@ -13,6 +13,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/testkit/testimage"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -59,10 +60,10 @@ func (c Case) Facts(t testing.TB) *facts.Pod {
 		t.Fatal(err, read.Problems)
 	}
 	standIn := scc.Allocation{UIDs: scc.Range{Min: 1000190000, Max: 1000199999}, Level: "s0:c14,c4"}
-	world := facts.World{Policy: scc.NewPolicy(release, standIn, scc.Defaults(release)).With(read.Policy), Scope: read}
+	world := facts.World{Policy: scc.NewPolicy(release, standIn, scc.Defaults(release)).With(read.Policy), Scope: &read.Scope}
 	if c.Script != "" {
 		image := c.image(t)
-		world.Images = func(*source.Workload, *corev1.Container) (*imagescan.Image, error) { return image, nil }
+		world.Images = func(*workload.Workload, *corev1.Container) (*imagescan.Image, error) { return image, nil }
 	}
 	return facts.Explain(read.Workloads[0], world)
 }

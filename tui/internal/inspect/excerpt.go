@@ -10,6 +10,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // margin is the number of lines shown on each side of the one that matters.
@@ -50,7 +51,7 @@ func excerptsOf(pod *facts.Pod, finding result.Finding, mask func(string) string
 }
 
 // readSource prefers a manifest as it was judged to what is on the disk now.
-func readSource(w *source.Workload, name string) []byte {
+func readSource(w *workload.Workload, name string) []byte {
 	if written, ok := w.Origin.(*source.Written); ok && written.File.Path == name {
 		return written.File.Content
 	}

@@ -1,4 +1,4 @@
-package source
+package workload
 
 // Observed is what a cluster says of a workload, beyond its template.
 type Observed struct {

@@ -1,4 +1,6 @@
-package source
+// Package workload describes an object that makes pods, and what is deployed with
+// it, wherever they were read from.
+package workload
 
 import (
 	corev1 "k8s.io/api/core/v1"
@@ -24,7 +26,6 @@ type Workload struct {
 	Observed Observed // zero unless a cluster was asked
 
 	Origin Origin
-	Unit   *Unit // what rendered it; nil for a plain file or a live object
 }
 
 // Placeholder is a field whose value is not known yet.
@@ -34,30 +35,9 @@ type Placeholder struct {
 	Source result.Source
 }
 
-// workloadKind says where a kind of workload keeps its pod template.
-type workloadKind struct {
-	groups   []string
-	template []string
-}
-
-var specTemplate = []string{"spec", "template"}
-
-var workloadKinds = map[string]workloadKind{
-	"Pod":                   {[]string{""}, nil},
-	"ReplicationController": {[]string{""}, specTemplate},
-	"Deployment":            {[]string{"apps", "extensions"}, specTemplate},
-	"ReplicaSet":            {[]string{"apps", "extensions"}, specTemplate},
-	"DaemonSet":             {[]string{"apps", "extensions"}, specTemplate},
-	"StatefulSet":           {[]string{"apps"}, specTemplate},
-	"Job":                   {[]string{"batch"}, specTemplate},
-	"CronJob":               {[]string{"batch"}, []string{"spec", "jobTemplate", "spec", "template"}},
-	"Rollout":               {[]string{argoGroup}, specTemplate},
-	"DeploymentConfig":      {[]string{"apps.openshift.io", ""}, specTemplate},
-}
-
 // TemplateKeys returns the keys that lead from the object to its pod template.
 // A Pod has none: it is its own template.
-func (w *Workload) TemplateKeys() []string { return workloadKinds[w.Kind].template }
+func (w *Workload) TemplateKeys() []string { return KindNamed(w.Kind).Template }
 
 // String gives "Deployment/web".
 func (w *Workload) String() string { return w.Kind + "/" + w.Name }
@@ -68,3 +48,9 @@ type Origin interface {
 	// thing above it that was written. An empty path locates the object.
 	Locate(field result.Path) result.Source
 }
+
+// Live is the Origin of a workload that was read from a cluster.
+type Live struct{}
+
+// Locate implements Origin.
+func (Live) Locate(result.Path) result.Source { return result.Source{} }

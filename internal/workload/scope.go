@@ -1,0 +1,66 @@
+package workload
+
+import (
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/sccfit/sccfit/scc"
+)
+
+// Scope is a set of workloads that are deployed together, with the objects that their pods depend on.
+type Scope struct {
+	Workloads []*Workload
+	Policy    scc.Objects
+
+	ConfigMaps map[Key]*ConfigMap
+	SecretKeys map[Key][]string // a Secret's values are never kept
+	Claims     map[Key]*corev1.PersistentVolumeClaim
+	Storage    Storage
+}
+
+// AddObjects adds all but the workloads of more, which replace the objects of the same name.
+func (s *Scope) AddObjects(more *Scope) {
+	s.Policy.Append(more.Policy)
+	s.Storage.Append(more.Storage)
+	s.ConfigMaps = Insert(s.ConfigMaps, more.ConfigMaps)
+	s.SecretKeys = Insert(s.SecretKeys, more.SecretKeys)
+	s.Claims = Insert(s.Claims, more.Claims)
+}
+
+// Insert copies more into a map that may still be nil, and returns that map.
+func Insert[V any](into, more map[Key]V) map[Key]V {
+	if into == nil {
+		return maps.Clone(more)
+	}
+	maps.Copy(into, more)
+	return into
+}
+
+// Key names an object in a namespace.
+type Key struct{ Namespace, Name string }
+
+// ConfigMap is one, with where it came from: a remedy may edit a script that it holds.
+type ConfigMap struct {
+	*corev1.ConfigMap
+	Origin Origin
+}
+
+// DefaultClassAnnotation marks the StorageClass of the claims that name none.
+const DefaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
+
+// Storage is the objects that decide whether a claim's volume obeys fsGroup.
+// Where two have the same kind and name, the later one counts.
+type Storage struct {
+	Classes []storagev1.StorageClass
+	Drivers []storagev1.CSIDriver
+	Volumes []corev1.PersistentVolume
+}
+
+// Append adds more objects after those that s has.
+func (s *Storage) Append(more Storage) {
+	s.Classes = append(s.Classes, more.Classes...)
+	s.Drivers = append(s.Drivers, more.Drivers...)
+	s.Volumes = append(s.Volumes, more.Volumes...)
+}
