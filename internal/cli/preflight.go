@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/preflight"
 )
 
@@ -95,13 +95,13 @@ func (p *preflighting) check(refs []string) (err error) {
 			p.options.Targets = append(p.options.Targets, ref)
 			continue
 		}
-		lines := bufio.NewScanner(p.input.terminal.in)
-		for lines.Scan() {
-			line, _, _ := strings.Cut(strings.TrimPrefix(lines.Text(), "\ufeff"), "#")
-			p.options.Targets = append(p.options.Targets, strings.Fields(line)...)
-		}
-		if err := lines.Err(); err != nil {
+		list, err := input.ReadAll(p.input.terminal.in)
+		if err != nil {
 			return fmt.Errorf("standard input: %w", err)
+		}
+		for line := range input.Lines(input.Text(list)) {
+			line, _, _ = strings.Cut(line, "#")
+			p.options.Targets = append(p.options.Targets, strings.Fields(line)...)
 		}
 	}
 	return nil

@@ -2,11 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sccfit/sccfit/internal/gate"
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -58,7 +58,7 @@ func readSaved(name string, terminal *terminal) (*result.Report, error) {
 	in := terminal.in
 	if name != "-" {
 		var err error
-		if in, err = os.Open(name); err != nil {
+		if in, err = input.Open(name); err != nil {
 			return nil, err
 		}
 		defer in.Close()

@@ -1,12 +1,10 @@
 package cluster
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 
@@ -15,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -72,11 +71,11 @@ func addItems[T any, P interface {
 // ReadSnapshot reads what WriteSnapshot wrote, or the output of `oc get -o yaml`.
 // A release that is not zero overrides the file's.
 func ReadSnapshot(path string, release scc.Release) (*Policy, error) {
-	content, err := os.ReadFile(path) // once, since it may be a pipe
+	text, err := input.ReadText(path) // once, since it may be a pipe
 	if err != nil {
 		return nil, err
 	}
-	inv := source.Load([]string{source.Stdin}, source.Options{Namespace: headerName, Stdin: bytes.NewReader(content)})
+	inv := source.Load([]string{source.Stdin}, source.Options{Namespace: headerName, Stdin: strings.NewReader(text)})
 	p := &Policy{Source: path, Release: release, Objects: inv.Policy, Storage: inv.Storage}
 	header := inv.ConfigMaps[workload.Key{Namespace: headerName, Name: headerName}]
 	switch {
@@ -88,7 +87,7 @@ func ReadSnapshot(path string, release scc.Release) (*Policy, error) {
 	case header != nil:
 		err = p.readHeader(header.Data)
 	default:
-		err = p.completeDump(content)
+		err = p.completeDump(text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -108,12 +107,12 @@ func (p *Policy) readHeader(header map[string]string) error {
 }
 
 // completeDump fills in what the output of `oc get` leaves out.
-func (p *Policy) completeDump(content []byte) error {
+func (p *Policy) completeDump(text string) error {
 	o := &p.Objects
 	if len(o.SCCs)+len(o.Namespaces) == 0 {
 		return errors.New("it holds no SCC and no Namespace; save one with `oc sccfit snapshot`")
 	}
-	if stated, err := scc.ParseRelease(statedVersion(content)); err == nil {
+	if stated, err := scc.ParseRelease(statedVersion(text)); err == nil {
 		p.Release = cmp.Or(p.Release, stated)
 	}
 	if p.Release == (scc.Release{}) {
@@ -141,8 +140,7 @@ func (p *Policy) completeDump(content []byte) error {
 }
 
 // statedVersion finds a ClusterVersion, which an inventory passes over.
-func statedVersion(content []byte) string {
-	text, _, _ := document.Text(content) // the inventory has read it
+func statedVersion(text string) string {
 	for _, part := range document.Split(text) {
 		root, err := part.Parse()
 		if err != nil {

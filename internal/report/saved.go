@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -19,10 +20,11 @@ type Saved struct {
 
 // Read reads what the json format wrote, in this release or an earlier one.
 func Read(in io.Reader) (*result.Report, error) {
-	data, err := io.ReadAll(in)
+	stored, err := io.ReadAll(in)
 	if err != nil {
 		return nil, err
 	}
+	data := []byte(input.Text(stored))
 	// The version comes first, since another may give any field another shape.
 	var head struct{ SchemaVersion int }
 	switch err := json.Unmarshal(data, &head); {

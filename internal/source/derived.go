@@ -1,8 +1,9 @@
 package source
 
 import (
-	"os"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 // DerivedMark starts a Dockerfile that fix wrote for a vendor's image, whose reference follows.
@@ -10,8 +11,8 @@ const DerivedMark = "# sccfit: build this, and use it in place of "
 
 // derivedFrom returns the image that a Dockerfile was written to replace, if it was.
 func derivedFrom(dockerfile string) string {
-	text, _ := os.ReadFile(dockerfile) // modelling it reports that
-	first, _, _ := strings.Cut(string(text), "\n")
+	text, _ := input.ReadText(dockerfile) // modelling it reports that
+	first, _, _ := strings.Cut(text, "\n")
 	if image, ok := strings.CutPrefix(first, DerivedMark); ok {
 		return strings.TrimSpace(image)
 	}

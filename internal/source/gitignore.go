@@ -1,11 +1,12 @@
 package source
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 // ignoreRule is a line of a .gitignore.
@@ -36,9 +37,9 @@ func rulesAbove(dir string) (rules ignoreRules) {
 
 // with returns the rules together with those of the .gitignore in dir.
 func (rules ignoreRules) with(dir string) ignoreRules {
-	content, _ := os.ReadFile(path.Join(dir, ".gitignore")) // most directories have none
+	content, _ := input.ReadText(path.Join(dir, ".gitignore")) // most directories have none
 	rules = slices.Clip(rules)
-	for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
+	for line := range strings.Lines(content) {
 		line = strings.TrimRight(line, " \r\n")
 		if line == "" || line[0] == '#' {
 			continue

@@ -7,7 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 // Document is one YAML document or JSON value of a file, not yet parsed.
@@ -41,7 +44,7 @@ func Split(text string) []Document {
 		next = Document{Offset: offset, Line: line}
 	}
 	offset, number := 0, 1
-	for line := range strings.Lines(text) {
+	for line := range input.Lines(text) {
 		if isMarker(line, "---") {
 			cut(offset, number)
 		}
@@ -77,9 +80,16 @@ func splitJSON(text string) ([]Document, bool) {
 		}
 		value := text[offset:decoder.InputOffset()]
 		documents = append(documents, Document{Text: value, Offset: offset, Line: line, JSON: true})
-		offset, line = offset+len(value), line+strings.Count(value, "\n")
+		offset, line = offset+len(value), line+lineEnds(value)
 	}
 }
+
+func lineEnds(text string) int {
+	return strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n")
+}
+
+// quotedCharacter is where encoding/json repeats a letter of the text, which may be a secret's.
+var quotedCharacter = regexp.MustCompile(` '\w'`)
 
 type skipped struct{}
 
@@ -100,7 +110,7 @@ func (d Document) Parse() (*Node, error) {
 		// It was meant as JSON, whose parser places the fault better.
 		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.Text), &skipped{})); ok {
 			before := strings.TrimRight(d.Text[:syntax.Offset], "\r\n")
-			return nil, &Error{Line: d.Line + strings.Count(before, "\n"), Message: "invalid JSON: " + syntax.Error()}
+			return nil, &Error{Line: d.Line + lineEnds(before), Message: "invalid JSON: " + quotedCharacter.ReplaceAllString(syntax.Error(), "")}
 		}
 	}
 	return root, err

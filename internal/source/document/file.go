@@ -1,13 +1,11 @@
 package document
 
 import (
-	"fmt"
 	"io"
-	"os"
 	"path/filepath"
-)
 
-const maxFileSize = 256 << 20
+	"github.com/sccfit/sccfit/internal/input"
+)
 
 // Drafts holds content that is not on disk yet, by RealPath, so that a change
 // can be rendered before it is written. Nil is the disk as it is.
@@ -20,12 +18,7 @@ func (d Drafts) Read(name string) ([]byte, error) {
 			return content, nil
 		}
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return ReadAll(file)
+	return input.ReadFile(name)
 }
 
 // Parse returns the tree of a file that has one document.
@@ -34,21 +27,11 @@ func (d Drafts) Parse(name string) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, _, err := Text(content)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(text)
+	return Parse(input.Text(content))
 }
 
-// ReadAll is io.ReadAll, up to the largest size of a file of documents.
-func ReadAll(from io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(from, maxFileSize+1))
-	if err == nil && len(content) > maxFileSize {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxFileSize>>20)
-	}
-	return content, err
-}
+// ReadAll is input.ReadAll.
+func ReadAll(from io.Reader) ([]byte, error) { return input.ReadAll(from) }
 
 // RealPath returns the absolute name of a file, with every link followed. The
 // file need not exist.

@@ -26,7 +26,11 @@ func (p *jsonParser) next() byte {
 		switch c := p.text[p.at]; c {
 		case '\n':
 			p.line++
-		case ' ', '\t', '\r', ',', ':':
+		case '\r':
+			if p.text[p.at+1] != '\n' {
+				p.line++
+			}
+		case ' ', '\t', ',', ':':
 		default:
 			return c
 		}

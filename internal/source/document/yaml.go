@@ -8,8 +8,11 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 // maxDepth also stops an anchor that contains itself.
@@ -29,12 +32,12 @@ func parseYAML(text string, line int) (*Node, error) {
 	var parsed yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	if err := decoder.Decode(&parsed); err != nil {
-		return nil, syntaxError(err, line)
+		return nil, SyntaxError(err, text, line)
 	}
 	if err := decoder.Decode(new(yaml.Node)); err == nil {
 		return nil, &Error{Line: line, Message: "invalid YAML: a second document starts here without a line of its own for ---"}
 	} else if !errors.Is(err, io.EOF) {
-		return nil, syntaxError(err, line)
+		return nil, SyntaxError(err, text, line)
 	}
 	r := resolver{linesAbove: line - 1, mayAlias: maxAliasedValues(len(text))}
 	root := r.resolve(parsed.Content[0], 0, false)
@@ -52,7 +55,7 @@ func Resolve(syntax *yaml.Node) *Node {
 
 // isEmpty reports whether text has only comments, directives and markers.
 func isEmpty(text string) bool {
-	for line := range strings.Lines(text) {
+	for line := range input.Lines(text) {
 		word := strings.TrimSpace(line)
 		if word != "" && word[0] != '#' && line[0] != '%' && word != "---" && word != "..." {
 			return false
@@ -61,13 +64,28 @@ func isEmpty(text string) bool {
 	return true
 }
 
-var errorPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var (
+	errorPrefix   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	unknownAnchor = regexp.MustCompile(`(?s)^unknown anchor '(.*)' referenced`)
+)
 
-func syntaxError(err error, line int) error {
-	message := err.Error()
+// SyntaxError places the YAML library's error about a text that starts on the given line. It repeats none of the text.
+func SyntaxError(err error, text string, first int) *Error {
+	message, line := err.Error(), first
 	if match := errorPrefix.FindStringSubmatch(message); match != nil {
 		within, _ := strconv.Atoi(match[1])
 		message, line = message[len(match[0]):], line+max(within-1, 0)
+	}
+	if match := unknownAnchor.FindStringSubmatch(message); match != nil { // often a password
+		message = "a value that starts with * names no anchor above it; if it is text, put it in quotes"
+		line += lineEnds(text[:max(strings.Index(text, "*"+match[1]), 0)])
+	}
+	switch {
+	case strings.Contains(text, "\x00"):
+		message = "it holds NUL bytes, as UTF-16 with no byte order mark does; save it as UTF-8"
+	case !utf8.ValidString(text):
+		message = "it is not UTF-8; save it as that"
+		line = first + lineEnds(text[:max(strings.IndexRune(text, utf8.RuneError), 0)])
 	}
 	return &Error{Line: line, Message: "invalid YAML: " + message}
 }

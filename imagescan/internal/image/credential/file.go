@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/mirror"
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 // Login is a secret, and a description of where it is from that is safe to show.
@@ -50,7 +51,7 @@ func Parse(data []byte, from string) (*Set, error) {
 		CredsStore  string
 	}
 	set := &Set{from: from, helpers: map[string]string{}}
-	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) == 0 {
+	if data = bytes.TrimSpace([]byte(input.Text(data))); len(data) == 0 {
 		return set, nil
 	}
 	// JSON's own messages quote the text, which may be a password.

@@ -20,6 +20,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/keylock"
 	"github.com/sccfit/sccfit/imagescan/internal/image/mirror"
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 const (
@@ -80,7 +81,7 @@ func usualFiles() (files []string) {
 }
 
 func readSet(file string) (*Set, error) {
-	data, err := os.ReadFile(file)
+	data, err := input.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 const systemConf = "/etc/containers/registries.conf"
@@ -76,8 +78,12 @@ type confFile struct {
 }
 
 func (r *Rules) addConf(file string) error {
+	text, err := input.ReadText(file)
+	if err != nil {
+		return err
+	}
 	var conf confFile
-	if _, err := toml.DecodeFile(file, &conf); err != nil {
+	if _, err := toml.Decode(text, &conf); err != nil {
 		return err
 	}
 	if conf.Search != nil {
@@ -135,13 +141,12 @@ type setEntry struct {
 }
 
 func (r *Rules) addSets(file string) error {
-	in, err := os.Open(file)
+	text, err := input.ReadText(file)
 	if err != nil {
-		return errors.Unwrap(err) // the caller names the file
+		return cmp.Or(errors.Unwrap(err), err) // the caller names the file
 	}
-	defer in.Close()
 	entries := 0
-	for documents := yaml.NewDecoder(in); ; {
+	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var set mirrorSet
 		switch err := documents.Decode(&set); {
 		case errors.Is(err, io.EOF) && entries == 0:

@@ -9,16 +9,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 func readAuthorities(files []string) (all []*x509.Certificate, err error) {
 	for _, file := range files {
-		text, err := os.ReadFile(file)
+		text, err := input.ReadText(file)
 		if err != nil {
 			return nil, err
 		}
 		before := len(all)
-		for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+		for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
 			if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
 				all = append(all, certificate)
 			}

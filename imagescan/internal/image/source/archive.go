@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/failure"
 	"github.com/sccfit/sccfit/imagescan/internal/image/layer"
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 const (
@@ -113,7 +113,7 @@ type pass struct {
 }
 
 func (a *archive) start() (*pass, error) {
-	file, err := os.Open(a.path)
+	file, err := input.Open(a.path)
 	if err != nil {
 		return nil, err
 	}

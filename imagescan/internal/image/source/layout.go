@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/failure"
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 const (
@@ -31,7 +31,7 @@ type folder interface {
 type directory string
 
 func (d directory) open(name string) (io.ReadCloser, error) {
-	return os.Open(filepath.Join(string(d), filepath.FromSlash(name)))
+	return input.Open(filepath.Join(string(d), filepath.FromSlash(name)))
 }
 
 func readFile(files folder, name string) ([]byte, error) {
