@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"github.com/sccfit/sccfit/internal/redact"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/tui/internal/board"
 	"github.com/sccfit/sccfit/tui/internal/errand"
@@ -144,7 +144,7 @@ func (a *app) back()       { a.pages = a.pages[:len(a.pages)-1] }
 
 func (a *app) say(format string, arguments ...any) { a.notice = paint.Good.Textf(format, arguments...) }
 func (a *app) warn(format string, arguments ...any) {
-	a.notice = paint.Warn.Text(redact.Text(fmt.Sprintf(format, arguments...)))
+	a.notice = paint.Warn.Text(secret.Mask(fmt.Sprintf(format, arguments...)))
 }
 
 // runChore does slow work that the user waits on, and can cancel.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/redact"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/tui/internal/board"
 	"github.com/sccfit/sccfit/tui/internal/paint"
@@ -133,7 +133,7 @@ func (o *overview) drawEmpty(width int) paint.Block {
 	case o.session.Loading():
 		return advice(width, paint.Muted.Text("Reading the workloads…"))
 	case s == nil:
-		reason := strings.Split(redact.Text(fmt.Sprint(o.failure)), "\n")
+		reason := strings.Split(secret.Mask(fmt.Sprint(o.failure)), "\n")
 		return advice(width, paint.Bad.Text("Nothing could be scanned."), append(reason, add+" Press r to try again.")...)
 	case len(s.Inventory.Problems) > 0:
 		first := s.Inventory.Problems[0]

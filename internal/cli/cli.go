@@ -16,8 +16,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/redact/printable"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -60,7 +60,7 @@ func Main() int {
 	case ctx.Err() != nil:
 		exit = statusInterrupted
 	default:
-		fmt.Fprintln(terminal.err, "error: "+printable.Text(redact.Text(err.Error())))
+		fmt.Fprintln(terminal.err, "error: "+printable.Text(secret.Mask(err.Error())))
 		exit = statusCouldNotRun
 	}
 	return int(exit)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/gate"
 	"github.com/sccfit/sccfit/internal/redact"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -112,7 +113,7 @@ func (f *outputFlags) publish(judged *result.Report) *result.Report {
 }
 
 func (f *outputFlags) style(fixCommand string) report.Style {
-	return report.Style{FixCommand: redact.Text(fixCommand), Full: f.full, Version: version(), Repository: repositoryRoot()}
+	return report.Style{FixCommand: secret.Mask(fixCommand), Full: f.full, Version: version(), Repository: repositoryRoot()}
 }
 
 // finish gates a report and writes each output. Its error carries the exit status.

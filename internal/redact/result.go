@@ -1,3 +1,4 @@
+// Package redact keeps secrets out of results.
 package redact
 
 import (
@@ -5,42 +6,43 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
 // Result returns a result that is fit to show. The edits of its remedies stay
 // exact, since they are yet to be applied.
-func Result(r result.Result, known Known) result.Result {
+func Result(r result.Result, known secret.Known) result.Result {
 	if len(known) > 0 { // in prose only, since a value may happen to be a container's name too
 		r.Findings = slices.Clone(r.Findings)
 		for i, finding := range r.Findings {
-			r.Findings[i] = everyString(finding, known.Text)
+			r.Findings[i] = everyString(finding, known.Mask)
 			r.Findings[i].Container, r.Findings[i].Field = finding.Container, finding.Field
 		}
-		r.Remedies, r.NoRemedy = slices.Clone(r.Remedies), everyString(r.NoRemedy, known.Text)
+		r.Remedies, r.NoRemedy = slices.Clone(r.Remedies), everyString(r.NoRemedy, known.Mask)
 		for i := range r.Remedies {
-			known.maskRemedy(&r.Remedies[i])
+			maskRemedy(&r.Remedies[i], known)
 		}
 	}
-	return everyString(r, Text)
+	return everyString(r, secret.Known(nil).Mask)
 }
 
-func (k Known) maskRemedy(remedy *result.Remedy) {
-	remedy.Summary = k.Text(remedy.Summary)
-	prose := []*[]string{&remedy.Steps, &remedy.Uncovers, &remedy.Because, &remedy.Caveats}
+func maskRemedy(remedy *result.Remedy, known secret.Known) {
+	masked := everyString(*remedy, known.Mask)
+	// These hold names that are yet to be applied, and a password may happen to be one of them.
+	masked.ID, masked.SCC, masked.Data = remedy.ID, remedy.SCC, remedy.Data
 	if remedy.Grant != nil {
-		remedy.Grant = new(*remedy.Grant)
-		prose = append(prose, &remedy.Grant.Justification)
+		reasons := masked.Grant.Justification
+		masked.Grant = new(*remedy.Grant)
+		masked.Grant.Justification = reasons
 	}
-	for _, texts := range prose {
-		*texts = everyString(*texts, k.Text)
-	}
+	*remedy = masked
 }
 
 // Report returns a copy that is fit to publish. The edits of its remedies say
 // where a script changes, but not its text: no pattern can vouch for a whole script.
 func Report(report *result.Report) *result.Report {
-	published := everyString(*report, Text)
+	published := everyString(*report, secret.Known(nil).Mask)
 	published.Results = slices.Clone(published.Results)
 	for i := range published.Results {
 		r := &published.Results[i]
@@ -95,8 +97,11 @@ func everyString[T any](value T, mask func(string) string) T {
 func rewrite(v reflect.Value, mask func(string) string) (_ reflect.Value, changed bool) {
 	switch v.Kind() {
 	case reflect.String:
+		if v.Type() != reflect.TypeFor[string]() { // one of a fixed set of words
+			break
+		}
 		if masked := mask(v.String()); masked != v.String() {
-			return reflect.ValueOf(masked).Convert(v.Type()), true
+			return reflect.ValueOf(masked), true
 		}
 	case reflect.Pointer:
 		if inner, changed := rewrite(v.Elem(), mask); changed {

@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/redact"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // secrets gathers the secret values that flags give to charts, Templates and builds.
-func (c Config) secrets() redact.Known {
-	var known redact.Known
+func (c Config) secrets() secret.Known {
+	var known secret.Known
 	for _, settings := range slices.Concat(c.Files.Set, c.Files.Params) {
 		for setting := range strings.SplitSeq(settings, ",") {
 			name, value, _ := strings.Cut(setting, "=")
@@ -25,7 +25,7 @@ func (c Config) secrets() redact.Known {
 }
 
 // secretsIn adds to the subject's those that its images set.
-func (s Subject) secretsIn(pod *facts.Pod) redact.Known {
+func (s Subject) secretsIn(pod *facts.Pod) secret.Known {
 	known := slices.Clip(s.secrets)
 	for _, c := range pod.Containers {
 		if c.Model == nil {
@@ -40,7 +40,7 @@ func (s Subject) secretsIn(pod *facts.Pod) redact.Known {
 }
 
 // secretsOf adds to those the ones that a workload sets in the clear.
-func secretsOf(w *workload.Workload, given redact.Known) redact.Known {
+func secretsOf(w *workload.Workload, given secret.Known) secret.Known {
 	known := slices.Clone(given)
 	for _, c := range facts.Containers(&w.Template.Spec) {
 		for _, variable := range c.Env {
@@ -51,4 +51,4 @@ func secretsOf(w *workload.Workload, given redact.Known) redact.Known {
 }
 
 // Mask hides the secrets in text that is shown beside the subject's result.
-func (s Subject) Mask(text string) string { return s.secrets.Text(text) }
+func (s Subject) Mask(text string) string { return s.secrets.Mask(text) }

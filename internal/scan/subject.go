@@ -6,6 +6,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/edit"
 	"github.com/sccfit/sccfit/internal/redact"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
@@ -18,7 +19,7 @@ type Subject struct {
 	World    facts.World
 	planner  *remedy.Planner
 	scope    *source.Inventory
-	secrets  redact.Known
+	secrets  secret.Known
 }
 
 // Facts works out what happens to the subject, with the images read so far.

@@ -10,6 +10,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
 // cast is a pod as one run will have it: who each container is, and what stands
@@ -99,7 +100,7 @@ func (b *bench) role(pod *facts.Pod, c *facts.Container, stock *stock, ids *idMa
 	for _, variable := range b.Env {
 		const word = 12 // a longer value may be a URL with a password in it
 		r.process.Env = append(r.process.Env, variable)
-		if facts.LooksSecret(variable.Name, variable.Value) || len(variable.Value) > word {
+		if secret.Is(variable.Name, variable.Value) || len(variable.Value) > word && variable.Value[0] != '/' {
 			r.secrets = append(r.secrets, variable.Value)
 		}
 	}

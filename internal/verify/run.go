@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/verify/engine"
 )
@@ -82,7 +81,7 @@ func (b *bench) run(ctx context.Context, cast cast) map[string]attempt {
 		if watches[i] != nil {
 			r.collect(ctx, watches[i], &attempts[i])
 		}
-		attempts[i].log = redact(attempts[i].log, role.secrets)
+		attempts[i].log = secret.Mask(attempts[i].log, role.secrets...)
 		byName[role.Name] = attempts[i]
 	}
 	if b.engine.Remove(ctx, r.leftovers) != nil { // tried again at the end, and reported then
@@ -168,14 +167,4 @@ func (r *podRun) collect(ctx context.Context, w *watch, a *attempt) {
 	if !a.Outcome.Works() {
 		a.log = w.withLogFiles(ctx, a.log)
 	}
-}
-
-func redact(log string, secrets []string) string {
-	const shortest = 4 // anything shorter is everywhere
-	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) }) {
-		if len(secret) >= shortest && !strings.HasPrefix(secret, "/") {
-			log = strings.ReplaceAll(log, secret, "***")
-		}
-	}
-	return log
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/testkit/testimage"
 	"github.com/sccfit/sccfit/internal/testkit/testpod"
 	"github.com/sccfit/sccfit/internal/verify/engine"
@@ -98,7 +99,7 @@ func TestSecretsStayOutOfTheLog(t *testing.T) {
 	if want := "HOME=/ DB_PASSWORD=hunter22 KEY=" + standIn + " TOKEN=given-token MODE=demo"; variables != want {
 		t.Errorf("the container gets %s, want %s", variables, want)
 	}
-	if got, want := redact(variables, role.secrets), "HOME=/ DB_PASSWORD=*** KEY="+standIn+" TOKEN=*** MODE=demo"; got != want {
+	if got, want := secret.Mask(variables, role.secrets...), "HOME=/ DB_PASSWORD=*** KEY=*** TOKEN=*** MODE=demo"; got != want {
 		t.Errorf("the log shows %s, want %s", got, want)
 	}
 }

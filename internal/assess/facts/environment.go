@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/internal/workload/reference"
 )
@@ -23,16 +24,7 @@ const (
 	revealed  secrecy = false
 )
 
-var (
-	secretName        = regexp.MustCompile(`(?i)(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|CREDENTIALS?|(^|_)(PASS|PWD|KEY|APIKEY|DSN))$|SECRET_`)
-	harmlessText      = regexp.MustCompile(`^(?i:|true|false|yes|no|on|off|0|1)$|^/[\w./-]+$`)
-	variableReference = regexp.MustCompile(`\$\$|\$\(([^)]*)\)`)
-)
-
-// LooksSecret reports whether a variable's value is to be kept out of every report.
-func LooksSecret(name, value string) bool {
-	return secretName.MatchString(name) && !harmlessText.MatchString(value)
-}
+var variableReference = regexp.MustCompile(`\$\$|\$\(([^)]*)\)`)
 
 // environment is a container's variables, as the kubelet sets them.
 type environment struct {
@@ -102,7 +94,7 @@ func (p *Pod) valueFrom(source *corev1.EnvVarSource) (value model.Variable, isSe
 }
 
 func (e *environment) set(name string, value model.Variable) {
-	if e.secrets == concealed && LooksSecret(name, value.Value) {
+	if e.secrets == concealed && secret.Is(name, value.Value) {
 		value.Unknown = true
 	}
 	if value.Name = name; value.Unknown {

@@ -1,22 +1,17 @@
-// Package redact keeps secrets out of results. The values of Secrets, and of
-// variables that look secret, never enter an analysis. What is left is text that
-// results quote: command lines, lines of scripts, image history and other programs' errors.
-package redact
+package secret
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
-
-// Mask stands in place of a secret.
-const Mask = "***"
 
 const (
 	// name is that of a variable, option or key whose value is secret. PASSWORD_FILE is not one.
-	name = `(?:[\w.-]*(?:password|passwd|passphrase|secret|token|credentials?|apikey|accesskey|secretkey|privatekey|requirepass|storepass|keypass|masterauth)` +
-		`|[\w.-]*secret_[\w]*(?:key|base|id|value)|(?:[\w.-]*[_.-])?(?:pass|pw|key|dsn|auth|sig|signature)|[\w.-]*[_.-]pwd)\d*`
+	name = `(?:[\w.-]*(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|secret|private|account|licen[cs]e|master|encryption)key` +
+		`|requirepass|storepass|keypass|masterauth|conn(?:ection)?_?str(?:ing)?|(?-i:[a-z\d](?:Key|Pass|Pwd|Pw|Auth|Salt)))` +
+		`|[\w.-]*secret_[\w]*(?:key|base|id|value)|(?:[\w.-]*[_.-])?(?:pass|pw|pwd|key|dsn|auth|sig|signature|salt)|[\w.-]*[_.-]pat)\d*`
 	quoted = `\\"(?:[^\\\n]|\\[^"])*(?:\\")?|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?`
 	// value is a word of the shell. A quote is left open where a line was shortened.
 	value = `(?:` + quoted + `|[^\s"'])[^\s"']*`
@@ -25,9 +20,10 @@ const (
 )
 
 // Each pattern's one group is a secret.
-var patterns = compile(
+var patterns = compileOnce(
 	`-----BEGIN [A-Z ]*PRIVATE KEY-----((?s).+?)(?:-----END|$)`,
 	`://[^\s/:@]*:([^\s/]+)@`,
+	`://[^\s/:@]*:(\d*[^\s/@\d][^\s@]*|[^\s@]*(?-i:[^\s@a-z\d._/:-])[^\s@]*)@[\w.-]+(?::\d+)?(?:[\s/"'?,;]|$)`, // with a slash; a port and a path are not that
 	`://([^\s/:@]{12,})@`,                             // a token as the user
 	`://[^\s/:@]+:([^\s/@]*[^\s/@\d.][^\s/@]*)\.\.\.`, // shortened before its @
 	`(?:^|[\s"'=])[\w.-]+:([^\s/@:]+)@(?:[\w-]+\.[\w.:-]+/|tcp\()`,
@@ -63,74 +59,82 @@ var patterns = compile(
 	`(?-i)\b((?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[abprs]-[\w-]{10,}|sha256~[\w-]{20,}|eyJ[\w-]{8,}\.[\w.-]{8,})`,
 )
 
-func compile(sources ...string) []*regexp.Regexp {
-	compiled := make([]*regexp.Regexp, len(sources))
-	for i, source := range sources {
-		compiled[i] = regexp.MustCompile("(?i)" + source)
-	}
-	return compiled
+// compileOnce leaves the work until it is needed, which in most runs is never.
+func compileOnce(sources ...string) func() []*regexp.Regexp {
+	return sync.OnceValue(func() []*regexp.Regexp {
+		compiled := make([]*regexp.Regexp, len(sources))
+		for i, source := range sources {
+			compiled[i] = regexp.MustCompile("(?i)" + source)
+		}
+		return compiled
+	})
 }
 
 // hints are words of which every pattern needs one. Most text has none, and is not searched.
 var hints = []string{
-	"@", "://", "pass", "pw", "secret", "token", "credential", "key", "dsn", "auth", "sig", "bearer", "identified", "netrc",
+	"@", "://", "pass", "pw", "secret", "token", "credential", "key", "dsn", "auth", "sig", "bearer", "identified", "netrc", "salt", "_pat", "-pat", ".pat", "connection", "connstr", "conn_str",
 	" -p", " -a", " -w", "curl", "rabbitmqctl", "--user ", "setuser", "login", "sudo", "akia", "asia", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "sha256~", "eyj",
 }
 
-var (
-	// harmless is what stands where a secret might, and is none: a reference to
-	// one, a path, a switch, the next option, or the words of an error message.
-	harmless = regexp.MustCompile(`(?i)^["']?(?:\$\w+|\$\{\w+\}|\$\(.*|\*\*\*|\.\.\.|/[\w.-]+/[\w./-]*|true|false|yes|no|on|off|` +
-		`--[a-z-]+(?:=.*)?|-\w|cannot|can't|can|could|permission|operation|error|invalid|not|unable|line|basic|bearer|token|trust|peer|md5|scram-sha-256|)["']?[;,)]*$`)
-	secretName = regexp.MustCompile(`(?i)^` + name + `$`)
-)
+func hinted(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) })
+}
 
-// Text masks whatever looks like a secret. Doing so twice changes nothing more.
-func Text(text string) string {
+func maskPatterns(text string) string {
 	if !hinted(text) {
 		return text
 	}
-	for _, pattern := range patterns {
-		matches := pattern.FindAllStringSubmatchIndex(text, -1)
-		for _, match := range slices.Backward(matches) {
+	for _, pattern := range patterns() {
+		for _, match := range slices.Backward(pattern.FindAllStringSubmatchIndex(text, -1)) {
 			if start, end := match[2], match[3]; !harmless.MatchString(text[start:end]) {
-				text = text[:start] + Mask + text[end:]
+				text = text[:start] + Masked + text[end:]
 			}
 		}
 	}
 	return text
 }
 
-func hinted(text string) bool {
-	text = strings.ToLower(text)
-	for _, hint := range hints {
-		if strings.Contains(text, hint) {
-			return true
+// harmless is what stands where a secret might, and is none: a reference to
+// one, a path, a label, a switch, the next option, or the words of an error message.
+var harmless = regexp.MustCompile(`(?i)^["']?(?:\$\w+|\$\{\w+\}|\$\(.*|\*\*\*|\.\.\.|/[\w.-]+/[\w./-]*|(?-i:/[a-z_.-]*)|[a-z.-]+\.io/[\w.-]+|` +
+	`true|false|yes|no|on|off|none|[01]|--[a-z-]+(?:=.*)?|-\w|` +
+	`cannot|can't|can|could|permission|operation|error|invalid|not|unable|line|basic|bearer|token|trust|peer|md5|scram-sha-256|)["']?[;,)]*$`)
+
+// maskRandom masks the words that look generated, whatever they follow.
+func maskRandom(text string) string {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=,;()[]{}`, r) }) {
+		if word = strings.TrimRight(word, ".:"); looksRandom(word) {
+			text = strings.ReplaceAll(text, word, Masked)
 		}
 	}
-	return false
+	return text
 }
 
-// Known is values that were given under a secret's name. They are masked where
-// they turn up without it, as a bare argument, say.
-type Known []string
-
-var dictionaryWord = regexp.MustCompile(`^[a-z]*$`)
-
-// Add keeps a value if its name says that it is secret. One such as "postgres"
-// is passed over: masking that word everywhere would only give it away.
-func (k *Known) Add(name, value string) {
-	const shortest = 6
-	if len(value) >= shortest && secretName.MatchString(name) && !harmless.MatchString(value) && !dictionaryWord.MatchString(value) {
-		*k = append(*k, value)
+// looksRandom reports whether a word changes between capitals, small letters and
+// digits far more often than a name does. Log4j2ContextSelector does not.
+func looksRandom(word string) bool {
+	const shortest, capital, small, digit = 12, 1, 2, 4
+	if len(word) < shortest || word[0] == '/' || word[0] == '-' {
+		return false
 	}
-}
-
-// Text masks the known values, and whatever else looks like a secret.
-func (k Known) Text(text string) string {
-	// Longest first, so that one value within another leaves no remnant.
-	for _, value := range slices.SortedFunc(slices.Values(k), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }) {
-		text = strings.ReplaceAll(text, value, Mask)
+	var seen, last, parts int
+	for _, c := range []byte(word) {
+		class := 0
+		switch {
+		case 'A' <= c && c <= 'Z':
+			class = capital
+		case 'a' <= c && c <= 'z':
+			class = small
+		case '0' <= c && c <= '9':
+			class = digit
+		case c == '.' || c == ':':
+			return false
+		}
+		if class != 0 && class != last && (last != capital || class != small) {
+			parts++
+		}
+		seen, last = seen|class, class
 	}
-	return Text(text)
+	return seen == capital|small|digit && 5*parts >= 2*len(word)
 }
