@@ -48,6 +48,17 @@ func (p *Pod) Skip(process model.Process) {
 	p.owed = append(p.owed, func() { p.volumes.Forget(process.Mounts) })
 }
 
+// Replace stands for the next pod of the same workload. Its claims and foreign
+// volumes hold what this one left on those of their names, with its own fsGroup
+// applied. Its other volumes are new.
+func (p *Pod) Replace(volumes []model.Volume) {
+	p.past = p.past.then(event{Volumes: volumes, Replaced: true})
+	p.owed = append(p.owed, func() { p.volumes = p.volumes.Next(volumes) })
+}
+
+// Files lists what is known to be on a volume now, parents first. The volume's root is "/".
+func (p *Pod) Files(volume string) []model.File { return p.settled().Files(volume) }
+
 // settled returns the volumes as the containers so far have left them.
 func (p *Pod) settled() proc.Volumes {
 	for _, do := range p.owed {

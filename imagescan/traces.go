@@ -30,10 +30,11 @@ type past [sha256.Size]byte
 
 // event is one thing that happens in a pod.
 type event struct {
-	Volumes []model.Volume `json:",omitempty"`
-	Image   uint64         // 0 for a container that is skipped
-	Changes []model.Change `json:",omitempty"`
-	Process model.Process
+	Volumes  []model.Volume `json:",omitempty"`
+	Image    uint64         // 0 for a container that is skipped
+	Changes  []model.Change `json:",omitempty"`
+	Process  model.Process
+	Replaced bool `json:",omitempty"`
 }
 
 func (h past) then(e event) past {

@@ -5,6 +5,11 @@ type Trace struct {
 	Identity Identity
 	Argv     []string
 	Program  string // the program that start-up ends in, such as "nginx"
+	// ProgramUID and ProgramGID are who that program ends up as, after any switch
+	// of user, and so who owns the files that it makes.
+	ProgramUID, ProgramGID int64
+	// Writes lists, sorted, the paths that start-up is seen to make or change.
+	Writes []string
 
 	// Understood is true when start-up was followed to its end through scripts
 	// and programs that are known. Otherwise only modes, flags and configuration

@@ -261,7 +261,8 @@ func (p *Process) start(exe Executable, argv []string) {
 // its output is unknown and its success is only presumed.
 func (p *Process) Application(program Program) {
 	before, printed, out := p.run.program, false, p.Stdout
-	p.run.program = p.Name()
+	p.run.program, p.run.applications = p.Name(), p.run.applications+1
+	started := p.run.applications
 	if !p.run.serving {
 		p.run.afterwards = nil
 	}
@@ -277,6 +278,10 @@ func (p *Process) Application(program Program) {
 		p.run.serving = true
 	case p.run.serving:
 		p.run.program = before
+		return
+	}
+	if p.run.applications == started { // it started no other
+		p.run.programCreds = p.creds
 	}
 }
 

@@ -41,6 +41,9 @@ type run struct {
 	pauses  int
 	bytes   int // of work that does not yet make a step
 
+	applications int         // how many have been started
+	programCreds credentials // of the last one
+
 	started, serving, outlived, opaque, litter, probing, garbled, gaveUp bool
 	afterwards                                                           func() // for the last application alone
 	program, unread, lastMessage                                         string
@@ -60,7 +63,7 @@ type met struct {
 }
 
 func (m *Machine) newRun(flipped map[uint64]bool, waived map[uint64][]*Denial) *run {
-	return &run{machine: m, files: m.files.Fork(), flipped: flipped, waived: waived, refused: map[string]*Denial{}}
+	return &run{machine: m, files: m.files.Fork(), flipped: flipped, waived: waived, programCreds: m.creds, refused: map[string]*Denial{}}
 }
 
 func (r *run) process() *Process {

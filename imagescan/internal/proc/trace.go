@@ -3,8 +3,10 @@ package proc
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
@@ -20,6 +22,7 @@ func (m *Machine) Start(repair func(faults []model.Fault, argv []string)) model.
 	likely := e.outcomes[0]
 	m.keep(likely.run)
 	trace.Program, trace.Understood = likely.program, true
+	trace.ProgramUID, trace.ProgramGID = int64(likely.programCreds.uid), int64(likely.programCreds.gid)
 	for _, o := range e.outcomes {
 		trace.Understood = trace.Understood && !o.opaque && !o.gaveUp
 		trace.Unread = cmp.Or(trace.Unread, o.unread)
@@ -28,6 +31,7 @@ func (m *Machine) Start(repair func(faults []model.Fault, argv []string)) model.
 		}
 	}
 	trace.Understood = trace.Understood && trace.Unread == ""
+	trace.Writes = likely.writes()
 	trace.OwnExits = likely.ownExits()
 	trace.Faults = e.faults()
 	e.markDirectories(trace.Faults)
@@ -35,6 +39,29 @@ func (m *Machine) Start(repair func(faults []model.Fault, argv []string)) model.
 	repair(trace.Faults, m.argv)
 	m.present(&trace)
 	return trace
+}
+
+// writes lists the entries that the run has made or changed, apart from the kernel's own.
+func (r *run) writes() (paths []string) {
+	var compare func(at string, now, before *tree.Node)
+	compare = func(at string, now, before *tree.Node) {
+		if now == before || slices.Contains(systemDirs, at) {
+			return
+		}
+		if before == nil || now.Unlisted != before.Unlisted || !now.IsDir() && (now.Size != before.Size || now.Link != before.Link || !sameText(now, before)) {
+			paths = append(paths, Show(at))
+		}
+		for _, name := range now.Names() {
+			var earlier *tree.Node
+			if before != nil {
+				earlier = before.Child(name)
+			}
+			compare(path.Join(at, name), now.Child(name), earlier)
+		}
+	}
+	compare("/", r.files.Root(), r.machine.files.Root())
+	slices.Sort(paths)
+	return paths
 }
 
 func (r *run) ownExits() (count int) {

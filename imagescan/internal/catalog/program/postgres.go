@@ -53,7 +53,7 @@ func ownDirectory(p *proc.Process, dir string) bool {
 	}
 	if dir == p.Getenv("PGDATA") {
 		below := path.Join(dir, "pgdata")
-		note.Repairs = setEnv("keep the database in "+below+", which initdb makes and so owns; move any earlier data there", "PGDATA", below)
+		note.Repairs = setEnv("keep the database in "+below+", which initdb makes and so owns", "PGDATA", below)
 	}
 	if !p.Need(p.Chmod(dir, 0o700), note) {
 		return false
@@ -89,6 +89,7 @@ func servePostgres(p *proc.Process, args []string) {
 	data := config.Last("data_directory").Or(dir)
 	need(p, data, func(p *proc.Process, dir string) error { return ignoreMissing(p.Own(dir)) },
 		proc.Note{Use: model.UseData, Log: `FATAL:  data directory "{path}" has wrong ownership`})
+	need(p, data, closedToOthers, proc.Note{Use: model.UseData, Log: `FATAL:  data directory "{path}" has invalid permissions`})
 	if !ok || flags.Has("single") {
 		return
 	}
@@ -108,6 +109,16 @@ func servePostgres(p *proc.Process, args []string) {
 		need(p, under(data.Value(), config.Last("log_directory")), makeWritable,
 			proc.Note{Use: model.UseScratch, Log: `FATAL:  could not open log file in "{path}": {error}`})
 	}
+}
+
+// closedToOthers mirrors the server's check that its own data directory is 0700
+// or 0750. An fsGroup undoes that whenever the volume is mounted again.
+func closedToOthers(p *proc.Process, dir string) error {
+	entry, err := p.Stat(dir)
+	if err != nil || entry.Unsettled || entry.UID != p.UID() || entry.Mode&0o027 == 0 {
+		return nil //nolint:nilerr // the check of its owner reports that
+	}
+	return p.Deny(model.Fault{Kind: model.FaultNotOwner, Action: "use " + entry.Path + ", which it insists is 0700 or 0750", Path: dir})
 }
 
 // postgresSettings reads postgresql.conf, in which "=" is optional.
