@@ -21,7 +21,7 @@ type patient struct {
 // cures lists the steps that may clear an obstacle, best first. The search
 // takes the first that does.
 func (p *plan) cures(o obstacle) []step {
-	sick := patient{Container: p.after.Containers[o.container], pod: p.after, fault: o.fault}
+	sick := patient{Container: containerNamed(p.after, o.container), pod: p.after, fault: o.fault}
 	switch {
 	case o.kubelet && sick.Process.UID != nil && p.rung.identity == ownOrRoot:
 		return []step{inPod("set runAsNonRoot: false on "+sick.Name+", which asks for UID 0", containerSettings(sick.Container).runAsNonRoot.set(new(false)))}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 )
@@ -34,7 +32,7 @@ func (c patient) makeWritable() []step {
 	}
 	cures = append(cures, c.mountScratch()...)
 	if c.fault.Kind == model.FaultReadOnly && c.fault.Doubt == "" && c.SecurityContext != nil && facts.IsTrue(c.SecurityContext.ReadOnlyRootFilesystem) {
-		readOnly := within(securityOf(c.Container), "readOnlyRootFilesystem", func(c *containerContext) **bool { return &c.ReadOnlyRootFilesystem })
+		readOnly := fieldAt[*bool](securityOf(c.Container), "readOnlyRootFilesystem")
 		cures = append(cures, step{
 			words: "remove readOnlyRootFilesystem from " + c.Name, fields: []fieldEdit{readOnly.remove()}, lastResort: true,
 			caveats: []string{"to keep the root read-only, mount a volume for " + c.fault.Path + " instead; an emptyDir there would hide shipped files, or lose data"},
@@ -57,7 +55,7 @@ func (c patient) leaveRoot() []step {
 	if c.WorkingDir != "" || path.Clean("/"+c.Model.Config().WorkingDir) != "/" || path.Dir(c.fault.Path) != "/" || c.fault.Use == model.UseData {
 		return nil
 	}
-	workingDir := within(containerOf(c.Container), "workingDir", func(c *corev1.Container) *string { return &c.WorkingDir })
+	workingDir := fieldAt[string](c.Path(), "workingDir")
 	return []step{inPod("work in /tmp instead of /", workingDir.set("/tmp"))}
 }
 

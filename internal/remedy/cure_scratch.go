@@ -38,7 +38,7 @@ func (c patient) mountScratch() []step {
 			continue
 		}
 		name := c.volumeName(dir)
-		mounts := within(containerOf(c.Container), "volumeMounts", func(c *corev1.Container) *[]corev1.VolumeMount { return &c.VolumeMounts })
+		mounts := fieldAt[[]corev1.VolumeMount](c.Path(), "volumeMounts")
 		cure := inPod("mount an emptyDir on "+dir,
 			appendTo(volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}),
 			appendTo(mounts, corev1.VolumeMount{Name: name, MountPath: dir}))

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
@@ -14,15 +12,15 @@ import (
 
 // inCommand makes those of the changes that are to the pod's own command or args.
 func (c patient) inCommand(changes []model.Change) (fields []fieldEdit) {
-	try := func(key string, of func(*corev1.Container) *[]string, expanded []string) {
+	try := func(key string, original, expanded []string) {
 		if edited, changed := model.EditCommand(expanded, changes); changed {
-			if written, ok := c.pod.References(c.Container).Restore(*of(c.Container.Container), edited); ok {
-				fields = append(fields, within(containerOf(c.Container), key, of).set(written))
+			if written, ok := c.pod.References(c.Container).Restore(original, edited); ok {
+				fields = append(fields, fieldAt[[]string](c.Path(), key).set(written))
 			}
 		}
 	}
-	try("command", func(c *corev1.Container) *[]string { return &c.Command }, c.Process.Command)
-	try("args", func(c *corev1.Container) *[]string { return &c.Args }, c.Process.Args)
+	try("command", c.Command, c.Process.Command)
+	try("args", c.Args, c.Process.Args)
 	return fields
 }
 

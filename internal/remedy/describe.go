@@ -45,7 +45,7 @@ func (p *plan) describe() result.Remedy {
 		remedy.Fields = slices.DeleteFunc(remedy.Fields, func(old result.FieldEdit) bool {
 			return field.Op == result.SetField && old.Op == result.SetField && slices.Equal(old.Path, field.Path)
 		})
-		remedy.Fields = append(remedy.Fields, field.FieldEdit)
+		remedy.Fields = append(remedy.Fields, field)
 	}
 	visible := obstacles(p.before)
 	for _, o := range p.met {

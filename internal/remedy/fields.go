@@ -1,73 +1,48 @@
 package remedy
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
 	securityv1 "github.com/openshift/api/security/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
-// fieldEdit is an edit to a pod template, both as the writers take it and as the model does.
-type fieldEdit struct {
-	result.FieldEdit
-	apply func(*corev1.PodTemplateSpec)
-}
+type fieldEdit = result.FieldEdit
 
 // field is a place in a pod template that holds a T.
-type field[T any] struct {
-	path result.Path
-	in   func(*corev1.PodTemplateSpec) *T // creates what is missing above it
+type field[T any] struct{ path result.Path }
+
+func fieldAt[T any](parent result.Path, keys ...string) field[T] {
+	return field[T]{parent.Child(keys...)}
 }
 
-func (f field[T]) set(value T) fieldEdit {
-	return fieldEdit{edit(result.SetField, f.path, value), func(t *corev1.PodTemplateSpec) { *f.in(t) = value }}
-}
+func (f field[T]) set(value T) fieldEdit { return edit(result.SetField, f.path, value) }
 
-func (f field[T]) remove() fieldEdit {
-	return fieldEdit{result.FieldEdit{Op: result.RemoveField, Path: f.path}, func(t *corev1.PodTemplateSpec) { *f.in(t) = *new(T) }}
-}
+func (f field[T]) remove() fieldEdit { return fieldEdit{Op: result.RemoveField, Path: f.path} }
 
-func appendTo[T any](f field[[]T], item T) fieldEdit {
-	return fieldEdit{edit(result.AppendItem, f.path, item), func(t *corev1.PodTemplateSpec) { *f.in(t) = append(slices.Clip(*f.in(t)), item) }}
-}
+func appendTo[T any](f field[[]T], item T) fieldEdit { return edit(result.AppendItem, f.path, item) }
 
-func edit[T any](op result.FieldOp, path result.Path, value T) result.FieldEdit {
+func edit[T any](op result.FieldOp, path result.Path, value T) fieldEdit {
 	text, _ := json.Marshal(value) // the API's own types always marshal
-	return result.FieldEdit{Op: op, Path: path, Value: text}
+	return fieldEdit{Op: op, Path: path, Value: text}
 }
-
-// within is the field of a struct that is itself at parent.
-func within[P, T any](parent field[P], key string, of func(*P) *T) field[T] {
-	return field[T]{parent.path.Child(key), func(t *corev1.PodTemplateSpec) *T { return of(parent.in(t)) }}
-}
-
-func made[T any](pointer **T) *T {
-	if *pointer == nil {
-		*pointer = new(T)
-	}
-	return *pointer
-}
-
-type (
-	podSpec          = corev1.PodSpec
-	podContext       = corev1.PodSecurityContext
-	containerContext = corev1.SecurityContext
-)
 
 var (
-	spec        = field[podSpec]{result.NewPath("spec"), func(t *corev1.PodTemplateSpec) *podSpec { return &t.Spec }}
-	account     = within(spec, "serviceAccountName", func(s *podSpec) *string { return &s.ServiceAccountName })
-	oldAccount  = within(spec, "serviceAccount", func(s *podSpec) *string { return &s.DeprecatedServiceAccount })
-	hostUsers   = within(spec, "hostUsers", func(s *podSpec) **bool { return &s.HostUsers })
-	volumes     = within(spec, "volumes", func(s *podSpec) *[]corev1.Volume { return &s.Volumes })
-	podSecurity = within(spec, "securityContext", func(s *podSpec) *podContext { return made(&s.SecurityContext) })
-	fsGroup     = within(podSecurity, "fsGroup", func(c *podContext) **int64 { return &c.FSGroup })
-	sysctls     = within(podSecurity, "sysctls", func(c *podContext) *[]corev1.Sysctl { return &c.Sysctls })
+	spec        = result.NewPath("spec")
+	podSecurity = spec.Child("securityContext")
+
+	account     = fieldAt[string](spec, "serviceAccountName")
+	oldAccount  = fieldAt[string](spec, "serviceAccount")
+	hostUsers   = fieldAt[*bool](spec, "hostUsers")
+	volumes     = fieldAt[[]corev1.Volume](spec, "volumes")
+	fsGroup     = fieldAt[*int64](podSecurity, "fsGroup")
+	sysctls     = fieldAt[[]corev1.Sysctl](podSecurity, "sysctls")
+	requiredSCC = fieldAt[string](nil, "metadata", "annotations", securityv1.RequiredSCCAnnotation)
 )
 
 // shared are the settings that a pod and a container both have, with their present values.
@@ -83,23 +58,30 @@ type setting[T any] struct {
 	value *T
 }
 
-func settingOf[P, T any](parent field[P], now *P, key string, of func(*P) **T) setting[T] {
-	s := setting[T]{field: within(parent, key, of)}
-	if now != nil {
-		s.value = *of(now)
+func settingOf[T any](parent result.Path, key string, value *T) setting[T] {
+	return setting[T]{fieldAt[*T](parent, key), value}
+}
+
+func settingsAt(path result.Path, now *corev1.SecurityContext) shared {
+	return shared{
+		runAsUser:    settingOf(path, "runAsUser", now.RunAsUser),
+		runAsGroup:   settingOf(path, "runAsGroup", now.RunAsGroup),
+		runAsNonRoot: settingOf(path, "runAsNonRoot", now.RunAsNonRoot),
+		seLinux:      settingOf(path, "seLinuxOptions", now.SELinuxOptions),
+		seccomp:      settingOf(path, "seccompProfile", now.SeccompProfile),
 	}
-	return s
 }
 
 func podSettings(pod *facts.Pod) shared {
-	now := pod.Spec().SecurityContext
-	return shared{
-		runAsUser:    settingOf(podSecurity, now, "runAsUser", func(c *podContext) **int64 { return &c.RunAsUser }),
-		runAsGroup:   settingOf(podSecurity, now, "runAsGroup", func(c *podContext) **int64 { return &c.RunAsGroup }),
-		runAsNonRoot: settingOf(podSecurity, now, "runAsNonRoot", func(c *podContext) **bool { return &c.RunAsNonRoot }),
-		seLinux:      settingOf(podSecurity, now, "seLinuxOptions", func(c *podContext) **corev1.SELinuxOptions { return &c.SELinuxOptions }),
-		seccomp:      settingOf(podSecurity, now, "seccompProfile", func(c *podContext) **corev1.SeccompProfile { return &c.SeccompProfile }),
-	}
+	now := cmp.Or(pod.Spec().SecurityContext, &corev1.PodSecurityContext{})
+	return settingsAt(podSecurity, &corev1.SecurityContext{
+		RunAsUser: now.RunAsUser, RunAsGroup: now.RunAsGroup, RunAsNonRoot: now.RunAsNonRoot,
+		SELinuxOptions: now.SELinuxOptions, SeccompProfile: now.SeccompProfile,
+	})
+}
+
+func containerSettings(c *facts.Container) shared {
+	return settingsAt(securityOf(c), cmp.Or(c.SecurityContext, &corev1.SecurityContext{}))
 }
 
 // allSettings returns the pod's settings, then those of each container that has any.
@@ -113,70 +95,32 @@ func allSettings(pod *facts.Pod) []shared {
 	return all
 }
 
-func containerSettings(c *facts.Container) shared {
-	security, now := securityOf(c), c.SecurityContext
-	return shared{
-		runAsUser:    settingOf(security, now, "runAsUser", func(c *containerContext) **int64 { return &c.RunAsUser }),
-		runAsGroup:   settingOf(security, now, "runAsGroup", func(c *containerContext) **int64 { return &c.RunAsGroup }),
-		runAsNonRoot: settingOf(security, now, "runAsNonRoot", func(c *containerContext) **bool { return &c.RunAsNonRoot }),
-		seLinux:      settingOf(security, now, "seLinuxOptions", func(c *containerContext) **corev1.SELinuxOptions { return &c.SELinuxOptions }),
-		seccomp:      settingOf(security, now, "seccompProfile", func(c *containerContext) **corev1.SeccompProfile { return &c.SeccompProfile }),
-	}
-}
-
-func containerOf(c *facts.Container) field[corev1.Container] {
-	return field[corev1.Container]{c.Path(), func(t *corev1.PodTemplateSpec) *corev1.Container {
-		all := facts.Containers(&t.Spec)
-		return all[slices.IndexFunc(all, func(other *corev1.Container) bool { return other.Name == c.Name })]
-	}}
-}
-
-func securityOf(c *facts.Container) field[containerContext] {
-	return within(containerOf(c), "securityContext", func(c *corev1.Container) *containerContext { return made(&c.SecurityContext) })
-}
+func securityOf(c *facts.Container) result.Path { return c.Path().Child("securityContext") }
 
 func escalationOf(c *facts.Container) field[*bool] {
-	return within(securityOf(c), "allowPrivilegeEscalation", func(c *containerContext) **bool { return &c.AllowPrivilegeEscalation })
+	return fieldAt[*bool](securityOf(c), "allowPrivilegeEscalation")
 }
 
 func addedCapabilitiesOf(c *facts.Container) field[[]corev1.Capability] {
-	capabilities := within(securityOf(c), "capabilities", func(c *containerContext) *corev1.Capabilities { return made(&c.Capabilities) })
-	return within(capabilities, "add", func(c *corev1.Capabilities) *[]corev1.Capability { return &c.Add })
+	return fieldAt[[]corev1.Capability](securityOf(c), "capabilities", "add")
 }
 
 // setEnv sets a variable of a container, in place if the container has it.
 func setEnv(c *facts.Container, name, value string) fieldEdit {
-	env := within(containerOf(c), "env", func(c *corev1.Container) *[]corev1.EnvVar { return &c.Env })
-	i := slices.IndexFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == name })
-	if i < 0 {
-		return appendTo(env, corev1.EnvVar{Name: name, Value: value})
+	variable := corev1.EnvVar{Name: name, Value: value}
+	switch i := slices.IndexFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == name }); {
+	case i < 0:
+		return appendTo(fieldAt[[]corev1.EnvVar](c.Path(), "env"), variable)
+	case c.Env[i].ValueFrom != nil:
+		return fieldAt[corev1.EnvVar](c.Path().Item("env", name)).set(variable)
 	}
-	item := field[corev1.EnvVar]{c.Path().Item("env", name), func(t *corev1.PodTemplateSpec) *corev1.EnvVar {
-		variables := *env.in(t)
-		if i >= len(variables) { // added by a step that is being pruned
-			return new(corev1.EnvVar)
-		}
-		return &variables[i]
-	}}
-	if c.Env[i].ValueFrom != nil {
-		return item.set(corev1.EnvVar{Name: name, Value: value})
-	}
-	return within(item, "value", func(v *corev1.EnvVar) *string { return &v.Value }).set(value)
+	return fieldAt[string](c.Path().Item("env", name), "value").set(value)
 }
 
-var pinPath = result.NewPath("metadata", "annotations", securityv1.RequiredSCCAnnotation)
-
-func setPin(name string) fieldEdit {
-	return fieldEdit{edit(result.SetField, pinPath, name), func(t *corev1.PodTemplateSpec) {
-		metav1.SetMetaDataAnnotation(&t.ObjectMeta, securityv1.RequiredSCCAnnotation, name)
-	}}
-}
+func setPin(name string) fieldEdit { return requiredSCC.set(name) }
 
 func pin(name string) step { return step{words: "pin " + name, fields: []fieldEdit{setPin(name)}} }
 
 func unpin(name string) step {
-	return step{words: "remove the pin to " + name, fields: []fieldEdit{{
-		result.FieldEdit{Op: result.RemoveField, Path: pinPath},
-		func(t *corev1.PodTemplateSpec) { delete(t.Annotations, securityv1.RequiredSCCAnnotation) },
-	}}}
+	return step{words: "remove the pin to " + name, fields: []fieldEdit{requiredSCC.remove()}}
 }

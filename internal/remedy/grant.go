@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -56,9 +57,7 @@ func (p *Planner) grantFor(before *facts.Pod, edited *workload.Workload, r *rung
 	if policy.Release().HonoursPin() {
 		g.fields = append(g.fields, setPin(g.scc.Name))
 	}
-	for _, field := range g.fields {
-		field.apply(&edited.Template)
-	}
+	_ = result.ApplyEdits(&edited.Template, g.fields) // every template has a place for these
 	g.bind(policy, edited.Namespace)
 	if !policy.Release().HonoursPin() {
 		g.outrank(policy, edited)

@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"iter"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -55,8 +56,8 @@ func (p *plan) with(steps []step) *plan {
 	edited := *p.before.Workload
 	edited.Template = *edited.Template.DeepCopy()
 	for _, s := range steps {
-		for _, field := range s.fields {
-			field.apply(&edited.Template)
+		if result.ApplyEdits(&edited.Template, s.fields) != nil {
+			return nil
 		}
 	}
 	world, ok := p.before.World, false
@@ -115,4 +116,23 @@ func (p *plan) target() string {
 		return p.grant.scc.Name
 	}
 	return p.rung.scc
+}
+
+// containerNamed is nil if the pod has no such container.
+func containerNamed(pod *facts.Pod, name string) *facts.Container {
+	if i := slices.IndexFunc(pod.Containers, func(c *facts.Container) bool { return c.Name == name }); i >= 0 {
+		return pod.Containers[i]
+	}
+	return nil
+}
+
+// containerPairs yields each container that both pods have, as it is in each.
+func containerPairs(before, after *facts.Pod) iter.Seq2[*facts.Container, *facts.Container] {
+	return func(yield func(was, now *facts.Container) bool) {
+		for _, was := range before.Containers {
+			if now := containerNamed(after, was.Name); now != nil && !yield(was, now) {
+				return
+			}
+		}
+	}
 }

@@ -17,12 +17,12 @@ const conventionalUID = "1001"
 // left, where nothing assigns a UID and the image's USER counts. Where it cannot, it says so.
 func (p *plan) keepPortable() *plan {
 	var seen []string
-	for i, was := range p.before.Containers {
+	for was := range containerPairs(p.before, p.after) {
 		if slices.Contains(seen, was.Image) {
 			continue
 		}
 		seen = append(seen, was.Image)
-		extra, ok := p.portability(was, p.after.Containers[i])
+		extra, ok := p.portability(was, containerNamed(p.after, was.Name))
 		switch {
 		case !ok:
 		case len(extra.changes) == 0:

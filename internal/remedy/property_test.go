@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
@@ -185,7 +186,7 @@ func neighboursMoved(pod *facts.Pod, before map[*workload.Workload]scc.Decision,
 }
 
 func sameFate(a, b scc.Decision) bool {
-	return a.SCC == b.SCC && slices.EqualFunc(a.Containers, b.Containers, func(x, y containerContext) bool {
+	return a.SCC == b.SCC && slices.EqualFunc(a.Containers, b.Containers, func(x, y corev1.SecurityContext) bool {
 		return ptr.Equal(x.RunAsUser, y.RunAsUser)
 	})
 }

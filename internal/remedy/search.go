@@ -16,7 +16,7 @@ const maxSteps = 60
 
 // obstacle is something that stops an admitted container, or may.
 type obstacle struct {
-	container int
+	container string
 	fault     model.Fault
 	kubelet   bool // not a fault, but the runAsNonRoot check
 	message   string
@@ -50,15 +50,15 @@ func lineOf(f model.Fault) model.Step {
 
 func obstacles(pod *facts.Pod) []obstacle {
 	var all []obstacle
-	for i, c := range pod.Containers {
+	for _, c := range pod.Containers {
 		if refusal := pod.KubeletRefusal(c); refusal != "" {
-			all = append(all, obstacle{container: i, kubelet: true, message: refusal})
+			all = append(all, obstacle{container: c.Name, kubelet: true, message: refusal})
 		}
 		if pod.Unmappable(c) {
-			all = append(all, obstacle{container: i, message: "an assigned UID does not fit in the pod's user namespace"})
+			all = append(all, obstacle{container: c.Name, message: "an assigned UID does not fit in the pod's user namespace"})
 		}
 		for _, fault := range c.Faults() {
-			all = append(all, obstacle{container: i, fault: fault, message: rules.Message(fault)})
+			all = append(all, obstacle{container: c.Name, fault: fault, message: rules.Message(fault)})
 		}
 	}
 	return all
@@ -163,8 +163,8 @@ func (p *plan) keepsCourse(next *plan) bool {
 	if next == nil || !next.admitted() {
 		return false
 	}
-	for i, c := range p.after.Containers {
-		was, now := c.Trace, next.after.Containers[i].Trace
+	for c, edited := range containerPairs(p.after, next.after) {
+		was, now := c.Trace, edited.Trace
 		if was != nil && (was.Unread == "" && now.Unread != "" || now.OwnExits > was.OwnExits || was.Understood && endsElsewhere(was, now)) {
 			return false
 		}

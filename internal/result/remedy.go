@@ -1,7 +1,6 @@
 package result
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -134,23 +133,6 @@ type Action struct {
 func (r *Remedy) AddAction(action Action) {
 	r.Actions = append(slices.Clip(r.Actions), action)
 	slices.SortStableFunc(r.Actions, func(a, b Action) int { return slices.Index(stages, a.Stage) - slices.Index(stages, b.Stage) })
-}
-
-// FieldOp is the kind of a FieldEdit.
-type FieldOp string
-
-// The edits to a field.
-const (
-	SetField    FieldOp = "set"    // creates the mappings above it where they are missing
-	RemoveField FieldOp = "remove" // and a mapping above it that is left empty
-	AppendItem  FieldOp = "append" // creates the list where it is missing
-)
-
-// FieldEdit is one change to a workload's pod template.
-type FieldEdit struct {
-	Op    FieldOp         `json:"op"`
-	Path  Path            `json:"path"`
-	Value json.RawMessage `json:"value,omitempty"`
 }
 
 // ConfigMapEdit changes lines of a script that the workload mounts from a ConfigMap.
