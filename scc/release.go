@@ -41,3 +41,16 @@ func (r Release) AtLeast(major, minor int) bool {
 
 // HonoursPin reports whether the release obeys the annotation openshift.io/required-scc.
 func (r Release) HonoursPin() bool { return r.AtLeast(4, 14) }
+
+// DefaultSCC is the SCC that every user holds, for a pod outside a user namespace.
+func (r Release) DefaultSCC() string { return r.current("restricted") }
+
+// NonRootSCC is the shipped SCC that allows any UID but root's.
+func (r Release) NonRootSCC() string { return r.current("nonroot") }
+
+func (r Release) current(legacy string) string {
+	if r.AtLeast(4, 11) {
+		return legacy + "-v2"
+	}
+	return legacy
+}

@@ -103,11 +103,6 @@ func (r *review) note(message string) {
 }
 
 // usualSCC is the one that every user holds.
-func (r *review) usualSCC() string {
-	if r.policy.Release().AtLeast(4, 11) {
-		return "restricted-v2"
-	}
-	return "restricted"
-}
+func (r *review) usualSCC() string { return r.policy.Release().DefaultSCC() }
 
 func title(w *workload.Workload) string { return w.String() + " in " + w.Namespace }

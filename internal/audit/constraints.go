@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -46,7 +47,7 @@ func (r *review) checkCapture() {
 			finding.Severity, finding.Evidence = result.Info, []string{"it takes no workload that was read, but would take those of any account that came to hold it"}
 		} else if priority > 0 {
 			finding.Evidence = append(finding.Evidence, "pin it on the workloads that are meant to have it, before removing the priority")
-			finding.Commands = []string{command("oc", "patch", "scc", c.Name, "--type=merge", "-p", `{"priority":0}`)}
+			finding.Commands = []string{quote.Command("oc", "patch", "scc", c.Name, "--type=merge", "-p", `{"priority":0}`)}
 		}
 	}
 }

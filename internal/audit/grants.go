@@ -3,13 +3,13 @@ package audit
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/assess"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/cluster"
+	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
@@ -22,35 +22,35 @@ import (
 type revoking struct {
 	*review
 	left      *scc.Policy
-	fromFiles []holding
+	fromFiles []rbac.Entry
 	borrowers []*workload.Workload // pods that may owe their SCC to their creator
 }
 
 // pipelinesBinding is kept in every project by the Pipelines operator, for pods that come and go.
 const pipelinesBinding = "pipelines-scc-rolebinding"
 
-func (r *review) checkGrants(holdings []holding) {
-	v := &revoking{review: r, left: r.policy, fromFiles: entriesOf(r.scanned)}
+func (r *review) checkGrants(holdings []rbac.Entry) {
+	v := &revoking{review: r, left: r.policy, fromFiles: rbac.Entries(r.scanned)}
 	v.borrowers = slices.DeleteFunc(workloadsOf(r.Subjects), func(w *workload.Workload) bool { return w.Observed.CreatorSCC == "" })
-	shipped := entriesOf(r.defaults)
+	shipped := rbac.Entries(r.defaults)
 	var platformAdmins []string
 	for i := range holdings {
 		h := &holdings[i]
-		home, _, isAccount := h.account()
+		home, _, isAccount := h.Account()
 		platform := cluster.IsPlatform(home) && !slices.Contains(r.LiveNamespaces(), home)
-		switch wildcard := slices.Equal(h.sccs, []string{result.EverySCC}); {
-		case h.among(shipped):
+		switch wildcard := slices.Equal(h.SCCs, []string{result.EverySCC}); {
+		case h.Among(shipped):
 		case wildcard && platform:
-			platformAdmins = append(platformAdmins, h.who()+", through "+h.via())
-		case wildcard && (isAccount || h.home() != "" || h.everyAccount()):
+			platformAdmins = append(platformAdmins, h.Who()+", through "+h.Via())
+		case wildcard && (isAccount || h.Home() != "" || h.EveryAccount()):
 			v.reportWildcard(h)
 		case wildcard, platform:
 		case v.whyDangling(h) != "":
 			v.revoke(h, danglingGrant, "%s dangles: %s", h, v.whyDangling(h))
-		case h.everyAccount() && h.home() == "":
+		case h.EveryAccount() && h.Home() == "":
 			v.reportBroad(h)
-		case h.name == pipelinesBinding:
-		case h.home() != "" && !v.mayBeLent(h) && v.seesAllUsers(h):
+		case h.Name == pipelinesBinding:
+		case h.Home() != "" && !v.mayBeLent(h) && v.seesAllUsers(h):
 			v.checkNeed(h)
 		}
 	}
@@ -60,44 +60,44 @@ func (r *review) checkGrants(holdings []holding) {
 }
 
 // revoke records a finding with the command that takes the grant away.
-func (v *revoking) revoke(h *holding, check, format string, arguments ...any) *result.AuditFinding {
+func (v *revoking) revoke(h *rbac.Entry, check, format string, arguments ...any) *result.AuditFinding {
 	finding := v.add(check, result.Warning, format, arguments...)
-	finding.Evidence = []string{"granted by " + h.via()}
+	finding.Evidence = []string{"granted by " + h.Via()}
 	var removal string
-	switch v.left, removal = without(v.left, h); {
-	case h.reviewed():
+	switch v.left, removal = h.Revoke(v.left); {
+	case h.Reviewed():
 		finding.Evidence = append(finding.Evidence, "a cluster admin's audit names the binding, and the command that revokes it")
-	case h.grantsMore():
+	case h.GrantsMore():
 		finding.Evidence = append(finding.Evidence, fmt.Sprintf(
-			"%s %s allows other things too, so take out just its rule on SCCs, if no other holder needs it", h.role.Kind, h.role.Name))
-		finding.Commands = []string{h.editRole()}
+			"%s %s allows other things too, so take out just its rule on SCCs, if no other holder needs it", h.Role.Kind, h.Role.Name))
+		finding.Commands = []string{h.EditRole()}
 	default:
 		finding.Commands = []string{removal}
 	}
 	return finding
 }
 
-func (v *revoking) reportWildcard(h *holding) {
+func (v *revoking) reportWildcard(h *rbac.Entry) {
 	where := "in every namespace"
-	if h.namespace != "" {
-		where = "in " + h.namespace
+	if h.Namespace != "" {
+		where = "in " + h.Namespace
 	}
-	finding := v.add(everySCC, result.Warning, "%s holds every SCC %s, privileged included", h.who(), where)
-	finding.Evidence = []string{"granted by " + h.via()}
-	if !h.reviewed() {
-		finding.Evidence[0] += fmt.Sprintf(", to %s %s", h.role.Kind, h.role.Name)
+	finding := v.add(everySCC, result.Warning, "%s holds every SCC %s, privileged included", h.Who(), where)
+	finding.Evidence = []string{"granted by " + h.Via()}
+	if !h.Reviewed() {
+		finding.Evidence[0] += fmt.Sprintf(", to %s %s", h.Role.Kind, h.Role.Name)
 	}
 	finding.Evidence = append(finding.Evidence,
 		"a creator's SCCs count too, so a bare Pod that it applies, as a GitOps reconciler does, can have any of them",
 		"bind it instead to a role that names its resources and leaves out the verb use")
 }
 
-func (v *revoking) reportBroad(h *holding) {
-	after, removal := without(v.left, h)
+func (v *revoking) reportBroad(h *rbac.Entry) {
+	after, removal := h.Revoke(v.left)
 	finding := v.add(broadGrant, result.Warning, "%s reaches every pod in the cluster", h)
-	finding.Evidence, finding.Commands = []string{"granted by " + h.via()}, []string{removal}
-	if h.grantsMore() {
-		finding.Commands = []string{h.editRole()}
+	finding.Evidence, finding.Commands = []string{"granted by " + h.Via()}, []string{removal}
+	if h.GrantsMore() {
+		finding.Commands = []string{h.EditRole()}
 	}
 	for _, effect := range remedy.SideEffects(v.left, after, workloadsOf(v.Subjects)) {
 		finding.Evidence = append(finding.Evidence, "without it, "+effect.String())
@@ -105,13 +105,13 @@ func (v *revoking) reportBroad(h *holding) {
 	finding.Evidence = append(finding.Evidence, "workloads that were not read, the platform's included, may rely on it")
 }
 
-func (v *revoking) whyDangling(h *holding) string {
-	namespace, name, isAccount := h.account()
+func (v *revoking) whyDangling(h *rbac.Entry) string {
+	namespace, name, isAccount := h.Account()
 	inNamespace := func(account corev1.ServiceAccount) bool { return account.Namespace == namespace }
 	switch {
-	case len(h.sccs) == 0 && h.roleMissing:
-		return fmt.Sprintf("there is no %s %s", h.role.Kind, h.role.Name)
-	case len(h.sccs) == 0 && v.Platform.Source != result.DefaultPolicy: // files may well name an SCC that the cluster has
+	case len(h.SCCs) == 0 && h.RoleMissing:
+		return fmt.Sprintf("there is no %s %s", h.Role.Kind, h.Role.Name)
+	case len(h.SCCs) == 0 && v.Platform.Source != result.DefaultPolicy: // files may well name an SCC that the cluster has
 		return "there is no such SCC"
 	case !isAccount || v.policy.ServiceAccount(namespace, name) != nil || len(v.users(h)) > 0:
 		return ""
@@ -125,9 +125,9 @@ func (v *revoking) whyDangling(h *holding) string {
 }
 
 // seesAllUsers reports whether every workload that the grant could serve was read.
-func (v *revoking) seesAllUsers(h *holding) bool {
+func (v *revoking) seesAllUsers(h *rbac.Entry) bool {
 	switch {
-	case len(h.sccs) == 0:
+	case len(h.SCCs) == 0:
 		return false
 	case len(v.audit.Problems) > 0:
 		v.note("some input was not read, so no grant is called unused or unneeded")
@@ -136,36 +136,36 @@ func (v *revoking) seesAllUsers(h *holding) bool {
 		v.note("no workload was read, so no grant is called unused or unneeded")
 		return false
 	case len(v.LiveNamespaces()) > 0:
-		return slices.Contains(v.LiveNamespaces(), h.home())
+		return slices.Contains(v.LiveNamespaces(), h.Home())
 	}
-	return h.among(v.fromFiles)
+	return h.Among(v.fromFiles)
 }
 
 // mayBeLent reports whether a pod runs under one of the entry's SCCs by its creator's right, which may be this.
-func (v *revoking) mayBeLent(h *holding) bool {
+func (v *revoking) mayBeLent(h *rbac.Entry) bool {
 	return slices.ContainsFunc(v.borrowers, func(w *workload.Workload) bool {
-		return slices.Contains(h.sccs, w.Observed.CreatorSCC) && (h.namespace == "" || h.namespace == w.Namespace)
+		return slices.Contains(h.SCCs, w.Observed.CreatorSCC) && (h.Namespace == "" || h.Namespace == w.Namespace)
 	})
 }
 
 // users returns the workloads whose pods the entry reaches.
-func (v *revoking) users(h *holding) []scan.Subject {
-	_, name, isAccount := h.account()
-	return slices.DeleteFunc(slices.Clone(v.subjects[h.home()]), func(s scan.Subject) bool {
+func (v *revoking) users(h *rbac.Entry) []scan.Subject {
+	_, name, isAccount := h.Account()
+	return slices.DeleteFunc(slices.Clone(v.subjects[h.Home()]), func(s scan.Subject) bool {
 		return isAccount && scc.AccountName(&s.Workload.Template.Spec) != name
 	})
 }
 
 const unseenPods = "a pod that runs only now and then, such as a pipeline's, or that this account creates, is not seen"
 
-func (v *revoking) checkNeed(h *holding) {
+func (v *revoking) checkNeed(h *rbac.Entry) {
 	users := v.users(h)
 	if len(users) == 0 {
 		finding := v.revoke(h, unusedGrant, "%s serves no workload", h)
 		finding.Evidence = append(finding.Evidence, unseenPods)
 		return
 	}
-	after, _ := without(v.left, h)
+	after, _ := h.Revoke(v.left)
 	var evidence []string
 	var moved []*workload.Workload
 	for _, user := range users {
@@ -194,7 +194,7 @@ func (v *revoking) checkNeed(h *holding) {
 	for _, w := range moved {
 		v.freed[w] = true
 	}
-	if h.kind != kindBinding && strings.HasPrefix(h.who(), "ServiceAccount") {
+	if _, _, isAccount := h.Account(); isAccount && h.Kind != rbac.KindBinding {
 		finding.Evidence = append(finding.Evidence, "it also counts for pods that the account creates in other namespaces, which are not seen")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -167,7 +168,7 @@ func (p *Policy) assumeClusterRoles() {
 		known[c.Name] = true
 	}
 	for _, ref := range roleRefs(o) {
-		if name, ok := SCCOfRole(ref.Name); ok && ref.Kind == clusterRoles.kind && !known[name] {
+		if name, ok := rbac.SCCOfRole(ref.Name); ok && ref.Kind == clusterRoles.kind && !known[name] {
 			known[name] = true
 			role := rbacv1.ClusterRole{Rules: []rbacv1.PolicyRule{scc.UseRule(name)}}
 			role.Name = ref.Name
@@ -194,10 +195,10 @@ func (p *Policy) HiddenSCCs() []string {
 	}
 	var names []string
 	for _, role := range p.Objects.ClusterRoles {
-		names = append(names, NamedSCCs(role.Rules)...)
+		names = append(names, rbac.NamedSCCs(role.Rules)...)
 	}
 	for _, role := range p.Objects.Roles {
-		names = append(names, NamedSCCs(role.Rules)...)
+		names = append(names, rbac.NamedSCCs(role.Rules)...)
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {

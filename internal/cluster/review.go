@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -21,9 +22,6 @@ var (
 )
 
 const (
-	// ReviewedPrefix starts the name of a role and binding that stand for a grant
-	// which an access review showed, and whose own binding could not be read.
-	ReviewedPrefix = "seen-by-access-review:"
 	// anyAccount is an account that no binding names, so it holds just what all accounts of a namespace do.
 	anyAccount = "sccfit-any-account"
 	everySCC   = "*"
@@ -127,7 +125,7 @@ func (c *Client) reviewRules(ctx context.Context, account workload.Key, _ []stri
 	}
 	var usable []string
 	for _, rule := range review.Status.ResourceRules {
-		if !GrantsSCCs(rbacv1.PolicyRule{Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources}) {
+		if !rbac.GrantsSCCs(rbacv1.PolicyRule{Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources}) {
 			continue
 		}
 		if len(rule.ResourceNames) == 0 {
@@ -142,7 +140,7 @@ func (c *Client) reviewRules(ctx context.Context, account workload.Key, _ []stri
 // dropRevokedDefaults removes each assumed grant to all users that an account turns out to lack.
 func (p *Policy) dropRevokedDefaults(usable []string) {
 	p.Objects.ClusterRoleBindings = slices.DeleteFunc(p.Objects.ClusterRoleBindings, func(binding rbacv1.ClusterRoleBinding) bool {
-		name, ok := SCCOfRole(binding.RoleRef.Name)
+		name, ok := rbac.SCCOfRole(binding.RoleRef.Name)
 		return ok && !slices.Contains(usable, name) && !slices.Contains(usable, everySCC)
 	})
 }
@@ -179,7 +177,7 @@ func (p *Policy) bind(namespace, name string, subject rbacv1.Subject) {
 	if name == everySCC {
 		name, rule.ResourceNames = "every-scc", nil
 	}
-	meta := metav1.ObjectMeta{Namespace: namespace, Name: ReviewedPrefix + name}
+	meta := metav1.ObjectMeta{Namespace: namespace, Name: rbac.ReviewedPrefix + name}
 	i := slices.IndexFunc(o.RoleBindings, func(b rbacv1.RoleBinding) bool { return b.Namespace == namespace && b.Name == meta.Name })
 	if i < 0 {
 		i = len(o.RoleBindings)

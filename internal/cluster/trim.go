@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	securityv1 "github.com/openshift/api/security/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -39,7 +39,7 @@ type roleKey struct{ namespace, name string }
 // aggregate others, since a scanned file may add to them.
 func trimRoles(o *scc.Objects) map[roleKey]bool {
 	granting := map[roleKey]bool{}
-	o.Roles = slices.DeleteFunc(o.Roles, func(role rbacv1.Role) bool { return !slices.ContainsFunc(role.Rules, GrantsSCCs) })
+	o.Roles = slices.DeleteFunc(o.Roles, func(role rbacv1.Role) bool { return !slices.ContainsFunc(role.Rules, rbac.GrantsSCCs) })
 	for i, role := range o.Roles {
 		o.Roles[i].ObjectMeta, granting[roleKey{role.Namespace, role.Name}] = identity(role.ObjectMeta), true
 	}
@@ -47,7 +47,7 @@ func trimRoles(o *scc.Objects) map[roleKey]bool {
 	for _, role := range o.ClusterRoles {
 		role.ObjectMeta = metav1.ObjectMeta{Name: role.Name, Labels: role.Labels}
 		switch {
-		case slices.ContainsFunc(role.Rules, GrantsSCCs):
+		case slices.ContainsFunc(role.Rules, rbac.GrantsSCCs):
 			granting[roleKey{name: role.Name}] = true
 		case role.AggregationRule != nil:
 			role.Rules = nil
@@ -66,7 +66,7 @@ func trimBindings(o *scc.Objects, granting map[roleKey]bool) {
 		if ref.Kind == clusterRoles.kind {
 			namespace = ""
 		}
-		_, conventional := SCCOfRole(ref.Name)
+		_, conventional := rbac.SCCOfRole(ref.Name)
 		return !conventional && !granting[roleKey{namespace, ref.Name}] && !slices.ContainsFunc(subjects, coversAccounts)
 	}
 	o.RoleBindings = slices.DeleteFunc(o.RoleBindings, func(b rbacv1.RoleBinding) bool { return idle(b.Namespace, b.RoleRef, b.Subjects) })
@@ -94,25 +94,3 @@ func withPrefix(all map[string]string, prefixes ...string) map[string]string {
 	})
 	return kept
 }
-
-// GrantsSCCs reports whether a rule allows the use of any SCC.
-func GrantsSCCs(rule rbacv1.PolicyRule) bool {
-	has := func(list []string, item string) bool {
-		return slices.Contains(list, item) || slices.Contains(list, "*")
-	}
-	return has(rule.Verbs, "use") && has(rule.APIGroups, securityv1.GroupName) && has(rule.Resources, sccs.plural)
-}
-
-// NamedSCCs returns the SCCs that rules grant by name.
-func NamedSCCs(rules []rbacv1.PolicyRule) []string {
-	var names []string
-	for _, rule := range rules {
-		if GrantsSCCs(rule) && slices.Contains(rule.Resources, sccs.plural) {
-			names = append(names, rule.ResourceNames...)
-		}
-	}
-	return names
-}
-
-// SCCOfRole returns the SCC that a role is named after, if it follows the convention.
-func SCCOfRole(role string) (string, bool) { return strings.CutPrefix(role, scc.RoleName("")) }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/edit/inplace"
+	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -164,7 +165,7 @@ func (r *release) addGrant(c *Choice) error {
 	}
 	if helm.IsPackage(r.Chart) {
 		name, err := r.create(r.Dir(), fileStem(c.Workload)+"-grant", ".yaml", g.yaml())
-		r.note(result.Source{File: name}, "a packaged chart cannot hold the grant, so apply it before you install, and scan it with the chart: oc apply -f %s", ShellWord(name))
+		r.note(result.Source{File: name}, "a packaged chart cannot hold the grant, so apply it before you install, and scan it with the chart: oc apply -f %s", quote.Word(name))
 		return err
 	}
 	condition := `.Capabilities.APIVersions.Has "security.openshift.io/v1"`
@@ -196,7 +197,7 @@ func (r *release) announceValuesFile() error {
 	}
 	at, app := result.Source{File: r.valuesFile}, r.unit.Application
 	if app == nil {
-		r.note(at, "install the chart with --values %s, after any other values", ShellWord(r.valuesFile))
+		r.note(at, "install the chart with --values %s, after any other values", quote.Word(r.valuesFile))
 		return nil
 	}
 	if app.File == nil || app.File.Path == source.Stdin {

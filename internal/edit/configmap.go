@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -102,6 +103,6 @@ func (p *planner) patchScript(c *Choice, edit result.ConfigMapEdit) error {
 		return errNotWrittenOut
 	}
 	patch := document.NewMapping().Set(document.NewString(after), "data", edit.Key)
-	p.command(fmt.Sprintf("oc patch %s -n %s --type=merge -p %s", ShellWord("configmap/"+edit.Name), ShellWord(c.Workload.Namespace), ShellWord(string(patch.JSON()))))
+	p.command(fmt.Sprintf("oc patch %s -n %s --type=merge -p %s", quote.Word("configmap/"+edit.Name), quote.Word(c.Workload.Namespace), quote.Word(string(patch.JSON()))))
 	return nil
 }

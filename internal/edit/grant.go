@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/sccfit/sccfit/internal/edit/inplace"
+	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -54,7 +55,7 @@ func (p *planner) prepareGrant(c *Choice, workload *document.Node, beside string
 	default:
 		var name string
 		name, err = p.create(path.Dir(beside), "scc-"+safeName(from.Custom.Name), ".yaml", customSCC(from))
-		p.note(result.Source{File: name}, "a cluster administrator must apply this SCC before %s can start: oc apply -f %s", c, ShellWord(name))
+		p.note(result.Source{File: name}, "a cluster administrator must apply this SCC before %s can start: oc apply -f %s", c, quote.Word(name))
 	}
 	return g, err
 }

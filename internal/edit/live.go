@@ -3,9 +3,9 @@ package edit
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -34,7 +34,7 @@ func (p *planner) patchLive(c *Choice) error {
 		return nil
 	}
 	p.command(fmt.Sprintf("oc patch %s -n %s --type=json -p %s",
-		ShellWord(strings.ToLower(w.Kind)+"/"+w.Name), ShellWord(w.Namespace), ShellWord(string(patch.JSON()))))
+		quote.Word(strings.ToLower(w.Kind)+"/"+w.Name), quote.Word(w.Namespace), quote.Word(string(patch.JSON()))))
 	if w.Kind == "ReplicaSet" || w.Kind == "ReplicationController" {
 		p.note(c.source(), "%s does not replace its pods when it is patched: delete them afterwards", c)
 	}
@@ -57,15 +57,5 @@ func livePatch(c *Choice) (*document.Node, error) {
 }
 
 func applyCommand(namespace, objects string) string {
-	return fmt.Sprintf("oc apply -n %s -f - <<'EOF'\n%s\nEOF", ShellWord(namespace), strings.TrimRight(objects, "\n"))
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:@=+-]+$`)
-
-// ShellWord quotes a word for a shell, if it needs it.
-func ShellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return fmt.Sprintf("oc apply -n %s -f - <<'EOF'\n%s\nEOF", quote.Word(namespace), strings.TrimRight(objects, "\n"))
 }

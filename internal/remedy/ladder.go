@@ -80,10 +80,7 @@ func ladder(pod *facts.Pod) []*rung {
 	if held := heldSCC(pod); held != "" && held != target {
 		rungs = append(rungs, &rung{id: idHeld, label: "under " + held, identity: asWritten, prefer: first, scc: held})
 	}
-	nonRoot := "nonroot"
-	if release.AtLeast(4, 11) {
-		nonRoot = "nonroot-v2"
-	}
+	nonRoot := release.NonRootSCC()
 	return append(rungs,
 		&rung{id: idNonRoot, label: "under " + nonRoot, identity: ownUser, scc: nonRoot, grants: true},
 		&rung{id: idCustom, label: "under a custom SCC", identity: assigned, prefer: first, grants: true},
@@ -114,13 +111,10 @@ func hasDockerfile(c *facts.Container) bool { return c.Model != nil && c.Model.D
 
 // defaultSCC is the one, of those that every user holds, that suits the pod.
 func defaultSCC(pod *facts.Pod) string {
-	switch {
-	case pod.InUserNamespace():
+	if pod.InUserNamespace() {
 		return "restricted-v3"
-	case pod.World.Policy.Release().AtLeast(4, 11):
-		return "restricted-v2"
 	}
-	return "restricted"
+	return pod.World.Policy.Release().DefaultSCC()
 }
 
 // lowestUsable is the default SCC if edits can satisfy it, else a usable one
