@@ -22,6 +22,8 @@ const (
 	OpMakeLink Op = "link"
 	// OpSetMode sets Path's mode to Mode.
 	OpSetMode Op = "chmod"
+	// OpSetOwner gives Path to the user whose number is Value, and to group 0.
+	OpSetOwner Op = "chown"
 	// OpDropCapabilities removes Path's file capabilities.
 	OpDropCapabilities Op = "drop-capabilities"
 	// OpSetEnv sets the variable Name to Value. A pod's env can do the same.

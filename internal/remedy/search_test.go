@@ -65,7 +65,9 @@ func TestPlans(t *testing.T) {
 		{
 			name: "a pod's own command loses its gosu, and the image gains that user",
 			Case: testpod.Case{User: "root", Script: "true", Container: "command: [gosu, app, cat, /etc/passwd]"},
-			want: []string{"image: start as USER 500, without gosu"},
+			want: []string{
+				"manifest: use gosu only where it can switch user, and run the command directly otherwise", "image: start as USER 500, without gosu",
+			},
 		},
 		{
 			name: "a container that only sets owners is guarded, in exec form too",

@@ -22,6 +22,7 @@ type site struct {
 	self     string // $0
 	bash     bool
 	hasID    bool
+	uid      uint32
 	origin   *site // the set -- that put a change of user into "$@"
 }
 
@@ -31,7 +32,7 @@ func (s *shell) remember(st *syntax.Stmt, argv []string, starts []int) {
 		return
 	}
 	_, err := s.p.LookPath("id")
-	here := site{s.script, st, s.pipeline, argv, starts, s.name, s.bash, err == nil, s.replaced}
+	here := site{s.script, st, s.pipeline, argv, starts, s.name, s.bash, err == nil, s.p.UID(), s.replaced}
 	if argv[0] == "set" {
 		s.replaced = &here
 		return
@@ -47,6 +48,9 @@ type edit struct {
 	text     string
 	summary  string
 	needs    []model.Change // what the image must have for the new text to work
+
+	// For a guard: the test, and the command that runs where it fails, if any.
+	condition, otherwise string
 }
 
 // Repair offers, for each fault that a script's need of root explains, the edit
@@ -150,6 +154,10 @@ func (at site) edit(fault model.Fault, kinds []model.FaultKind) *edit {
 	housekeeping := slices.ContainsFunc(kinds, isHousekeeping) && len(inner) > 0 && at.argv[0] != "exec" &&
 		(command.OnlyHousekeeping(inner) || editsAccounts(fault, inner))
 	switch {
+	case isReadOnlyFile(fault) && fault.Actor == "cp":
+		return at.forcedCopy()
+	case isReadOnlyFile(fault) && fault.Blocker.UID == int64(at.uid):
+		return at.writableFirst()
 	case fault.Kind == model.FaultWrite && len(argv) > 0:
 		return at.aroundEtc(fault, argv)
 	case fault.Kind != model.FaultSwitchUser && !isHousekeeping(fault.Kind):
@@ -162,7 +170,7 @@ func (at site) edit(fault model.Fault, kinds []model.FaultKind) *edit {
 		if i, drop, ok := command.FindSwitch(argv, fault.Actor); ok {
 			return at.direct(argv[i:], drop)
 		}
-	case len(argv) > 0 && path.Base(argv[0]) == "cp" && fault.Kind == model.FaultNotOwner:
+	case fault.Actor == "cp" && fault.Kind == model.FaultNotOwner:
 		return at.plainCopy()
 	case len(argv) > 0 && path.Base(argv[0]) == "install":
 		return at.plainInstall(fault)
@@ -195,11 +203,17 @@ func (at site) condition(name string) string {
 }
 
 func (at site) guard(from, to syntax.Pos, name, otherwise, summary string) *edit {
-	text := "if " + at.condition(name) + "; then " + at.script.slice(from, to) + "; "
-	if otherwise != "" {
-		text += "else " + strings.ReplaceAll(otherwise, "\\\n", "") + "; "
+	condition, otherwise := at.condition(name), strings.ReplaceAll(otherwise, "\\\n", "")
+	guarded := at.replace(from, to, conditional(condition, at.script.slice(from, to), otherwise), summary)
+	guarded.condition, guarded.otherwise = condition, otherwise
+	return guarded
+}
+
+func conditional(condition, then, otherwise string) string {
+	if otherwise == "" {
+		return "if " + condition + "; then " + then + "; fi"
 	}
-	return at.replace(from, to, text+"fi", summary)
+	return "if " + condition + "; then " + then + "; else " + otherwise + "; fi"
 }
 
 func (at site) replace(from, to syntax.Pos, text, summary string) *edit {
@@ -207,8 +221,17 @@ func (at site) replace(from, to syntax.Pos, text, summary string) *edit {
 	return &edit{script: at.script, from: start, to: start + len(at.script.slice(from, to)), text: text, summary: summary}
 }
 
-// skip guards a whole command, with its redirections and the pipeline that feeds it.
+// skip guards a whole command.
 func (at site) skip(outer, name string) *edit {
+	from, to, ok := at.extent()
+	if !ok {
+		return nil
+	}
+	return at.guard(from, to, outer, "", "run "+name+" only as root")
+}
+
+// extent spans a command with its redirections and the pipeline that feeds it.
+func (at site) extent() (from, to syntax.Pos, ok bool) {
 	first, last := at.stmt, at.stmt
 	if at.pipeline != nil {
 		if parts := pipelineParts(at.pipeline); parts[len(parts)-1] == at.stmt {
@@ -216,9 +239,9 @@ func (at site) skip(outer, name string) *edit {
 		}
 	}
 	if first.Cmd == nil {
-		return nil
+		return from, to, false
 	}
-	from, to := first.Cmd.Pos(), last.Cmd.End()
+	from, to = first.Cmd.Pos(), last.Cmd.End()
 	for _, r := range slices.Concat(first.Redirs, last.Redirs) {
 		if isHereDocument(r) { // its text follows the line, wherever the line ends
 			if r.Word.End().After(to) {
@@ -231,7 +254,7 @@ func (at site) skip(outer, name string) *edit {
 			from = r.Pos()
 		}
 	}
-	return at.guard(from, to, outer, "", "run "+name+" only as root")
+	return from, to, true
 }
 
 func isHereDocument(r *syntax.Redirect) bool { return r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc }

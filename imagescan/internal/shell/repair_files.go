@@ -106,8 +106,10 @@ func (at site) zoneByVariable() *edit {
 
 // plainCopy copies without the owners and times, which cp cannot set on what is there already.
 func (at site) plainCopy() *edit {
-	var words []string
-	for _, text := range at.words() {
+	written := at.words()
+	start := indexOfProgram(written, "cp") + 1
+	words := slices.Clone(written[:start])
+	for _, text := range written[start:] {
 		switch {
 		case text == "--archive":
 			text = "-RP"
@@ -120,7 +122,48 @@ func (at site) plainCopy() *edit {
 		}
 		words = append(words, text)
 	}
+	if slices.Equal(words, written) {
+		return nil
+	}
 	return at.guard(at.stmt.Cmd.Pos(), at.stmt.Cmd.End(), "cp", strings.Join(words, " "), "let cp keep owners and times only as root")
+}
+
+// indexOfProgram finds the word that names a program, which a wrapper such as env may come before.
+func indexOfProgram(words []string, name string) int {
+	return slices.IndexFunc(words, func(word string) bool { return path.Base(word) == name })
+}
+
+// isReadOnlyFile reports whether a write is denied by the mode of the file itself.
+func isReadOnlyFile(fault model.Fault) bool {
+	return fault.Kind == model.FaultWrite && fault.Blocker != nil && fault.Blocker.Path == fault.Path &&
+		fault.Blocker.Type == model.Regular && fault.Blocker.Mode&0o200 == 0
+}
+
+// forcedCopy has cp replace a file that it cannot open. Root can open any, so nothing changes for root.
+func (at site) forcedCopy() *edit {
+	i := indexOfProgram(at.words(), "cp")
+	if i < 0 {
+		return nil
+	}
+	name := at.stmt.Cmd.(*syntax.CallExpr).Args[i]
+	return at.replace(name.Pos(), name.End(), at.words()[i]+" -f", "let cp replace a read-only file")
+}
+
+// writableFirst lets a redirection write to a read-only file of the process's own, as root may anyway.
+func (at site) writableFirst() *edit {
+	i := slices.IndexFunc(at.stmt.Redirs, func(r *syntax.Redirect) bool {
+		return r.N == nil && (r.Op == syntax.RdrOut || r.Op == syntax.AppOut)
+	})
+	if i < 0 {
+		return nil
+	}
+	from, to, ok := at.extent()
+	file := at.script.slice(at.stmt.Redirs[i].Word.Pos(), at.stmt.Redirs[i].Word.End())
+	if !ok || strings.Contains(file, "$(") || strings.Contains(file, "`") { // naming it again would run that again
+		return nil
+	}
+	text := "{ " + conditional("[ -O "+file+" ]", "chmod u+w "+file, "") + "; " + at.script.slice(from, to) + "; }"
+	return at.replace(from, to, text, "make its own read-only file writable before writing to it")
 }
 
 // plainInstall keeps what install creates, and leaves out whose it is to be.
@@ -138,7 +181,7 @@ func (at site) plainInstall(fault model.Fault) *edit {
 	// install -d sets the mode even of a directory that is there, which only its owner may.
 	if options, operands := command.Parse(words[1:], "m mode"); options.Has("d", "directory") {
 		words = append([]string{"mkdir", "-p"}, operands...)
-	} else if fault.Kind != model.FaultChown {
+	} else if fault.Kind != model.FaultChown || slices.Equal(words, at.words()) {
 		return nil
 	}
 	return at.guard(at.stmt.Cmd.Pos(), at.stmt.Cmd.End(), "install", strings.Join(words, " "), "let install set the owner only as root")

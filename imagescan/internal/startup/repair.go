@@ -5,22 +5,17 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
+	"github.com/sccfit/sccfit/imagescan/internal/shell"
 	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
-// guardCommand offers a shell to guard a container that does nothing but set owners or modes.
-func guardCommand(faults []model.Fault, argv []string, files *tree.Tree) {
+// offerRepairs adds to each fault the edits to scripts, or to the container's command, that cure it.
+func offerRepairs(shells *shell.Interpreter, faults []model.Fault, argv []string, files *tree.Tree) {
 	has := func(name string) bool { _, err := files.Resolve(name, tree.Lookup{}); return err == nil }
-	if !command.OnlyHousekeeping(argv) || !has("/bin/sh") || !has("/usr/bin/id") && !has("/bin/id") {
-		return
-	}
-	guard := model.ReplaceArguments(argv[:1], []string{"/bin/sh", "-c", `if [ "$(id -u)" = 0 ]; then exec "$0" "$@"; fi`, argv[0]})
-	for i, fault := range faults {
-		if fault.Kind == model.FaultChown || fault.Kind == model.FaultNotOwner {
-			faults[i].Repairs = []model.Repair{{Summary: "run " + fault.Actor + " only as root", Changes: []model.Change{guard}}}
-		}
-	}
+	shells.Repair(faults, argv)
+	dropSwitch(faults, argv, files)
+	shells.RepairCommand(faults, shell.ExecForm{Argv: argv, HasShell: has("/bin/sh"), HasID: has("/usr/bin/id") || has("/bin/id")})
 }
 
 // dropSwitch offers to take gosu or its kin out of the container's own command,

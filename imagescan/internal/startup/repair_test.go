@@ -48,6 +48,10 @@ func TestRepairs(t *testing.T) {
 		{"start-stop-daemon", "A=1 start-stop-daemon --start --chuid app --exec /usr/bin/app -- -c x",
 			root + "A=1 start-stop-daemon --start --chuid app --exec /usr/bin/app -- -c x; else A=1 start-stop-daemon --start --exec /usr/bin/app -- -c x; fi"},
 		{"cp -a", "mkdir /tmp/a; cp -av /tmp/a/. /dev/shm", "mkdir /tmp/a; " + root + "cp -av /tmp/a/. /dev/shm; else cp -RPv /tmp/a/. /dev/shm; fi"},
+		{"cp behind a wrapper", "mkdir /tmp/a; nice cp -rp /tmp/a/. /dev/shm", "mkdir /tmp/a; " + root + "nice cp -rp /tmp/a/. /dev/shm; else nice cp -r /tmp/a/. /dev/shm; fi"},
+		{"cp over a read-only file", "install -m 444 /etc/group /tmp/a; cp /etc/group /tmp/a", "install -m 444 /etc/group /tmp/a; cp -f /etc/group /tmp/a"},
+		{"appending to a read-only file", "install -m 444 /etc/group /tmp/a && echo b | cat >> /tmp/a",
+			"install -m 444 /etc/group /tmp/a && { if [ -O /tmp/a ]; then chmod u+w /tmp/a; fi; echo b | cat >> /tmp/a; }"},
 		{"time zone", `ln -snf "/usr/share/zoneinfo/$Z" /etc/localtime`, root + `ln -snf "/usr/share/zoneinfo/$Z" /etc/localtime; else export TZ="$Z"; fi`},
 		{"bash style", "[[ -d /data ]] && chown app /data", `[[ -d /data ]] && if [[ "$(id -u)" == 0 ]]; then chown app /data; fi`},
 	} {
@@ -95,11 +99,44 @@ func TestRepairOfAnExecForm(t *testing.T) {
 	} {
 		files, config := image(t, "cmd "+tt.cmd)
 		process, volumes := restricted()
-		offered := changes(Trace(files, config, process, volumes))
+		offered := Trace(files, config, process, volumes).Faults[0].Repairs[0].Changes
 		argv, _ := model.EditCommand(config.Cmd, offered)
 		if strings.Join(argv, " ") != tt.want || !slices.Contains(offered, model.Change{Op: model.OpSetUser, Value: tt.user}) {
 			t.Errorf("%s: got %q by %+v", tt.cmd, argv, offered)
 		}
+	}
+}
+
+func TestAnExecFormGetsTheRepairsOfAScript(t *testing.T) {
+	const root = `/bin/sh|-c|if [ "$(id -u)" = 0 ]; then exec `
+	for _, tt := range []struct {
+		name, image string
+		want        []string // the command after each repair
+	}{
+		{"cp", `cmd ["cp", "-rp", "/etc/app/.", "/dev/shm/"]`,
+			[]string{root + `cp -rp "$@"; else exec cp -r "$@"; fi|sh|/etc/app/.|/dev/shm/`, "cp|-r|/etc/app/.|/dev/shm/"}},
+		{"behind a wrapper", `cmd ["tini", "--", "/bin/cp", "--preserve=all", "-R", "/etc/app/.", "/dev/shm"]`,
+			[]string{"tini|--|" + root + `/bin/cp --preserve=all "$@"; else exec /bin/cp "$@"; fi|sh|-R|/etc/app/.|/dev/shm`, "tini|--|/bin/cp|-R|/etc/app/.|/dev/shm"}},
+		{"behind an entrypoint", script("/start", "#!/bin/sh\nexec \"$@\"") + `entrypoint ["/start"]` + "\n" + `cmd ["cp", "-a", "/etc/app/.", "/dev/shm"]`,
+			[]string{root + `cp -a "$@"; else exec cp -RP "$@"; fi|sh|/etc/app/.|/dev/shm`, "cp|-RP|/etc/app/.|/dev/shm"}},
+		{"chown", `cmd ["chown", "-R", "app", "/data"]`, []string{root + `chown "$@"; fi|sh|-R|app|/data`}},
+		{"install", `cmd ["install", "-d", "-o", "app", "/tmp/a b"]`,
+			[]string{root + `install -d -o app "$@"; else exec mkdir -p "$@"; fi|sh|/tmp/a b`, "mkdir|-p|/tmp/a b"}},
+		{"gosu", `cmd ["gosu", "app", "app"]`, []string{"app", root + `gosu app "$@"; else exec "$@"; fi|sh|app`}},
+		{"a read-only file", "file /tmp/a 0444\n" + `cmd ["cp", "/etc/group", "/tmp/a"]`, []string{"cp|-f|/etc/group|/tmp/a"}},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			files, config := image(t, tt.image)
+			process, volumes := restricted()
+			var got []string
+			for _, repair := range Trace(files, config, process, volumes).Faults[0].Repairs {
+				argv, _ := model.EditCommand(config.Cmd, repair.Changes)
+				got = append(got, strings.Join(argv, "|"))
+			}
+			if !slices.Equal(got, tt.want) {
+				t.Errorf("got  %q\nwant %q", got, tt.want)
+			}
+		})
 	}
 }
 

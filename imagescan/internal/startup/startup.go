@@ -20,11 +20,7 @@ func Trace(files *tree.Tree, config model.Config, process model.Process, volumes
 	shells := shell.New()
 	machine, err := proc.NewMachine(files, config, process, volumes, catalog(shells, false))
 	if err == nil {
-		return machine.Start(func(faults []model.Fault, argv []string) {
-			shells.Repair(faults, argv)
-			dropSwitch(faults, argv, files)
-			guardCommand(faults, argv, files)
-		})
+		return machine.Start(func(faults []model.Fault, argv []string) { offerRepairs(shells, faults, argv, files) })
 	}
 	volumes.Forget(process.Mounts)
 	trace := model.Trace{Argv: proc.Argv(config, process)}

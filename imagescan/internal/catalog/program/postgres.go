@@ -95,7 +95,7 @@ func servePostgres(p *proc.Process, args []string) {
 	}
 	need(p, data, (*proc.Process).CreateIn, proc.Note{Use: model.UseData, Log: `FATAL:  could not create lock file "postmaster.pid": {error}`})
 	if config.Last("ssl").On() {
-		readable(p, under(data.Value(), config.Last("ssl_key_file")), `FATAL:  could not load private key file "{path}": {error}`)
+		postgresKey(p, under(data.Value(), config.Last("ssl_key_file")))
 	}
 	port := config.Last("port").Or(cmp.Or(p.Getenv("PGPORT"), "5432"))
 	listen(p, port, "FATAL:  could not create any TCP/IP sockets")

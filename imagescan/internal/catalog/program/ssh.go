@@ -65,9 +65,9 @@ func sshd(p *proc.Process) {
 			keys = append(keys, value("/etc/ssh/ssh_host_"+kind+"_key"))
 		}
 	}
-	if !slices.ContainsFunc(keys, func(key conf.Setting) bool { return p.Allowed(key.Value())&model.Read != 0 }) {
+	if !slices.ContainsFunc(keys, func(key conf.Setting) bool { return usableKey(p, key.Value()) }) {
 		for _, key := range keys {
-			readable(p, key, "sshd: no hostkeys available -- exiting.")
+			privateKey(p, key, "sshd: no hostkeys available -- exiting.", "Permissions for '{path}' are too open.")
 		}
 	}
 	if flags.Has("t", "T") {

@@ -40,7 +40,7 @@ var proposed = model.Origin{Instruction: "the proposed change"}
 // A mode is set before bits are added to it, so that neither undoes the other.
 var order = []model.Op{
 	model.OpReplaceLines, model.OpDropCapabilities, model.OpMakeDir, model.OpMakeFile, model.OpMakeLink,
-	model.OpSetMode, model.OpShare, model.OpSetEnv, model.OpSetUser, model.OpReplaceScript, model.OpReplaceArguments,
+	model.OpSetOwner, model.OpSetMode, model.OpShare, model.OpSetEnv, model.OpSetUser, model.OpReplaceScript, model.OpReplaceArguments,
 }
 
 // Apply works out changes on a fork of files. Those that are repeated, or that
@@ -99,7 +99,7 @@ func (p *Plan) apply(change model.Change) error {
 		return p.create(change, model.Regular)
 	case model.OpMakeLink:
 		return p.link(change)
-	case model.OpShare, model.OpSetMode, model.OpDropCapabilities:
+	case model.OpShare, model.OpSetOwner, model.OpSetMode, model.OpDropCapabilities:
 		return p.alter(change)
 	}
 	return errors.New("no such kind of change")

@@ -53,7 +53,7 @@ func (s script) tools() []string {
 }
 
 func (p *Plan) scriptFor(texts []textEdit, steps []step) script {
-	var s, made, modes, groups, bits script
+	var s, made, owners, modes, groups, bits script
 	for _, text := range texts {
 		s = append(s, sedCommands(text)...)
 	}
@@ -75,6 +75,8 @@ func (p *Plan) scriptFor(texts []textEdit, steps []step) script {
 			made.add("touch", step.Path)
 		case model.OpMakeLink:
 			s = append(s, command{"ln -s", []string{quote(step.Value), quote(step.Path)}})
+		case model.OpSetOwner:
+			owners.add("chown "+step.Value+":0", step.Path)
 		case model.OpSetMode:
 			modes.add(p.chmodFor(step), step.Path)
 		case model.OpShare:
@@ -87,7 +89,7 @@ func (p *Plan) scriptFor(texts []textEdit, steps []step) script {
 		}
 	}
 	slices.SortStableFunc(made, func(a, b command) int { return strings.Compare(a.head, b.head) }) // mkdir, then touch
-	return slices.Concat(s, made, modes, groups, bits)
+	return slices.Concat(s, made, owners, modes, groups, bits)
 }
 
 func recursion(s step) string {

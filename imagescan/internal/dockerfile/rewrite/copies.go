@@ -23,7 +23,9 @@ func (w *writer) amendCopies() {
 	}
 	for _, name := range w.changed(slices.DeleteFunc(w.steps, func(s step) bool { return !w.canAmend(s) })) {
 		by, was, now := w.build.Copied[name].Step, w.before.At(name), w.Files.At(name)
-		if was.GID != now.GID {
+		if was.UID != now.UID {
+			w.setFlag(by.Node, "chown", fmt.Sprintf("%d:%d", now.UID, now.GID))
+		} else if was.GID != now.GID {
 			user, _, _ := strings.Cut(flagOf(by.Node, "chown"), ":")
 			w.setFlag(by.Node, "chown", fmt.Sprintf("%s:%d", cmp.Or(user, fmt.Sprint(now.UID)), now.GID))
 		}
@@ -38,7 +40,7 @@ func (w *writer) amendCopies() {
 // writes, the directories that it creates included.
 func (w *writer) canAmend(s step) bool {
 	by, now := w.build.Copied[s.Path].Step, w.Files.At(s.Path)
-	if by == nil || now == nil || s.Op != model.OpShare && s.Op != model.OpSetMode ||
+	if by == nil || now == nil || s.Op != model.OpShare && s.Op != model.OpSetOwner && s.Op != model.OpSetMode ||
 		by.Kind != "COPY" || !by.Copy.Plain || by.Varies || !w.isOwn(by) || w.lastToTouch([]step{s}, nil) != slices.Index(w.build.Steps, by) {
 		return false
 	}

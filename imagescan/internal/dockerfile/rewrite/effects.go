@@ -11,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
@@ -23,12 +24,21 @@ func (p *Plan) alter(change model.Change) error {
 	}
 	change.Path = found.Path
 	node := found.Node
+	uid, isUID := account.ID(change.Value)
 	switch {
+	case change.Op == model.OpSetOwner && !isUID:
+		return errors.New("not a user's number")
 	case node == nil:
 		p.record(step{Change: change, regroup: change.Op == model.OpShare})
 	case change.Op == model.OpShare:
 		change.Recursive = change.Recursive && node.IsDir()
 		p.share(change)
+	case change.Op == model.OpSetOwner && (node.UID != uid || node.GID != 0 || node.Unsettled):
+		p.record(step{Change: change})
+		p.update(change.Path, func(m *tree.Meta) {
+			chgrp(m)
+			m.UID, m.OwnerSet = uid, true
+		})
 	case change.Op == model.OpSetMode && (node.Mode != change.Mode || node.Unsettled && !node.ModeSet):
 		p.record(step{Change: change})
 		p.update(change.Path, func(m *tree.Meta) { m.Mode, m.ModeSet = change.Mode, true })
@@ -195,7 +205,7 @@ func (p *Plan) changed(steps []step) []string {
 		}
 		p.visit(s.Change, func(name string, now *tree.Node) {
 			was := p.before.At(name)
-			if now.Type != model.Symlink && (was == nil || was.Mode != now.Mode || was.GID != now.GID || was.Caps != now.Caps) {
+			if now.Type != model.Symlink && (was == nil || was.Mode != now.Mode || was.UID != now.UID || was.GID != now.GID || was.Caps != now.Caps) {
 				names[name] = true
 			}
 		})

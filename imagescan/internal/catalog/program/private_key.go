@@ -1,0 +1,82 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
+	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
+)
+
+// privateKey opens a key that its program refuses if it belongs to the user and
+// has group or world access. So opening it to group 0 would break it for its owner.
+func privateKey(p *proc.Process, s conf.Setting, deniedLog, sharedLog string) {
+	if key, ok := keyInImage(p, s.Value()); ok && isShared(p, key) {
+		need(p, s, refuseKey("use a private key with group or world access, "), proc.Note{Log: sharedLog})
+		return
+	}
+	need(p, s, openIfThere, proc.Note{Log: deniedLog, Repairs: giveKeyToRoot(p, s.Value())})
+}
+
+// postgresKey also refuses a key of any other user but root, and one of root's that is more open than 0640.
+func postgresKey(p *proc.Process, s conf.Setting) {
+	const sharedLog = `FATAL:  private key file "{path}" has group or world access`
+	switch key, ok := keyInImage(p, s.Value()); {
+	case ok && key.UID != 0 && key.UID != p.UID():
+		need(p, s, refuseKey("use another user's private key, "), proc.Note{
+			Log: `FATAL:  private key file "{path}" must be owned by the database user or root`, Repairs: giveKeyToRoot(p, s.Value()),
+		})
+	case ok && key.UID == 0 && key.Mode&0o037 != 0:
+		need(p, s, refuseKey("use a private key with group or world access, "), proc.Note{Log: sharedLog})
+	default:
+		privateKey(p, s, `FATAL:  could not load private key file "{path}": {error}`, sharedLog)
+	}
+}
+
+// usableKey reports whether privateKey would succeed.
+func usableKey(p *proc.Process, name string) bool {
+	key, ok := keyInImage(p, name)
+	return p.Allowed(name)&model.Read != 0 && (!ok || !isShared(p, key))
+}
+
+// keyInImage finds a key whose owner and mode are known, and are the image's to set.
+func keyInImage(p *proc.Process, name string) (proc.Entry, bool) {
+	key, err := p.Stat(name)
+	return key, err == nil && key.Type == model.Regular && !key.Unsettled && !p.Mounted(key.Path)
+}
+
+func isShared(p *proc.Process, key proc.Entry) bool { return key.UID == p.UID() && key.Mode&0o077 != 0 }
+
+func refuseKey(action string) call {
+	return func(p *proc.Process, name string) error {
+		return p.Deny(model.Fault{Kind: model.FaultNotOwner, Action: action + p.Abs(name), Path: name})
+	}
+}
+
+// giveKeyToRoot offers the one owner and mode that serve every user of group 0.
+// The key's owner joins that group, so that it still works wherever it runs as itself.
+func giveKeyToRoot(p *proc.Process, name string) []model.Repair {
+	key, ok := keyInImage(p, name)
+	if !ok || key.UID == 0 {
+		return nil
+	}
+	repair := model.Repair{Summary: "give the key " + key.Path + " to root, for group 0 to read", Changes: []model.Change{
+		{Op: model.OpSetOwner, Path: key.Path, Value: "0"}, {Op: model.OpSetMode, Path: key.Path, Mode: 0o640},
+	}}
+	owner, named := p.Accounts().UserByID(key.UID)
+	if named && owner.UID != p.UID() && owner.GID != 0 && !slices.Contains(p.Accounts().Memberships(owner.Name), 0) {
+		joined, ok := editLine(p, model.Step{File: account.GroupFile, Line: 1}, func(line string) string {
+			if !strings.HasPrefix(line, "root:x:0:") {
+				return line
+			}
+			return strings.Replace(strings.TrimSuffix(line, "\n")+","+owner.Name+"\n", ":,", ":", 1)
+		})
+		if ok {
+			repair.Summary += ", and add " + owner.Name + " to that group"
+			repair.Changes = append(repair.Changes, joined)
+		}
+	}
+	return []model.Repair{repair}
+}
