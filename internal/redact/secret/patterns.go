@@ -99,7 +99,7 @@ func maskPatterns(text string) string {
 // one, a path, a label, a switch, the next option, or the words of an error message.
 var harmless = regexp.MustCompile(`(?i)^["']?(?:\$\w+|\$\{\w+\}|\$\(.*|\*\*\*|\.\.\.|/[\w.-]+/[\w./-]*|(?-i:/[a-z_.-]*)|[a-z.-]+\.io/[\w.-]+|` +
 	`true|false|yes|no|on|off|none|[01]|--[a-z-]+(?:=.*)?|-\w|` +
-	`cannot|can't|can|could|permission|operation|error|invalid|not|unable|line|basic|bearer|token|trust|peer|md5|scram-sha-256|)["']?[;,)]*$`)
+	`cannot|can't|can|could|permission|operation|error|invalid|not|unable|line|value|basic|bearer|token|trust|peer|md5|scram-sha-256|)["']?[;,)]*$`)
 
 // maskRandom masks the words that look generated, whatever they follow.
 func maskRandom(text string) string {

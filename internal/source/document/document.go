@@ -30,6 +30,28 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
 
+// What a file may hold. A tree takes up to a hundred times the memory of its text.
+const (
+	maxDocuments  = 200_000 // the rest is left as one, which does not parse
+	maxYAMLValues = 2_000_000
+	maxJSONValues = 6_000_000
+)
+
+// isTooLarge counts what can start a value, so it errs on the high side.
+func (d Document) isTooLarge() bool {
+	left, starts := maxYAMLValues, []string{",", "[", "{", "- -", "? "}
+	if d.JSON {
+		left, starts = maxJSONValues, starts[:3]
+	}
+	if len(d.Text) < left {
+		return false
+	}
+	for _, start := range starts {
+		left -= strings.Count(d.Text, start)
+	}
+	return left < 0 || !d.JSON && left < lineEnds(d.Text)
+}
+
 // Split cuts a file's text into documents, so that a broken one does not hide the rest.
 func Split(text string) []Document {
 	if documents, ok := splitJSON(text); ok {
@@ -45,6 +67,9 @@ func Split(text string) []Document {
 	}
 	offset, number := 0, 1
 	for line := range input.Lines(text) {
+		if len(documents) >= maxDocuments {
+			break
+		}
 		if isMarker(line, "---") {
 			cut(offset, number)
 		}
@@ -74,7 +99,7 @@ func splitJSON(text string) ([]Document, bool) {
 		if errors.Is(err, io.EOF) {
 			return documents, true
 		}
-		if err != nil {
+		if err != nil || len(documents) >= maxDocuments {
 			rest := Document{Text: text[offset:], Offset: offset, Line: line}
 			return append(documents, rest), offset > 0 && startsLikeJSON(rest.Text)
 		}
@@ -102,6 +127,9 @@ func startsLikeJSON(text string) bool {
 
 // Parse returns the document's tree, which is nil if it is empty. Its error is an *Error.
 func (d Document) Parse() (*Node, error) {
+	if d.isTooLarge() {
+		return nil, &Error{Line: d.Line, Message: "it holds more values than sccfit reads in one piece; split it into several files", Limit: true}
+	}
 	if d.JSON {
 		return parseJSON(d.Text, d.Line), nil
 	}

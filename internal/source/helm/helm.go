@@ -4,7 +4,6 @@ package helm
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -18,7 +17,9 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -39,8 +40,18 @@ type Output struct {
 	Objects []Object
 	Gaps    []string // what was left out, each as the rest of a sentence about the chart
 
-	chart  *chart.Chart
-	values map[string]any
+	prepared func() prepared
+}
+
+// prepared is a chart with all that its templates see.
+type prepared struct {
+	chart *chart.Chart
+	scope common.Values
+}
+
+func (p prepared) values() common.Values {
+	values, _ := p.scope["Values"].(common.Values)
+	return values
 }
 
 // Object is a rendered object.
@@ -51,12 +62,10 @@ type Object struct {
 	File, Template string
 }
 
-// Render is helm template, hooks included, with drafts in place of the values
-// files and templates on disk.
-func (r *Release) Render(drafts document.Drafts) (output Output, err error) {
+func (r *Release) prepare(drafts document.Drafts) (ready prepared, err error) {
 	loaded, err := load(r.Chart, nil)
-	if err != nil || loaded.Metadata.Type == "library" {
-		return output, err
+	if ready.chart = loaded; err != nil || loaded.Metadata.Type == "library" {
+		return ready, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(drafts)) {
 		if filepath.Dir(name) == document.RealPath(path.Join(r.Chart, "templates")) {
@@ -65,15 +74,30 @@ func (r *Release) Render(drafts document.Drafts) (output Output, err error) {
 	}
 	values, err := r.givenValues(drafts)
 	if err != nil {
-		return output, err
+		return ready, err
 	}
 	if err := chartutil.ProcessDependencies(loaded, values); err != nil {
-		return output, err
+		return ready, err
+	}
+	capabilities, err := capabilitiesOf(cmp.Or(r.OpenShift, "4.20"))
+	if err != nil {
+		return ready, err
+	}
+	release := common.ReleaseOptions{Name: cmp.Or(r.Name, loaded.Name()), Namespace: r.Namespace, Revision: 1, IsInstall: true}
+	// Helm's own check of values.schema.json would fetch the schema's references.
+	ready.scope, err = commonutil.ToRenderValuesWithSchemaValidation(loaded, values, release, capabilities, true)
+	return ready, err
+}
+
+func (r *Release) render(ready prepared) (output Output, err error) {
+	loaded := ready.chart
+	if loaded.Metadata.Type == "library" {
+		return output, nil
 	}
 	output.Gaps = missingDependencies(loaded)
-	files, err := r.execute(loaded, values, &output)
+	files, err := engine.Engine{CustomTemplateFuncs: steadyFunctions()}.Render(loaded, ready.scope)
 	if err != nil {
-		return output, errors.New(strings.Join(strings.Fields(err.Error()), " "))
+		return output, err
 	}
 	// Helm installs whatever is in crds/ as it stands, be it a definition or not.
 	for _, crd := range loaded.CRDObjects() {
@@ -87,27 +111,11 @@ func (r *Release) Render(drafts document.Drafts) (output Output, err error) {
 	return output, nil
 }
 
-func (r *Release) execute(loaded *chart.Chart, values map[string]any, output *Output) (map[string]string, error) {
-	capabilities, err := capabilitiesOf(cmp.Or(r.OpenShift, "4.20"))
-	if err != nil {
-		return nil, err
-	}
-	release := common.ReleaseOptions{Name: cmp.Or(r.Name, loaded.Name()), Namespace: r.Namespace, Revision: 1, IsInstall: true}
-	// Helm's own check of values.schema.json would fetch the schema's references.
-	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, values, release, capabilities, true)
-	if err != nil {
-		return nil, err
-	}
-	output.chart = loaded
-	output.values, _ = scope["Values"].(common.Values)
-	return renderWithin(longestRendering, loaded, scope)
-}
-
 func (r *Release) addObjects(output *Output, name, text string) {
 	_, relative, _ := strings.Cut(name, "/")
 	made := Object{File: templateFile(r.Chart, relative)}
-	template, err := os.ReadFile(made.File)
-	if made.Template = string(template); err != nil {
+	_, err := os.Stat(made.File)
+	if err != nil {
 		made.File = r.File()
 	}
 	for _, doc := range document.Split(text) {
@@ -149,11 +157,15 @@ func load(dir string, parents []string) (*chart.Chart, error) {
 		return nil, fmt.Errorf("%s depends on itself", dir)
 	}
 	if IsPackage(dir) {
+		input.Record(dir)
 		return loader.LoadFile(dir)
 	}
 	loaded, err := loader.LoadDir(dir)
 	if err != nil {
 		return nil, err
+	}
+	for _, file := range loaded.Raw {
+		input.Record(path.Join(dir, file.Name))
 	}
 	for _, dependency := range loaded.Metadata.Dependencies {
 		local, ok := strings.CutPrefix(dependency.Repository, "file://")

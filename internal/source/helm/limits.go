@@ -1,59 +1,75 @@
 package helm
 
 import (
-	"fmt"
+	"encoding/json"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
-	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/worker"
 )
 
-// What one rendering may use.
-const (
-	longestRendering = time.Minute
-	mostCounted      = 10_000_000 // numbers that until and untilStep yield, together
-)
+// renderer keeps a chart within the limits that docs/sources.md states.
+var renderer = &worker.Job[rendering, Output]{Name: "helm", Do: rendering.run, Memory: 512 << 20, Time: 30 * time.Second}
 
-// renderWithin gives up on templates that run for too long. A template cannot be
-// stopped from outside, so the usual runaway, a loop over until, is stopped from within.
-func renderWithin(limit time.Duration, loaded *chart.Chart, scope common.Values) (map[string]string, error) {
-	functions, counter := steadyFunctions(), &counter{left: mostCounted}
-	functions["until"], functions["untilStep"] = counter.until, counter.untilStep
+func init() { renderer.Serve() }
 
-	type outcome struct {
-		files map[string]string
-		err   error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		files, err := engine.Engine{CustomTemplateFuncs: functions}.Render(loaded, scope)
-		done <- outcome{files, err}
-	}()
-	select {
-	case o := <-done:
-		return o.files, o.err
-	case <-time.After(limit):
-		return nil, fmt.Errorf("its templates were still running after %s", limit)
-	}
+type rendering struct {
+	Release Release
+	Drafts  document.Drafts
 }
 
-type counter struct{ left int }
-
-func (c *counter) until(count int) ([]int, error) {
-	if count < 0 {
-		return c.untilStep(0, count, -1)
+// Render is helm template, hooks included, with drafts in place of the values
+// files and templates on disk. Its error repeats no value.
+func (r *Release) Render(drafts document.Drafts) (Output, error) {
+	job := rendering{*r, drafts}
+	output, err := renderer.Run(job)
+	if err != nil {
+		return output, err
 	}
-	return c.untilStep(0, count, 1)
-}
-
-func (c *counter) untilStep(start, stop, step int) ([]int, error) {
-	numbers := []int{}
-	for i := start; step > 0 && i < stop || step < 0 && i > stop; i += step {
-		if c.left--; c.left < 0 {
-			return nil, fmt.Errorf("the chart's loops count more than %d numbers", mostCounted)
+	output.prepared = sync.OnceValue(func() prepared {
+		again, _ := job.Release.prepare(drafts) // the worker has done the same, within the limits
+		return again
+	})
+	texts := map[string]string{r.File(): ""}
+	for i, made := range output.Objects {
+		if _, known := texts[made.File]; !known {
+			texts[made.File], _ = input.ReadText(made.File) // it only places findings
 		}
-		numbers = append(numbers, i)
+		output.Objects[i].Template = texts[made.File]
 	}
-	return numbers, nil
+	return output, nil
+}
+
+func (j rendering) run() (output Output, err error) {
+	ready, err := j.Release.prepare(j.Drafts)
+	if err == nil {
+		output, err = j.Release.render(ready)
+	}
+	if err != nil {
+		err = errors.New(document.WithoutValues(err.Error(), j.values(ready.chart)...))
+	}
+	return output, err
+}
+
+// values returns each text that gives the chart a value. loaded may be nil.
+func (j rendering) values(loaded *chart.Chart) []string {
+	r := j.Release
+	texts := append(strings.Split(strings.Join(slices.Concat(r.Set, r.SetString), ","), ","), r.Values)
+	for _, name := range append([]string{path.Join(r.Chart, ChartFile), path.Join(r.Chart, "values.yaml")}, r.ValueFiles...) {
+		content, _ := j.Drafts.Read(name) // what cannot be read is in no message
+		texts = append(texts, input.Text(content))
+	}
+	for charts := []*chart.Chart{loaded}; len(charts) > 0 && loaded != nil; charts = append(charts[1:], charts[0].Dependencies()...) {
+		defaults, _ := json.Marshal(charts[0].Values) // they came from JSON
+		texts = append(texts, string(defaults))
+	}
+	return texts
 }

@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -19,11 +20,7 @@ import (
 func (r *Release) givenValues(drafts document.Drafts) (map[string]any, error) {
 	values := map[string]any{}
 	merge := func(content []byte) error {
-		text, _, err := document.Text(content)
-		if err != nil {
-			return err
-		}
-		more, err := loader.LoadValues(strings.NewReader(text))
+		more, err := loader.LoadValues(strings.NewReader(input.Text(content)))
 		values = loader.MergeMaps(values, more)
 		return err
 	}
@@ -56,12 +53,12 @@ var valueReference = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
 // Values returns all the values that the templates saw. Those that a template
 // names and nothing sets are there as null.
 func (o Output) Values() *document.Node {
-	data, _ := json.Marshal(o.values) // they came from JSON
+	data, _ := json.Marshal(o.prepared().values()) // they came from JSON
 	values, _ := document.ParseJSON(data)
 	if values.IsEmpty() {
 		values = document.NewMapping()
 	}
-	addReferences(values, o.chart)
+	addReferences(values, o.prepared().chart)
 	return values
 }
 
@@ -84,7 +81,7 @@ func addReferences(values *document.Node, from *chart.Chart) {
 
 // Valid reports whether the values meet each values.schema.json. A schema that
 // refers to another file is passed over.
-func (o Output) Valid() bool { return valid(o.chart, o.values) }
+func (o Output) Valid() bool { return valid(o.prepared().chart, o.prepared().values()) }
 
 func valid(of *chart.Chart, values map[string]any) bool {
 	for _, dependency := range of.Dependencies() {

@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -24,7 +25,6 @@ type disk struct {
 	output    Output
 	refusal   error
 	ownSchema bool
-	hush      hush
 }
 
 // display returns a real path as the user would name it.
@@ -55,10 +55,7 @@ func (d *disk) ReadFile(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, _, err := document.Text(content)
-	if err != nil {
-		text = string(content) // binary, for a generator
-	}
+	text := input.Text(content)
 	d.output.Files = append(d.output.Files, File{d.display(name), text})
 	if IsFile(filepath.Base(name)) {
 		content, err = d.prepare(name, text)
@@ -116,9 +113,6 @@ func (d *disk) prepare(name, text string) ([]byte, error) {
 		extend(root, "buildMetadata", document.NewString("originAnnotations"))
 	}
 	modernise(root)
-	if root.Get("patchesJson6902") != nil || root.Get("vars") != nil {
-		d.hush.begin()
-	}
 	d.leaveOut(root, filepath.Dir(name))
 	d.ownSchema = d.ownSchema || root.Get("openapi") != nil
 	return root.JSON(), d.checkReferences(root)

@@ -9,10 +9,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"time"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -21,6 +20,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/worker"
 )
 
 // Kustomization is a directory to render.
@@ -74,13 +74,28 @@ func References(dir string) (paths []string, component bool) {
 	return paths, root.Text("kind") == "Component"
 }
 
-// Render is kustomize build, with drafts in place of the files on disk.
+// renderer keeps a kustomization within the limits that docs/sources.md states.
+// It also keeps the library's globals, and its warnings, out of this process.
+var renderer = &worker.Job[rendering, Output]{Name: "kustomize", Do: rendering.run, Memory: 1 << 30, Time: 2 * time.Minute}
+
+func init() { renderer.Serve() }
+
+type rendering struct {
+	Kustomization *Kustomization
+	Drafts        document.Drafts
+}
+
+// Render is kustomize build, with drafts in place of the files on disk. Its error repeats no value.
 func (k *Kustomization) Render(drafts document.Drafts) (Output, error) {
+	return renderer.Run(rendering{k, drafts})
+}
+
+func (j rendering) run() (Output, error) {
+	k, drafts := j.Kustomization, j.Drafts
 	disk := &disk{FileSystem: filesys.MakeFsOnDisk(), k: k, root: document.RealPath(k.Dir), drafts: drafts}
 	resources, err := run(disk)
 	if err != nil {
-		// The library wraps an error once for each level, and repeats it.
-		return disk.output, cmp.Or(disk.refusal, errors.New(strings.ReplaceAll(lastCause(err), disk.root, k.Dir)))
+		return disk.output, cmp.Or(disk.refusal, disk.explain(err))
 	}
 	for _, resource := range resources.Resources() {
 		var made Object
@@ -92,7 +107,7 @@ func (k *Kustomization) Render(drafts document.Drafts) (Output, error) {
 			made.Node, err = document.ParseJSON(data)
 		}
 		if err != nil {
-			return disk.output, fmt.Errorf("%s/%s: %w", resource.GetKind(), resource.GetName(), err)
+			return disk.output, fmt.Errorf("%s/%s: %w", resource.GetKind(), resource.GetName(), disk.explain(err))
 		}
 		annotations := made.Node.Get("metadata", "annotations")
 		annotations.Delete(annotations.Get("config.kubernetes.io/origin"))
@@ -101,15 +116,9 @@ func (k *Kustomization) Render(drafts document.Drafts) (Output, error) {
 	return disk.output, nil
 }
 
-// The library keeps a kustomization's schema in a global.
-var running sync.Mutex
-
 func run(disk *disk) (resources resmap.ResMap, err error) {
-	running.Lock()
-	defer running.Unlock()
-	defer disk.hush.end()
 	defer func() {
-		if disk.ownSchema {
+		if disk.ownSchema { // the library keeps it in a global
 			openapi.ResetOpenAPI()
 		}
 		if cause := recover(); cause != nil { // some malformed patches make it panic
@@ -119,13 +128,19 @@ func run(disk *disk) (resources resmap.ResMap, err error) {
 	return krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(disk, disk.root)
 }
 
-// quotedContent matches where the library's errors quote a patch or an object, which may be a Secret.
-var quotedContent = regexp.MustCompile("`.*`|" + `\[patch: ".*"\]|map\[.*\]|\{".*\}`)
-
-func lastCause(err error) string {
-	message := quotedContent.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), "[...]")
-	if i := strings.LastIndex(message, "accumulating resources from "); i >= 0 {
-		message = message[i+len("accumulating resources from "):]
+// explain keeps the last cause of the library's error, which it wraps and repeats once for each level.
+func (d *disk) explain(err error) error {
+	const level = "accumulating resources from "
+	var texts []string
+	for _, file := range d.output.Files {
+		texts = append(texts, file.Text)
 	}
-	return message
+	if d.k.Overrides != nil {
+		texts = append(texts, string(d.k.Overrides.JSON()))
+	}
+	message := strings.ReplaceAll(err.Error(), d.root, d.k.Dir)
+	if i := strings.LastIndex(message, level); i >= 0 {
+		message = message[i+len(level):]
+	}
+	return errors.New(document.WithoutValues(message, texts...))
 }
