@@ -29,8 +29,8 @@ type Trace struct {
 	// program tolerates is left out.
 	Faults []Fault
 
-	// Unchecked holds the writes that are denied where a script goes on only
-	// because it does not look. Start-up survives them, but lacks their effect.
+	// Unchecked holds the denied writes that a script does not check, and that are
+	// shown to be harmless: a log line, say. Any other such write is a fault.
 	Unchecked []Fault
 }
 
@@ -57,6 +57,9 @@ const (
 	FaultUserCheck      FaultKind = "user-check"      // the application insists on a user that this is not
 )
 
+// IsWrite reports whether the kind is a write that is denied, by a mode or by a mount.
+func (k FaultKind) IsWrite() bool { return k == FaultWrite || k == FaultReadOnly }
+
 // Fault is one thing that a process is denied.
 type Fault struct {
 	Kind   FaultKind
@@ -66,6 +69,9 @@ type Fault struct {
 	// Doubt says why reading cannot settle that the denial happens and is fatal.
 	// It is empty for a definite failure.
 	Doubt string
+	// Consequence is set for a denial that start-up goes on from, and says what is
+	// then amiss. That the container starts does not refute such a fault.
+	Consequence string
 
 	Steps []Step // how start-up gets here, outermost first; the last step is the one that acts
 	Log   string // the error that the container's log would show

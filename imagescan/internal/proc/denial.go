@@ -32,6 +32,7 @@ type Denial struct {
 	remote bool
 	// guess is the question whose answer made the program give up, if one did.
 	guess uint64
+	exit  ownExit
 }
 
 // Error gives the C library's words for the denial.
@@ -97,16 +98,6 @@ func (p *Process) Deny(fault model.Fault) error {
 		return nil
 	}
 	return denial
-}
-
-// GiveUp is Deny for an exit of the program's own accord, which is no finding.
-// If the last answer of Either led to it, then that answer was the wrong one.
-func (p *Process) GiveUp(guessed bool) error {
-	err := p.Deny(model.Fault{})
-	if denial := Cause(err); denial != nil && guessed {
-		denial.guess = p.run.guess
-	}
-	return err
 }
 
 func (p *Process) denial(fault model.Fault) *Denial {
@@ -258,16 +249,30 @@ func (p *Process) Ignore(child Status) {
 	case !child.Failed():
 	case child.Server:
 		p.run.lost = append(p.run.lost, child.Causes...)
-	case len(p.run.ignored) < maxFaults:
-		p.run.ignored = append(p.run.ignored, child.Causes...)
+	default:
+		p.run.ignored = addOnce(p.run.ignored, child.Causes)
 	}
+}
+
+// addOnce adds the denials that a list does not hold yet, so that a loop does not fill it.
+func addOnce(list, denials []*Denial) []*Denial {
+	for _, denial := range denials {
+		if !slices.ContainsFunc(list, func(d *Denial) bool { return d.key == denial.key }) {
+			list = append(list, denial)
+		}
+	}
+	return list
 }
 
 // Handle says that a script looks at a child's status. If the child is a server
 // that failed, that is a fault all the same, unless another server runs.
 func (p *Process) Handle(child Status) {
-	if child.Failed() && child.Server && len(p.run.spurned) < maxFaults {
+	switch {
+	case !child.Failed():
+	case child.Server && len(p.run.spurned) < maxFaults:
 		p.run.spurned = append(p.run.spurned, child.Causes...)
+	case !child.Server:
+		p.run.handled = addOnce(p.run.handled, child.Causes)
 	}
 }
 
@@ -282,7 +287,7 @@ func (p *Process) useOf(name, resolved string) model.Use {
 			return model.UseScratch
 		}
 	}
-	if slices.Contains([]string{".pid", ".sock", ".lock", ".log"}, path.Ext(resolved)) {
+	if isLogOrLock(resolved) {
 		return model.UseScratch
 	}
 	return ""

@@ -129,6 +129,7 @@ func (p *Process) exec(argv []string) {
 		p.cannotRun(file, err)
 		return
 	}
+	p.Use(entry.Path)
 	exe.Path = entry.Path
 	text, known := "", false
 	if !entry.Binary {
@@ -252,7 +253,7 @@ func (p *Process) script(exe Executable, file, text string, argv []string) {
 }
 
 func (p *Process) start(exe Executable, argv []string) {
-	p.Exe, p.Args, p.run.started = exe, argv, true
+	p.Exe, p.Args, p.reads, p.run.started = exe, argv, lookedAt, true
 	p.run.machine.catalog(exe)(p)
 }
 
@@ -268,6 +269,8 @@ func (p *Process) Application(program Program) {
 	}
 	p.Stdout = &Stream{write: func(text string) { printed = true; out.Print(text) }}
 	p.Unsure()
+	p.reads = needed
+	p.useArguments()
 	program(p)
 	if !printed {
 		out.Print(Maybe)

@@ -159,7 +159,7 @@ func (p *Process) fault(c call, target string, blocker Entry, missing model.Acce
 		Kind: c.kind, Action: c.verb + " " + target, Path: target,
 		Blocker: p.describe(blocker.Path, blocker.Node), Missing: missing,
 	}
-	if c.kind == model.FaultWrite || c.kind == model.FaultReadOnly {
+	if c.kind.IsWrite() {
 		fault.Use, fault.Directory = p.useOf(c.name, target), c.dir || p.IsDir(target)
 		fault.Marker = !fault.Directory && slices.Contains(p.run.missed, p.Abs(c.name))
 		// Opening these files up is never the cure.
@@ -171,11 +171,18 @@ func (p *Process) fault(c call, target string, blocker Entry, missing model.Acce
 }
 
 func (p *Process) refuse(c call, target string, blocker Entry, missing model.Access) error {
-	err := p.Deny(p.fault(c, target, blocker, missing))
-	if denial := Cause(err); denial != nil && !p.run.probing && (c.kind == model.FaultWrite || c.kind == model.FaultReadOnly) {
+	denial := p.denial(p.fault(c, target, blocker, missing))
+	writes := !p.run.probing && c.kind.IsWrite()
+	if writes && p.run.spend(len(p.run.lostWrites)/64) {
+		p.run.lostWrites = append(p.run.lostWrites, lostWrite{key: denial.key, path: target, tree: c.dir && target != blocker.Path})
+	}
+	if p.run.waives(denial) {
+		return nil
+	}
+	if writes {
 		p.run.refused[target] = denial.Remote()
 	}
-	return err
+	return denial
 }
 
 // writable checks that entry is on a writable mount, and grants want.

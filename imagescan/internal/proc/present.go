@@ -31,6 +31,7 @@ func presentFault(fault *model.Fault, hide func(string) string) {
 	}
 	fault.Actor, fault.Path = Show(fault.Actor), Show(fault.Path)
 	fault.Action, fault.Log, fault.Doubt = hide(fault.Action), hide(fault.Log), hide(fault.Doubt)
+	fault.Consequence = hide(fault.Consequence)
 	fault.Steps = slices.Clone(fault.Steps)
 	for i := range fault.Steps {
 		fault.Steps[i].Text = hide(fault.Steps[i].Text)

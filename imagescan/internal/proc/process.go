@@ -25,6 +25,7 @@ type Process struct {
 	dir      string
 	frame    *frame
 	status   *Status // shared with forks
+	reads    use     // what it shows that the process reads a file
 	switched string  // the user of the last switch that was waived
 	guessing bool    // the process is a user whose IDs are not known
 }

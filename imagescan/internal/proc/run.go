@@ -37,9 +37,15 @@ type run struct {
 	lost    []*Denial          // what stopped servers that nothing waits for
 	spurned []*Denial          // and servers whose failure a script dealt with
 	ignored []*Denial          // what stopped other commands that nothing looks at
+	handled []*Denial          // and those whose failure a script looked at
 	steps   int
 	pauses  int
 	bytes   int // of work that does not yet make a step
+
+	lostWrites   []lostWrite
+	harmless     []model.Fault // the unchecked ones among them that nothing misses
+	stoppedEarly *Denial
+	asOthers     []*run
 
 	applications int         // how many have been started
 	programCreds credentials // of the last one

@@ -24,6 +24,8 @@ func (m *Machine) Start(repair func(faults []model.Fault, argv []string)) model.
 	trace.Program, trace.Understood = likely.program, true
 	trace.ProgramUID, trace.ProgramGID = int64(likely.programCreds.uid), int64(likely.programCreds.gid)
 	for _, o := range e.outcomes {
+		e.judgeLostWrites(o.run)
+		e.judgeOwnExits(o.run)
 		trace.Understood = trace.Understood && !o.opaque && !o.gaveUp
 		trace.Unread = cmp.Or(trace.Unread, o.unread)
 		if slices.ContainsFunc(o.asked, e.untried) {
@@ -35,7 +37,11 @@ func (m *Machine) Start(repair func(faults []model.Fault, argv []string)) model.
 	trace.OwnExits = likely.ownExits()
 	trace.Faults = e.faults()
 	e.markDirectories(trace.Faults)
-	trace.Unchecked = likely.unchecked(trace.Faults)
+	for _, fault := range likely.harmless {
+		if same := func(f model.Fault) bool { return sameFault(f, fault) }; !slices.ContainsFunc(slices.Concat(trace.Faults, trace.Unchecked), same) {
+			trace.Unchecked = append(trace.Unchecked, fault)
+		}
+	}
 	repair(trace.Faults, m.argv)
 	m.present(&trace)
 	return trace
@@ -74,18 +80,6 @@ func (r *run) ownExits() (count int) {
 		count++
 	}
 	return count
-}
-
-// unchecked lists the writes that failed without anything's looking, and that led to no fault.
-func (r *run) unchecked(faults []model.Fault) []model.Fault {
-	var writes []model.Fault
-	for _, denial := range r.ignored {
-		isWrite := denial.Fault.Kind == model.FaultWrite || denial.Fault.Kind == model.FaultReadOnly
-		if same := func(f model.Fault) bool { return sameFault(f, denial.Fault) }; isWrite && !slices.ContainsFunc(slices.Concat(faults, writes), same) {
-			writes = append(writes, denial.Fault)
-		}
-	}
-	return writes
 }
 
 func (e *exploration) untried(q question) bool { return !e.tried[q.key] }

@@ -124,8 +124,11 @@ func (s *shell) leave(name string, args []string) status {
 	case name == "return":
 		s.flow = returning
 	case st.Failed():
-		return s.quit(st)
+		return s.end(st, proc.Deliberate)
 	default:
+		if st.Personal && !st.guessed {
+			s.p.StopEarly()
+		}
 		s.flow = exiting
 	}
 	return st

@@ -32,6 +32,7 @@ func (s *shell) lookup(name string) parameter {
 		return scalar(name, strconv.Itoa(len(s.args)))
 	case "?":
 		s.last = s.decide(s.last)
+		s.p.Handle(s.last.Status)
 		s.seen = s.seen.and(s.last.reason())
 		return scalar(name, strconv.Itoa(s.last.Code))
 	case "$":

@@ -157,6 +157,7 @@ func (s *shell) include(file string) {
 		}
 		return
 	}
+	s.p.Use(file)
 	entry, _ := s.p.Stat(file)
 	if entry.Node != nil && entry.Type == model.Special {
 		entry.Path = ""

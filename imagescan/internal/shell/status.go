@@ -88,12 +88,19 @@ func (s *shell) decide(st status) status {
 // the script's own: a fault where it rests on who the process is, and otherwise
 // no finding. Either is waived in the next run, which then goes on from here as
 // if the variables that were missed had been set.
-func (s *shell) quit(st status) status {
+func (s *shell) quit(st status) status { return s.end(st, proc.Incidental) }
+
+func (s *shell) end(st status, how proc.Ending) status {
 	if slices.ContainsFunc(st.Causes, func(d *proc.Denial) bool { return !d.IsRemote() }) {
 		s.flow = exiting
 		return st
 	}
-	err := s.p.GiveUp(st.guessed)
+	if st.guessed {
+		how = proc.Guessed
+	} else if len(st.wanted) > 0 {
+		how = proc.Incidental
+	}
+	err := s.p.GiveUp(how)
 	if st.Personal && !st.guessed {
 		action := "pass its own check of the user, who is " + s.p.Accounts().UserName(s.p.UID())
 		err = s.p.Deny(model.Fault{Kind: model.FaultUserCheck, Action: action, Log: s.p.LastMessage()})

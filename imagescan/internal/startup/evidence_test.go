@@ -85,7 +85,7 @@ func TestEntryFiles(t *testing.T) {
 		{"python3", "db = sqlite3.connect('/etc/passwd')\ndb.execute('select 1')", ""},
 		{"python3", "db = sqlite3.connect('/app/db.js')\ndb.execute('INSERT INTO a VALUES (1)')", "write /app; write /app/db.js"},
 		{"python3", "engine = create_engine('sqlite:////data/a.db')\nBase.metadata.create_all(engine)", "write /data/a.db"},
-		{"python3", "subprocess.run(['mkdir', '/data/a'], check=True)\nsubprocess.run(['mkdir', '/var/a'])", "write /data/a"},
+		{"python3", "subprocess.run(['mkdir', '/data/a'], check=True)\nsubprocess.run(['mkdir', '/var/a'])", "write /data/a; write /var/a?"},
 		{"python3", "argv = ['app', '--listen'] + [':80']\nos.execvp('app', argv)", "bind 80"},
 		{"python3", "argv = ['app', '--listen', ':80']\nargv.pop()\nos.execvp('app', argv)", ""},
 		{"python3", "shutil.chown('/shared', 'app')", "chown /shared"},

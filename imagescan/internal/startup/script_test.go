@@ -18,7 +18,7 @@ func startScript(t *testing.T, text string) model.Trace {
 func TestScripts(t *testing.T) {
 	for _, tt := range []struct{ name, script, want string }{
 		{"fatal under set -e", "set -e; mkdir /data/a; app", "write /data/a"},
-		{"tolerated without it", "mkdir /data/a; app", ""},
+		{"a risk without it", "mkdir /data/a; app", "write /data/a?"},
 		{"tolerated with true", "set -e; chown app /data || true; app", ""},
 		{"last command of a job", "echo a > /data/a", "write /data/a"},
 		{"and-list", "touch /data/a && exec app", "write /data/a"},
@@ -29,7 +29,7 @@ func TestScripts(t *testing.T) {
 		{"saved status", "touch /data/a; rc=$?; [ $rc -eq 0 ] || exit $rc", "write /data/a"},
 		{"die function", "die() { echo \"$*\"; exit 2; }; cp /etc/passwd /data || die no; app", "write /data/passwd"},
 		{"pipefail", "set -eo pipefail; echo a | tee /data/a | cat; app", "write /data/a"},
-		{"no pipefail", "set -e; echo a | tee /data/a | cat; app", ""},
+		{"no pipefail", "set -e; echo a | tee /data/a | cat; app", "write /data/a?"},
 		{"function in a condition", "set -e; f() { chown app /data; true; }; if f; then app; fi", ""},
 		{"child script", "set -e; sh -ec 'touch /data/a; echo done'; app", "write /data/a"},
 		{"fallback", "set -e; d=/data; [ -w $d ] || d=/tmp; touch $d/a", ""},
@@ -38,7 +38,7 @@ func TestScripts(t *testing.T) {
 		{"server with a fallback", "busybox httpd -f -p 80 || busybox httpd -f -p 8080", ""},
 		{"files found by grep", "set -e; grep -rl port /etc/app | xargs sed -i s/80/81/", "write /etc/app/app.conf"},
 		{"no file found by grep", "set -e; for f in $(grep -rl nothing /etc/app); do sed -i s/a/b/ $f; done; app", ""},
-		{"perl only warns", "set -e; perl -pi -e s/80/81/ /etc/app/app.conf; app", ""},
+		{"perl only warns", "set -e; perl -pi -e s/80/81/ /etc/app/app.conf; helper", "write /etc/app/app.conf?"},
 		{"perl edits", "set -e; echo 80 > /tmp/p; perl -pi -e 's/\\b80\\b/8080/' /tmp/p; busybox httpd -f -p $(cat /tmp/p)", ""},
 		{"EUID guard", "set -e; ((EUID)) || chown app /data; app", ""},
 
@@ -57,7 +57,7 @@ func TestScripts(t *testing.T) {
 		{"exit trap that forgives", "trap 'exit 0' EXIT; set -e; mkdir /data/a", ""},
 		{"refuses root", `[ "$(id -u)" != 0 ] || exit 1; app`, ""},
 		{"missing password", `[ -n "$PASSWORD" ] || exit 1; app`, ""},
-		{"missing password, as non-root", `if [ "$(id -u)" != 0 ]; then [ -n "$PASSWORD" ] || exit 1; fi; app`, ""},
+		{"missing password, as non-root", `if [ "$(id -u)" != 0 ]; then [ -n "$PASSWORD" ] || exit 1; fi; app`, "user-check?"},
 		{"past a missing password", `set -e; : "${PASSWORD:?}"; [ "$TOKEN" ] || exit 1; touch /data/a`, "write /data/a"},
 		{"missing directory variable", `set -e; [ -n "$DIR" ] || exit 1; mkdir -p "$DIR/a"`, ""},
 		{"exit after the server", `if [ "$(id -u)" = 0 ]; then exec gosu app app; fi; app; exit 1`, ""},
@@ -160,13 +160,6 @@ func TestSecretsAreNotShown(t *testing.T) {
 		if shown := fault.Log + " " + fault.Steps[0].Text; shown != "no use for *** /start --password=*** db://me:***@host" {
 			t.Errorf("shown: %q", shown)
 		}
-	}
-}
-
-func TestUncheckedWritesAreListed(t *testing.T) {
-	trace := startScript(t, "echo a > /data/a; touch /data/b || true; chown app /shared; app")
-	if len(trace.Faults) > 0 || len(trace.Unchecked) != 1 || trace.Unchecked[0].Path != "/data/a" {
-		t.Errorf("want /data/a alone, and no fault: %+v", trace)
 	}
 }
 

@@ -33,7 +33,7 @@ type Run struct {
 // observe lays what was seen over what reading found. view is from before start-up.
 func (o Observation) observe(c *Container, trace *model.Trace, view *imagescan.View) {
 	trace.Faults = slices.DeleteFunc(trace.Faults, func(fault model.Fault) bool {
-		return slices.ContainsFunc(o.Refuted, func(refuted model.Fault) bool { return SameFault(fault, refuted) })
+		return fault.Consequence == "" && slices.ContainsFunc(o.Refuted, func(refuted model.Fault) bool { return SameFault(fault, refuted) })
 	})
 	for i := range trace.Faults {
 		fault := &trace.Faults[i]

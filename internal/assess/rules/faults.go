@@ -56,7 +56,7 @@ func byCause(faults []model.Fault, match func(model.Fault) bool) [][]model.Fault
 
 // Message words a fault: "nginx cannot create /run/nginx.pid".
 func Message(fault model.Fault) string {
-	if fault.Doubt != "" {
+	if fault.Doubt != "" && fault.Consequence == "" {
 		return fault.Actor + " may be unable to " + fault.Action
 	}
 	return fault.Actor + " cannot " + fault.Action
@@ -74,6 +74,9 @@ func findingOf(pod *facts.Pod, c *facts.Container, fault model.Fault, why eviden
 	}
 	if text := why(pod, c, fault); text != "" {
 		finding.Evidence = append(finding.Evidence, text)
+	}
+	if fault.Consequence != "" {
+		finding.Evidence = append(finding.Evidence, fault.Consequence)
 	}
 	if fault.Doubt != "" {
 		finding.Verdict = result.AtRisk

@@ -8,9 +8,10 @@ import (
 var toleratedDenial = Rule{
 	ID:      "tolerated-denial",
 	Summary: "The container works without something that it does as its own user",
-	Cause: "A script's write is denied, and the script goes on because it has no `set -e`. Or, in `verify`, it logged a denial and went on, or its own user wrote a path that the admitted identity may not. " +
-		"Caches, and steps that an entrypoint takes only as root, are the usual reasons.",
-	Cure: "Nothing, unless the application needs that path later. Then give group 0 the missing permission on it.",
+	Cause: "A script does not check a write, the write is denied, and nothing misses it: it is a line of a log, a PID file or a " +
+		"cache, or it is denied on any cluster. Any other such write is reported as a fault. In `verify`, the container logged a " +
+		"denial and worked all the same, or its own user wrote a path that the admitted identity may not.",
+	Cure: "Nothing, unless you want that file. Then give group 0 the missing permission on it.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		if c.Run == nil || len(c.Run.Tolerated) == 0 {
 			return uncheckedWrites(pod, c)
@@ -25,7 +26,7 @@ func uncheckedWrites(pod *facts.Pod, c *facts.Container) (result.Finding, bool) 
 	if c.Trace == nil || len(c.Trace.Unchecked) == 0 {
 		return result.Finding{}, false
 	}
-	finding := at(pod, c.Path().Child("image"), information, "it starts, but without the effect of writes that its script does not check")
+	finding := at(pod, c.Path().Child("image"), information, "its script is denied writes that nothing is seen to need")
 	for _, fault := range c.Trace.Unchecked {
 		finding.Evidence = append(finding.Evidence, Message(fault))
 	}

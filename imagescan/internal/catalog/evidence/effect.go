@@ -75,6 +75,9 @@ var handlerFile = regexp.MustCompile(`(?m)^class\s*[=:].*FileHandler\s*\n(?:\w.*
 // access is the file that a call works on, and what it does to it.
 func (s scope) access(c callee, name string, args arguments) (string, func(string) error) {
 	p := s.p
+	if s.doubt != "" {
+		p = p.Inferring()
+	}
 	read := func(file string) error { _, err := p.Open(file); return err }
 	switch name {
 	case "makedirs", "mkdir", "ensureDir", "mkdirp":

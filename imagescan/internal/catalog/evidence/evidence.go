@@ -12,6 +12,7 @@ import (
 // General judges a program by its flags, variables and configuration files, and
 // by what the image's own user could do that this one cannot.
 func General(p *proc.Process) {
+	p = p.Inferring()
 	p.Opaque()
 	sources := settingsOf(p)
 	for _, settings := range sources {

@@ -130,6 +130,9 @@ func readConfig(p *proc.Process, file string, given bool) []setting {
 		}
 		p.Need(err, note)
 	}
+	if given {
+		p.Use(file)
+	}
 	entry, _ := p.Stat(file)
 	if path.Ext(file) == ".xml" {
 		text = xmlComment.ReplaceAllStringFunc(text, func(comment string) string { return strings.Repeat("\n", strings.Count(comment, "\n")) })

@@ -63,7 +63,7 @@ func (s scope) branch(tokens []token, earlier string) (taken string, returns boo
 	if holds == no {
 		return earlier, false
 	}
-	if s.personal = mentions(condition, "getuid", "geteuid", "getuser"); holds == unknown || earlier == unknown {
+	if s.personal = s.personal || mentions(condition, "getuid", "geteuid", "getuser"); holds == unknown || earlier == unknown {
 		if s.doubt == "" {
 			s.doubt = doubtBranch
 		}

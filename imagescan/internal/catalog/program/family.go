@@ -82,7 +82,7 @@ func (f family) start(p *proc.Process) {
 		return
 	}
 	p.Opaque()
-	status := p.Try(f.run)
+	status := p.Inferring().Try(f.run)
 	p.Risk(status, "this is known from the documentation of "+f.name+", and was not measured")
 	if status.Server {
 		p.Serve()
