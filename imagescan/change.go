@@ -12,7 +12,7 @@ import (
 // image that With returned, they add to the earlier ones.
 func (img *Image) With(changes []model.Change) (*Image, error) {
 	original, all := img.unchanged(changes)
-	plan, err := rewrite.Apply(original.files, original.config, all)
+	plan, err := original.plan(all)
 	if err != nil {
 		return nil, err
 	}
@@ -20,6 +20,19 @@ func (img *Image) With(changes []model.Change) (*Image, error) {
 	changed.files, changed.config = plan.Files, plan.Config
 	changed.original, changed.changes = original, all
 	return &changed, nil
+}
+
+// plan works out changes to an image as it was read. Where a builder is to start from
+// that image, or to run commands in it, its missing VOLUME directories are made too.
+func (img *Image) plan(changes []model.Change) (*rewrite.Plan, error) {
+	plan, err := rewrite.Apply(img.files, img.config, changes)
+	if err != nil || len(changes) == 0 || img.build != nil && !plan.ChangesModes() {
+		return plan, err
+	}
+	if volumes := plan.MissingVolumes(); len(volumes) > 0 {
+		return rewrite.Apply(img.files, img.config, slices.Concat(changes, volumes))
+	}
+	return plan, nil
 }
 
 // unchanged returns the image as it was read, and every change to make to that.

@@ -28,7 +28,7 @@ func TestFixThroughADockerfile(t *testing.T) {
 	check(err)
 	changes := []model.Change{{Op: model.OpShare, Path: "/data", Access: model.Write}}
 	derived, err := built.Derive("vendor:1", changes)
-	if want := "FROM vendor:1\nUSER 0\nRUN chmod g+w /data\nUSER 5\n"; string(derived) != want {
+	if want := "FROM vendor:1\n# OpenShift runs this as an arbitrary UID in group 0: give that group access.\nUSER 0\nRUN chmod g+w /data\nUSER 5\n"; string(derived) != want {
 		t.Errorf("Derive gives %q, %v; want %q", derived, err, want)
 	}
 	if _, err := built.Rewrite(changes); err == nil {
@@ -59,5 +59,33 @@ func TestFixThroughADockerfile(t *testing.T) {
 	check(err)
 	if want := "the image base was not read: offline"; partial.Gap() != want {
 		t.Errorf("the gap is %q, want %q", partial.Gap(), want)
+	}
+}
+
+// buildah makes a missing VOLUME for root in any image that it builds, where CRI-O would have made it for the process.
+func TestADerivedImageGetsItsMissingVolumes(t *testing.T) {
+	vendor, err := mustReader(t, imagescan.Options{}).Read(t.Context(), testimage.MustParse(t, `
+		user 5
+		volume /data
+		program /bin/sh
+		program /bin/chmod
+		program /bin/chown
+		program /bin/mkdir`).Layout(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	changes := []model.Change{{Op: model.OpSetEnv, Name: "HOME", Value: "/tmp"}}
+	judged, err := vendor.With(changes)
+	derived, deriveErr := vendor.Derive("vendor:1", changes)
+	d := imagescan.Dockerfile{Path: "Dockerfile", Context: t.TempDir(), Text: derived}
+	d.Base = func(context.Context, string) (*imagescan.Image, error) { return vendor, nil }
+	written, modelErr := d.Model(t.Context())
+	if err := errors.Join(err, deriveErr, modelErr); err != nil {
+		t.Fatal(err)
+	}
+	for _, img := range []*imagescan.Image{judged, written} {
+		if dir, err := img.Stat("/data"); err != nil || dir.UID != 5 || dir.GID != 0 || dir.Mode != 0o775 {
+			t.Errorf("/data is %+v, %v, by\n%s", dir, err, derived)
+		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
-	"github.com/sccfit/sccfit/imagescan/internal/dockerfile/rewrite"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
@@ -20,7 +19,7 @@ func (img *Image) Rewrite(changes []model.Change) ([]model.Rewrite, error) {
 	case original.Stale() != "":
 		return nil, fmt.Errorf("rebuild the image from %s first: %s", original.Dockerfile(), original.Stale())
 	}
-	plan, err := rewrite.Apply(original.files, original.config, all)
+	plan, err := original.plan(all)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +34,7 @@ func (img *Image) Derive(ref string, changes []model.Change) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := rewrite.Apply(original.files, original.config, all)
+	plan, err := original.plan(all)
 	if err != nil {
 		return nil, err
 	}

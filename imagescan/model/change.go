@@ -77,6 +77,10 @@ type Change struct {
 	New       string `json:"new,omitempty"`
 }
 
+// KeepsVolumeChanges is the comment by which a Dockerfile says that its builder keeps
+// what the next RUN does in a VOLUME. Classic Docker and older buildah discard that.
+const KeepsVolumeChanges = "This changes a VOLUME, so it needs BuildKit, or buildah 1.37 (podman 5.2) or later."
+
 // Rewrite is the new content of a file on disk: a Dockerfile, or a file of its
 // build context.
 type Rewrite struct {

@@ -203,7 +203,8 @@ func (b *builder) stage(ctx context.Context, stage *Stage) (*state, error) {
 	}
 	var s *state
 	if parent == nil {
-		s = b.startFrom(ref, b.image(ctx, ref))
+		s = b.startFrom(ref, b.image(ctx, ref)).fork()
+		s.doubtMissingVolumes()
 	} else if s, err = b.stage(ctx, parent); err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 // maxContextEntries bounds what is listed of a context. The rest is unknown.
@@ -67,7 +68,7 @@ func openContext(dir, dockerfile string) (*buildContext, error) {
 		}
 		var patterns []string
 		if err == nil {
-			patterns, err = ignorefile.ReadAll(encodingOf(raw).NewDecoder().Reader(bytes.NewReader(raw)))
+			patterns, err = ignorefile.ReadAll(strings.NewReader(input.Text(raw)))
 		}
 		if err == nil {
 			c.ignore, err = patternmatcher.New(patterns)

@@ -3,6 +3,7 @@ package dockerfile
 import (
 	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/moby/buildkit/frontend/dockerfile/instructions"
@@ -48,6 +49,9 @@ func (s *state) run(ctx context.Context, step *Step, c *instructions.RunCommand)
 		}
 	}
 	// Classic Docker and older buildah discard what RUN does in a volume. BuildKit keeps it.
+	if slices.Contains(step.Node.PrevComment, model.KeepsVolumeChanges) {
+		return nil
+	}
 	for _, volume := range s.Config.Volumes {
 		found, _ := s.Files.Resolve(volume, tree.Lookup{})
 		for _, name := range Differences(before, s.Files, found.Path) {

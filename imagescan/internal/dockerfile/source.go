@@ -4,18 +4,16 @@
 package dockerfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/moby/buildkit/frontend/dockerfile/instructions"
 	"github.com/moby/buildkit/frontend/dockerfile/parser"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
+
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 // maxText is the size of the largest Dockerfile, or file of its context, that is read.
@@ -45,8 +43,6 @@ type Source struct {
 	Escape rune
 	Args   []*parser.Node // those before the first FROM
 	Stages []*Stage
-
-	encoding encoding.Encoding
 }
 
 // Stage is a FROM and the instructions that follow it.
@@ -65,13 +61,15 @@ func Parse(path string, raw []byte) (*Source, error) {
 			return nil, err
 		}
 	}
-	s := &Source{Path: path, Raw: raw, encoding: encodingOf(raw)}
-	text, err := s.encoding.NewDecoder().Bytes(raw)
-	if err != nil {
-		return nil, s.errorAt(0, err)
+	s, text := &Source{Path: path, Raw: raw}, input.Text(raw)
+	s.Lines, text = slices.Collect(strings.Lines(text)), strings.ReplaceAll(text, "\r\n", "\n")
+	switch {
+	case strings.Contains(text, "\x00"):
+		return nil, s.errorAt(0, errors.New("it holds NUL bytes; save it as UTF-8"))
+	case len(s.Lines) == 1 && strings.Contains(strings.TrimSpace(text), "\r"):
+		return nil, s.errorAt(0, errors.New("its lines end in CR alone, which no builder reads; save it with LF or CRLF"))
 	}
-	s.Lines = slices.Collect(strings.Lines(string(text)))
-	parsed, err := parser.Parse(strings.NewReader(strings.ReplaceAll(string(text), "\r\n", "\n")))
+	parsed, err := parser.Parse(strings.NewReader(text))
 	if err != nil {
 		return nil, s.errorAt(lineOf(err), err)
 	}
@@ -106,11 +104,6 @@ func (s *Source) add(node *parser.Node) error {
 	return nil
 }
 
-// Encode gives text the encoding and the byte-order mark of the source.
-func (s *Source) Encode(text string) ([]byte, error) {
-	return s.encoding.NewEncoder().Bytes([]byte(text))
-}
-
 func (s *Source) errorAt(line int, err error) error {
 	if placed, ok := errors.AsType[*Error](err); ok {
 		return placed
@@ -143,24 +136,8 @@ func withoutFlags(words []string) []string {
 	return words
 }
 
-func encodingOf(raw []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(raw, []byte{0xff, 0xfe}):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(raw, []byte{0xfe, 0xff}):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case bytes.HasPrefix(raw, []byte{0xef, 0xbb, 0xbf}):
-		return unicode.UTF8BOM
-	case len(raw) > 1 && raw[0] != 0 && raw[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case len(raw) > 1 && raw[0] == 0 && raw[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return encoding.Nop
-}
-
 func readText(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := input.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -1,14 +1,14 @@
 package shell
 
 import (
-	"errors"
 	"slices"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/quote"
 )
 
 // ExecForm is a container's command, and what its image has to guard it with.
@@ -43,7 +43,7 @@ func (in *Interpreter) isOwnCommand(fault model.Fault, argv []string) bool {
 }
 
 func siteOfArguments(argv []string) (site, bool) {
-	parsed := parseAs(source{text: commandText(argv)}, syntax.LangPOSIX)
+	parsed := parseAs(source{text: quote.Command(argv...)}, syntax.LangPOSIX)
 	if len(parsed.statements) != 1 {
 		return site{}, false
 	}
@@ -53,28 +53,6 @@ func siteOfArguments(argv []string) (site, bool) {
 	}
 	call, ok := at.stmt.Cmd.(*syntax.CallExpr)
 	return at, ok && len(call.Args) == len(argv)
-}
-
-// commandText spells arguments for a shell. It leaves out one that no shell can spell.
-func commandText(argv []string) string {
-	var words []string
-	for _, argument := range argv {
-		if word, err := quote(strings.ReplaceAll(argument, proc.Unknown, "?")); err == nil {
-			words = append(words, word)
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-// quote spells an argument for a POSIX shell. It fails for a control character.
-func quote(argument string) (string, error) {
-	// syntax.Quote takes any "=" for an assignment, which an option is not.
-	if option, value, ok := strings.Cut(argument, "="); ok && strings.HasPrefix(option, "--") {
-		option, optionErr := syntax.Quote(option, syntax.LangPOSIX)
-		value, valueErr := syntax.Quote(value, syntax.LangPOSIX)
-		return option + "=" + value, errors.Join(optionErr, valueErr)
-	}
-	return syntax.Quote(argument, syntax.LangPOSIX)
 }
 
 // argumentsOf reads back a line that is one simple command. Words that are spelled as in argv keep their values.
@@ -89,7 +67,7 @@ func argumentsOf(text string, argv []string) ([]string, bool) {
 	}
 	arguments := site{script: parsed, stmt: parsed.statements[0]}.words()
 	for i, word := range arguments {
-		if was := slices.IndexFunc(argv, func(argument string) bool { return commandText([]string{argument}) == word }); was >= 0 {
+		if was := slices.IndexFunc(argv, func(argument string) bool { return quote.Word(argument) == word }); was >= 0 {
 			arguments[i] = argv[was]
 		}
 	}
@@ -100,7 +78,8 @@ func argumentsOf(text string, argv []string) ([]string, bool) {
 // takes a shell. Without one, what the guard runs for other users is run for root too.
 func (e *edit) inExecForm(fault model.Fault, argv []string, hasShell bool) (repairs []model.Repair) {
 	offer := func(summary string, old, replacement []string) {
-		if proc.Known(strings.Join(slices.Concat(old, replacement), "")) {
+		// Neither a control character nor a value that is not known can be written.
+		if !strings.ContainsFunc(strings.Join(old, ""), func(r rune) bool { return !unicode.IsPrint(r) }) {
 			repairs = append(repairs, model.Repair{Summary: summary, Changes: append(slices.Clip(e.needs), model.ReplaceArguments(old, replacement))})
 		}
 	}
@@ -133,7 +112,7 @@ func (e *edit) inExecForm(fault model.Fault, argv []string, hasShell bool) (repa
 
 // withRest is a command whose last arguments stay outside the script, where the kubelet expands them as before.
 func withRest(start []string) string {
-	return strings.TrimSpace("exec "+commandText(start)) + ` "$@"`
+	return strings.TrimSpace("exec "+quote.Command(start...)) + ` "$@"`
 }
 
 // withoutCommonEnd keeps at least one word of old, by which it can be found.

@@ -1,24 +1,17 @@
 package rewrite
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/quote"
 )
 
 // plain matches a word that means the same to a shell and to a builder with no quotes.
 var plain = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// quote makes one word for a shell. Paths are absolute, so none looks like an option.
-func quote(word string) string {
-	if plain.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
 
 // command is a program with its options, and the quoted paths that it acts on.
 type command struct {
@@ -27,6 +20,22 @@ type command struct {
 }
 
 func (c command) String() string { return strings.Join(append([]string{c.head}, c.paths...), " ") }
+
+// width is the length of the longest line that is written unbroken.
+const width = 100
+
+// wrapped spells a long command with one argument on each line.
+func (c command) wrapped() string {
+	if len(c.String()) <= width || len(c.paths) == 1 {
+		return c.String()
+	}
+	return c.head + " " + strings.Join(c.paths, "\n      ")
+}
+
+// needsBash reports whether an argument is quoted as $'...', which sh does not know.
+func (c command) needsBash() bool {
+	return slices.ContainsFunc(c.paths, func(word string) bool { return strings.HasPrefix(strings.TrimPrefix(word, "-e "), "$'") })
+}
 
 // script is the commands of a RUN line. They use only what both GNU and BusyBox have.
 type script []command
@@ -37,8 +46,8 @@ func (s *script) add(head, name string) {
 	if i < 0 {
 		i, *s = len(*s), append(*s, command{head: head})
 	}
-	if !slices.Contains((*s)[i].paths, quote(name)) {
-		(*s)[i].paths = append((*s)[i].paths, quote(name))
+	if !slices.Contains((*s)[i].paths, quote.Word(name)) {
+		(*s)[i].paths = append((*s)[i].paths, quote.Word(name))
 	}
 }
 
@@ -59,13 +68,8 @@ func (p *Plan) scriptFor(texts []textEdit, steps []step) script {
 	}
 	for _, step := range steps {
 		switch step.Op {
-		case model.OpDropCapabilities: // cp copies no extended attribute, even with -p
-			cp := "cp -p"
-			if was := p.before.At(step.Path); was != nil && !was.Unsettled && was.UID == 0 && was.GID == 0 && was.Mode&^0o755 == 0 {
-				cp = "cp"
-			}
-			name, spare := quote(step.Path), quote(step.Path+".nocaps")
-			s = append(s, command{cp, []string{name, spare}}, command{"mv -f", []string{spare, name}})
+		case model.OpDropCapabilities:
+			s = append(s, p.dropCapabilities(step.Path)...)
 		case model.OpMakeDir:
 			made.add("mkdir -p", step.Path)
 		case model.OpMakeFile:
@@ -74,7 +78,7 @@ func (p *Plan) scriptFor(texts []textEdit, steps []step) script {
 			}
 			made.add("touch", step.Path)
 		case model.OpMakeLink:
-			s = append(s, command{"ln -s", []string{quote(step.Value), quote(step.Path)}})
+			s = append(s, command{"ln -s", []string{quote.Word(step.Value), quote.Word(step.Path)}})
 		case model.OpSetOwner:
 			owners.add("chown "+step.Value+":0", step.Path)
 		case model.OpSetMode:
@@ -90,6 +94,25 @@ func (p *Plan) scriptFor(texts []textEdit, steps []step) script {
 	}
 	slices.SortStableFunc(made, func(a, b command) int { return strings.Compare(a.head, b.head) }) // mkdir, then touch
 	return slices.Concat(s, made, owners, modes, groups, bits)
+}
+
+// dropCapabilities uses setcap where the image has it. Otherwise it copies the
+// file over itself: cp copies no extended attribute, even with -p.
+func (p *Plan) dropCapabilities(file string) script {
+	was, name, spare := p.before.At(file), quote.Word(file), quote.Word(file+".nocaps")
+	hasSetcap := slices.ContainsFunc(programDirs, func(dir string) bool {
+		_, err := p.before.Resolve(dir+"/setcap", tree.Lookup{})
+		return err == nil
+	})
+	cp := "cp -p"
+	switch {
+	case was == nil || was.Unsettled:
+	case hasSetcap:
+		return script{{"setcap -r", []string{name}}}
+	case was.UID == 0 && was.GID == 0 && was.Mode&^0o755 == 0:
+		cp = "cp"
+	}
+	return script{{cp, []string{name, spare}}, {"mv -f", []string{spare, name}}}
 }
 
 func recursion(s step) string {
@@ -112,55 +135,4 @@ func (p *Plan) chmodFor(s step) string {
 		return "chmod 0" + s.Mode.String()
 	}
 	return "chmod " + s.Mode.String()
-}
-
-// sedCommands edits a file by line number. Each line is looked for first, so
-// that the build fails if a newer base image has moved it.
-func sedCommands(text textEdit) script {
-	var checks script
-	var edits []string
-	before, name := numbered(text.before), quote(text.path)
-	next := 1 // the first line that is not yet accounted for
-	var added []string
-	for _, l := range append(slices.Clip(text.lines), line{number: len(before) + 1}) {
-		if l.number == 0 {
-			added = append(added, sedText.Replace(strings.TrimSuffix(l.text, "\n")))
-			continue
-		}
-		if next < l.number || len(added) > 0 {
-			anchor := min(next, len(before))
-			if anchor > 0 {
-				was := strings.TrimSpace(before[anchor-1].text)
-				checks = append(checks, command{fmt.Sprintf("sed -n %dp %s | grep -qF -e", anchor, name), []string{quote(was)}})
-			}
-			edits = append(edits, sedHunk(next, l.number, len(before), added)...)
-		}
-		next, added = l.number+1, nil
-	}
-	var words []string
-	for _, edit := range edits {
-		words = append(words, "-e", quote(edit))
-	}
-	return append(checks, command{"sed -i", append(words, name)})
-}
-
-var sedText = strings.NewReplacer(`\`, `\\`, "|", `\|`, "&", `\&`)
-
-// sedHunk puts the added lines in the place of those from first up to end.
-func sedHunk(first, end, total int, added []string) []string {
-	var edits []string
-	switch text := strings.Join(added, `\n`); {
-	case len(added) == 0:
-	case first < end:
-		edits = append(edits, fmt.Sprintf("%ds|.*|%s|", first, text))
-		first++
-	case first <= total:
-		edits = append(edits, fmt.Sprintf(`%ds|^|%s\n|`, first, text))
-	default:
-		edits = append(edits, fmt.Sprintf(`%ds|$|\n%s|`, total, text))
-	}
-	if first < end {
-		edits = append(edits, fmt.Sprintf("%d,%dd", first, end-1))
-	}
-	return edits
 }

@@ -23,6 +23,7 @@ func (w *writer) amendCopies() {
 	}
 	for _, name := range w.changed(slices.DeleteFunc(w.steps, func(s step) bool { return !w.canAmend(s) })) {
 		by, was, now := w.build.Copied[name].Step, w.before.At(name), w.Files.At(name)
+		w.explain(by.Node.StartLine - 1)
 		if was.UID != now.UID {
 			w.setFlag(by.Node, "chown", fmt.Sprintf("%d:%d", now.UID, now.GID))
 		} else if was.GID != now.GID {
@@ -30,7 +31,8 @@ func (w *writer) amendCopies() {
 			w.setFlag(by.Node, "chown", fmt.Sprintf("%s:%d", cmp.Or(user, fmt.Sprint(now.UID)), now.GID))
 		}
 		if was.Mode != now.Mode {
-			w.setFlag(by.Node, "chmod", now.Mode.String())
+			digits := cmp.Or(len(flagOf(by.Node, "chmod")), 4) // as many as it has
+			w.setFlag(by.Node, "chmod", fmt.Sprintf("%0*o", min(digits, 4), uint32(now.Mode)))
 		}
 	}
 	w.steps = rest
@@ -51,34 +53,35 @@ func (w *writer) canAmend(s step) bool {
 	})
 }
 
-// copyWhereRunFails makes changes by COPY where a RUN cannot: in an image with
-// no shell, and in a volume that an earlier image declared.
+// copyWhereRunFails makes changes by COPY where a RUN cannot: in an image with no
+// shell, and in a volume where the image's builder has discarded the work of a RUN.
 func (w *writer) copyWhereRunFails() error {
+	if lacking := w.lacks(w.scriptFor(nil, w.steps)); lacking != "" && len(w.steps) > 0 {
+		if err := w.addCopies(w.steps); err != nil {
+			return fmt.Errorf("the image has no %s, and %w", lacking, err)
+		}
+		w.steps = nil
+	}
+	discarded := func(s step) bool { return w.reaches(s, w.inheritedVolumes()) && w.inLastRun(s) }
+	if !slices.ContainsFunc(w.steps, discarded) {
+		return nil
+	}
+	if err := w.addCopies(slices.DeleteFunc(slices.Clone(w.steps), func(s step) bool { return !discarded(s) })); err != nil {
+		return fmt.Errorf("the image's builder discards what RUN does in a volume, and %w", err)
+	}
+	w.steps = slices.DeleteFunc(w.steps, discarded)
+	return nil
+}
+
+// inheritedVolumes are those whose VOLUME cannot be moved, as it is not in the final stage.
+func (w *writer) inheritedVolumes() []string {
 	volumes := slices.Clone(w.build.BaseVolumes)
 	for _, s := range w.build.Steps {
 		if s.Kind == "VOLUME" && !w.isOwn(s) {
 			volumes = append(volumes, s.Values...)
 		}
 	}
-	lacking := w.lacks(w.scriptFor(nil, w.steps))
-	if len(w.steps) == 0 || lacking == "" && !slices.ContainsFunc(w.steps, func(s step) bool { return w.reaches(s, volumes) }) {
-		return nil
-	}
-	steps, rest := w.steps, []step(nil)
-	if lacking == "" {
-		apart := func(s step) bool { return !w.reaches(s, volumes) }
-		steps = slices.DeleteFunc(slices.Clone(w.steps), apart)
-		rest = slices.DeleteFunc(slices.Clone(w.steps), func(s step) bool { return !apart(s) })
-	}
-	switch err := w.addCopies(steps); {
-	case err == nil:
-		w.steps = rest
-	case lacking != "":
-		return fmt.Errorf("the image has no %s, and %w", lacking, err)
-	default:
-		w.addAfter(w.endOf(w.place()), "# Changes in a volume last only with BuildKit, or buildah 1.37 and later."+w.eol)
-	}
-	return nil
+	return volumes
 }
 
 // copyLine is a COPY of sources that all end with one owner and mode in one directory.
@@ -134,8 +137,10 @@ func (w *writer) addCopies(steps []step) error {
 			return err
 		}
 	}
+	at := w.endOf(w.lastStep(changesFiles))
+	w.explain(at)
 	for _, line := range lines {
-		w.addAfter(w.endOf(w.lastStep(changesFiles)), w.copyInstruction(line))
+		w.addAfter(at, w.copyInstruction(line))
 	}
 	return nil
 }

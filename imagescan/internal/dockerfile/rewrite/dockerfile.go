@@ -22,7 +22,8 @@ type writer struct {
 	texts    []textEdit
 	steps    []step
 	rewrites []model.Rewrite
-	userDone bool // an added USER has the last word
+	userDone bool   // an added USER has the last word
+	reason   string // the comment that the first change is still to get
 }
 
 // Rewrite returns the Dockerfile and the files of its context that change. The
@@ -32,6 +33,7 @@ func (p *Plan) Rewrite(build *dockerfile.Build) ([]model.Rewrite, error) {
 	w.texts = slices.DeleteFunc(w.texts, w.editSource)
 	w.steps = slices.DeleteFunc(w.steps, w.dropSetcap)
 	w.steps = slices.DeleteFunc(w.steps, w.isWritten)
+	w.reason = w.describe()
 	w.amendCopies()
 	if err := w.copyWhereRunFails(); err != nil {
 		return nil, err
@@ -42,10 +44,7 @@ func (p *Plan) Rewrite(build *dockerfile.Build) ([]model.Rewrite, error) {
 	w.writeEnv()
 	w.writeUser()
 	w.writeCommand()
-	after, err := w.bytes()
-	if err != nil {
-		return nil, err
-	}
+	after := w.bytes()
 	if bytes.Equal(after, build.Source.Raw) {
 		return w.rewrites, nil
 	}
@@ -85,9 +84,11 @@ func (w *writer) endOf(i int) int {
 
 // isWritten reports whether the last RUN makes a change already. The model
 // cannot show that where it does not know what the modes were before.
-func (w *writer) isWritten(s step) bool {
+func (w *writer) isWritten(s step) bool { return w.isGuess(s) && w.inLastRun(s) }
+
+func (w *writer) inLastRun(s step) bool {
 	last := w.lastStep(is("RUN"))
-	if last < 0 || w.lastToTouch([]step{s}, nil) > last || !w.isGuess(s) {
+	if last < 0 || w.lastToTouch([]step{s}, nil) > last {
 		return false
 	}
 	text := ""
@@ -102,10 +103,12 @@ func (w *writer) isWritten(s step) bool {
 	})
 }
 
+var programDirs = []string{"/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin"}
+
 // lacks names a program that the image is known not to have, of those that a script needs.
 func (w *writer) lacks(s script) string {
 	for _, tool := range s.tools() {
-		if !slices.ContainsFunc([]string{"/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin"}, func(dir string) bool {
+		if !slices.ContainsFunc(programDirs, func(dir string) bool {
 			_, err := w.before.Resolve(path.Join(dir, tool), tree.Lookup{})
 			return (err == nil || errors.Is(err, tree.ErrUnknown)) && (tool != "sh" || dir == "/bin")
 		}) {

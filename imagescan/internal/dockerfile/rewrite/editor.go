@@ -10,6 +10,7 @@ import (
 	"github.com/moby/buildkit/frontend/dockerfile/parser"
 
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 // editor changes a Dockerfile line by line, in its own style. Line numbers
@@ -101,7 +102,7 @@ func (e *editor) literal(value string) string {
 	return `"` + strings.NewReplacer(escape, escape+escape, `"`, escape+`"`, "$", escape+"$").Replace(value) + `"`
 }
 
-func (e *editor) bytes() ([]byte, error) {
+func (e *editor) bytes() []byte {
 	var text strings.Builder
 	text.WriteString(strings.Join(e.added[0], ""))
 	for i, line := range e.lines {
@@ -111,9 +112,9 @@ func (e *editor) bytes() ([]byte, error) {
 		text.WriteString(strings.Join(e.added[i+1], ""))
 	}
 	if text.String() == strings.Join(e.source.Lines, "") {
-		return e.source.Raw, nil
+		return e.source.Raw
 	}
-	return e.source.Encode(text.String())
+	return input.Encode(text.String(), e.source.Raw)
 }
 
 // execForm spells words as a JSON array.

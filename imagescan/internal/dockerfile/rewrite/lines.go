@@ -16,6 +16,9 @@ type textEdit struct {
 	lines         []line // afterwards
 }
 
+// isNew reports whether a change wrote the line with that index.
+func (t textEdit) isNew(i int) bool { return t.lines[i].number == 0 }
+
 // line is a line of a file that is being edited.
 type line struct {
 	text   string // with its line end

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
@@ -28,6 +27,9 @@ func (w *writer) addRun() error {
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(w.paths(), func(s step) bool { return w.reaches(s, w.inheritedVolumes()) }) {
+		run = "# " + model.KeepsVolumeChanges + w.eol + run
+	}
 	added := []string{run}
 	if !w.isRootAfter(at) {
 		added = []string{w.instruction("USER", "0"), run}
@@ -44,6 +46,7 @@ func (w *writer) addRun() error {
 			added = append(added, w.take(s.Node))
 		}
 	}
+	w.explain(w.endOf(at))
 	w.addAfter(w.endOf(at), added...)
 	return nil
 }
@@ -172,10 +175,9 @@ func (w *writer) numeric(user string) string {
 // runLine spells the commands. The exec form serves where SHELL is not a POSIX
 // shell, or a name would not survive in a line of a Dockerfile.
 func (w *writer) runLine(commands script, at int) (string, error) {
-	const width = 100
-	var texts []string
+	var texts, wrapped []string
 	for _, c := range commands {
-		texts = append(texts, c.String())
+		texts, wrapped = append(texts, c.String()), append(wrapped, c.wrapped())
 	}
 	shell := w.was.Shell
 	if s := w.latest("SHELL", at); s != nil {
@@ -183,12 +185,12 @@ func (w *writer) runLine(commands script, at int) (string, error) {
 	}
 	line := strings.Join(texts, " && ")
 	switch {
-	case !utf8.ValidString(line):
-		return "", errors.New("a Dockerfile cannot hold a name or a line that is not UTF-8")
+	case slices.ContainsFunc(commands, command.needsBash):
+		return "", errors.New("a Dockerfile cannot hold a name or a line that has a control character, or is not UTF-8")
 	case !fitsLine(line) || len(shell) > 0 && !slices.Contains([]string{"sh", "ash", "bash", "dash"}, path.Base(shell[0])):
 		line = execForm("/bin/sh", "-c", line)
 	case len(line) > width:
-		line = strings.Join(texts, "\n && ")
+		line = strings.Join(wrapped, "\n && ")
 	}
 	return w.instruction("RUN", line), nil
 }

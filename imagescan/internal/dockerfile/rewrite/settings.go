@@ -26,13 +26,13 @@ func (w *writer) writeEnv() {
 			return s.Kind == "ENV" && slices.ContainsFunc(s.Values, func(v string) bool { return strings.HasPrefix(v, name+"=") })
 		})
 		if last > settled && w.isOwn(w.build.Steps[last]) && len(w.build.Steps[last].Values) == 1 {
-			w.setArguments(w.build.Steps[last].Node, pair)
+			w.respell(w.build.Steps[last].Node, pair)
 			continue
 		}
 		pairs, at = append(pairs, pair), max(at, last)
 	}
 	if len(pairs) > 0 {
-		w.addAfter(w.endOf(at), w.instruction("ENV", strings.Join(pairs, " ")))
+		w.insert(w.endOf(at), w.instruction("ENV", strings.Join(pairs, " ")))
 	}
 }
 
@@ -43,10 +43,10 @@ func (w *writer) writeUser() {
 	}
 	last := w.lastStep(is("USER"))
 	if last >= 0 && w.isOwn(w.build.Steps[last]) && w.lastStep(w.needsOldUser) < last && !w.runFollows(last) {
-		w.setArguments(w.build.Steps[last].Node, w.Config.User)
+		w.respell(w.build.Steps[last].Node, w.Config.User)
 		return
 	}
-	w.addAfter(w.endOf(max(last, w.lastStep(changesFiles))), w.instruction("USER", w.Config.User))
+	w.insert(w.endOf(max(last, w.lastStep(changesFiles))), w.instruction("USER", w.Config.User))
 }
 
 // needsOldUser reports whether a step would go differently under the new USER.
@@ -80,7 +80,7 @@ func (w *writer) writeCommand() {
 func (w *writer) setCommand(keyword string, argv []string) bool {
 	last := w.lastStep(is(keyword))
 	if last < 0 || !w.isOwn(w.build.Steps[last]) {
-		w.addAfter(w.endOf(len(w.build.Steps)-1), w.instruction(keyword, execForm(argv...)))
+		w.insert(w.endOf(len(w.build.Steps)-1), w.instruction(keyword, execForm(argv...)))
 		return false
 	}
 	node, text := w.build.Steps[last].Node, ""
@@ -91,6 +91,6 @@ func (w *writer) setCommand(keyword string, argv []string) bool {
 		strings.HasPrefix(text, "[") || strings.HasSuffix(text, string(w.source.Escape)) {
 		text = execForm(argv...)
 	}
-	w.setArguments(node, text)
+	w.respell(node, text)
 	return true
 }

@@ -1,13 +1,14 @@
 package rewrite
 
 import (
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
+	"github.com/sccfit/sccfit/imagescan/internal/shell"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/input"
 )
 
 // editSource makes an edit where the file's text comes from, if the image has
@@ -25,8 +26,8 @@ func (w *writer) editSource(text textEdit) bool {
 			return false // the other copy would change too
 		}
 	}
-	before, err := os.ReadFile(from.Disk)
-	after := text.after
+	before, err := input.ReadFile(from.Disk)
+	after := shell.Unfold(text.after, text.isNew)
 	switch {
 	case err != nil:
 		return false

@@ -1,0 +1,24 @@
+package rewrite
+
+import (
+	"strings"
+
+	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
+	"github.com/sccfit/sccfit/imagescan/model"
+)
+
+// ChangesModes reports whether the plan makes an entry, or sets an owner or a mode.
+func (p *Plan) ChangesModes() bool { return len(p.steps) > 0 }
+
+// MissingVolumes returns the changes that make each missing VOLUME directory, for
+// the image's user and for group 0. CRI-O would make it for the process, but buildah
+// gets there first, and makes it for root alone.
+func (p *Plan) MissingVolumes() (changes []model.Change) {
+	name, _, _ := strings.Cut(p.Config.User, ":")
+	uid, _ := account.Load(p.Files).UID(name) // or else root
+	for _, dir := range dockerfile.MissingVolumes(p.before, p.was) {
+		changes = append(changes, model.Change{Op: model.OpMakeDir, Path: dir}, model.Change{Op: model.OpSetOwner, Path: dir, Value: account.Decimal(uid)})
+	}
+	return changes
+}
