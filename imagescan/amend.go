@@ -41,6 +41,12 @@ func (r *Reader) Amend(ctx context.Context, from string, changes []model.Change,
 	return source.Digest(bundle.Manifest).String(), nil
 }
 
+// CheckDestination finds what Amend would refuse of a destination, short of contacting a registry. It writes nothing.
+func (r *Reader) CheckDestination(destination string) error {
+	_, err := r.destination(destination)
+	return err
+}
+
 func (r *Reader) destination(to string) (func(context.Context, *source.Bundle) error, error) {
 	switch transport, rest, _ := strings.Cut(to, ":"); transport {
 	case "oci":
@@ -48,7 +54,7 @@ func (r *Reader) destination(to string) (func(context.Context, *source.Bundle) e
 		if dir == "" {
 			return nil, errors.New("oci: needs a directory to write to")
 		}
-		return func(_ context.Context, bundle *source.Bundle) error { return bundle.WriteLayout(dir, tag) }, nil
+		return func(_ context.Context, bundle *source.Bundle) error { return bundle.WriteLayout(dir, tag) }, source.CheckLayout(dir)
 	case "oci-archive", "docker-archive":
 		return nil, errors.New("an archive cannot be written; write to oci:DIR, and convert that with skopeo copy")
 	}

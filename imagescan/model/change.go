@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -87,6 +88,9 @@ type Rewrite struct {
 	Path          string
 	Before, After []byte
 }
+
+// ChangesVolume reports whether the new text is a Dockerfile that only some builders carry out.
+func (r Rewrite) ChangesVolume() bool { return bytes.Contains(r.After, []byte(KeepsVolumeChanges)) }
 
 // EditCommand returns argv with the changes that edit a command applied, and
 // reports whether any did apply. Of changes that overlap, one is applied.

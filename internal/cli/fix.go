@@ -57,7 +57,7 @@ Exit status: 0 every workload that needs a remedy has one; 1 one has none;
   SCCFIT fix deploy/ --only statefulset/db --remedy nonroot
 
   # Repair a vendor's image with one added layer, and no builder
-  SCCFIT fix vendor.example/app:3 --amend quay.io/shop/app:3-openshift`),
+  SCCFIT fix vendor.example/app:3 --amend quay.io/shop/app:3-openshift --write`),
 	}
 	f := &fixing{terminal: terminal, input: addInputFlags(command, terminal), runs: addRunFlags(command, terminal)}
 	flags, search := command.Flags(), &f.input.config.Remedies
@@ -67,7 +67,7 @@ Exit status: 0 every workload that needs a remedy has one; 1 one has none;
 	flags.BoolVar(&search.KeepAccount, "keep-account", false, "grant to a workload's service account even if it is default, or shared")
 	flags.StringArrayVar(&f.only, "only", nil, "fix just this workload (`KIND/NAME`)")
 	flags.StringVar(&f.options.Overlay, "overlay", "", "put the changes in a new kustomize overlay in `DIR`, and leave the base alone")
-	flags.StringArrayVar(&f.amend, "amend", nil, "write the image REF with one added layer to a new tag, or to oci:DIR (`[REF=]DESTINATION`)")
+	flags.StringArrayVar(&f.amend, "amend", nil, "with --write, write the image REF with one added layer to a new tag, or to oci:DIR (`[REF=]DESTINATION`)")
 	complete(command, "remedy", remedy.IDs())
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		if search.Want != "" && !slices.Contains(remedy.IDs(), search.Want) {
@@ -100,7 +100,8 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	if err != nil {
 		return err
 	}
-	if choices, err = f.amendImages(ctx, s, choices); err != nil {
+	amendments, err := f.takeAmendments(s, choices)
+	if err != nil {
 		return err
 	}
 	changes := &edit.Changeset{}
@@ -109,9 +110,13 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 			return err
 		}
 	}
+	if err := f.amendImages(ctx, s, amendments); err != nil {
+		return err
+	}
 	if err := f.carryOut(ctx, changes); err != nil {
 		return err
 	}
+	f.concludeAmendments(amendments)
 	for _, problem := range s.Inventory.Problems {
 		f.say("not read: %s: %s", problem.Source, problem.Message)
 	}

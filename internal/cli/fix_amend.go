@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/edit"
@@ -11,40 +12,94 @@ import (
 	"github.com/sccfit/sccfit/internal/scan"
 )
 
-// amendImages carries out, with no builder, the image edits that --amend names,
-// and returns the choices without them.
-func (f *fixing) amendImages(ctx context.Context, s *scan.Scan, choices []edit.Choice) ([]edit.Choice, error) {
-	changes := map[string][]model.Change{}
+// amendment is an image that gets its changes as one added layer, with no builder.
+type amendment struct {
+	scan.Link
+	changes []model.Change
+	digest  string // once it has been written
+
+	// podNeeds are the parts of a remedy that no layer can hold, for an image that came without a pod.
+	podNeeds []string
+}
+
+// takeAmendments takes out of the choices the image edits that --amend names.
+func (f *fixing) takeAmendments(s *scan.Scan, choices []edit.Choice) ([]*amendment, error) {
 	var refs []string
 	for _, choice := range choices {
 		for _, image := range choice.Remedy.Images {
-			if changes[image.Image] == nil {
+			if !slices.Contains(refs, image.Image) {
 				refs = append(refs, image.Image)
 			}
-			changes[image.Image] = append(changes[image.Image], image.Changes...)
 		}
 	}
-	links := make([]scan.Link, len(f.amend))
-	for i, text := range f.amend {
-		switch links[i] = parseLink(text); {
-		case links[i].Ref == "" && len(refs) > 1:
+	var amendments []*amendment
+	for _, text := range f.amend {
+		a := &amendment{Link: parseLink(text)}
+		switch {
+		case a.Ref == "" && len(refs) > 1:
 			return nil, fmt.Errorf("--amend %s: several images change; say which, as in --amend %s=%[1]s", text, refs[0])
-		case links[i].Ref == "" && len(refs) == 1:
-			links[i].Ref = refs[0]
-		case changes[links[i].Ref] == nil:
+		case a.Ref == "" && len(refs) == 1:
+			a.Ref = refs[0]
+		case !slices.Contains(refs, a.Ref):
 			return nil, fmt.Errorf("--amend %s: no chosen remedy changes that image; --remedy image chooses those that do", text)
 		}
-	}
-	for _, link := range links {
-		digest, err := s.Images.Reader().Amend(ctx, s.Images.Source(link.Ref), changes[link.Ref], link.To)
-		if err != nil {
-			return nil, fmt.Errorf("amending %s: %w", link.Ref, err)
+		if err := s.Images.Reader().CheckDestination(a.To); err != nil {
+			return nil, fmt.Errorf("--amend %s: %w", text, err)
 		}
-		f.say("Wrote %s (%s). Use it in place of %s.", link.To, digest, link.Ref)
-		for i := range choices {
-			plan := &choices[i].Remedy
-			plan.Images = slices.DeleteFunc(slices.Clone(plan.Images), func(image result.ImageEdit) bool { return image.Image == link.Ref })
+		for _, choice := range choices {
+			a.add(choice)
+		}
+		amendments = append(amendments, a)
+	}
+	for i := range choices {
+		choices[i].Remedy.Images = slices.DeleteFunc(slices.Clone(choices[i].Remedy.Images), func(image result.ImageEdit) bool {
+			return slices.ContainsFunc(amendments, func(a *amendment) bool { return a.Ref == image.Image })
+		})
+	}
+	return amendments, nil
+}
+
+func (a *amendment) add(choice edit.Choice) {
+	for _, image := range choice.Remedy.Images {
+		if image.Image != a.Ref {
+			continue
+		}
+		a.changes = append(a.changes, image.Changes...)
+		if choice.Workload != nil {
+			continue
+		}
+		for _, field := range choice.Remedy.Fields {
+			a.podNeeds = append(a.podNeeds, strings.TrimSpace(fmt.Sprintf("%s %s %s", field.Op, field.Path, field.Value)))
+		}
+		if grant := choice.Remedy.Grant; grant != nil {
+			a.podNeeds = append(a.podNeeds, "a grant of "+grant.SCC)
 		}
 	}
-	return choices, nil
+}
+
+// amendImages writes or pushes each image, if --write is given.
+func (f *fixing) amendImages(ctx context.Context, s *scan.Scan, amendments []*amendment) (err error) {
+	for _, a := range amendments {
+		if !f.write {
+			break
+		}
+		if a.digest, err = s.Images.Reader().Amend(ctx, s.Images.Source(a.Ref), a.changes, a.To); err != nil {
+			return fmt.Errorf("amending %s: %w", a.Ref, err)
+		}
+	}
+	return nil
+}
+
+// concludeAmendments has the last word, since a new image alone may not be the whole remedy.
+func (f *fixing) concludeAmendments(amendments []*amendment) {
+	for _, a := range amendments {
+		if a.digest == "" {
+			f.say("%s would be written: %s with one added layer. Add --write to write it.", a.To, a.Ref)
+		} else {
+			f.say("Wrote %s (%s). Use it in place of %s.", a.To, a.digest, a.Ref)
+		}
+		if len(a.podNeeds) > 0 {
+			f.say("The image alone is not enough. A pod that runs it still needs: %s.", strings.Join(a.podNeeds, "; "))
+		}
+	}
 }

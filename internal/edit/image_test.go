@@ -44,7 +44,7 @@ func TestChoicesForOneDockerfileAreMerged(t *testing.T) {
 		t.Fatalf("got %s, %v", report(changes), err)
 	}
 	first, second, _ := strings.Cut(string(changes.Files[0].After), "AS two")
-	if strings.Count(first, "USER 1\n") != 1 || !strings.Contains(first, "HOME=/tmp") || second != "\nUSER 2\n" {
+	if strings.Count(first, "USER 1\n") != 1 || !strings.Contains(first, "HOME=/tmp") || !strings.HasSuffix(second, ".\nUSER 2\n") {
 		t.Errorf("got %s", report(changes))
 	}
 }
@@ -57,7 +57,7 @@ func TestAnInlineDockerfileIsEditedInItsBuildConfig(t *testing.T) {
 	build := source.Load([]string{"."}, source.Options{}).Builds[0]
 	image := modelOf(t, imagescan.Dockerfile{Path: build.Dockerfile, Text: build.Inline})
 	changes, err := Plan([]Choice{imageChoice(image, setUser("1001"))}, Options{})
-	if err != nil || string(changes.Files[0].After) != strings.Replace(config, "USER app", "USER 1001", 1) {
+	if err != nil || string(changes.Files[0].After) != strings.Replace(config, "USER app", "# OpenShift runs this as an arbitrary UID in group 0: use a numeric USER.\n      USER 1001", 1) {
 		t.Errorf("got %s, %v", report(changes), err)
 	}
 }

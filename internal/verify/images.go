@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/layout"
@@ -114,11 +115,13 @@ func (b *bench) edit(ctx context.Context, before *stock, edit result.ImageEdit) 
 		if err != nil {
 			return &stock{err: err}
 		}
-		built := b.build(ctx, dockerfile, rewrites, nil)
-		if b.Network || !errors.As(built.err, new(*buildError)) {
+		if !b.engine.KeepsVolumeChanges() && slices.ContainsFunc(rewrites, model.Rewrite.ChangesVolume) {
+			b.differs("%s discards what RUN does in a volume, so the changes were added to the built image as a layer", b.engine)
+		} else if built := b.build(ctx, dockerfile, rewrites, nil); b.Network || !errors.As(built.err, new(*buildError)) {
 			return built
+		} else {
+			b.differs("%s does not build without --network, so the changes were added to the built image as a layer", dockerfile.Path)
 		}
-		b.differs("%s does not build without --network, so the changes were added to the built image as a layer", dockerfile.Path)
 	}
 	b.Progress("adding a layer to " + edit.Image)
 	amended := b.copy(ctx, before.source, edit.Changes)

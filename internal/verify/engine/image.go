@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/layout"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"k8s.io/apimachinery/pkg/util/version"
 )
 
 // Load gives the engine an image as localhost/NAME:latest. dir is a scratch layout that holds
@@ -85,6 +86,12 @@ func (e *Engine) Build(ctx context.Context, build Build, archive string) error {
 		return err
 	}
 	return e.Save(ctx, build.Tag, archive)
+}
+
+// KeepsVolumeChanges reports whether a build keeps what a RUN does in a VOLUME.
+func (e *Engine) KeepsVolumeChanges() bool {
+	release, err := version.ParseGeneric(e.Version)
+	return e.Name == Docker || err != nil || release.AtLeast(version.MajorMinor(5, 2))
 }
 
 func (e *Engine) build(ctx context.Context, build Build) error {

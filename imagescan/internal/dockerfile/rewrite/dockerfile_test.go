@@ -147,7 +147,7 @@ func TestRewriteEditsTheContext(t *testing.T) {
 func TestRewriteKeepsTheEncoding(t *testing.T) {
 	encode := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String
 	before, _ := encode("FROM base\r\nUSER app\r\n")
-	want, _ := encode("FROM base\r\n# OpenShift runs this as an arbitrary UID in group 0: make USER match.\r\nUSER 1\r\n")
+	want, _ := encode("FROM base\r\n# OpenShift runs this as an arbitrary UID in group 0: use a numeric USER.\r\nUSER 1\r\n")
 	_, rewrites, err := rewriteOf(dockerfiletest.New(t, t.TempDir(), before, nil).Model(), []model.Change{{Op: model.OpSetUser, Value: "1"}})
 	if err != nil || len(rewrites) != 1 || string(rewrites[0].After) != want {
 		t.Errorf("got %q, %v", rewrites, err)

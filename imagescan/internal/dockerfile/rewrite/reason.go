@@ -44,7 +44,7 @@ func (w *writer) describe() string {
 	case w.was.User == "" || strings.HasPrefix(was+":", "0:"):
 		clauses = []string{"it needs no root"}
 	default:
-		clauses = []string{"make USER match"}
+		clauses = []string{"use a numeric USER"}
 	}
 	return "# OpenShift runs this as an arbitrary UID in group 0: " + strings.Join(clauses, ", ") + "."
 }

@@ -77,19 +77,32 @@ func Content(data []byte) func() (io.ReadCloser, error) {
 	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
 }
 
+// CheckLayout fails unless dir is missing, empty or an OCI layout.
+func CheckLayout(dir string) error {
+	_, err := readIndex(dir)
+	return err
+}
+
 func readIndex(dir string) (*v1.IndexManifest, error) {
-	raw, err := readFile(directory(dir), layoutIndex)
-	if !errors.Is(err, fs.ErrNotExist) {
-		if err != nil {
-			return nil, err
-		}
-		return v1.ParseIndexManifest(bytes.NewReader(raw))
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
-	entries, _ := os.ReadDir(dir) // it need not exist
+	foreign := fmt.Errorf("%s is neither empty nor an OCI layout; choose another directory", dir)
 	if len(entries) > 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == layoutMarker }) {
-		return nil, fmt.Errorf("%s is neither empty nor an OCI layout", dir)
+		return nil, foreign
 	}
-	return &v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex}, nil
+	raw, err := readFile(directory(dir), layoutIndex)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	index, err := v1.ParseIndexManifest(bytes.NewReader(raw))
+	if err != nil || index.SchemaVersion != 2 {
+		return nil, foreign
+	}
+	return index, nil
 }
 
 // writeFile makes a file appear whole or not at all.
