@@ -6,6 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
 // maxStepText is how much of a statement a report quotes.
@@ -71,10 +72,7 @@ func (sc *script) step(node syntax.Node) model.Step {
 		step = model.Step{Line: int(node.Pos().Offset())}
 	} else {
 		text, _, _ := strings.Cut(strings.ReplaceAll(sc.slice(node.Pos(), node.End()), "\\\n", " "), "\n")
-		step.Text = strings.TrimRight(strings.Join(strings.Fields(text), " "), "; ")
-		if runes := []rune(step.Text); len(runes) > maxStepText {
-			step.Text = string(runes[:maxStepText-3]) + "..."
-		}
+		step.Text = secret.Shorten(strings.TrimRight(strings.Join(strings.Fields(text), " "), "; "), maxStepText)
 	}
 	sc.steps[node] = step
 	return step

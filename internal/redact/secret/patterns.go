@@ -23,9 +23,9 @@ const (
 var patterns = compileOnce(
 	`-----BEGIN [A-Z ]*PRIVATE KEY-----((?s).+?)(?:-----END|$)`,
 	`://[^\s/:@]*:([^\s/]+)@`,
-	`://[^\s/:@]*:(\d*[^\s/@\d][^\s@]*|[^\s@]*(?-i:[^\s@a-z\d._/:-])[^\s@]*)@[\w.-]+(?::\d+)?(?:[\s/"'?,;]|$)`, // with a slash; a port and a path are not that
-	`://([^\s/:@]{12,})@`,                             // a token as the user
-	`://[^\s/:@]+:([^\s/@]*[^\s/@\d.][^\s/@]*)\.\.\.`, // shortened before its @
+	`://[^\s/:@]*:(\d*[^\s/@\d][^\s@]*|[^\s@]*(?-i:[^\s@a-z\d._/:-])[^\s@]*)@`, // with a slash; a port and a path are not that
+	`://([^\s/:@]{12,})@`,                                                      // a token as the user
+	`://[^\s/:@]+:([^\s/@]*[^\s/@\d.][^\s/@]*)\.\.\.`,                          // shortened before its @
 	`(?:^|[\s"'=])[\w.-]+:([^\s/@:]+)@(?:[\w-]+\.[\w.:-]+/|tcp\()`,
 	`\bauthorization["']?\s*[:=]\s*["']?(?:(?:basic|bearer|token) +)?([^\s"']+)`,
 	`\bbearer +([\w.~+/=-]{8,})`,

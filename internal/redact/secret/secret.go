@@ -76,3 +76,21 @@ func (k *Known) Add(name, value string) {
 
 // Mask is the function Mask, with these values.
 func (k Known) Mask(text string) string { return Mask(text, k...) }
+
+// Shorten cuts a text to at most the given number of bytes, and between words: Mask would not know half a secret.
+func Shorten(text string, most int) string {
+	const more = "..."
+	if len(text) <= most {
+		return text
+	}
+	end := strings.LastIndexAny(text[:most-len(more)], " \t\n")
+	if end < 0 { // a command's first word is its program
+		return strings.ToValidUTF8(text[:most-len(more)], "") + more
+	}
+	return text[:end] + " " + more
+}
+
+var login = regexp.MustCompile(`^(\w+://)?.*@`)
+
+// WithoutLogin returns a server's address with no USER:PASSWORD@ in it.
+func WithoutLogin(address string) string { return login.ReplaceAllString(address, "$1") }

@@ -65,3 +65,12 @@ func TestKnownValuesAreMaskedWhereverTheyStand(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestShorteningLeavesNoHalfOfASecret(t *testing.T) {
+	const line = "app --port 80 amqp://u:a/Hush1@mq Hush1x9Kp2Lm4 --password 'a Hush1' tiger-Hush1 serve"
+	for most := 4; most <= len(line); most++ {
+		if short := secret.Shorten(line, most); len(short) > most || strings.Contains(secret.Mask(short, "tiger-Hush1"), "Hu") {
+			t.Errorf("%d: %s", most, short)
+		}
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
 const maxLength = 72
@@ -44,10 +46,7 @@ func Shorten(createdBy string) string {
 	}
 	line := []rune(strings.TrimSpace(keyword + " " + rest))
 	line = slices.DeleteFunc(line, func(r rune) bool { return !unicode.IsPrint(r) })
-	if len(line) > maxLength {
-		return strings.TrimSpace(string(line[:maxLength-3])) + "..."
-	}
-	return string(line)
+	return secret.Shorten(string(line), maxLength)
 }
 
 // split finds a step's instruction. A step that no Dockerfile made has none.

@@ -19,7 +19,7 @@ func TestShorten(t *testing.T) {
 		"bazel build //app":                  "bazel build //app",
 		"/bin/sh -c echo \x1b[2Jhi":          "RUN echo [2Jhi",
 		"/bin/sh -c #(nop) COPY file:" + strings.Repeat("a", 64) + " in /app ": "COPY ... /app",
-		"/bin/sh -c " + strings.Repeat("é", 100):                               "RUN " + strings.Repeat("é", 65) + "...",
+		"/bin/sh -c run " + strings.Repeat("é", 100):                           "RUN run ...",
 
 		"/bin/sh -c #(nop)  ENV TOKEN=secret B=c":            "ENV TOKEN",
 		"/bin/sh -c #(nop) ENV TOKEN secret":                 "ENV TOKEN",
