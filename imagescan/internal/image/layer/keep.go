@@ -3,7 +3,6 @@ package layer
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -29,10 +28,6 @@ var (
 		".pyi", ".rs", ".rst", ".scss", ".svg",
 	}
 	libraryDirs = []string{"/node_modules/", "/site-packages/", "/dist-packages/", "/lib/python", "/gems/", "/vendor/", "/share/doc/"}
-	secretFiles = []string{
-		"/shadow", "/shadow-", "/gshadow", "/gshadow-", "/.netrc", "/.pgpass", "/.git-credentials", "/.dockercfg",
-		"/.docker/config.json", "/.aws/credentials", "/.kube/config",
-	}
 )
 
 // worthKeeping judges a text file by its name and its first bytes, given how
@@ -41,7 +36,7 @@ func worthKeeping(e *entry, head []byte, kept int64) bool {
 	switch {
 	case e.size > maxText, kept+e.size > textBudget:
 		return false
-	case slices.ContainsFunc(secretFiles, func(name string) bool { return strings.HasSuffix(e.path, name) }):
+	case isLoginFile(e.path) && !isScript(head):
 		return false
 	case isScript(head), strings.HasPrefix(e.path, "/etc/"):
 		return true
@@ -58,20 +53,4 @@ func isScript(head []byte) bool { return bytes.HasPrefix(head, []byte("#!")) }
 
 func isBinary(head []byte) bool {
 	return !isScript(head) && (bytes.IndexByte(head, 0) >= 0 || bytes.HasPrefix(head, []byte("\x7fELF")))
-}
-
-// keyBody is what follows the first line of a PEM or PGP key, in a file of its
-// own or quoted in JSON, YAML or a script. Code that only names that line has none.
-var keyBody = regexp.MustCompile(`^(?: BLOCK)?-----(?s:.){0,200}?[A-Za-z0-9+/]{40}`)
-
-func holdsPrivateKey(text []byte) bool {
-	if bytes.HasPrefix(text, []byte("PuTTY-User-Key-File")) {
-		return true
-	}
-	for found := true; found; {
-		if _, text, found = bytes.Cut(text, []byte("PRIVATE KEY")); found && keyBody.Match(text[:min(len(text), 256)]) {
-			return true
-		}
-	}
-	return false
 }

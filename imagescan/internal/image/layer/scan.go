@@ -105,6 +105,7 @@ func (s *scanner) readContent(e *entry, content io.Reader) error {
 	if text := whole[start:]; bytes.IndexByte(text, 0) >= 0 || holdsPrivateKey(text) {
 		return nil
 	}
+	blankLogins(e.path, whole[start:])
 	e.kind, e.frame, e.offset = textFile, s.textFrames, uint32(start)
 	s.text, s.kept = whole, s.kept+e.size
 	if len(s.text) >= frameTarget {
