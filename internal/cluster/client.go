@@ -21,6 +21,8 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
 // Client is a connection to an API server. It is safe for concurrent use.
@@ -28,10 +30,10 @@ type Client struct {
 	Name      string // the kubeconfig's context, or else the server's address
 	Namespace string // the current project
 
-	rest    *rest.RESTClient
-	gate    *gate
-	groups  []string // the API groups that the server has
-	version version.Info
+	rest      *rest.RESTClient
+	transport *transport
+	groups    []string // the API groups that the server has
+	version   version.Info
 }
 
 // Login says which server to ask, and as whom.
@@ -57,7 +59,7 @@ func Connect(ctx context.Context, login Login) (*Client, error) {
 	if err != nil {
 		return nil, withOfflineWay(fmt.Errorf("the kubeconfig cannot be used: %w", err))
 	}
-	c.Name = cmp.Or(login.Server, name, config.Host)
+	c.Name = cmp.Or(secret.WithoutLogin(login.Server), name, secret.WithoutLogin(config.Host))
 	if c.Namespace, _, err = login.Config.Namespace(); err != nil {
 		return nil, err
 	}
@@ -68,7 +70,7 @@ func Connect(ctx context.Context, login Login) (*Client, error) {
 }
 
 func newClient(config *rest.Config) (*Client, error) {
-	c := &Client{gate: &gate{}}
+	c := &Client{transport: &transport{first: cmp.Or(config.Timeout, firstAnswer), later: cmp.Or(config.Timeout, laterAnswer)}}
 	statuses := runtime.NewScheme()
 	metav1.AddToGroupVersion(statuses, schema.GroupVersion{Version: "v1"})
 
@@ -76,9 +78,8 @@ func newClient(config *rest.Config) (*Client, error) {
 	config.NegotiatedSerializer = serializer.NewCodecFactory(statuses).WithoutConversion()
 	config.UserAgent, config.WarningHandler = "sccfit", rest.NoWarnings{}
 	config.QPS, config.Burst = 100, 300
-	config.Dial = (&net.Dialer{Timeout: patience, KeepAlive: 30 * time.Second}).DialContext
-	c.gate.patience = cmp.Or(config.Timeout, patience)
-	config.Wrap(c.gate.wrap)
+	config.Dial = (&net.Dialer{Timeout: firstAnswer, KeepAlive: 30 * time.Second}).DialContext
+	config.Wrap(c.transport.wrap)
 	var err error
 	c.rest, err = rest.UnversionedRESTClientFor(config)
 	return c, err
@@ -88,7 +89,7 @@ func newClient(config *rest.Config) (*Client, error) {
 // and a broken aggregated API does not hold it up.
 func (c *Client) discover(ctx context.Context) error {
 	var groups metav1.APIGroupList
-	if err := decode(c.rest.Get().AbsPath("/apis").MaxRetries(0).Do(asGreeting(ctx)), &groups); err != nil {
+	if err := decode(c.rest.Get().AbsPath("/apis").MaxRetries(0).Do(ctx), &groups); err != nil {
 		return err
 	}
 	for _, group := range groups.Groups {

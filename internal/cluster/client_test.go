@@ -89,14 +89,42 @@ func TestFailuresNameTheCauseAndTheOfflineWay(t *testing.T) {
 	}
 }
 
-func TestASilentServerIsGivenUp(t *testing.T) {
-	silent := serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
-	request, _ := http.NewRequestWithContext(asGreeting(t.Context()), http.MethodGet, silent, nil)
-	response, err := (&gate{patience: 10 * time.Millisecond}).wrap(&http.Transport{}).RoundTrip(request)
-	if err == nil {
-		response.Body.Close()
+func TestAStalledServerIsWaitedForOnce(t *testing.T) {
+	for name, stall := range map[string]http.HandlerFunc{
+		"silent": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+		"dripping": func(w http.ResponseWriter, r *http.Request) {
+			for ; r.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
+				_, _ = io.WriteString(w, " ")
+				w.(http.Flusher).Flush()
+			}
+		},
+	} {
+		var waits atomic.Int32
+		client := connected(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if !strings.HasSuffix(r.URL.Path, "/namespaces") {
+				answers{}.ServeHTTP(w, r)
+				return
+			}
+			waits.Add(1)
+			stall(w, r)
+		}))
+		client.transport.later = 100 * time.Millisecond
+		for range 5 {
+			if _, err := client.Projects(t.Context()); !strings.Contains(fmt.Sprint(err), "100ms") || waits.Load() > 1 {
+				t.Errorf("%s: %v, after %d waits", name, err, waits.Load())
+			}
+		}
 	}
-	if fmt.Sprint(err) != "no answer within 10ms" {
+}
+
+func TestALoginInTheServersAddressIsNotRepeated(t *testing.T) {
+	closed := httptest.NewServer(answers{})
+	closed.Close()
+	withLogin := strings.NewReplacer("://", "://Hush:Hush@").Replace
+	if client, err := connectTo(t, clientcmdapi.Cluster{Server: withLogin(serve(t, answers{}))}); err != nil || strings.Contains(client.Name, "Hush") {
+		t.Errorf("got %+v, %v", client, err)
+	}
+	if _, err := connectTo(t, clientcmdapi.Cluster{Server: withLogin(closed.URL)}); err == nil || strings.Contains(err.Error(), "Hush") {
 		t.Errorf("got %v", err)
 	}
 }

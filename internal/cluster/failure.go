@@ -11,6 +11,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
+
+	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
 // explainFailure words why the first request failed, and what to do about it.
@@ -18,6 +20,7 @@ func explainFailure(config *rest.Config, err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
 	}
+	host := secret.WithoutLogin(config.Host)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, unresolved := errors.AsType[*net.DNSError](err)
 	switch plugin := config.ExecProvider; {
@@ -28,15 +31,15 @@ func explainFailure(config *rest.Config, err error) error {
 		}
 		return fmt.Errorf("the credential plugin %s gave no login: %w", plugin.Command, err)
 	case apierrors.IsUnauthorized(err):
-		return fmt.Errorf("%s refuses the login, so the token has expired or is wrong: log in again with `oc login`", config.Host)
+		return fmt.Errorf("%s refuses the login, so the token has expired or is wrong: log in again with `oc login`", host)
 	case apierrors.IsForbidden(err):
-		return fmt.Errorf("%s does not know who is asking: log in with `oc login` (%w)", config.Host, err)
+		return fmt.Errorf("%s does not know who is asking: log in with `oc login` (%w)", host, err)
 	case untrusted:
-		return fmt.Errorf("%s is not trusted: %w; give its CA with --certificate-authority", config.Host, err)
+		return fmt.Errorf("%s is not trusted: %w; give its CA with --certificate-authority", host, err)
 	case unresolved:
-		return fmt.Errorf("%s cannot be reached: %w; a private cluster's name resolves only on its own network or VPN", config.Host, err)
+		return fmt.Errorf("%s cannot be reached: %w; a private cluster's name resolves only on its own network or VPN", host, err)
 	}
-	return fmt.Errorf("%s cannot be reached: %w; a private cluster needs its VPN, or a proxy in HTTPS_PROXY or the kubeconfig's proxy-url", config.Host, err)
+	return fmt.Errorf("%s cannot be reached: %w; a private cluster needs its VPN, or a proxy in HTTPS_PROXY or the kubeconfig's proxy-url", host, err)
 }
 
 func withOfflineWay(err error) error {

@@ -131,7 +131,7 @@ func (i *Images) readInternal(ctx context.Context, reader *imagescan.Reader, key
 	why := "the internal registry has no route; " + exposeRegistry
 	if public := stream.Status.PublicDockerImageRepository; public != "" {
 		routed := reader
-		if token := i.client.gate.token.Load(); token != nil {
+		if token := i.client.transport.token.Load(); token != nil {
 			host, _, _ := strings.Cut(public, "/")
 			routed = reader.WithToken(host, *token)
 		}

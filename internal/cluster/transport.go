@@ -1,54 +1,86 @@
 package cluster
 
 import (
-	"context"
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/sccfit/sccfit/internal/stall"
 )
 
-// patience is how long a server has to answer its first request.
-const patience = 5 * time.Second
+// How long a server may take. docs/cluster.md states it.
+const (
+	firstAnswer = 5 * time.Second
+	laterAnswer = 30 * time.Second // and for each 64 KiB of it
+	downFor     = time.Minute      // after a stall, during which no request is sent
+	longestWait = 3                // seconds of a Retry-After, which client-go obeys ten times
+)
 
-// gate is the last stop of every request. It stands behind the credential
+// transport is the last stop of every request. It stands behind the credential
 // plugin, so that the time which a person takes to log in does not count.
-type gate struct {
-	patience time.Duration
+type transport struct {
+	next         http.RoundTripper
+	first, later time.Duration
+
+	answered atomic.Bool
+	stalled  atomic.Pointer[outage]
 	token    atomic.Pointer[string] // the user's, wherever it came from
 }
 
-type greetingKey struct{}
-
-// asGreeting marks a request whose answer must come quickly.
-func asGreeting(ctx context.Context) context.Context {
-	return context.WithValue(ctx, greetingKey{}, true)
+type outage struct {
+	err   error
+	until time.Time
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
+func (t *transport) wrap(next http.RoundTripper) http.RoundTripper {
+	t.next = next
+	return t
+}
 
-func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return r(request) }
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if !harmless(request) {
+		return nil, fmt.Errorf("%s %s would change the cluster, which sccfit never does", request.Method, request.URL.Path)
+	}
+	if down := t.stalled.Load(); down != nil && time.Now().Before(down.until) {
+		return nil, down.err
+	}
+	if token, ok := strings.CutPrefix(request.Header.Get("Authorization"), "Bearer "); ok {
+		t.token.Store(&token)
+	}
+	limit := t.first
+	if t.answered.Load() {
+		limit = t.later
+	}
+	response, err := stall.Limits{Answer: limit, Body: limit}.RoundTrip(t.next, request)
+	if err != nil {
+		return nil, t.note(err)
+	}
+	t.answered.Store(true)
+	if seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")); seconds > longestWait {
+		response.Header.Set("Retry-After", strconv.Itoa(longestWait))
+	}
+	// client-go would read it whole too, and this way a stall in it is seen here.
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return nil, t.note(err)
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, nil
+}
 
-func (g *gate) wrap(next http.RoundTripper) http.RoundTripper {
-	return roundTripper(func(request *http.Request) (*http.Response, error) {
-		if !harmless(request) {
-			return nil, fmt.Errorf("%s %s would change the cluster, which sccfit never does", request.Method, request.URL.Path)
-		}
-		if token, ok := strings.CutPrefix(request.Header.Get("Authorization"), "Bearer "); ok {
-			g.token.Store(&token)
-		}
-		if request.Context().Value(greetingKey{}) == nil {
-			return next.RoundTrip(request)
-		}
-		ctx, cancel := context.WithCancel(request.Context())
-		timer := time.AfterFunc(g.patience, cancel)
-		response, err := next.RoundTrip(request.WithContext(ctx))
-		if !timer.Stop() && err != nil {
-			err = fmt.Errorf("no answer within %s", g.patience)
-		}
-		return response, err
-	})
+// note remembers a stall, so that it is waited for once and not for each request.
+func (t *transport) note(err error) error {
+	if _, ok := errors.AsType[*stall.Error](err); ok {
+		t.stalled.Store(&outage{err, time.Now().Add(downFor)})
+	}
+	return err
 }
 
 // harmless reports whether a request only reads, asks for a review, or is a dry run.

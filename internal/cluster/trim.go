@@ -28,6 +28,8 @@ func trim(o *scc.Objects) {
 		o.ServiceAccounts[i] = corev1.ServiceAccount{
 			ObjectMeta: identity(account.ObjectMeta), AutomountServiceAccountToken: account.AutomountServiceAccountToken, ImagePullSecrets: account.ImagePullSecrets,
 		}
+		// They show that an account has an identity elsewhere, such as a cloud's role.
+		o.ServiceAccounts[i].Labels, o.ServiceAccounts[i].Annotations = keysOf(account.Labels), keysOf(account.Annotations)
 	}
 	trimBindings(o, trimRoles(o))
 }
@@ -93,4 +95,13 @@ func withPrefix(all map[string]string, prefixes ...string) map[string]string {
 		return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 	})
 	return kept
+}
+
+// keysOf blanks the values, which may be secret.
+func keysOf(all map[string]string) map[string]string {
+	keys := maps.Clone(all)
+	for key := range keys {
+		keys[key] = ""
+	}
+	return keys
 }

@@ -1,5 +1,5 @@
 // Package registry talks to image registries: through their mirrors, with the
-// right login for each, and with patience for a bad day but not for a dead host.
+// right login for each, and with retries for a host that falters, but not for one that is dead.
 package registry
 
 import (
@@ -25,11 +25,11 @@ type Settings struct {
 	Insecure       []string
 }
 
-// patience is how long a Client waits for things. docs/registries.md states it.
-type patience struct {
+// timeouts are how long a Client waits for things. docs/registries.md states them.
+type timeouts struct {
 	connect     time.Duration // for TCP, and again for TLS
 	firstAnswer time.Duration // from a host that has never given one
-	stall       time.Duration // for a later answer, or for more of a body
+	stall       time.Duration // for a later answer, or for the next 64 KiB of a body
 	attempts    int
 	firstPause  time.Duration // doubled after each attempt
 	maxPause    time.Duration
@@ -38,8 +38,8 @@ type patience struct {
 	downFor     time.Duration
 }
 
-var usualPatience = patience{
-	connect: 5 * time.Second, firstAnswer: 10 * time.Second, stall: 30 * time.Second,
+var defaultTimeouts = timeouts{
+	connect: 5 * time.Second, firstAnswer: 10 * time.Second, stall: 20 * time.Second,
 	attempts: 10, firstPause: 100 * time.Millisecond, maxPause: 4 * time.Second,
 	retryAfter: time.Minute, outage: 8 * time.Second, downFor: 2 * time.Minute,
 }
@@ -53,7 +53,7 @@ type Client struct {
 // shared is what a Client has in common with those derived from it.
 type shared struct {
 	Settings
-	patience    patience
+	timeouts    timeouts
 	rules       func() (*mirror.Rules, error)
 	keyring     *credential.Keyring
 	authorities []*x509.Certificate
@@ -69,7 +69,7 @@ type shared struct {
 // the machine's own until a registry is needed.
 func New(settings Settings) (*Client, error) {
 	s := &shared{
-		Settings: settings, patience: usualPatience, hosts: map[hostKey]*host{}, sessions: map[sessionKey]*session{},
+		Settings: settings, timeouts: defaultTimeouts, hosts: map[hostKey]*host{}, sessions: map[sessionKey]*session{},
 		rules: sync.OnceValues(func() (*mirror.Rules, error) { return mirror.Load(settings.RegistriesConf, settings.MirrorSets) }),
 	}
 	var err error

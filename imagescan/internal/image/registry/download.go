@@ -31,7 +31,7 @@ type download struct {
 
 func (d *download) Read(data []byte) (n int, err error) {
 	n, err = d.readBody(data)
-	if !isPassing(err) || d.resumes >= maxResumes {
+	if !isRetryable(err) || d.resumes >= maxResumes {
 		return n, err
 	}
 	if n > 0 {
@@ -42,7 +42,7 @@ func (d *download) Read(data []byte) (n int, err error) {
 	var ended bool
 	err = d.resume(func() (err error) {
 		n, err = d.readBody(data)
-		if ended = errors.Is(err, io.EOF); ended || n > 0 && isPassing(err) {
+		if ended = errors.Is(err, io.EOF); ended || n > 0 && isRetryable(err) {
 			return nil
 		}
 		return err
@@ -59,7 +59,7 @@ func (d *download) readBody(data []byte) (int, error) {
 	case d.blob.Size <= 0:
 	case d.offset > d.blob.Size:
 		err = failure.New(failure.ErrCorrupt, "%s sends more than the %d bytes that the manifest states", d.at.Host, d.blob.Size)
-	case d.offset == d.blob.Size && isPassing(err):
+	case d.offset == d.blob.Size && isRetryable(err):
 		err = io.EOF
 	}
 	return n, err

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/failure"
+	"github.com/sccfit/sccfit/internal/stall"
 )
 
 // maxRequests bounds the manifests and lists being fetched from one registry.
@@ -30,13 +31,13 @@ type hostKey struct {
 // that it sends its clients to. It remembers how each of those has behaved.
 type host struct {
 	hostKey
-	name     name.Registry
-	patience patience
-	wire     *http.Transport
-	requests *semaphore.Weighted
-	plain    atomic.Bool  // the registry has turned out to speak no TLS
-	gaveUp   atomic.Int32 // operations in a row that ran out of attempts
-	servers  sync.Map     // scheme and address to *server
+	name      name.Registry
+	timeouts  timeouts
+	transport *http.Transport
+	requests  *semaphore.Weighted
+	plain     atomic.Bool  // the registry has turned out to speak no TLS
+	exhausted atomic.Int32 // operations in a row that ran out of attempts
+	servers   sync.Map     // scheme and address to *server
 }
 
 func (s *shared) host(key hostKey) (*host, error) {
@@ -54,12 +55,12 @@ func (s *shared) host(key hostKey) (*host, error) {
 		return nil, err
 	}
 	s.hosts[key] = &host{
-		hostKey: key, name: registry, patience: s.patience, requests: semaphore.NewWeighted(maxRequests),
-		wire: &http.Transport{
+		hostKey: key, name: registry, timeouts: s.timeouts, requests: semaphore.NewWeighted(maxRequests),
+		transport: &http.Transport{
 			Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: checkTunnel,
-			DialContext:     (&net.Dialer{Timeout: s.patience.connect}).DialContext,
-			TLSClientConfig: trust, TLSHandshakeTimeout: s.patience.connect,
-			ResponseHeaderTimeout: 4 * s.patience.stall, // for uploads, which watch leaves alone
+			DialContext:     (&net.Dialer{Timeout: s.timeouts.connect}).DialContext,
+			TLSClientConfig: trust, TLSHandshakeTimeout: s.timeouts.connect,
+			ResponseHeaderTimeout: 6 * s.timeouts.stall, // for uploads, which send leaves alone
 			MaxIdleConnsPerHost:   2 * maxRequests, IdleConnTimeout: 30 * time.Second,
 			DisableCompression: true, // a blob's digest is of its bytes as they are stored
 		},
@@ -99,7 +100,7 @@ func (h *host) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func (h *host) send(req *http.Request, scheme string) (*http.Response, error) {
-	known, _ := h.servers.LoadOrStore(scheme+"://"+req.URL.Host, &server{address: req.URL.Host, patience: h.patience})
+	known, _ := h.servers.LoadOrStore(scheme+"://"+req.URL.Host, &server{address: req.URL.Host, timeouts: h.timeouts})
 	server := known.(*server)
 	timeout, err := server.admit(req.Context())
 	if err != nil {
@@ -107,7 +108,11 @@ func (h *host) send(req *http.Request, scheme string) (*http.Response, error) {
 	}
 	sent := req.Clone(req.Context())
 	sent.URL.Scheme = scheme
-	resp, err := watch(h.wire, sent, timeout, h.patience.stall)
+	limits := stall.Limits{Body: h.timeouts.stall}
+	if req.Method == http.MethodGet || req.Method == http.MethodHead {
+		limits.Answer = timeout
+	}
+	resp, err := limits.RoundTrip(h.transport, sent)
 	if err != nil {
 		if req.Context().Err() != nil {
 			return nil, req.Context().Err()
@@ -118,6 +123,7 @@ func (h *host) send(req *http.Request, scheme string) (*http.Response, error) {
 		resp.Body.Close()
 		return nil, err
 	}
+	resp.Body = &watchedBody{ReadCloser: resp.Body, request: req, server: server}
 	return resp, nil
 }
 

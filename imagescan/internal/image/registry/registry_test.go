@@ -68,7 +68,7 @@ func newClient(t *testing.T, settings Settings, conf string) *Client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.patience.firstPause, c.patience.maxPause = time.Microsecond, time.Millisecond
+	c.timeouts.firstPause, c.timeouts.maxPause = time.Microsecond, time.Millisecond
 	return c
 }
 

@@ -25,8 +25,8 @@ func dialing(t *testing.T, c *Client, key hostKey, dial func() (net.Conn, error)
 	if err != nil {
 		t.Fatal(err)
 	}
-	h.wire.Proxy = nil
-	h.wire.DialContext = func(context.Context, string, string) (net.Conn, error) { return dial() }
+	h.transport.Proxy = nil
+	h.transport.DialContext = func(context.Context, string, string) (net.Conn, error) { return dial() }
 }
 
 func TestPlainHTTPMustBeAskedFor(t *testing.T) {
@@ -62,7 +62,7 @@ func TestAProxysRefusalIsFinal(t *testing.T) {
 	})
 	c := newClient(t, Settings{}, "")
 	h, _ := c.host(hostKey{registry: "outside.invalid"})
-	h.wire.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: proxy})
+	h.transport.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: proxy})
 	for range 3 {
 		expect(t, pull(t.Context(), c, "outside.invalid/app:1"), failure.ErrUnreachable, "the proxy answers 403")
 	}
@@ -117,13 +117,13 @@ func TestBadDays(t *testing.T) {
 			c := newClient(t, Settings{}, "")
 			expect(t, pull(t.Context(), c, host+"/shop/web:1"), nil)
 			always.Store(true)
-			for range hopeless + 1 {
+			for range maxExhausted + 1 {
 				requests.Store(0)
 				_, _, err := c.fetch(t.Context(), mustEndpoint(t, c, host+"/shop/web:1"), "repository:shop/web:pull", "shop/web/manifests/1", nil)
 				expect(t, err, test.forEver)
 			}
 			if requests.Load() > 2 { // net/http repeats a request that met a closed idle connection
-				t.Errorf("a hopeless registry was still asked %d times for one thing", requests.Load())
+				t.Errorf("a registry that always fails was still asked %d times for one thing", requests.Load())
 			}
 			always.Store(false)
 			requests.Store(2)
@@ -147,9 +147,45 @@ func TestALayerResumesWhereItStopped(t *testing.T) {
 				}
 			})
 			c := newClient(t, Settings{}, "")
-			c.patience.stall = 300 * time.Millisecond
+			c.timeouts.stall = 300 * time.Millisecond
 			if expect(t, pull(t.Context(), c, host+"/shop/web:1"), nil); ranges.Load() == 0 {
 				t.Error("no range was asked for")
+			}
+		})
+	}
+}
+
+func TestAStalledRegistryIsWaitedForOnce(t *testing.T) {
+	silent := func(_ http.ResponseWriter, r *http.Request, _ http.Handler) { <-r.Context().Done() }
+	for name, fault := range map[string]middleware{
+		"no answer": silent,
+		"no body": func(w http.ResponseWriter, r *http.Request, registry http.Handler) {
+			cutShort(w, r, registry, 0, func() { silent(w, r, nil) })
+		},
+		"a drip": func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+			for ; r.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
+				_, _ = w.Write([]byte(" "))
+				w.(http.Flusher).Flush()
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var waits atomic.Int32
+			host := serve(t, func(w http.ResponseWriter, r *http.Request, registry http.Handler) {
+				if r.URL.Path == "/v2/" {
+					registry.ServeHTTP(w, r)
+					return
+				}
+				waits.Add(1)
+				fault(w, r, registry)
+			})
+			c := newClient(t, Settings{}, "")
+			c.timeouts.stall = 200 * time.Millisecond
+			for range 20 {
+				expect(t, pull(t.Context(), c, host+"/shop/web:1"), failure.ErrUnreachable, "has stalled")
+			}
+			if waits.Load() > maxStalls {
+				t.Errorf("it was waited for %d times", waits.Load())
 			}
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/failure"
@@ -18,7 +19,7 @@ import (
 // server is what is known of one address, shared by all who wait for it.
 type server struct {
 	address  string
-	patience patience
+	timeouts timeouts
 
 	mu           sync.Mutex
 	hasAnswered  bool
@@ -26,17 +27,20 @@ type server struct {
 	notBefore    time.Time // from Retry-After
 	down         error
 	downUntil    time.Time
+	stalls       int // in a row; those that overlap count once
+	lastStall    time.Time
+	received     atomic.Int64 // bytes, since then
 }
 
 // admit waits until a request may be sent, and says how long to wait for its answer.
 func (s *server) admit(ctx context.Context) (time.Duration, error) {
 	s.mu.Lock()
-	down, wait, timeout := s.down, time.Until(s.notBefore), s.patience.firstAnswer
+	down, wait, timeout := s.down, time.Until(s.notBefore), s.timeouts.firstAnswer
 	if time.Now().After(s.downUntil) {
 		down = nil
 	}
 	if s.hasAnswered {
-		timeout = s.patience.stall
+		timeout = s.timeouts.stall
 	}
 	s.mu.Unlock()
 	if down != nil {
@@ -53,7 +57,7 @@ func (s *server) answered(resp *http.Response) error {
 		return nil
 	}
 	wait := retryAfter(resp.Header.Get("Retry-After"))
-	if wait <= s.patience.retryAfter {
+	if wait <= s.timeouts.retryAfter {
 		if until := time.Now().Add(wait); until.After(s.notBefore) {
 			s.notBefore = until
 		}
@@ -85,22 +89,24 @@ func (s *server) failed(err error) error {
 	untrusted, _ := errors.AsType[*tls.CertificateVerificationError](err)
 	op, _ := errors.AsType[*net.OpError](err)
 	timeout, _ := errors.AsType[net.Error](err)
-	noConnection := op != nil && (op.Op == "dial" || op.Op == "proxyconnect") || timeout != nil && timeout.Timeout()
+	noConnection := op != nil && (op.Op == "dial" || op.Op == "proxyconnect") || timeout != nil && timeout.Timeout() || isStall(err)
 	switch {
+	case isStall(err) && s.hasAnswered:
+		return s.stalled(err)
 	case noTLS && !s.hasAnswered:
 		return s.markDown(fmt.Errorf("%w: %w", unreachable, errNoTLS))
 	case untrusted != nil:
 		return s.markDown(fmt.Errorf("%w is not trusted (%w); give its CA certificate, or declare it insecure", unreachable, untrusted.Err))
 	case op != nil && op.Op == "remote error" && !s.hasAnswered:
 		return s.markDown(fmt.Errorf("%w refused the TLS handshake (%w); it may want a client certificate", unreachable, op.Err))
-	case noConnection && (!s.hasAnswered || failing > s.patience.outage), !s.hasAnswered && failing > s.patience.connect:
+	case noConnection && (!s.hasAnswered || failing > s.timeouts.outage), !s.hasAnswered && failing > s.timeouts.connect:
 		return s.markDown(fmt.Errorf("%w: %w (%s)", unreachable, errNoConnection, cause(err)))
 	}
-	return &passing{fmt.Errorf("%w: %s", unreachable, cause(err))}
+	return &retryableError{fmt.Errorf("%w: %s", unreachable, cause(err))}
 }
 
 func (s *server) markDown(err error) error {
-	s.down, s.downUntil = err, time.Now().Add(s.patience.downFor)
+	s.down, s.downUntil = err, time.Now().Add(s.timeouts.downFor)
 	return err
 }
 

@@ -187,9 +187,9 @@ func (s *session) explain(err error) error {
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		return failure.New(failure.ErrUnauthorized, "%s", status)
 	case code == http.StatusTooManyRequests:
-		return &passing{failure.New(failure.ErrRateLimited, "%s; log in, or run again later: the cache keeps what was read", status)}
+		return &retryableError{failure.New(failure.ErrRateLimited, "%s; log in, or run again later: the cache keeps what was read", status)}
 	case code == http.StatusRequestTimeout, code >= 500 && code != http.StatusNotImplemented:
-		return &passing{failure.New(failure.ErrUnreachable, "%s", status)}
+		return &retryableError{failure.New(failure.ErrUnreachable, "%s", status)}
 	case s.client.Load() == nil:
 		return failure.New(failure.ErrUnreachable, "%s when greeted; is it a registry?", status)
 	case s.key.scope == catalogScope:
