@@ -13,6 +13,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/sccfit/sccfit/internal/cluster"
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -46,7 +47,9 @@ func addKubeFlags(set *pflag.FlagSet) *kubeFlags {
 }
 
 func (f *kubeFlags) connect(ctx context.Context) (*cluster.Client, error) {
-	return cluster.Connect(ctx, cluster.Login{Config: f.config.ToRawKubeConfigLoader(), Context: *f.config.Context, Server: *f.config.APIServer})
+	loader := f.config.ToRawKubeConfigLoader()
+	input.Record(loader.ConfigAccess().GetLoadingPrecedence()...)
+	return cluster.Connect(ctx, cluster.Login{Config: loader, Context: *f.config.Context, Server: *f.config.APIServer})
 }
 
 // complete offers contexts and projects to the shell, which gets nothing where they cannot be read.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,49 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/sccfit/sccfit/internal/edit"
-	"github.com/sccfit/sccfit/internal/report"
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 )
-
-// output is one -o.
-type output struct {
-	format report.Format
-	file   string // empty for standard output
-}
-
-// parseOutputs adds the default format where every other goes to a file, so that a job's log says why it failed.
-func parseOutputs(arguments []string) ([]output, error) {
-	var outputs []output
-	for _, argument := range arguments {
-		name, file, toFile := strings.Cut(argument, "=")
-		format, err := report.FindFormat(name)
-		if err != nil {
-			return nil, err
-		}
-		if toFile && file != "-" {
-			if err := checkDestination(file); err != nil {
-				return nil, fmt.Errorf("-o %s: %w", argument, err)
-			}
-			file = filepath.Clean(file)
-		} else {
-			file = ""
-		}
-		if i := slices.IndexFunc(outputs, func(other output) bool { return other.file == file }); i >= 0 {
-			return nil, fmt.Errorf("-o %s and -o %s would go to the same place; give each its own, as in -o %s=FILE", arguments[i], argument, name)
-		}
-		outputs = append(outputs, output{format, file})
-	}
-	if !slices.ContainsFunc(outputs, func(o output) bool { return o.file == "" }) {
-		outputs = append(outputs, output{format: report.Formats[0]})
-	}
-	return outputs, nil
-}
 
 // checkDestination spares the user a long run whose output has nowhere to go.
 func checkDestination(file string) error {
@@ -74,29 +37,34 @@ func isInput(file string) bool {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	text, _ := os.ReadFile(file) // then it cannot be replaced either
-	return source.IsDockerfile(file) || source.IsManifest(file) && topOfManifest.Match(text)
+	stored, _ := os.ReadFile(file) // then it cannot be replaced either
+	return source.IsDockerfile(file) || source.IsManifest(file) && topOfManifest.MatchString(input.Text(stored))
 }
 
-// writeOutputs writes all that it can. Files come first, since a closed pipe ends the process.
-func writeOutputs(outputs []output, judged *result.Report, style report.Style, terminal *terminal) error {
-	var failures []error
-	var printed report.Format
-	for _, o := range outputs {
-		if o.file == "" {
-			printed = o.format
-			continue
-		}
-		var content bytes.Buffer
-		err := o.format.Write(&content, judged, style)
-		if err == nil {
-			err = saveOutput(o.file, content.Bytes())
-		}
-		failures = append(failures, err)
+// mayReplace keeps an output from taking the place of a file that the run has read. It
+// returns false with no error for the baseline of a run that did not pass, which a retry would pass against.
+func (f *outputFlags) mayReplace(o output, gate *result.Gate) (bool, error) {
+	if info, err := os.Stat(o.file); err != nil || !info.Mode().IsRegular() {
+		return true, nil //nolint:nilerr // there is nothing to lose
 	}
-	screen := styleOf(terminal.out)
-	style.Color, style.Width = screen.Color, screen.Width
-	return errors.Join(append(failures, printed.Write(terminal.out, judged, style))...)
+	named, isBaseline := input.Among(o.file, f.command.Flags().Args()...), input.Among(o.file, f.baseline)
+	switch {
+	case isBaseline && !named && o.format.Name == "json":
+		return gate.Status == result.Passed, nil
+	case isBaseline, named, input.Among(o.file, os.Stdin.Name()), input.Among(o.file, input.Names()...) && !isReport(o.file):
+		return false, fmt.Errorf("-o %s=%s: this run has read that file, and it would be lost; name another", o.format.Name, o.file)
+	}
+	return true, nil
+}
+
+// ownReport matches a file that is empty, or that holds one of the formats.
+const ownReport = `\A\s*(?:\z|\[\]\s*\z|\{\s*"schemaVersion"|\[\s*\{[^}]*"check_name"|<!-- sccfit -->|::(?:error|warning|notice)` +
+	`|(?s:[{<].{0,900}?(?:"name": "sccfit"|name="sccfit"|<title>sccfit)))|(?m:^The gate (?:passed|failed|is incomplete))`
+
+// isReport tells an earlier run's output, which a scan of its directory reads in passing, from the user's own files.
+func isReport(file string) bool {
+	stored, err := os.ReadFile(file)
+	return err == nil && regexp.MustCompile(ownReport).MatchString(input.Text(stored))
 }
 
 // saveOutput replaces an earlier file whole or not at all, since it may be the baseline.
@@ -112,15 +80,4 @@ func saveOutput(file string, content []byte) error {
 		}
 	}
 	return os.WriteFile(file, content, 0o666)
-}
-
-// repositoryRoot returns the top of the git checkout that the working directory is in, or else that directory.
-func repositoryRoot() string {
-	here, _ := os.Getwd() // without one, paths stay as they were given
-	for dir := here; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-	}
-	return here
 }

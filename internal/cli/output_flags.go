@@ -119,7 +119,7 @@ func (f *outputFlags) style(fixCommand string) report.Style {
 // finish gates a report and writes each output. Its error carries the exit status.
 func (f *outputFlags) finish(judged *result.Report, fixCommand string) error {
 	judged = f.publish(judged)
-	if err := writeOutputs(f.outputs, judged, f.style(fixCommand), f.terminal); err != nil {
+	if err := f.write(judged, f.style(fixCommand)); err != nil {
 		return err
 	}
 	return statusOf(judged.Gate)

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"golang.org/x/term"
 
+	"github.com/sccfit/sccfit/internal/quote"
+	"github.com/sccfit/sccfit/internal/redact/printable"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/report"
 )
 
@@ -40,17 +43,12 @@ func (t *terminal) examples(text string) string {
 	return strings.ReplaceAll(strings.Trim(text, "\n"), "SCCFIT", t.command)
 }
 
-var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
 // commandLine spells a call of the plugin for a shell.
 func (t *terminal) commandLine(arguments ...string) string {
-	var line strings.Builder
-	line.WriteString(t.command)
-	for _, argument := range arguments {
-		if !shellSafe.MatchString(argument) {
-			argument = "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
-		}
-		line.WriteString(" " + argument)
-	}
-	return line.String()
+	return strings.TrimSpace(t.command + " " + quote.Command(arguments...))
+}
+
+// complain prints the error that ends a run.
+func (t *terminal) complain(err error) {
+	fmt.Fprintln(t.err, "error: "+printable.Text(secret.Mask(err.Error())))
 }

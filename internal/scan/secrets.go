@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,20 +10,28 @@ import (
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
-// secrets gathers the secret values that flags give to charts, Templates and builds.
+// secrets gathers the values that flags give to charts, Templates and builds, and that may be secret.
 func (c Config) secrets() secret.Known {
 	var known secret.Known
+	add := func(name, value string) {
+		if known.Add(name, value); !ordinary.MatchString(value) {
+			known = append(known, value)
+		}
+	}
 	for _, settings := range slices.Concat(c.Files.Set, c.Files.Params) {
 		for setting := range strings.SplitSeq(settings, ",") {
 			name, value, _ := strings.Cut(setting, "=")
-			known.Add(name, value)
+			add(name, value)
 		}
 	}
 	for name, value := range c.Builds.Args {
-		known.Add(name, value)
+		add(name, value)
 	}
 	return known
 }
+
+// ordinary matches the values that a report cannot do without: words, numbers, paths and images.
+var ordinary = regexp.MustCompile(`^(?:.{0,7}|[a-z\d._/:-]*(?:@sha256:\w+)?|/[\w./-]*|[A-Z_]+|(?:[A-Z][a-z]+)+)$`)
 
 // secretsIn adds to the subject's those that its images set.
 func (s Subject) secretsIn(pod *facts.Pod) secret.Known {
