@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sccfit/sccfit/internal/audit"
+	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -90,5 +91,5 @@ func runAudit(command *cobra.Command, input *inputFlags, targets []string) (*res
 	if err != nil {
 		return nil, err
 	}
-	return audit.Review(s, audit.Namespaces{Known: known, Complete: complete}), nil
+	return guard.Call(command.Context(), func() *result.Audit { return audit.Review(s, audit.Namespaces{Known: known, Complete: complete}) })
 }

@@ -3,21 +3,16 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/sccfit/sccfit/internal/redact/printable"
-	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -25,7 +20,6 @@ import (
 type status int
 
 const (
-	statusPassed      status = 0
 	statusFailed      status = 1 // the gate failed
 	statusCouldNotRun status = 2
 	statusIncomplete  status = 3 // nothing failed, but something was not read
@@ -47,23 +41,14 @@ func statusOf(gate *result.Gate) error {
 
 // Main runs the command line of this process, and returns its exit status.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	log.SetOutput(io.Discard) // Helm's warnings quote values, which may be secret
 	terminal := newTerminal(invokedAs(os.Args[0]))
-
-	var exit status
-	switch err := newRoot(terminal).ExecuteContext(ctx); {
-	case err == nil:
-		exit = statusPassed
-	case errors.As(err, &exit):
-	case ctx.Err() != nil:
-		exit = statusInterrupted
-	default:
-		fmt.Fprintln(terminal.err, "error: "+printable.Text(secret.Mask(err.Error())))
-		exit = statusCouldNotRun
+	log.SetOutput(io.Discard) // Helm's warnings quote values, which may be secret
+	err := newRoot(terminal).Execute()
+	if exit, explained := errors.AsType[status](err); explained || err == nil {
+		return int(exit)
 	}
-	return int(exit)
+	terminal.complain(err)
+	return int(statusCouldNotRun)
 }
 
 // invokedAs returns what the user types to run the plugin.
@@ -98,6 +83,7 @@ func newRoot(terminal *terminal) *cobra.Command {
 		newReportCommand(terminal),
 		newVersionCommand(terminal),
 	)
+	addStopping(root, terminal)
 	addConfig(root, terminal)
 	return root
 }

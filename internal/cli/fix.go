@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sccfit/sccfit/internal/edit"
+	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/report"
@@ -106,7 +107,7 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	}
 	changes := &edit.Changeset{}
 	if len(choices) > 0 {
-		if changes, err = edit.Plan(choices, f.options); err != nil {
+		if changes, err = guard.Try(ctx, func() (*edit.Changeset, error) { return edit.Plan(choices, f.options) }); err != nil {
 			return err
 		}
 	}
@@ -149,7 +150,7 @@ func (f *fixing) judge(ctx context.Context, s *scan.Scan) ([]result.Result, erro
 	if f.verify {
 		return f.runs.judge(ctx, s, verify.Prove)
 	}
-	return s.Judge(), nil
+	return s.Judge(ctx)
 }
 
 // choose picks a remedy for each workload that needs one, and says why.

@@ -59,7 +59,15 @@ The exit status is that of scan.`,
 	for _, name := range notForImages {
 		_ = flags.MarkHidden(name) // hiding is only a courtesy
 	}
-	command.RunE = func(command *cobra.Command, refs []string) error { return p.run(command.Context(), refs) }
+	command.RunE = func(command *cobra.Command, refs []string) error {
+		for _, name := range notForImages {
+			// A config file serves every command, so its flags are passed over.
+			if typed, fromFile := configOf(command).typed[name]; flags.Changed(name) && (!fromFile || len(typed) > 0) {
+				return fmt.Errorf("--%s does not go with preflight, which judges each image alone, as it is in its registry", name)
+			}
+		}
+		return p.run(command.Context(), refs)
+	}
 	return command
 }
 

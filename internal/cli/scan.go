@@ -47,7 +47,11 @@ but something was not read.`,
 		if err != nil {
 			return err
 		}
-		return output.finish(s.Report(s.Judge()), terminal.commandLine(slices.Concat([]string{"fix"}, targets, input.arguments())...))
+		results, err := s.Judge(command.Context())
+		if err != nil {
+			return err
+		}
+		return output.finish(s.Report(results), terminal.commandLine(slices.Concat([]string{"fix"}, targets, input.arguments())...))
 	}
 	return command
 }

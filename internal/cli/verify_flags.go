@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
@@ -87,21 +88,29 @@ type running func(context.Context, *scan.Scan, scan.Subject, verify.Options) (ve
 
 // judge is Scan.Judge by running each subject, which is left knowing what its runs showed.
 func (f *runFlags) judge(ctx context.Context, s *scan.Scan, run running) ([]result.Result, error) {
-	results := make([]result.Result, len(s.Subjects))
+	results, failures := make([]result.Result, len(s.Subjects)), make([]error, len(s.Subjects))
 	for i, subject := range s.Subjects {
+		if guard.Late(ctx) {
+			failures[i] = context.Cause(ctx)
+			continue
+		}
 		options := f.options
 		options.Progress = func(step string) {
 			fmt.Fprintln(f.terminal.err, printable.Line(subject.Workload.Name+": "+step))
 		}
 		verified, err := run(ctx, s, subject, options)
-		if errors.Is(err, verify.ErrNoEngine) {
+		switch {
+		case guard.Late(ctx):
+			failures[i] = context.Cause(ctx)
+		case errors.Is(err, verify.ErrNoEngine):
 			return nil, f.withoutEngine(s, err)
-		} else if err != nil {
+		case err != nil:
 			return nil, err
+		default:
+			s.Subjects[i], results[i] = verified.Subject, verified.Result
 		}
-		s.Subjects[i], results[i] = verified.Subject, verified.Result
 	}
-	return results, nil
+	return s.KeepJudged(results, failures), nil
 }
 
 // withoutEngine adds to the error what would have been run.

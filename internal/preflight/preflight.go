@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sccfit/sccfit/imagescan"
+	"github.com/sccfit/sccfit/internal/guard"
+	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 )
@@ -40,6 +40,8 @@ type run struct {
 	Options
 	policy *scan.Scan
 	reader *imagescan.Reader
+
+	claimed sync.Map // the builds that a worker has begun to judge
 
 	mutex     sync.Mutex
 	images    []image
@@ -82,29 +84,21 @@ func Run(ctx context.Context, config scan.Config, options Options) (*result.Repo
 		return nil, err
 	}
 	r := &run{Options: options, policy: policy, reader: policy.Images.Reader(), results: map[build]result.Result{}, skipped: map[string]int{}}
-	inParallel(ctx, r.Jobs, r.repositories(ctx, targets), r.list)
+	targets = r.repositories(ctx, targets)
+	parallel.Limited(r.Jobs, len(targets), func(i int) { r.list(ctx, targets[i]) })
 	slices.SortFunc(r.images, func(a, b image) int { return strings.Compare(a.reference, b.reference) })
 	r.images = slices.Compact(r.images)
 	r.Listed(len(r.images))
-	inParallel(ctx, r.Jobs, r.images, r.judge)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	parallel.Limited(r.Jobs, len(r.images), func(i int) {
+		defer r.Judged(r.images[i].reference)
+		if crash := guard.Recover(func() { r.judge(ctx, r.images[i]) }); crash != nil {
+			r.problem(ctx, r.images[i].reference, crash)
+		}
+	})
+	if err := guard.Interrupted(ctx); err != nil {
+		return nil, err
 	}
 	return r.report(), nil
-}
-
-func inParallel[T any](ctx context.Context, jobs int, items []T, do func(context.Context, T)) {
-	var group errgroup.Group
-	group.SetLimit(jobs)
-	for _, item := range items {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				do(ctx, item)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // failures are recorded, not returned
 }
 
 func (r *run) record(change func()) {
@@ -113,7 +107,8 @@ func (r *run) record(change func()) {
 	change()
 }
 
-func (r *run) problem(what string, err error) {
+func (r *run) problem(ctx context.Context, what string, err error) {
+	err = cmp.Or(context.Cause(ctx), err)
 	r.record(func() { r.problems = append(r.problems, result.Problem{Message: fmt.Sprintf("%s: %v", what, err)}) })
 }
 
@@ -130,7 +125,7 @@ func (r *run) repositories(ctx context.Context, targets []target) []target {
 			err = errors.New("its catalogue lists no repository; a registry lists only what the login may see")
 		}
 		if err != nil {
-			r.problem(t.catalog, err)
+			r.problem(ctx, t.catalog, err)
 		}
 		for _, repository := range names {
 			all = append(all, target{catalog: t.catalog, repository: repository})
@@ -146,7 +141,7 @@ func (r *run) list(ctx context.Context, t target) {
 	}
 	tags, err := r.reader.Tags(ctx, t.repository)
 	if err != nil {
-		r.problem(t.repository, err)
+		r.problem(ctx, t.repository, err)
 		return
 	}
 	chosen := choose(tags, r.Highest, t.pattern, r.Tags)
@@ -163,23 +158,26 @@ func (r *run) list(ctx context.Context, t target) {
 	switch message := fmt.Sprintf("none of its %d tags was chosen", len(tags)); {
 	case len(chosen) > 0:
 	case t.catalog == "": // it was asked for by name
-		r.problem(t.repository, errors.New(message))
+		r.problem(ctx, t.repository, errors.New(message))
 	default:
 		r.record(func() { r.notes = append(r.notes, result.Note{Message: t.repository + ": " + message}) })
 	}
 }
 
 func (r *run) judge(ctx context.Context, of image) {
-	defer r.Judged(of.reference)
+	if ctx.Err() != nil {
+		r.conclude(ctx, of, "", nil, ctx.Err())
+		return
+	}
 	if r.Platform != AllPlatforms {
 		model, err := r.reader.Read(ctx, of.reference)
-		r.conclude(of, r.Platform, model, err)
+		r.conclude(ctx, of, r.Platform, model, err)
 		return
 	}
 	platforms, err := r.reader.Platforms(ctx, of.reference)
 	platforms = slices.DeleteFunc(platforms, func(platform string) bool { return !strings.HasPrefix(platform, "linux/") })
 	if err != nil || len(platforms) == 0 {
-		r.conclude(of, "", nil, cmp.Or(err, fmt.Errorf("%w: it is not built for Linux", imagescan.ErrNoPlatform)))
+		r.conclude(ctx, of, "", nil, cmp.Or(err, fmt.Errorf("%w: it is not built for Linux", imagescan.ErrNoPlatform)))
 	}
 	for _, platform := range platforms {
 		var model *imagescan.Image
@@ -187,11 +185,14 @@ func (r *run) judge(ctx context.Context, of image) {
 		if err == nil {
 			model, err = reader.Read(ctx, of.reference)
 		}
-		r.conclude(of, platform, model, err)
+		r.conclude(ctx, of, platform, model, err)
 	}
 }
 
-func (r *run) conclude(of image, platform string, model *imagescan.Image, err error) {
+func (r *run) conclude(ctx context.Context, of image, platform string, model *imagescan.Image, err error) {
+	if err != nil {
+		err = cmp.Or(context.Cause(ctx), err)
+	}
 	if errors.Is(err, imagescan.ErrNotImage) {
 		r.record(func() { r.skipped[of.repository]++ })
 		return
@@ -204,18 +205,13 @@ func (r *run) conclude(of image, platform string, model *imagescan.Image, err er
 			pinned = of.repository + "@" + model.Digest()
 		}
 	}
-	key, seen := build{pinned, published.Platform}, false
-	r.record(func() {
-		r.sightings = append(r.sightings, sighting{of.reference, key})
-		if _, seen = r.results[key]; !seen {
-			r.results[key] = result.Result{}
-		}
-	})
-	if !seen {
+	key := build{pinned, published.Platform}
+	if _, claimed := r.claimed.LoadOrStore(key, true); !claimed {
 		judged := r.policy.Alone(pinned, model, err).Judge()
 		judged.Published = published
 		r.record(func() { r.results[key] = judged })
 	}
+	r.record(func() { r.sightings = append(r.sightings, sighting{of.reference, key}) })
 }
 
 var failures = []struct {

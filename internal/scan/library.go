@@ -8,11 +8,12 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/cluster"
+	"github.com/sccfit/sccfit/internal/guard"
+	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -52,21 +53,16 @@ func (s *Scan) ReadImages(ctx context.Context, each func(ref string)) error {
 	if s.Images == nil {
 		return nil
 	}
-	var group errgroup.Group
-	group.SetLimit(imagesAtOnce)
-	for _, ref := range s.Refs() {
-		group.Go(func() error {
-			for _, other := range s.Images.otherVersions(ref) {
-				s.Images.read(ctx, other)
-			}
-			if s.Images.read(ctx, ref); each != nil {
-				each(ref)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // each entry keeps its own error
-	return ctx.Err()
+	refs := s.Refs()
+	parallel.Limited(imagesAtOnce, len(refs), func(i int) {
+		for _, other := range s.Images.otherVersions(refs[i]) {
+			s.Images.read(ctx, other)
+		}
+		if s.Images.read(ctx, refs[i]); each != nil {
+			each(refs[i])
+		}
+	})
+	return guard.Interrupted(ctx)
 }
 
 // Reader is the reader behind the library.
@@ -131,7 +127,10 @@ func (l *Library) read(ctx context.Context, ref string) {
 	}
 	l.mutex.Unlock()
 	if !started {
-		e.image, e.err = l.load(ctx, ref, nil)
+		e.image, e.err = guard.Try(ctx, func() (*imagescan.Image, error) { return l.load(ctx, ref, nil) })
+		if ctx.Err() != nil { // what was made of it may lack a part
+			e.image, e.err = nil, context.Cause(ctx)
+		}
 		close(e.done)
 	}
 	<-e.done

@@ -5,10 +5,7 @@ package scan
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/cluster"
@@ -87,23 +84,6 @@ func (s *Scan) bind() error {
 		}
 	}
 	return nil
-}
-
-// Judge returns the result of each subject, in the order of Subjects.
-func (s *Scan) Judge() []result.Result {
-	results := make([]result.Result, len(s.Subjects))
-	workers := runtime.GOMAXPROCS(0)
-	var group errgroup.Group
-	for first := range workers {
-		group.Go(func() error {
-			for i := first; i < len(results); i += workers {
-				results[i] = s.Subjects[i].Judge()
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // judging cannot fail
-	return results
 }
 
 // Report puts results in their stable order, with what else the scan has to say.

@@ -2,10 +2,8 @@ package scan
 
 import (
 	"github.com/sccfit/sccfit/imagescan"
-	"github.com/sccfit/sccfit/internal/assess"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/edit"
-	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
@@ -24,24 +22,6 @@ type Subject struct {
 
 // Facts works out what happens to the subject, with the images read so far.
 func (s Subject) Facts() *facts.Pod { return facts.Explain(s.Workload, s.World) }
-
-// Verdict assesses the subject without searching for remedies, which takes far
-// longer. settled is false if Judge would go on to search.
-func (s Subject) Verdict() (judged result.Result, settled bool) {
-	pod := s.Facts()
-	judged = redact.Result(assess.Judge(pod), s.secretsIn(pod))
-	return judged, !judged.Verdict.Blocks() && judged.Verdict != result.AtRisk
-}
-
-// Judge assesses the subject and searches for its remedies.
-func (s Subject) Judge() result.Result {
-	pod := s.Facts()
-	judged := assess.Judge(pod)
-	if judged.Verdict.Blocks() || judged.Verdict == result.AtRisk {
-		judged.Remedies, judged.NoRemedy = s.planner.Search(pod)
-	}
-	return redact.Result(judged, s.secretsIn(pod))
-}
 
 // Choice returns one of the subject's remedies, as the writers take it.
 func (s Subject) Choice(remedy result.Remedy) edit.Choice {

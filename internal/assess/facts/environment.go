@@ -107,6 +107,7 @@ func (e *environment) set(name string, value model.Variable) {
 // reference that cannot be resolved stays as it is.
 func (e *environment) expand(text string) model.Variable {
 	var expanded model.Variable
+	left := 128 << 10 // Linux passes no longer string to a program, and references can double a value at each step
 	expanded.Value = variableReference.ReplaceAllStringFunc(text, func(match string) string {
 		if match == "$$" {
 			return "$"
@@ -115,7 +116,7 @@ func (e *environment) expand(text string) model.Variable {
 		if i < 0 {
 			return match
 		}
-		if e.variables[i].Unknown {
+		if left -= len(e.variables[i].Value); e.variables[i].Unknown || left < 0 {
 			expanded.Unknown = true
 			return match
 		}
