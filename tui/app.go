@@ -10,10 +10,10 @@ import (
 
 	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/tui/internal/board"
-	"github.com/sccfit/sccfit/tui/internal/errand"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 	"github.com/sccfit/sccfit/tui/internal/session"
+	"github.com/sccfit/sccfit/tui/internal/task"
 )
 
 // app is the program's model: a stack of pages, perhaps under a dialog.
@@ -21,7 +21,7 @@ type app struct {
 	ctx     context.Context
 	options Options
 	session *session.Session
-	board   board.Board
+	listing listing.Listing
 	failure error      // why nothing is loaded
 	live    *scan.Scan // the last scan whose workloads came from a cluster, if any did
 
@@ -29,13 +29,13 @@ type app struct {
 	dialog dialog
 	notice paint.Line // until the next key
 
-	// chore is the one slow thing that the user has asked for and waits on.
-	chore     errand.Errand
-	choreName string
+	// foreground is the one slow thing that the user has asked for and waits on.
+	foreground     task.Task
+	foregroundName string
 
 	width, height int
 	colors        colorprofile.Profile
-	shades        *paint.Theme // Dark or Light, once the terminal has told its background
+	background    *paint.Theme // Dark or Light, once the terminal has told its background
 }
 
 // page fills the screen between the header and the footer.
@@ -70,13 +70,13 @@ func (a *app) Init() tea.Cmd {
 func (a *app) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	asked := a.handle(message)
 	if a.session.Changed() {
-		a.board.Show(a.session.Items())
+		a.listing.Show(a.session.Items())
 	}
 	var following tea.Cmd
 	if page, ok := a.page().(follower); ok {
 		following = page.follow()
 	}
-	if item := a.board.Selected().Item; item != nil {
+	if item := a.listing.Selected().Item; item != nil {
 		a.session.Focus(item.Key)
 	}
 	return a, tea.Batch(asked, following, a.session.Advance())
@@ -84,7 +84,7 @@ func (a *app) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 
 func (a *app) handle(message tea.Msg) tea.Cmd {
 	switch message := message.(type) {
-	case errand.Reply:
+	case task.Reply:
 		return message.Deliver()
 	case editorClosed:
 		return a.afterEditing(message.err)
@@ -93,8 +93,8 @@ func (a *app) handle(message tea.Msg) tea.Cmd {
 	case tea.ColorProfileMsg:
 		a.colors = message.Profile
 	case tea.BackgroundColorMsg:
-		if a.shades = paint.Light; message.IsDark() {
-			a.shades = paint.Dark
+		if a.background = paint.Light; message.IsDark() {
+			a.background = paint.Dark
 		}
 	case tea.KeyPressMsg:
 		a.notice = nil
@@ -126,8 +126,8 @@ func (a *app) actions() []action {
 		return append(a.dialog.actions(), always...)
 	}
 	var urgent []action
-	if a.chore.Busy() {
-		urgent = append(urgent, keyBack.does(a.chore.Abandon).hinted("cancel"))
+	if a.foreground.Busy() {
+		urgent = append(urgent, keyBack.does(a.foreground.Abandon).hinted("cancel"))
 	}
 	if a.session.Verifying() {
 		urgent = append(urgent, keyVerify.does(a.stopVerify).hinted("stop the run"))
@@ -147,10 +147,10 @@ func (a *app) warn(format string, arguments ...any) {
 	a.notice = paint.Warn.Text(secret.Mask(fmt.Sprintf(format, arguments...)))
 }
 
-// runChore does slow work that the user waits on, and can cancel.
-func runChore[T any](a *app, name string, work func(context.Context) (T, error), then func(T) tea.Cmd) tea.Cmd {
-	a.choreName = name
-	return errand.Run(a.ctx, &a.chore, work, func(value T, err error) tea.Cmd {
+// runInForeground does slow work that the user waits on, and can cancel.
+func runInForeground[T any](a *app, name string, work func(context.Context) (T, error), then func(T) tea.Cmd) tea.Cmd {
+	a.foregroundName = name
+	return task.Run(a.ctx, &a.foreground, work, func(value T, err error) tea.Cmd {
 		if err != nil {
 			a.warn("%v", err)
 			return nil

@@ -17,11 +17,11 @@ import (
 )
 
 func TestRowsAreTheScansResults(t *testing.T) {
-	s := sitAtDemo(t)
+	s := driveDemo(t)
 	direct, err := scan.Load(t.Context(), s.session.Config())
 	must(t, err)
 	must(t, direct.ReadImages(t.Context(), nil))
-	gist := func(r result.Result) string {
+	summary := func(r result.Result) string {
 		var text strings.Builder
 		fmt.Fprint(&text, r.Title(), r.Verdict, r.Admission.SCC, len(r.Findings))
 		for _, remedy := range r.Remedies {
@@ -31,10 +31,10 @@ func TestRowsAreTheScansResults(t *testing.T) {
 	}
 	var got, want []string
 	for _, r := range direct.Report(direct.Judge()).Results {
-		want = append(want, gist(r))
+		want = append(want, summary(r))
 	}
-	for _, item := range s.board.Items {
-		got = append(got, gist(item.Result))
+	for _, item := range s.listing.Items {
+		got = append(got, summary(item.Result))
 	}
 	slices.Sort(got)
 	if slices.Sort(want); len(got) != 5 || !slices.Equal(got, want) {
@@ -52,10 +52,10 @@ func TestWhatIfIsMarkedAndUndone(t *testing.T) {
 		"priority": {"i j j enter / restricted-v2 enter 20 enter", []string{"restricted-v2 had priority 20", "0 changed"}},
 		"range":    {"i j j j enter 5000/100 enter", []string{"UIDs 5000/100", "→ 5000 restricted-v2"}},
 		"release":  {"i G enter / 4.18 enter", []string{"OpenShift 4.18", "!restricted-v3"}},
-		"ladder":   {"enter tab g t esc", []string{"anyuid were granted"}},
+		"SCCs tab": {"enter tab g t esc", []string{"anyuid were granted"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := sitAtDemo(t)
+			s := driveDemo(t)
 			before := s.screen()
 			s.play(c.keys)
 			s.expect(append(c.want, "what if", "u undo")...)
@@ -68,7 +68,7 @@ func TestWhatIfIsMarkedAndUndone(t *testing.T) {
 }
 
 func TestNothingIsStagedUnderAWhatIf(t *testing.T) {
-	s := sitAtDemo(t)
+	s := driveDemo(t)
 	s.play("i j j j enter 5000/100 enter A")
 	s.expect("Not staged", "Press u")
 	if n := s.session.Staged(); n != 0 {
@@ -77,7 +77,7 @@ func TestNothingIsStagedUnderAWhatIf(t *testing.T) {
 }
 
 func TestOnlyYesWrites(t *testing.T) {
-	s := sitAtDemo(t)
+	s := driveDemo(t)
 	before := readFile(t, "web/Dockerfile")
 	s.play("j space w enter enter space n esc w w esc")
 	if readFile(t, "web/Dockerfile") != before {
@@ -91,7 +91,7 @@ func TestOnlyYesWrites(t *testing.T) {
 }
 
 func TestAFileThatChangedIsNotOverwritten(t *testing.T) {
-	s := sitAtDemo(t)
+	s := driveDemo(t)
 	s.play("j space w w")
 	edited := readFile(t, "web/Dockerfile") + "LABEL edited=meanwhile\n"
 	writeFile(t, "web/Dockerfile", edited)
@@ -105,7 +105,7 @@ func TestAFileThatChangedIsNotOverwritten(t *testing.T) {
 func TestOneImageClearsItsGroup(t *testing.T) {
 	config := enterDemo(t)
 	writeFleet(t, 15, 3)
-	s := sit(t, config, large)
+	s := drive(t, config, large)
 	s.settle()
 	s.play("/ shop/web enter b")
 	s.expect("registry.example/shop/web:1.4 4 workloads")
@@ -120,7 +120,7 @@ func TestQuittingAsksOnlyAboutStagedWork(t *testing.T) {
 		"space ctrl+c": false, "space ctrl+c ctrl+c": true, "space space q": true,
 	} {
 		t.Run(keys, func(t *testing.T) {
-			s := sitAtDemo(t)
+			s := driveDemo(t)
 			if s.play(keys); s.hasQuit() != want {
 				t.Errorf("quit is %v; the screen is:\n%s", !want, s.screen())
 			}
@@ -129,7 +129,7 @@ func TestQuittingAsksOnlyAboutStagedWork(t *testing.T) {
 }
 
 func TestExportsEveryFormat(t *testing.T) {
-	s := sitAtDemo(t)
+	s := driveDemo(t)
 	s.play("/ web enter")
 	for i, format := range report.Formats {
 		s.play("x " + strings.Repeat("j", i) + " enter ctrl+u out." + format.Name + " enter")
@@ -141,7 +141,7 @@ func TestExportsEveryFormat(t *testing.T) {
 }
 
 func TestExportAsksBeforeReplacing(t *testing.T) {
-	s := sitAtDemo(t)
+	s := driveDemo(t)
 	writeFile(t, "sccfit-report.txt", "mine")
 	if s.play("i G enter / 4.16 enter x enter enter n"); readFile(t, "sccfit-report.txt") != "mine" {
 		t.Fatal("it was replaced unconfirmed")
@@ -152,7 +152,7 @@ func TestExportAsksBeforeReplacing(t *testing.T) {
 }
 
 func TestAddAndRescan(t *testing.T) {
-	s := sitAtDemo(t)
+	s := driveDemo(t)
 	s.play("a ./nowhere enter")
 	s.expect("nowhere", "deploy/web")
 	s.play("a oci:images/redis enter")
@@ -167,7 +167,7 @@ func TestAddAndRescan(t *testing.T) {
 
 func TestAFailedStartCanBeMended(t *testing.T) {
 	enterDemo(t)
-	s := sit(t, scan.Config{Targets: []string{"./deplyo"}, NoImages: true}, small)
+	s := drive(t, scan.Config{Targets: []string{"./deplyo"}, NoImages: true}, small)
 	s.settle()
 	s.expect("Nothing could be scanned")
 	s.play("a deploy enter")
@@ -179,7 +179,7 @@ func TestAFailedStartCanBeMended(t *testing.T) {
 func TestSwitchProjectMovesWorkloadsThatNameNone(t *testing.T) {
 	config := enterDemo(t)
 	writeFile(t, "deploy/api.yaml", strings.Replace(readFile(t, "deploy/api.yaml"), "  namespace: shop\n", "", 1))
-	s := sit(t, config, large)
+	s := drive(t, config, large)
 	s.settle()
 	s.play("/ deploy/api enter")
 	s.expect("project project (assumed)", "→ 1000190000")
@@ -192,7 +192,7 @@ func TestSwitchProjectMovesWorkloadsThatNameNone(t *testing.T) {
 func TestCopiedCommandNamesOneWorkload(t *testing.T) {
 	config := enterDemo(t)
 	writeFile(t, "deploy/twin.yaml", strings.Replace(readFile(t, "deploy/web.yaml"), "namespace: shop", "namespace: staging", 1))
-	s := sit(t, config, small)
+	s := drive(t, config, small)
 	s.options.Command = func(config scan.Config, arguments ...string) string {
 		return strings.Join(append(arguments, "-n", config.Files.Namespace), " ")
 	}
@@ -215,16 +215,16 @@ spec:
       env: [{name: POSTGRES_PASSWORD, value: Tr0ub4dor}]
       securityContext: {runAsUser: 999}
 `)
-	s := sit(t, config, large)
+	s := drive(t, config, large)
 	s.settle()
 	s.play("enter")
 	s.expect("POSTGRES_PASSWORD, value: ***", "!Tr0ub4dor")
 }
 
 func TestWheelMovesTheCursor(t *testing.T) {
-	s := sitAtDemo(t)
-	if s.send(tea.MouseWheelMsg{Button: tea.MouseWheelDown}); s.board.Cursor != notch {
-		t.Errorf("the cursor is at %d", s.board.Cursor)
+	s := driveDemo(t)
+	if s.send(tea.MouseWheelMsg{Button: tea.MouseWheelDown}); s.listing.Cursor != wheelLines {
+		t.Errorf("the cursor is at %d", s.listing.Cursor)
 	}
 }
 

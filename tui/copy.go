@@ -14,8 +14,8 @@ import (
 	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/tui/internal/board"
 	"github.com/sccfit/sccfit/tui/internal/inspect"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 )
 
 // copy goes through the terminal (OSC 52), and so works over SSH. The text is
@@ -26,7 +26,7 @@ func (a *app) copy(what, text string) tea.Cmd {
 }
 
 // askCopy offers what there is to copy about a workload and one of its remedies, by default the staged or the best.
-func (a *app) askCopy(item *board.Item, remedy *result.Remedy) {
+func (a *app) askCopy(item *listing.Item, remedy *result.Remedy) {
 	r := &item.Result
 	var choices []choice
 	offer := func(what, text string) {
@@ -56,17 +56,17 @@ func (a *app) askCopy(item *board.Item, remedy *result.Remedy) {
 }
 
 // configFor names the workload's project where another has one of the same name, which a command would otherwise take too.
-func (a *app) configFor(item *board.Item) scan.Config {
+func (a *app) configFor(item *listing.Item) scan.Config {
 	config, namespace := a.session.Config(), item.Result.Namespace
-	if slices.ContainsFunc(a.board.Items, func(other board.Item) bool { return other.Name == item.Name && other.Result.Namespace != namespace }) {
+	if slices.ContainsFunc(a.listing.Items, func(other listing.Item) bool { return other.Name == item.Name && other.Result.Namespace != namespace }) {
 		config.Files.Namespace, config.Cluster.AllNamespaces = namespace, false
 	}
 	return config
 }
 
-func (a *app) copyChanges(item *board.Item, remedy result.Remedy) tea.Cmd {
+func (a *app) copyChanges(item *listing.Item, remedy result.Remedy) tea.Cmd {
 	subject, _ := a.session.Subject(item.Key)
-	return runChore(a, "Working out the diff", func(context.Context) (*edit.Changeset, error) {
+	return runInForeground(a, "Working out the diff", func(context.Context) (*edit.Changeset, error) {
 		plan := inspect.Plans(subject, []result.Remedy{remedy})[0]
 		return plan.Changes, plan.Err
 	}, func(changes *edit.Changeset) tea.Cmd { return a.copy("the remedy's changes", script(changes)) })

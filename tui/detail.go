@@ -7,23 +7,23 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/tui/internal/board"
-	"github.com/sccfit/sccfit/tui/internal/errand"
 	"github.com/sccfit/sccfit/tui/internal/inspect"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 	"github.com/sccfit/sccfit/tui/internal/paint"
+	"github.com/sccfit/sccfit/tui/internal/task"
 )
 
 // detail is one workload, in tabs.
 type detail struct {
 	*app
-	item *board.Item
+	item *listing.Item
 
 	// These are nil until they have been worked out for the item's row.
-	look  *inspect.Workload
-	plans []inspect.Plan
+	inspection *inspect.Workload
+	plans      []inspect.Plan
 
-	inspected         *board.Row
-	looking, planning errand.Errand
+	inspected         *listing.Row
+	looking, planning task.Task
 
 	findings findingsTab
 	sccs     sccsTab
@@ -38,14 +38,14 @@ type tab interface {
 	title() (name string, count int)
 }
 
-func newDetail(a *app, item *board.Item) *detail {
+func newDetail(a *app, item *listing.Item) *detail {
 	d := &detail{app: a}
 	d.show(item)
 	return d
 }
 
 // show turns to another workload, and stays on the same tab.
-func (d *detail) show(item *board.Item) {
+func (d *detail) show(item *listing.Item) {
 	d.item = item
 	d.findings, d.sccs, d.files, d.remedies = findingsTab{detail: d}, sccsTab{detail: d}, filesTab{detail: d}, remediesTab{detail: d}
 }
@@ -56,7 +56,7 @@ func (d *detail) turnTo(t tab) { d.current = slices.Index(d.tabs(), t) }
 
 // follow keeps up with the workload's row, which images, what-ifs and rescans replace.
 func (d *detail) follow() tea.Cmd {
-	item := d.board.Item(d.item.Key)
+	item := d.listing.Item(d.item.Key)
 	if item == nil {
 		d.back()
 		return nil
@@ -66,12 +66,12 @@ func (d *detail) follow() tea.Cmd {
 	}
 	row := item.Row
 	subject, _ := d.session.Subject(item.Key)
-	d.inspected, d.look, d.plans = row, nil, nil
+	d.inspected, d.inspection, d.plans = row, nil, nil
 	return tea.Batch(
-		errand.Run(d.ctx, &d.looking,
-			func(context.Context) (*inspect.Workload, error) { return inspect.Look(subject, &row.Result), nil },
-			func(look *inspect.Workload, _ error) tea.Cmd { d.look = look; return nil }),
-		errand.Run(d.ctx, &d.planning,
+		task.Run(d.ctx, &d.looking,
+			func(context.Context) (*inspect.Workload, error) { return inspect.Inspect(subject, &row.Result), nil },
+			func(inspection *inspect.Workload, _ error) tea.Cmd { d.inspection = inspection; return nil }),
+		task.Run(d.ctx, &d.planning,
 			func(context.Context) ([]inspect.Plan, error) { return inspect.Plans(subject, row.Result.Remedies), nil },
 			func(plans []inspect.Plan, _ error) tea.Cmd { d.plans = plans; return nil }),
 	)
@@ -82,7 +82,7 @@ func (d *detail) actions() []action {
 	turn := func(by int) func() { return func() { d.current = (d.current + by + len(tabs)) % len(tabs) } }
 	step := func(direction int) func() {
 		return func() {
-			if item := d.board.Step(direction); item != nil {
+			if item := d.listing.Step(direction); item != nil {
 				d.show(item)
 			}
 		}
@@ -112,7 +112,7 @@ func (d *detail) actions() []action {
 }
 
 // workloadActions are for one workload, and for the finding or the remedy that is selected in it, if any.
-func (a *app) workloadActions(item *board.Item, finding *result.Finding, remedy *result.Remedy) []action {
+func (a *app) workloadActions(item *listing.Item, finding *result.Finding, remedy *result.Remedy) []action {
 	if item == nil {
 		return nil
 	}

@@ -13,13 +13,13 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/tui/internal/board"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 )
 
 type editorClosed struct{ err error }
 
 // openEditor goes to the line that a finding blames; without one, to that of the worst, or to the workload.
-func (a *app) openEditor(item *board.Item, finding *result.Finding) tea.Cmd {
+func (a *app) openEditor(item *listing.Item, finding *result.Finding) tea.Cmd {
 	if findings := findingsOf(item); finding == nil && len(findings) > 0 && findings[0].Verdict != "" {
 		finding = findings[0].Finding
 	}

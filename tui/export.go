@@ -47,7 +47,7 @@ func (a *app) export(format report.Format, path string) tea.Cmd {
 	s, results, publish := a.session.Scan(), a.session.Results(), a.options.Publish
 	// The command would not find the remedies of a what-if.
 	style := a.options.Style(either(len(s.Supposed) > 0, "", a.options.Command(a.session.Config(), "fix")))
-	return runChore(a, "Making the report", func(ctx context.Context) ([]byte, error) {
+	return runInForeground(a, "Making the report", func(ctx context.Context) ([]byte, error) {
 		judged, err := results(ctx)
 		if err != nil {
 			return nil, err

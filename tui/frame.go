@@ -14,7 +14,7 @@ import (
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/tui/internal/board"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 )
 
@@ -24,8 +24,8 @@ const narrowest, lowest = 50, 14
 // View implements tea.Model.
 func (a *app) View() tea.View {
 	theme := paint.Basic
-	if a.shades != nil && a.colors >= colorprofile.ANSI256 {
-		theme = a.shades
+	if a.background != nil && a.colors >= colorprofile.ANSI256 {
+		theme = a.background
 	}
 	screen, cursor := a.draw()
 	return tea.View{Content: theme.Render(screen), Cursor: cursor, AltScreen: true, MouseMode: tea.MouseModeCellMotion}
@@ -131,14 +131,14 @@ func (a *app) platform(assumedMark string) paint.Line {
 }
 
 // itemInView is the selected workload, or else the nearest thing to one. It is nil if there are none.
-func (a *app) itemInView() *board.Item {
-	switch entry := a.board.Selected(); {
+func (a *app) itemInView() *listing.Item {
+	switch entry := a.listing.Selected(); {
 	case entry.Item != nil:
 		return entry.Item
 	case entry.Group != nil:
 		return entry.Group.Items[0]
-	case len(a.board.Items) > 0:
-		return &a.board.Items[0]
+	case len(a.listing.Items) > 0:
+		return &a.listing.Items[0]
 	}
 	return nil
 }
@@ -170,7 +170,7 @@ func (a *app) whatIfBanner(width int) paint.Line {
 	var effect paint.Line
 	for _, change := range a.session.Supposed() {
 		changes = append(changes, change.String())
-		effect = paint.Join(changedMark, paint.Warn.Textf(" %d changed", a.board.Summary.Changed))
+		effect = paint.Join(changedMark, paint.Warn.Textf(" %d changed", a.listing.Summary.Changed))
 	}
 	badge := paint.Join(paint.Alert.Text(" what if "), paint.Gap(1))
 	text := paint.Warn.Text(strings.Join(changes, ", and ")).FitEnd(width - badge.Width() - effect.Width() - 2)
@@ -191,16 +191,16 @@ func (a *app) status(width int) paint.Block {
 
 func (a *app) activity() string {
 	switch read, total := a.session.Images(); {
-	case a.chore.Busy():
-		return a.choreName + "…"
+	case a.foreground.Busy():
+		return a.foregroundName + "…"
 	case a.session.Verifying():
 		return "Running containers…"
 	case a.session.Loading():
 		return "Scanning…"
 	case read < total:
 		return fmt.Sprintf("Reading images: %d of %d done…", read, total)
-	case a.board.Summary.Outdated > 0:
-		return "Judging " + report.Count(a.board.Summary.Outdated, "workload") + " again…"
+	case a.listing.Summary.Outdated > 0:
+		return "Judging " + report.Count(a.listing.Summary.Outdated, "workload") + " again…"
 	case a.session.Busy():
 		return "Finding remedies…"
 	}

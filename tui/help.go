@@ -1,11 +1,11 @@
 package tui
 
 import (
-	"github.com/sccfit/sccfit/tui/internal/board"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 )
 
-func (a *app) showHelp() { a.showLeaflet("Help", help) }
+func (a *app) showHelp() { a.showText("Help", help) }
 
 // help sets the key map and the legend in as many columns as fit.
 func help(width int) paint.Block {
@@ -51,8 +51,8 @@ func legend() paint.Block {
 	entry := func(mark paint.Line, meaning string) {
 		block.Add(paint.Join(mark.Fit(verdictWidth+2), paint.Plain.Text(meaning)))
 	}
-	for _, verdict := range board.Verdicts {
-		entry(verdictLabel(verdict), looks[verdict].meaning)
+	for _, verdict := range listing.Verdicts {
+		entry(verdictLabel(verdict), verdictStyles[verdict].meaning)
 	}
 	entry(stagedMark, "a remedy is staged")
 	entry(changedMark, "changed by a what-if")
@@ -61,7 +61,7 @@ func legend() paint.Block {
 
 func (a *app) showNotes() {
 	report := a.options.Publish(a.session.Scan().Report(nil))
-	a.showLeaflet("Notes", func(width int) paint.Block {
+	a.showText("Notes", func(width int) paint.Block {
 		var block paint.Block
 		for _, problem := range report.Problems {
 			block.Wrap(paint.Odd.Text("not read  "), paint.Plain.Text(located(problem.Source, problem.Message)), min(width, readable))

@@ -104,8 +104,8 @@ func (a action) hinted(hint string) action {
 	return a
 }
 
-// notch is the number of lines that one click of the wheel moves.
-const notch = 3
+// wheelLines is the number of lines that one click of the wheel moves.
+const wheelLines = 3
 
 // moves binds every key that goes up or down to one function.
 func moves(move func(by int), page int) []action {
@@ -113,7 +113,7 @@ func moves(move func(by int), page int) []action {
 	by := func(key *binding, lines int) action { return key.does(func() { move(lines) }) }
 	page = max(page-1, 1)
 	return []action{
-		by(keyUp, -1), by(keyDown, 1), by(keyScrollUp, -notch), by(keyScrollDown, notch),
+		by(keyUp, -1), by(keyDown, 1), by(keyScrollUp, -wheelLines), by(keyScrollDown, wheelLines),
 		by(keyPageUp, -page), by(keyPageDown, page), by(keyTop, -far), by(keyBottom, far),
 	}
 }

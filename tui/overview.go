@@ -7,7 +7,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/report"
-	"github.com/sccfit/sccfit/tui/internal/board"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 )
 
@@ -18,7 +18,7 @@ type overview struct {
 }
 
 func (o *overview) actions() []action {
-	b := &o.board
+	b := &o.listing
 	if len(b.Items) == 0 {
 		return o.sessionActions()
 	}
@@ -44,8 +44,8 @@ func (o *overview) actions() []action {
 
 func (o *overview) stagingActions() []action {
 	var actions []action
-	if entry := o.board.Selected(); entry.Item != nil {
-		stage := keyStage.does(func() { o.board.Move(0); o.toggleStaged(entry.Item, nil) })
+	if entry := o.listing.Selected(); entry.Item != nil {
+		stage := keyStage.does(func() { o.listing.Move(0); o.toggleStaged(entry.Item, nil) })
 		actions = append(actions, stage.hinted(either(entry.Item.Staged != "", "unstage", either(entry.Item.Best() != nil, "stage", ""))))
 	} else if group := entry.Group; group != nil {
 		actions = append(actions, keyStage.does(func() { o.stageMany(group.Items, group.Remedy) }).hinted("stage group"))
@@ -54,15 +54,15 @@ func (o *overview) stagingActions() []action {
 }
 
 func (o *overview) open() {
-	o.board.Move(0)
-	o.push(newDetail(o.app, o.board.Selected().Item))
+	o.listing.Move(0)
+	o.push(newDetail(o.app, o.listing.Selected().Item))
 }
 
 func (a *app) setFilter(text string) {
-	if a.board.Filter = text; text != "" {
-		a.board.Release()
+	if a.listing.Filter = text; text != "" {
+		a.listing.Release()
 	}
-	a.board.Arrange()
+	a.listing.Arrange()
 }
 
 func either[T string | paint.Ink](condition bool, yes, no T) T {
@@ -78,7 +78,7 @@ const sideBySide = 170
 var divider = paint.Faint.Text("│ ")
 
 func (o *overview) draw(width, height int) paint.Block {
-	if len(o.board.Items) == 0 {
+	if len(o.listing.Items) == 0 {
 		return o.drawEmpty(width)
 	}
 	screen := paint.Block{nil, o.summary(width), nil}
@@ -95,7 +95,7 @@ func (o *overview) draw(width, height int) paint.Block {
 	const smallestTable, smallestPreview = 8, 6
 	tall := height
 	if height >= smallestTable+smallestPreview {
-		tall = min(max(len(o.board.Items)+2, len(o.board.Entries)+2), height-max(smallestPreview, height/3))
+		tall = min(max(len(o.listing.Items)+2, len(o.listing.Entries)+2), height-max(smallestPreview, height/3))
 	}
 	screen.Add(o.table(width, tall).Fit(width, tall)...)
 	screen.Add(o.preview(width, height-tall)...)
@@ -105,7 +105,7 @@ func (o *overview) draw(width, height int) paint.Block {
 // summary is the bar of verdict counts, and how the table is arranged.
 func (o *overview) summary(width int) paint.Line {
 	const longestBar = 40
-	tally := o.board.Summary.Tally
+	tally := o.listing.Summary.Tally
 	counted := counts(tally)
 	bar := tallyBar(tally, min(longestBar, width-counted.Width()-2))
 	return paint.Separate(paint.Gap(2), bar, counted)
@@ -113,15 +113,15 @@ func (o *overview) summary(width int) paint.Line {
 
 // arrangement words the filter, grouping and order, where they are not the usual.
 func (o *overview) arrangement() paint.Line {
-	b := &o.board
+	b := &o.listing
 	var parts []paint.Line
 	if b.Filter != "" {
 		parts = append(parts, paint.Join(paint.Heading.Text("/"+b.Filter), paint.Muted.Textf("  %d of %d", b.Matching, len(b.Items))))
 	}
-	if b.Grouping != board.Ungrouped {
+	if b.Grouping != listing.Ungrouped {
 		parts = append(parts, paint.Accent.Textf("grouped by %s", b.Grouping))
 	}
-	if b.Order != board.WorstFirst {
+	if b.Order != listing.WorstFirst {
 		parts = append(parts, paint.Accent.Textf("sorted %s", b.Order))
 	}
 	return paint.Separate(dot, parts...)
@@ -131,17 +131,17 @@ func (o *overview) drawEmpty(width int) paint.Block {
 	const add = "Press a to add a file, a directory or an image."
 	switch s := o.session.Scan(); {
 	case o.session.Loading():
-		return advice(width, paint.Muted.Text("Reading the workloads…"))
+		return emptyState(width, paint.Muted.Text("Reading the workloads…"))
 	case s == nil:
 		reason := strings.Split(secret.Mask(fmt.Sprint(o.failure)), "\n")
-		return advice(width, paint.Bad.Text("Nothing could be scanned."), append(reason, add+" Press r to try again.")...)
+		return emptyState(width, paint.Bad.Text("Nothing could be scanned."), append(reason, add+" Press r to try again.")...)
 	case len(s.Inventory.Problems) > 0:
 		first := s.Inventory.Problems[0]
-		return advice(width, paint.Odd.Textf("No workload was found, and %s could not be read.", report.Count(len(s.Inventory.Problems), "input")),
+		return emptyState(width, paint.Odd.Textf("No workload was found, and %s could not be read.", report.Count(len(s.Inventory.Problems), "input")),
 			located(first.Source, first.Message), "Press ! to see them all, and r to scan again once they are mended.")
 	}
-	return advice(width, paint.Strong.Text("There is no workload here."),
-		"sccfit looks for Deployments, StatefulSets, Jobs and their kin, and for Dockerfiles.", add+" Press p to switch project.")
+	return emptyState(width, paint.Strong.Text("There is no workload here."),
+		"sccfit verdictStyles for Deployments, StatefulSets, Jobs and the like, and for Dockerfiles.", add+" Press p to switch project.")
 }
 
 // sessionActions change what is scanned.

@@ -8,13 +8,13 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/rules"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/tui/internal/board"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 )
 
-// preview tells the selected entry's story in the room that there is.
+// preview gives the selected entry's outcome in the room that there is.
 func (o *overview) preview(width, height int) paint.Block {
-	switch entry := o.board.Selected(); {
+	switch entry := o.listing.Selected(); {
 	case entry.Item != nil:
 		title := paint.Join(paint.Strong.Text(entry.Item.Result.Title()), paint.Gap(2), paint.Muted.Text(whereFrom(&entry.Item.Result)))
 		return append(paint.Block{rule(title, width)}, o.previewWorkload(entry.Item, min(width-2, readable), height-1).Indent(paint.Gap(2))...)
@@ -31,49 +31,49 @@ func whereFrom(r *result.Result) string {
 	return r.Source.String()
 }
 
-// previewWorkload leaves out the evidence, and then all but the gist, until the remedy is in view.
-func (a *app) previewWorkload(item *board.Item, width, height int) paint.Block {
+// previewWorkload leaves out the evidence, and then all but the headlines, until the remedy is in view.
+func (a *app) previewWorkload(item *listing.Item, width, height int) paint.Block {
 	findings := slices.DeleteFunc(findingsOf(item), func(f shownFinding) bool { return f.Verdict == "" })
 	for _, withEvidence := range []bool{true, false} {
-		story := append(paint.Block{nil}, a.outcome(item, width)...)
-		story.Space()
+		lines := append(paint.Block{nil}, a.outcome(item, width)...)
+		lines.Space()
 		for _, finding := range findings {
-			story.Wrap(findingGlyph(finding.Finding), paint.Plain.Text(finding.headline), width)
+			lines.Wrap(findingGlyph(finding.Finding), paint.Plain.Text(finding.headline), width)
 			if withEvidence {
-				story.Add(evidence(finding.Finding, width-2).Indent(paint.Gap(2))...)
-				story.Space()
+				lines.Add(evidence(finding.Finding, width-2).Indent(paint.Gap(2))...)
+				lines.Space()
 			}
 		}
-		story.Space()
-		if story.Add(cure(item, width, withEvidence)...); len(story) <= height {
-			return story
+		lines.Space()
+		if lines.Add(nextStep(item, width, withEvidence)...); len(lines) <= height {
+			return lines
 		}
 	}
-	return a.gist(item, findings, width, height)
+	return a.headlines(item, findings, width, height)
 }
 
-// gist gives a line to each thing, and as many lines to the outcome as the findings and the remedy leave.
-func (a *app) gist(item *board.Item, findings []shownFinding, width, height int) paint.Block {
-	const unbroken, longestCure = math.MaxInt32, 3
-	ending := cure(item, width, false)
-	if len(ending) > longestCure {
-		ending = append(ending[:longestCure-1], paint.Join(ending[longestCure-1], paint.Muted.Text(" …")))
+// headlines gives a line to each thing, and as many lines to the outcome as the findings and the remedy leave.
+func (a *app) headlines(item *listing.Item, findings []shownFinding, width, height int) paint.Block {
+	const unbroken, longestNextStep = math.MaxInt32, 3
+	ending := nextStep(item, width, false)
+	if len(ending) > longestNextStep {
+		ending = append(ending[:longestNextStep-1], paint.Join(ending[longestNextStep-1], paint.Muted.Text(" …")))
 	}
-	story := a.outcome(item, unbroken)
-	story = story[:min(len(story), max(height-len(findings)-len(ending), 1))]
-	shown := min(len(findings), max(height-len(story)-len(ending), 1))
+	lines := a.outcome(item, unbroken)
+	lines = lines[:min(len(lines), max(height-len(findings)-len(ending), 1))]
+	shown := min(len(findings), max(height-len(lines)-len(ending), 1))
 	for i, finding := range findings[:shown] {
 		var more paint.Line
 		if i == shown-1 && shown < len(findings) {
 			more = paint.Muted.Textf("and %d more", len(findings)-shown)
 		}
-		story.Add(paint.Spread(paint.Join(findingGlyph(finding.Finding), paint.Plain.Text(finding.headline)), more, width))
+		lines.Add(paint.Spread(paint.Join(findingGlyph(finding.Finding), paint.Plain.Text(finding.headline)), more, width))
 	}
-	return append(story, ending...)
+	return append(lines, ending...)
 }
 
 // outcome says what admission does with a workload, and how far its verdict can be trusted.
-func (a *app) outcome(item *board.Item, width int) paint.Block {
+func (a *app) outcome(item *listing.Item, width int) paint.Block {
 	r := &item.Result
 	var block paint.Block
 	block.Wrap(nil, paint.Plain.Text(report.Outcome(r)), width)
@@ -92,8 +92,8 @@ func (a *app) outcome(item *board.Item, width int) paint.Block {
 	return block
 }
 
-// cure gives the remedy that is staged or best, or else the next thing to do.
-func cure(item *board.Item, width int, withSteps bool) paint.Block {
+// nextStep gives the remedy that is staged or best, or else the next thing to do.
+func nextStep(item *listing.Item, width int, withSteps bool) paint.Block {
 	var block paint.Block
 	switch remedy := cmp.Or(item.Remedy(item.Staged), item.Best()); {
 	case remedy != nil:
@@ -110,7 +110,7 @@ func cure(item *board.Item, width int, withSteps bool) paint.Block {
 	return block
 }
 
-func previewGroup(group *board.Group, width int) paint.Block {
+func previewGroup(group *listing.Group, width int) paint.Block {
 	block := paint.Block{counts(group.Tally)}
 	block.Space()
 	if group.Clears > 0 {
@@ -119,7 +119,7 @@ func previewGroup(group *board.Group, width int) paint.Block {
 	if group.Helps > 0 {
 		block.Wrap(nil, paint.Plain.Textf("Fixing it is part of the remedy for %s.", report.Count(group.Helps, either(group.Clears > 0, "more workload", "workload"))), width)
 	}
-	if cause := rules.Find(group.Name); group.By == board.ByCause && cause != nil {
+	if cause := rules.Find(group.Name); group.By == listing.ByCause && cause != nil {
 		block.Wrap(nil, paint.Strong.Text(cause.Summary), width)
 		block.Wrap(nil, paint.Plain.Text(cause.Cause), width)
 		block.Space()

@@ -84,13 +84,13 @@ type filterBar struct {
 	field
 }
 
-func newFilterBar(a *app) *filterBar { return &filterBar{app: a, field: newField(a.board.Filter)} }
+func newFilterBar(a *app) *filterBar { return &filterBar{app: a, field: newField(a.listing.Filter)} }
 
 func (f *filterBar) actions() []action {
 	return append([]action{
 		keyEnter.does(f.closeDialog).hinted("keep"),
 		keyBack.does(func() { f.setFilter(""); f.closeDialog() }).hinted("clear"),
-	}, arrows(f.board.Move)...)
+	}, arrows(f.listing.Move)...)
 }
 
 // arrows moves through a list while the letters are for typing.
@@ -100,7 +100,7 @@ func arrows(move func(by int)) []action {
 
 func (f *filterBar) edit(message tea.Msg) tea.Cmd {
 	command := f.field.edit(message)
-	if f.text() != f.board.Filter {
+	if f.text() != f.listing.Filter {
 		f.setFilter(f.text())
 	}
 	return command

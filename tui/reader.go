@@ -30,21 +30,21 @@ func (r *reader) draw(title paint.Line, width, height int) paint.Block {
 	return append(screen, r.window.show(r.composed, width, height-len(screen))...)
 }
 
-// leaflet is a page that is only for reading.
-type leaflet struct {
+// textPage is a page that is only for reading.
+type textPage struct {
 	*app
 	title string
 	text  reader
 }
 
-func (a *app) showLeaflet(title string, compose func(width int) paint.Block) {
-	a.push(&leaflet{app: a, title: title, text: reader{compose: compose}})
+func (a *app) showText(title string, compose func(width int) paint.Block) {
+	a.push(&textPage{app: a, title: title, text: reader{compose: compose}})
 }
 
-func (l *leaflet) actions() []action {
+func (l *textPage) actions() []action {
 	return append([]action{keyBack.does(l.back).hinted("back"), keyHelp.does(l.back)}, l.text.actions()...)
 }
 
-func (l *leaflet) draw(width, height int) paint.Block {
+func (l *textPage) draw(width, height int) paint.Block {
 	return l.text.draw(paint.Strong.Text(l.title), width, height)
 }

@@ -24,7 +24,7 @@ func (a *app) reviewAction() action {
 		return keyWrite.does(func() { a.warn("Nothing is staged. Press space on a workload to stage its remedy.") })
 	}
 	return keyWrite.runs(func() tea.Cmd {
-		return runChore(a, "Working out the diff", a.session.Review(), func(planned session.Review) tea.Cmd {
+		return runInForeground(a, "Working out the diff", a.session.Review(), func(planned session.Review) tea.Cmd {
 			r := &review{app: a, Review: planned}
 			r.text.compose = r.compose
 			a.push(r)
@@ -89,7 +89,7 @@ func (r *review) askToWrite() {
 	r.confirm("Write "+report.Count(len(files), "file")+"?", lines, "write", r.write)
 }
 
-// write is not an errand, so that quitting cannot cut it short between two files.
+// write is not a task, so that quitting cannot cut it short between two files.
 func (r *review) write() tea.Cmd {
 	switch err := r.Changes.Write(r.ctx); {
 	case errors.Is(err, edit.ErrChanged):

@@ -15,8 +15,8 @@ import (
 	"github.com/sccfit/sccfit/tui/internal/paint"
 )
 
-// sitAtFleet opens so many workloads, with their images, on a large screen.
-func sitAtFleet(b *testing.B, workloads int) *sitting {
+// driveFleet opens so many workloads, with their images, on a large screen.
+func driveFleet(b *testing.B, workloads int) *driver {
 	config := enterDemo(b)
 	writeFleet(b, workloads, workloads/50)
 	// No container is a copy of another, whose start-up would be remembered.
@@ -26,11 +26,11 @@ func sitAtFleet(b *testing.B, workloads int) *sitting {
 		return imageAndEnv.ReplaceAllString(lines, fmt.Sprintf("$1$2${1}env:\n$1  - {name: SERIAL, value: n%d}\n", serial))
 	}))
 	config.Targets = []string{"deploy/fleet.yaml"}
-	s := sit(b, config, large)
-	s.colors, s.shades = colorprofile.ANSI256, paint.Dark
+	s := drive(b, config, large)
+	s.colors, s.background = colorprofile.ANSI256, paint.Dark
 	s.settle()
-	if len(s.board.Items) != workloads {
-		b.Fatalf("%d rows, want %d", len(s.board.Items), workloads)
+	if len(s.listing.Items) != workloads {
+		b.Fatalf("%d rows, want %d", len(s.listing.Items), workloads)
 	}
 	return s
 }
@@ -38,7 +38,7 @@ func sitAtFleet(b *testing.B, workloads int) *sitting {
 // BenchmarkKeyPress times one key with 10,000 rows, from its message to the bytes
 // for the terminal, as Bubble Tea makes them. The target is 16 ms.
 func BenchmarkKeyPress(b *testing.B) {
-	s := sitAtFleet(b, 10_000)
+	s := driveFleet(b, 10_000)
 	cells, terminal := uv.NewScreenBuffer(large.Width, large.Height), uv.NewTerminalRenderer(io.Discard, []string{"TERM=xterm-256color"})
 	terminal.SetColorProfile(colorprofile.ANSI256)
 	terminal.SetFullscreen(true)
@@ -88,14 +88,14 @@ func BenchmarkWhatIf(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			changed := 0
 			for b.Loop() {
-				b.StopTimer() // a what-if that was tried before is remembered, so each gets a new sitting
-				s := sitAtFleet(b, 1000)
+				b.StopTimer() // a what-if that was tried before is remembered, so each gets a new driver
+				s := driveFleet(b, 1000)
 				b.StartTimer()
 				must(b, s.session.Suppose(c.change))
-				for s.send(tea.FocusMsg{}); s.board.Summary.Outdated > 0; {
+				for s.send(tea.FocusMsg{}); s.listing.Summary.Outdated > 0; {
 					s.step()
 				}
-				changed = s.board.Summary.Changed
+				changed = s.listing.Summary.Changed
 			}
 			b.ReportMetric(float64(changed), "changed")
 		})

@@ -6,11 +6,11 @@ import (
 
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/tui/internal/board"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 )
 
 // toggleStaged stages or unstages a remedy. Without one, it means whichever is staged, or else the best.
-func (a *app) toggleStaged(item *board.Item, remedy *result.Remedy) {
+func (a *app) toggleStaged(item *listing.Item, remedy *result.Remedy) {
 	if item.Staged != "" && (remedy == nil || remedy.ID == item.Staged) {
 		a.session.Unstage(item.Key)
 		return
@@ -35,10 +35,10 @@ func (a *app) refuseStaging(err error) {
 
 // stageListed stages the best remedy of every workload that passes the filter.
 func (a *app) stageListed() {
-	var items []*board.Item
-	seen := map[board.Key]bool{}
-	for _, entry := range a.board.Entries {
-		listed := []*board.Item{entry.Item}
+	var items []*listing.Item
+	seen := map[listing.Key]bool{}
+	for _, entry := range a.listing.Entries {
+		listed := []*listing.Item{entry.Item}
 		if entry.Item == nil {
 			listed = entry.Group.Items // they may be folded away
 		}
@@ -48,19 +48,19 @@ func (a *app) stageListed() {
 			}
 		}
 	}
-	a.stageMany(items, func(item *board.Item) *result.Remedy { return item.Best() })
+	a.stageMany(items, func(item *listing.Item) *result.Remedy { return item.Best() })
 }
 
 // stageMany stages a remedy for each item that has one and none staged. If all are staged already, it unstages them.
-func (a *app) stageMany(items []*board.Item, remedyOf func(*board.Item) *result.Remedy) {
-	unready := slices.ContainsFunc(items, func(item *board.Item) bool { return !item.Searched || len(item.Waiting) > 0 })
-	items = slices.DeleteFunc(slices.Clone(items), func(item *board.Item) bool { return remedyOf(item) == nil && item.Staged == "" })
+func (a *app) stageMany(items []*listing.Item, remedyOf func(*listing.Item) *result.Remedy) {
+	unready := slices.ContainsFunc(items, func(item *listing.Item) bool { return !item.Searched || len(item.Waiting) > 0 })
+	items = slices.DeleteFunc(slices.Clone(items), func(item *listing.Item) bool { return remedyOf(item) == nil && item.Staged == "" })
 	later := either(unready, " Some remedies are not known yet.", "")
 	switch {
 	case len(items) == 0:
 		a.warn("There is no remedy to stage here.%s", later)
 		return
-	case !slices.ContainsFunc(items, func(item *board.Item) bool { return item.Staged == "" }):
+	case !slices.ContainsFunc(items, func(item *listing.Item) bool { return item.Staged == "" }):
 		for _, item := range items {
 			a.session.Unstage(item.Key)
 		}

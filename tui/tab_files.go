@@ -29,10 +29,10 @@ func (t *filesTab) title() (string, int) { return "Files", 0 }
 
 // tree is nil until the workload has been inspected.
 func (t *filesTab) tree() (tree *inspect.Tree, index int) {
-	if t.look == nil || len(t.look.Trees) == 0 {
+	if t.inspection == nil || len(t.inspection.Trees) == 0 {
 		return nil, 0
 	}
-	trees := t.look.Trees
+	trees := t.inspection.Trees
 	if index = slices.IndexFunc(trees, func(tree *inspect.Tree) bool { return tree.Container == t.container }); index < 0 {
 		index = max(0, slices.IndexFunc(trees, (*inspect.Tree).HasFaults))
 	}
@@ -52,7 +52,7 @@ func (t *filesTab) actions() []action {
 		return nil
 	}
 	var actions []action
-	if trees := t.look.Trees; len(trees) > 1 {
+	if trees := t.inspection.Trees; len(trees) > 1 {
 		actions = append(actions, keyContainer.does(func() { t.container = trees[(index+1)%len(trees)].Container }).hinted("container"))
 	}
 	entry := tree.Selected()
@@ -72,7 +72,7 @@ func (t *filesTab) actions() []action {
 func (t *filesTab) draw(width, height int) paint.Block {
 	tree, index := t.tree()
 	if tree == nil {
-		return advice(width, paint.Muted.Text("Opening the image…"))
+		return emptyState(width, paint.Muted.Text("Opening the image…"))
 	}
 	screen := paint.Block{t.whose(index)}
 	if tree.Err != nil {
@@ -118,11 +118,11 @@ func (t *filesTab) whose(index int) paint.Line {
 func noTree(why error, width int) paint.Block {
 	switch {
 	case errors.Is(why, scan.ErrPending):
-		return advice(width, paint.Muted.Text("The image is being read. Its files will appear here."))
+		return emptyState(width, paint.Muted.Text("The image is being read. Its files will appear here."))
 	case errors.Is(why, inspect.ErrNoImages):
-		return advice(width, paint.Strong.Text("Images were left out."), "Start again without --no-images to see their files.")
+		return emptyState(width, paint.Strong.Text("Images were left out."), "Start again without --no-images to see their files.")
 	}
-	return advice(width, paint.Odd.Text("These files cannot be shown."), why.Error(), "The Findings tab says what to do. Press r to try again.")
+	return emptyState(width, paint.Odd.Text("These files cannot be shown."), why.Error(), "The Findings tab says what to do. Press r to try again.")
 }
 
 // permissions spells what the identity may do, with ! for what it needs and lacks.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/tui/internal/board"
 	"github.com/sccfit/sccfit/tui/internal/inspect"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 )
 
@@ -25,7 +25,7 @@ type shownFinding struct {
 }
 
 // findingsOf leaves out those that only say that an image has not arrived yet.
-func findingsOf(item *board.Item) []shownFinding {
+func findingsOf(item *listing.Item) []shownFinding {
 	r := &item.Result
 	var shown []shownFinding
 	for i := range r.Findings {
@@ -98,8 +98,8 @@ func (t *findingsTab) finding(finding shownFinding, width int) paint.Block {
 	block.Wrap(findingGlyph(finding.Finding), ink.Text(finding.headline), prose-len(finding.Rule)-2)
 	block[0] = paint.Spread(block[0], paint.Muted.Text(finding.Rule), prose)
 	block.Add(evidence(finding.Finding, prose-2).Indent(paint.Gap(2))...)
-	if t.look != nil && finding.index < len(t.look.Excerpts) {
-		for _, source := range t.look.Excerpts[finding.index] {
+	if t.inspection != nil && finding.index < len(t.inspection.Excerpts) {
+		for _, source := range t.inspection.Excerpts[finding.index] {
 			sources.Add(excerpt(source)...)
 		}
 	}
@@ -110,8 +110,8 @@ func (t *findingsTab) finding(finding shownFinding, width int) paint.Block {
 }
 
 func findingGlyph(finding *result.Finding) paint.Line {
-	if look, ok := looks[finding.Verdict]; ok {
-		return look.ink.Textf("%c ", look.glyph)
+	if style, ok := verdictStyles[finding.Verdict]; ok {
+		return style.ink.Textf("%c ", style.glyph)
 	}
 	return paint.Muted.Text("i ")
 }

@@ -27,7 +27,7 @@ func (t *remediesTab) selected() *result.Remedy {
 func (t *remediesTab) actions() []action {
 	actions := moves(t.window.scroll, t.window.height)
 	if t.window.total > t.window.height {
-		actions = append([]action{keyScrollDown.does(func() { t.window.scroll(notch) }).hinted("scroll")}, actions...)
+		actions = append([]action{keyScrollDown.does(func() { t.window.scroll(wheelLines) }).hinted("scroll")}, actions...)
 	}
 	if plans := len(t.item.Result.Remedies); plans > 1 {
 		choose := func(by int) func() {
@@ -86,17 +86,17 @@ func (t *remediesTab) changes(width int) paint.Block {
 func (t *remediesTab) noRemedy(width int) paint.Block {
 	switch item := t.item; {
 	case len(item.Waiting) > 0:
-		return advice(width, paint.Muted.Text("Remedies will be found once the image has been read."))
+		return emptyState(width, paint.Muted.Text("Remedies will be found once the image has been read."))
 	case !item.Searched:
-		return advice(width, paint.Muted.Text("Finding remedies…"))
+		return emptyState(width, paint.Muted.Text("Finding remedies…"))
 	case len(item.Result.NoRemedy) > 0:
-		return advice(width, paint.Warn.Text("No fix was found. Each kind of plan was tried:"), item.Result.NoRemedy...)
+		return emptyState(width, paint.Warn.Text("No fix was found. Each kind of plan was tried:"), item.Result.NoRemedy...)
 	case item.Verdict == result.Unknown:
-		block := advice(width, paint.Odd.Text("No fix is offered for what was not read."))
+		block := emptyState(width, paint.Odd.Text("No fix is offered for what was not read."))
 		block.Space()
-		return append(block, cure(item, min(width-2, readable), false).Indent(paint.Gap(2))...)
+		return append(block, nextStep(item, min(width-2, readable), false).Indent(paint.Gap(2))...)
 	}
-	return advice(width, paint.Good.Text("This workload needs no remedy."))
+	return emptyState(width, paint.Good.Text("This workload needs no remedy."))
 }
 
 // stepsOf leaves out a lone step that only repeats the summary.

@@ -10,7 +10,7 @@ import (
 	"github.com/sccfit/sccfit/tui/internal/paint"
 )
 
-// sccsTab is the ladder that admission climbs, under a picture of the project's UIDs.
+// sccsTab is the SCCs in admission order, under a picture of the project's UIDs.
 type sccsTab struct {
 	*detail
 	window window
@@ -58,22 +58,22 @@ func (t *sccsTab) draw(width, height int) paint.Block {
 		if reason == "" && len(r.Findings) > 0 {
 			reason = r.Findings[0].Message
 		}
-		return advice(width, paint.Strong.Text("No SCC is tried for this pod."), reason)
+		return emptyState(width, paint.Strong.Text("No SCC is tried for this pod."), reason)
 	}
 	var screen paint.Block
-	if t.look != nil && height >= 14 {
-		screen = rangePicture(t.look.Allocation, t.look.UIDs, width-2).Indent(paint.Gap(2))
+	if t.inspection != nil && height >= 14 {
+		screen = rangePicture(t.inspection.Allocation, t.inspection.UIDs, width-2).Indent(paint.Gap(2))
 		screen.Space()
 	}
-	ladder, from, to := t.ladder(width - barWidth)
-	screen.Add(ladder[0])
-	t.window.resize(height-len(screen), len(ladder)-1)
+	sccRows, from, to := t.sccRows(width - barWidth)
+	screen.Add(sccRows[0])
+	t.window.resize(height-len(screen), len(sccRows)-1)
 	t.window.reveal(from-1, to-1)
-	return append(screen, t.window.show(ladder[1:], width, height-len(screen))...)
+	return append(screen, t.window.show(sccRows[1:], width, height-len(screen))...)
 }
 
-// ladder returns a heading and a line for each SCC. The selected one is told in full, on the lines from one up to another.
-func (t *sccsTab) ladder(width int) (ladder paint.Block, from, to int) {
+// sccRows returns a heading and a line for each SCC. The selected one is told in full, on the lines from one up to another.
+func (t *sccsTab) sccRows(width int) (sccRows paint.Block, from, to int) {
 	admission, cursor := &t.item.Result.Admission, t.cursor()
 	names := 0
 	for _, candidate := range admission.Candidates {
@@ -83,7 +83,7 @@ func (t *sccsTab) ladder(width int) (ladder paint.Block, from, to int) {
 	row := func(ink paint.Ink, name, priority, granted string) paint.Line {
 		return paint.Join(ink.Text(name).Fit(names), ink.Textf("  %4s  %-7s  ", priority, granted))
 	}
-	ladder.Add(paint.Join(paint.Gap(2), row(paint.Muted, "SCC, IN ORDER", "PRIO", "GRANTED"), paint.Muted.Text("OUTCOME")))
+	sccRows.Add(paint.Join(paint.Gap(2), row(paint.Muted, "SCC, IN ORDER", "PRIO", "GRANTED"), paint.Muted.Text("OUTCOME")))
 	for i, candidate := range admission.Candidates {
 		ink, glyph := standing(admission, candidate)
 		priority := either(candidate.Priority == 0, "-", strconv.Itoa(int(candidate.Priority)))
@@ -95,26 +95,26 @@ func (t *sccsTab) ladder(width int) (ladder paint.Block, from, to int) {
 				more = paint.Muted.Textf(" +%d", len(reasons)-1)
 			}
 			line := paint.Join(lead, glyph, ink.Text(reasons[0]))
-			ladder.Add(selectable(paint.Join(line.Fit(min(line.Width(), width-2-more.Width())), more), false, width))
+			sccRows.Add(selectable(paint.Join(line.Fit(min(line.Width(), width-2-more.Width())), more), false, width))
 			continue
 		}
-		var story paint.Block
+		var lines paint.Block
 		room := width - 2 - lead.Width()
 		for _, reason := range reasons {
-			story.Wrap(glyph, paint.Plain.Text(reason), room)
+			lines.Wrap(glyph, paint.Plain.Text(reason), room)
 		}
 		for _, grant := range candidate.GrantedBy {
-			story.Wrap(paint.Gap(2), paint.Accent.Text("granted by "+grant), room)
+			lines.Wrap(paint.Gap(2), paint.Accent.Text("granted by "+grant), room)
 		}
 		if !candidate.Usable {
-			story.Wrap(paint.Gap(2), paint.Muted.Textf("not granted to service account %s", admission.ServiceAccount), room)
+			lines.Wrap(paint.Gap(2), paint.Muted.Textf("not granted to service account %s", admission.ServiceAccount), room)
 		}
-		from = len(ladder)
-		ladder.Add(selectable(paint.Join(lead, story[0]), true, width))
-		ladder.Add(story[1:].Indent(paint.Gap(2 + lead.Width()))...)
-		to = len(ladder)
+		from = len(sccRows)
+		sccRows.Add(selectable(paint.Join(lead, lines[0]), true, width))
+		sccRows.Add(lines[1:].Indent(paint.Gap(2 + lead.Width()))...)
+		to = len(sccRows)
 	}
-	return ladder, from, to
+	return sccRows, from, to
 }
 
 // standing gives the ink of an SCC's row, and the glyph for whether it fits.

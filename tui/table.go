@@ -5,7 +5,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/tui/internal/board"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 )
 
@@ -21,13 +21,13 @@ const (
 var arrow = paint.Muted.Text(" → ")
 
 // layOut gives each column what its widest cell needs, and takes back from the least important while the row is too long.
-func layOut(summary board.Summary, grouping board.Grouping, width int) columns {
+func layOut(summary listing.Summary, grouping listing.Grouping, width int) columns {
 	widest := summary.Widths
 	c := columns{
 		name: max(widest.Name, len("WORKLOAD")), user: min(max(widest.User, len("USER")), 12),
 		uid: max(widest.UID, len("UID")), scc: max(widest.SCC, len("SCC")),
 	}
-	if summary.ManyProjects && grouping != board.ByProject {
+	if summary.ManyProjects && grouping != listing.ByProject {
 		c.project = max(widest.Namespace, len("PROJECT"))
 	}
 	spare := func() int { return width - c.row(nil, nil, nil, nil, nil, nil, nil).Width() - c.remedy }
@@ -60,13 +60,13 @@ func (c columns) row(verdict, project, name, user, uid, scc, remedy paint.Line) 
 }
 
 func (o *overview) table(width, height int) paint.Block {
-	b := &o.board
+	b := &o.listing
 	var table paint.Block
 	if arranged := o.arrangement(); len(arranged) > 0 {
 		table.Add(paint.Join(paint.Gap(2+markWidth), arranged))
 	}
 	if len(b.Entries) == 0 {
-		return append(table, advice(width, paint.Strong.Text("No workload matches. Press esc to clear the filter."))...)
+		return append(table, emptyState(width, paint.Strong.Text("No workload matches. Press esc to clear the filter."))...)
 	}
 	inner := width - barWidth - 2
 	c, title := layOut(b.Summary, b.Grouping, inner), paint.Muted.Text
@@ -81,7 +81,7 @@ func (o *overview) table(width, height int) paint.Block {
 	return table
 }
 
-func (o *overview) workloadRow(item *board.Item, c columns) paint.Line {
+func (o *overview) workloadRow(item *listing.Item, c columns) paint.Line {
 	mark := paint.Gap(1)
 	switch {
 	case item.Was != nil:
@@ -114,7 +114,7 @@ func privilegeInk(privilege result.Privilege, otherwise paint.Ink) paint.Ink {
 	return otherwise
 }
 
-func (a *app) remedyCell(item *board.Item, width int) paint.Line {
+func (a *app) remedyCell(item *listing.Item, width int) paint.Line {
 	remedy, ink := cmp.Or(item.Remedy(item.Staged), item.Best()), paint.Accent
 	switch {
 	case len(item.Waiting) > 0:
@@ -151,14 +151,14 @@ func (a *app) progress(refs []string, width int) paint.Line {
 	return paint.Join(paint.Accent.Repeat('▬', filled), paint.Faint.Repeat('─', cells-filled), figure)
 }
 
-func groupRow(group *board.Group, width int) paint.Line {
-	gist := paint.Muted.Text(report.Count(len(group.Items), "workload"))
+func groupRow(group *listing.Group, width int) paint.Line {
+	summary := paint.Muted.Text(report.Count(len(group.Items), "workload"))
 	if group.Clears > 0 {
-		gist = paint.Join(gist, dot, paint.Good.Textf("fixing it clears %d", group.Clears))
+		summary = paint.Join(summary, dot, paint.Good.Textf("fixing it clears %d", group.Clears))
 	} else if group.Helps > 0 {
-		gist = paint.Join(gist, dot, paint.Plain.Textf("fixing it helps %d", group.Helps))
+		summary = paint.Join(summary, dot, paint.Plain.Textf("fixing it helps %d", group.Helps))
 	}
 	name := paint.Heading.Text(cmp.Or(group.Name, "(none)"))
-	name = name.FitEnd(min(name.Width(), width-gist.Width()-4))
-	return paint.Join(paint.Muted.Text(either(group.Folded, "» ", "▼ ")), name, paint.Gap(2), gist)
+	name = name.FitEnd(min(name.Width(), width-summary.Width()-4))
+	return paint.Join(paint.Muted.Text(either(group.Folded, "» ", "▼ ")), name, paint.Gap(2), summary)
 }

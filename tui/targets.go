@@ -74,7 +74,7 @@ func (a *app) askProject() tea.Cmd {
 		a.askProjectName()
 		return nil
 	}
-	return runChore(a, "Listing the projects", func(ctx context.Context) ([]string, error) {
+	return runInForeground(a, "Listing the projects", func(ctx context.Context) ([]string, error) {
 		names, _ := s.Projects(ctx) // a name can still be typed
 		return names, nil
 	}, func(names []string) tea.Cmd {

@@ -7,13 +7,13 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/verify"
-	"github.com/sccfit/sccfit/tui/internal/board"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 	"github.com/sccfit/sccfit/tui/internal/session"
 )
 
 // askVerify offers what can be run of a workload. Choosing is the consent to execute its images.
-func (a *app) askVerify(item *board.Item) {
+func (a *app) askVerify(item *listing.Item) {
 	var choices []choice
 	offer := func(name, note string, run session.Runner) {
 		choices = append(choices, choice{name, note, func() tea.Cmd { return a.verify(item, run) }})
@@ -38,7 +38,7 @@ func (a *app) askVerify(item *board.Item) {
 	}
 }
 
-func (a *app) verify(item *board.Item, run session.Runner) tea.Cmd {
+func (a *app) verify(item *listing.Item, run session.Runner) tea.Cmd {
 	name := item.Name
 	return a.session.Verify(item.Key, run, func(judged *result.Result, err error) {
 		switch {

@@ -22,14 +22,14 @@ func deniedInEtc(_ context.Context, _ *scan.Scan, subject scan.Subject, _ verify
 	return verify.Verified{Subject: subject, Result: judged}, nil
 }
 
-func (s *sitting) runLast() {
+func (s *driver) runLast() {
 	s.play("G")
 	s.expect("► ● ready deploy/api")
-	s.queue = append(s.queue, s.verify(s.board.Selected().Item, deniedInEtc))
+	s.queue = append(s.queue, s.verify(s.listing.Selected().Item, deniedInEtc))
 }
 
 func TestWhatARunShowsIsKeptUntilTheNextScan(t *testing.T) {
-	s := sitAtDemo(t)
+	s := driveDemo(t)
 	s.runLast()
 	s.settle()
 	s.expect("fails deploy/api", "deploy/api was run, and its verdict is fails")
@@ -44,7 +44,7 @@ func TestWhatARunShowsIsKeptUntilTheNextScan(t *testing.T) {
 }
 
 func TestAStoppedRunChangesNothing(t *testing.T) {
-	s := sitAtDemo(t)
+	s := driveDemo(t)
 	s.runLast()
 	s.expect("Running containers", "v stop the run")
 	s.play("v")
@@ -52,7 +52,7 @@ func TestAStoppedRunChangesNothing(t *testing.T) {
 }
 
 func TestVerifyWithoutAnEngineSaysSo(t *testing.T) {
-	s := sitAtDemo(t)
+	s := driveDemo(t)
 	t.Setenv("PATH", t.TempDir())
 	s.play("G v enter")
 	s.expect("Install podman or Docker", "ready deploy/api")

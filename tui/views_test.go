@@ -96,12 +96,12 @@ spec:
 `)
 }
 
-func (v view) reach(t *testing.T, size tea.WindowSizeMsg) *sitting {
+func (v view) reach(t *testing.T, size tea.WindowSizeMsg) *driver {
 	config := enterDemo(t)
 	if v.arrange != nil {
 		v.arrange(t, &config)
 	}
-	s := sit(t, config, size)
+	s := drive(t, config, size)
 	if !v.unsettled {
 		s.settle()
 	}
@@ -120,7 +120,7 @@ func TestViews(t *testing.T) {
 					writeFile(t, stored, s.screen())
 				}
 				if *pictures != "" {
-					s.photograph(filepath.Join(*pictures, name))
+					s.saveSVGs(filepath.Join(*pictures, name))
 				}
 				if got, want := s.screen(), readFile(t, stored); got != want {
 					t.Errorf("the screen is:\n%s\nand %s has:\n%s", got, stored, want)
@@ -158,13 +158,13 @@ func TestViewsFillAnyWindow(t *testing.T) {
 
 var styleCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
-func (s *sitting) photograph(name string) {
+func (s *driver) saveSVGs(name string) {
 	screen, _ := s.draw()
 	var colourless bytes.Buffer
 	_, err := (&colorprofile.Writer{Forward: &colourless, Profile: colorprofile.ASCII}).WriteString(paint.Basic.Render(screen))
 	must(s, err)
 	must(s, os.MkdirAll(filepath.Dir(name), 0o777))
-	for _, look := range []struct {
+	for _, variant := range []struct {
 		name, content string
 		scheme        console.Scheme
 	}{
@@ -173,11 +173,11 @@ func (s *sitting) photograph(name string) {
 		{"plain", colourless.String(), console.Dark},
 	} {
 		cells := uv.NewScreenBuffer(s.width, s.height)
-		uv.NewStyledString(look.content).Draw(cells, cells.Bounds())
+		uv.NewStyledString(variant.content).Draw(cells, cells.Bounds())
 		var lines [][]uv.Cell
 		for _, line := range cells.Lines {
 			lines = append(lines, line)
 		}
-		writeFile(s, name+"-"+look.name+".svg", string(look.scheme.SVG(lines)))
+		writeFile(s, name+"-"+variant.name+".svg", string(variant.scheme.SVG(lines)))
 	}
 }

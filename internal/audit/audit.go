@@ -54,9 +54,9 @@ func Review(s *scan.Scan, namespaces Namespaces) *result.Audit {
 		r.subjects[subject.Workload.Namespace] = append(r.subjects[subject.Workload.Namespace], subject)
 	}
 
-	holdings := r.holdings()
-	r.listHolders(holdings)
-	r.checkGrants(holdings)
+	entries := r.grantEntries()
+	r.listHolders(entries)
+	r.checkGrants(entries)
 	r.checkWorkloads()
 	r.checkCapture()
 	r.checkDefaults()

@@ -17,25 +17,25 @@ import (
 	"github.com/sccfit/sccfit/scc"
 )
 
-// revoking goes through the grants in turn. Each is judged with the earlier
+// revocations goes through the grants in turn. Each is judged with the earlier
 // revocations made, so that of two that stand in for each other, one stays.
-type revoking struct {
+type revocations struct {
 	*review
-	left      *scc.Policy
-	fromFiles []rbac.Entry
-	borrowers []*workload.Workload // pods that may owe their SCC to their creator
+	left        *scc.Policy
+	fromFiles   []rbac.Entry
+	creatorPods []*workload.Workload // pods that may owe their SCC to their creator
 }
 
 // pipelinesBinding is kept in every project by the Pipelines operator, for pods that come and go.
 const pipelinesBinding = "pipelines-scc-rolebinding"
 
-func (r *review) checkGrants(holdings []rbac.Entry) {
-	v := &revoking{review: r, left: r.policy, fromFiles: rbac.Entries(r.scanned)}
-	v.borrowers = slices.DeleteFunc(workloadsOf(r.Subjects), func(w *workload.Workload) bool { return w.Observed.CreatorSCC == "" })
+func (r *review) checkGrants(entries []rbac.Entry) {
+	v := &revocations{review: r, left: r.policy, fromFiles: rbac.Entries(r.scanned)}
+	v.creatorPods = slices.DeleteFunc(workloadsOf(r.Subjects), func(w *workload.Workload) bool { return w.Observed.CreatorSCC == "" })
 	shipped := rbac.Entries(r.defaults)
 	var platformAdmins []string
-	for i := range holdings {
-		h := &holdings[i]
+	for i := range entries {
+		h := &entries[i]
 		home, _, isAccount := h.Account()
 		platform := cluster.IsPlatform(home) && !slices.Contains(r.LiveNamespaces(), home)
 		switch wildcard := slices.Equal(h.SCCs, []string{result.EverySCC}); {
@@ -50,7 +50,7 @@ func (r *review) checkGrants(holdings []rbac.Entry) {
 		case h.EveryAccount() && h.Home() == "":
 			v.reportBroad(h)
 		case h.Name == pipelinesBinding:
-		case h.Home() != "" && !v.mayBeLent(h) && v.seesAllUsers(h):
+		case h.Home() != "" && !v.mayServeCreator(h) && v.seesAllUsers(h):
 			v.checkNeed(h)
 		}
 	}
@@ -60,7 +60,7 @@ func (r *review) checkGrants(holdings []rbac.Entry) {
 }
 
 // revoke records a finding with the command that takes the grant away.
-func (v *revoking) revoke(h *rbac.Entry, check, format string, arguments ...any) *result.AuditFinding {
+func (v *revocations) revoke(h *rbac.Entry, check, format string, arguments ...any) *result.AuditFinding {
 	finding := v.add(check, result.Warning, format, arguments...)
 	finding.Evidence = []string{"granted by " + h.Via()}
 	var removal string
@@ -77,7 +77,7 @@ func (v *revoking) revoke(h *rbac.Entry, check, format string, arguments ...any)
 	return finding
 }
 
-func (v *revoking) reportWildcard(h *rbac.Entry) {
+func (v *revocations) reportWildcard(h *rbac.Entry) {
 	where := "in every namespace"
 	if h.Namespace != "" {
 		where = "in " + h.Namespace
@@ -92,7 +92,7 @@ func (v *revoking) reportWildcard(h *rbac.Entry) {
 		"bind it instead to a role that names its resources and leaves out the verb use")
 }
 
-func (v *revoking) reportBroad(h *rbac.Entry) {
+func (v *revocations) reportBroad(h *rbac.Entry) {
 	after, removal := h.Revoke(v.left)
 	finding := v.add(broadGrant, result.Warning, "%s reaches every pod in the cluster", h)
 	finding.Evidence, finding.Commands = []string{"granted by " + h.Via()}, []string{removal}
@@ -105,7 +105,7 @@ func (v *revoking) reportBroad(h *rbac.Entry) {
 	finding.Evidence = append(finding.Evidence, "workloads that were not read, the platform's included, may rely on it")
 }
 
-func (v *revoking) whyDangling(h *rbac.Entry) string {
+func (v *revocations) whyDangling(h *rbac.Entry) string {
 	namespace, name, isAccount := h.Account()
 	inNamespace := func(account corev1.ServiceAccount) bool { return account.Namespace == namespace }
 	switch {
@@ -125,7 +125,7 @@ func (v *revoking) whyDangling(h *rbac.Entry) string {
 }
 
 // seesAllUsers reports whether every workload that the grant could serve was read.
-func (v *revoking) seesAllUsers(h *rbac.Entry) bool {
+func (v *revocations) seesAllUsers(h *rbac.Entry) bool {
 	switch {
 	case len(h.SCCs) == 0:
 		return false
@@ -141,15 +141,15 @@ func (v *revoking) seesAllUsers(h *rbac.Entry) bool {
 	return h.Among(v.fromFiles)
 }
 
-// mayBeLent reports whether a pod runs under one of the entry's SCCs by its creator's right, which may be this.
-func (v *revoking) mayBeLent(h *rbac.Entry) bool {
-	return slices.ContainsFunc(v.borrowers, func(w *workload.Workload) bool {
+// mayServeCreator reports whether a pod runs under one of the entry's SCCs by its creator's right, which may be this.
+func (v *revocations) mayServeCreator(h *rbac.Entry) bool {
+	return slices.ContainsFunc(v.creatorPods, func(w *workload.Workload) bool {
 		return slices.Contains(h.SCCs, w.Observed.CreatorSCC) && (h.Namespace == "" || h.Namespace == w.Namespace)
 	})
 }
 
 // users returns the workloads whose pods the entry reaches.
-func (v *revoking) users(h *rbac.Entry) []scan.Subject {
+func (v *revocations) users(h *rbac.Entry) []scan.Subject {
 	_, name, isAccount := h.Account()
 	return slices.DeleteFunc(slices.Clone(v.subjects[h.Home()]), func(s scan.Subject) bool {
 		return isAccount && scc.AccountName(&s.Workload.Template.Spec) != name
@@ -158,7 +158,7 @@ func (v *revoking) users(h *rbac.Entry) []scan.Subject {
 
 const unseenPods = "a pod that runs only now and then, such as a pipeline's, or that this account creates, is not seen"
 
-func (v *revoking) checkNeed(h *rbac.Entry) {
+func (v *revocations) checkNeed(h *rbac.Entry) {
 	users := v.users(h)
 	if len(users) == 0 {
 		finding := v.revoke(h, unusedGrant, "%s serves no workload", h)
@@ -174,7 +174,7 @@ func (v *revoking) checkNeed(h *rbac.Entry) {
 		switch {
 		case was.Unforeseeable() != "" || len(user.Workload.Placeholders) > 0:
 			return
-		case !was.Decision.Admitted: // the grant may be half of its cure
+		case !was.Decision.Admitted: // the grant may be half of its remedy
 			return
 		case before == then:
 			evidence = append(evidence, fmt.Sprintf("%s gets %s with or without it", title(user.Workload), before))
@@ -203,7 +203,7 @@ func (v *revoking) checkNeed(h *rbac.Entry) {
 // application is worse than one that is missed.
 func provenReady(pod *facts.Pod) bool {
 	judged := assess.Judge(pod)
-	return judged.Verdict == result.Ready && judged.Basis == result.Traced && !slices.ContainsFunc(pod.Volumes(), lasts)
+	return judged.Verdict == result.Ready && judged.Basis == result.Traced && !slices.ContainsFunc(pod.Volumes(), mayHoldOldFiles)
 }
 
 func judge(subject scan.Subject, policy *scc.Policy) *facts.Pod {

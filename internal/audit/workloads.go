@@ -15,8 +15,8 @@ import (
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
-// lasts reports whether a volume may hold files from an earlier run, whose owners are unknown.
-func lasts(volume model.Volume) bool {
+// mayHoldOldFiles reports whether a volume may hold files from an earlier run, whose owners are unknown.
+func mayHoldOldFiles(volume model.Volume) bool {
 	return volume.Type == model.Persistent || volume.Type == model.Foreign
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/edit/inplace"
 	"github.com/sccfit/sccfit/internal/quote"
+	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -143,18 +144,10 @@ func (g grant) yaml() string { return strings.Join(g.documents(false), "---\n") 
 func comment(sentences []string) string {
 	var text strings.Builder
 	for _, sentence := range sentences {
-		if sentence == "" {
-			continue
+		words := strings.FieldsFunc(sentence, func(c rune) bool { return c == ' ' || !unicode.IsPrint(c) })
+		if len(words) > 0 {
+			text.WriteString("# " + strings.Join(printable.Wrap(strings.Join(words, " "), commentWidth-len("#   ")), "\n#   ") + "\n")
 		}
-		line := "#"
-		for word := range strings.FieldsFuncSeq(sentence, func(c rune) bool { return c == ' ' || !unicode.IsPrint(c) }) {
-			if len(line)+1+len(word) > commentWidth && line != "#" {
-				text.WriteString(line + "\n")
-				line = "#  "
-			}
-			line += " " + word
-		}
-		text.WriteString(line + "\n")
 	}
 	return text.String()
 }

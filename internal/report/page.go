@@ -79,18 +79,8 @@ func (p *page) tagged(lead string, with ink, text, tag string) {
 
 // wrap breaks text only at spaces, so that a path can still be copied whole.
 func (p *page) wrap(text string, taken int) []string {
-	text = printable.Line(text)
-	room := max(p.Width-taken, 30)
-	if p.Width == 0 || ansi.StringWidth(text) <= room {
+	if text = printable.Line(text); p.Width == 0 {
 		return []string{text}
 	}
-	var lines []string
-	for word := range strings.FieldsSeq(text) {
-		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last])+1+ansi.StringWidth(word) <= room {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
+	return printable.Wrap(text, max(p.Width-taken, 30))
 }

@@ -29,8 +29,8 @@ type UID struct {
 	FromImage, Asked, RunsAs bool
 }
 
-// Look inspects a subject whose result is judged. It reads files, so it is work for the background.
-func Look(subject scan.Subject, judged *result.Result) *Workload {
+// Inspect examines a subject whose result is judged. It reads files, so it is work for the background.
+func Inspect(subject scan.Subject, judged *result.Result) *Workload {
 	pod := subject.Facts()
 	w := &Workload{Allocation: pod.Allocation}
 	for _, finding := range judged.Findings {

@@ -53,13 +53,13 @@ func newTree(pod *facts.Pod, c *facts.Container) *Tree {
 	t.Entries = []Entry{t.entry(root, 0)}
 	t.Open()
 	for _, fault := range slices.Backward(t.faults) {
-		t.Reveal(culprit(fault))
+		t.Reveal(faultPath(fault))
 	}
 	return t
 }
 
-// culprit is the path of the entry that a fault is marked on.
-func culprit(fault model.Fault) string {
+// faultPath is the path of the entry that a fault is marked on.
+func faultPath(fault model.Fault) string {
 	if fault.Blocker != nil {
 		return fault.Blocker.Path
 	}
@@ -72,7 +72,7 @@ func (t *Tree) entry(file model.File, depth int) Entry {
 		entry.Mount = mount
 	}
 	for _, fault := range t.faults {
-		if culprit(fault) == file.Path {
+		if faultPath(fault) == file.Path {
 			entry.Faults = append(entry.Faults, fault)
 		}
 	}
@@ -145,20 +145,20 @@ func (t *Tree) Reveal(name string) {
 // RevealFault selects the entry that refuses a path.
 func (t *Tree) RevealFault(name string) {
 	if i := slices.IndexFunc(t.faults, func(fault model.Fault) bool { return fault.Path == name }); i >= 0 {
-		name = culprit(t.faults[i])
+		name = faultPath(t.faults[i])
 	}
 	t.Reveal(name)
 }
 
 // NextFault selects the next entry that refuses something, and the first after the last.
 func (t *Tree) NextFault() {
-	var culprits []string
+	var faultPaths []string
 	for _, fault := range t.faults {
-		if name := culprit(fault); name != "" && !slices.Contains(culprits, name) {
-			culprits = append(culprits, name)
+		if name := faultPath(fault); name != "" && !slices.Contains(faultPaths, name) {
+			faultPaths = append(faultPaths, name)
 		}
 	}
-	if len(culprits) > 0 && t.Selected() != nil {
-		t.Reveal(culprits[(slices.Index(culprits, t.Selected().Path)+1)%len(culprits)])
+	if len(faultPaths) > 0 && t.Selected() != nil {
+		t.Reveal(faultPaths[(slices.Index(faultPaths, t.Selected().Path)+1)%len(faultPaths)])
 	}
 }

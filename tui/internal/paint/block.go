@@ -1,6 +1,10 @@
 package paint
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/sccfit/sccfit/internal/redact/printable"
+)
 
 // Block is a stack of lines.
 type Block []Line
@@ -30,9 +34,8 @@ func (b *Block) Wrap(lead, text Line, width int) {
 
 // breakAt returns the column where a line of at most room cells ends, and where the next starts.
 func breakAt(text Line, room int) (end, next int) {
-	head := text.Cut(0, room+1).String()
-	if space := strings.LastIndexByte(head, ' '); space > 0 && strings.HasPrefix(text.String(), head[:space+1]) {
-		end = Plain.Text(head[:space]).Width()
+	line, _ := printable.FirstLine(text.String(), room)
+	if end = Plain.Text(line).Width(); end <= room {
 		return end, end + 1
 	}
 	if !strings.HasPrefix(text.String(), text.Cut(0, room).String()) {

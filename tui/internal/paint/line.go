@@ -17,10 +17,10 @@ import (
 type Line []span
 
 type span struct {
-	text  string
-	width int // in cells
-	ink   Ink
-	lit   bool // part of the selected row
+	text     string
+	width    int // in cells
+	ink      Ink
+	selected bool // part of the selected row
 }
 
 // Text returns text in this ink.
@@ -142,11 +142,11 @@ func (s span) cut(from, to int) span {
 	return s
 }
 
-// Lit returns the line as the selected row.
-func (l Line) Lit() Line { return l.with(func(s *span) { s.lit = true }) }
+// Selected returns the line as the selected row.
+func (l Line) Selected() Line { return l.with(func(s *span) { s.selected = true }) }
 
 // Faded returns the line as background.
-func (l Line) Faded() Line { return l.with(func(s *span) { s.ink, s.lit = Muted, false }) }
+func (l Line) Faded() Line { return l.with(func(s *span) { s.ink, s.selected = Muted, false }) }
 
 func (l Line) with(change func(*span)) Line {
 	l = slices.Clone(l)

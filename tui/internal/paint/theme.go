@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Ink is what a piece of text is for. A Theme says how that looks.
+// Ink is what a piece of text is for. A Theme says how that verdictStyles.
 type Ink uint8
 
 // The inks.
@@ -28,12 +28,12 @@ const (
 )
 
 // Theme gives each ink a style, on an ordinary row and on the selected one.
-type Theme struct{ normal, lit [inks]string }
+type Theme struct{ normal, selected [inks]string }
 
 type palette struct{ muted, faint, accent, good, bad, warn, odd, selection ansi.IndexedColor }
 
 // The themes. Basic is for a terminal that has few colours or none, or that does
-// not tell its background: it leaves the shades to the terminal's own palette.
+// not tell its background: it leaves the colours to the terminal's own palette.
 var (
 	Dark  = palette{muted: 246, faint: 240, accent: 75, good: 78, bad: 203, warn: 221, odd: 177, selection: 237}.theme()
 	Light = palette{muted: 242, faint: 249, accent: 25, good: 28, bad: 160, warn: 130, odd: 91, selection: 254}.theme()
@@ -53,7 +53,7 @@ func (p palette) theme() *Theme {
 	muted, faint := ansi.Style{}.ForegroundColor(p.muted), ansi.Style{}.ForegroundColor(p.faint)
 	var theme Theme
 	for ink, style := range styles(muted, faint, p.accent, p.good, p.bad, p.warn, p.odd) {
-		theme.normal[ink], theme.lit[ink] = code(style), code(slices.Clip(style).BackgroundColor(p.selection))
+		theme.normal[ink], theme.selected[ink] = code(style), code(slices.Clip(style).BackgroundColor(p.selection))
 	}
 	return &theme
 }
@@ -62,7 +62,7 @@ func basic() *Theme {
 	faint := ansi.Style{}.Faint()
 	var theme Theme
 	for ink, style := range styles(faint, faint, ansi.Cyan, ansi.Green, ansi.Red, ansi.Yellow, ansi.Magenta) {
-		theme.normal[ink], theme.lit[ink] = code(style), code(ansi.Style{}.Reverse(true))
+		theme.normal[ink], theme.selected[ink] = code(style), code(ansi.Style{}.Reverse(true))
 	}
 	return &theme
 }
@@ -83,8 +83,8 @@ func (t *Theme) Render(block Block) string {
 		}
 		for _, s := range line {
 			style := t.normal[s.ink]
-			if s.lit {
-				style = t.lit[s.ink]
+			if s.selected {
+				style = t.selected[s.ink]
 			}
 			screen.WriteString(style)
 			screen.WriteString(s.text)

@@ -9,19 +9,19 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/tui/internal/board"
-	"github.com/sccfit/sccfit/tui/internal/errand"
+	"github.com/sccfit/sccfit/tui/internal/listing"
+	"github.com/sccfit/sccfit/tui/internal/task"
 )
 
-// pace is the longest that finished work waits to be shown.
-const pace = 100 * time.Millisecond
+// refreshInterval is the longest that finished work waits to be shown.
+const refreshInterval = 100 * time.Millisecond
 
 // Focus names the workload that the user is looking at, which is served first.
-func (s *Session) Focus(key board.Key) { s.focus = key }
+func (s *Session) Focus(key listing.Key) { s.focus = key }
 
 // Advance starts whatever work is due. Call it after every message.
 func (s *Session) Advance() tea.Cmd {
-	if len(s.worlds) == 0 || s.idle {
+	if len(s.scenarios) == 0 || s.idle {
 		return nil
 	}
 	s.idle = true
@@ -39,8 +39,8 @@ func (s *Session) listen() tea.Cmd {
 	if read, total := s.Images(); read == total || s.listening.Busy() {
 		return nil
 	}
-	return errand.Run(s.ctx, &s.listening,
-		func(ctx context.Context) (bool, error) { return images.wait(ctx, pace), nil },
+	return task.Run(s.ctx, &s.listening,
+		func(ctx context.Context) (bool, error) { return images.wait(ctx, refreshInterval), nil },
 		func(bool, error) tea.Cmd { s.idle = false; return nil })
 }
 
@@ -50,10 +50,10 @@ func (s *Session) judge() tea.Cmd {
 		return nil
 	}
 	images := s.images
-	for _, w := range []*world{s.shown(), s.actual()} {
+	for _, w := range []*scenario{s.shown(), s.actual()} {
 		due := s.due(func(i int) bool { return w.inherited[i] || images.anyArrived(w.rows[i].Waiting) })
 		if len(due) > 0 {
-			return s.batch(&s.judging, w, due, func(subject scan.Subject) *board.Row { return verdictOf(subject, images) })
+			return s.batch(&s.judging, w, due, func(subject scan.Subject) *listing.Row { return verdictOf(subject, images) })
 		}
 	}
 	return nil
@@ -76,10 +76,10 @@ func (s *Session) search() tea.Cmd {
 func (s *Session) due(needs func(i int) bool) []int {
 	var focused []int
 	byVerdict := make([][]int, len(result.Verdicts))
-	for _, i := range s.roster.order {
+	for _, i := range s.keyIndex.order {
 		switch rank := s.shown().rows[i].Result.Verdict.Rank(); {
 		case !needs(i):
-		case s.roster.keys[i] == s.focus:
+		case s.keyIndex.keys[i] == s.focus:
 			focused = []int{i}
 		default:
 			byVerdict[rank] = append(byVerdict[rank], i)
@@ -88,20 +88,20 @@ func (s *Session) due(needs func(i int) bool) []int {
 	return append(focused, slices.Concat(byVerdict...)...)
 }
 
-// batch makes new rows for as many of the subjects as the pace allows.
-func (s *Session) batch(lane *errand.Errand, w *world, due []int, rowOf func(scan.Subject) *board.Row) tea.Cmd {
+// batch makes new rows for as many of the subjects as the refreshInterval allows.
+func (s *Session) batch(slot *task.Task, w *scenario, due []int, rowOf func(scan.Subject) *listing.Row) tea.Cmd {
 	subjects := w.scan.Subjects
-	return errand.Run(s.ctx, lane, func(ctx context.Context) ([]*board.Row, error) {
-		ctx, cancel := context.WithTimeout(ctx, pace)
+	return task.Run(s.ctx, slot, func(ctx context.Context) ([]*listing.Row, error) {
+		ctx, cancel := context.WithTimeout(ctx, refreshInterval)
 		defer cancel()
-		rows := make([]*board.Row, len(due))
+		rows := make([]*listing.Row, len(due))
 		inParallel(ctx, len(due), func(n int) { rows[n] = rowOf(subjects[due[n]]) })
 		return rows, nil
-	}, func(rows []*board.Row, _ error) tea.Cmd {
+	}, func(rows []*listing.Row, _ error) tea.Cmd {
 		for n, row := range rows {
 			if i := due[n]; row != nil {
 				w.rows[i], w.inherited[i] = row, false
-				s.checkStaged(s.roster.keys[i])
+				s.checkStaged(s.keyIndex.keys[i])
 			}
 		}
 		s.touch()

@@ -2,7 +2,7 @@
 // targets, judges again as images arrive and what-ifs change, finds remedies
 // behind the verdicts, and remembers which are staged.
 //
-// A Session belongs to the program's Update. Its slow work runs as errands.
+// A Session belongs to the program's Update. Its slow work runs as tasks.
 package session
 
 import (
@@ -13,22 +13,22 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/tui/internal/board"
-	"github.com/sccfit/sccfit/tui/internal/errand"
+	"github.com/sccfit/sccfit/tui/internal/listing"
+	"github.com/sccfit/sccfit/tui/internal/task"
 )
 
-// Session is one sitting with a set of targets.
+// Session is the work on a set of targets.
 type Session struct {
 	ctx    context.Context
 	config scan.Config
 
-	worlds []*world // the real one, and then one for each what-if; empty before the first load
-	roster roster
-	images *images
-	staged map[board.Key]string // a remedy's id
-	focus  board.Key
+	scenarios []*scenario // the real one, and then one for each what-if; empty before the first load
+	keyIndex  keyIndex
+	images    *images
+	staged    map[listing.Key]string // a remedy's id
+	focus     listing.Key
 
-	loading, listening, judging, searching, verifying errand.Errand
+	loading, listening, judging, searching, verifying task.Task
 
 	inEngine sync.Mutex // held while a run has anything in the engine
 
@@ -38,7 +38,7 @@ type Session struct {
 
 // New returns a session that has loaded nothing yet.
 func New(ctx context.Context, config scan.Config) *Session {
-	return &Session{ctx: ctx, config: config, staged: map[board.Key]string{}}
+	return &Session{ctx: ctx, config: config, staged: map[listing.Key]string{}}
 }
 
 // Config is what was last loaded, or is to be loaded first.
@@ -46,33 +46,33 @@ func (s *Session) Config() scan.Config { return s.config }
 
 // Scan is the scan with every what-if applied. It is nil until one is loaded.
 func (s *Session) Scan() *scan.Scan {
-	if len(s.worlds) == 0 {
+	if len(s.scenarios) == 0 {
 		return nil
 	}
 	return s.shown().scan
 }
 
-func (s *Session) actual() *world { return s.worlds[0] }
-func (s *Session) shown() *world  { return s.worlds[len(s.worlds)-1] }
-func (s *Session) touch()         { s.changed, s.idle = true, false }
+func (s *Session) actual() *scenario { return s.scenarios[0] }
+func (s *Session) shown() *scenario  { return s.scenarios[len(s.scenarios)-1] }
+func (s *Session) touch()            { s.changed, s.idle = true, false }
 
-// rescanPatience is how long a rescan waits for images. Most come from the cache,
+// rescanImageWait is how long a rescan waits for images. Most come from the cache,
 // and the rows then change once, without a flicker through "reading".
-const rescanPatience = 700 * time.Millisecond
+const rescanImageWait = 700 * time.Millisecond
 
 // Load reads the targets and calls done. If that fails, the session stays as it was.
 func (s *Session) Load(config scan.Config, done func(error)) tea.Cmd {
 	type loaded struct {
-		world  *world
-		roster roster
-		images *images
+		scenario *scenario
+		keyIndex keyIndex
+		images   *images
 	}
-	var patience time.Duration
-	if len(s.worlds) > 0 {
-		patience = rescanPatience
+	var imageWait time.Duration
+	if len(s.scenarios) > 0 {
+		imageWait = rescanImageWait
 	}
 	lifetime := s.ctx
-	return errand.Run(s.ctx, &s.loading, func(ctx context.Context) (loaded, error) {
+	return task.Run(s.ctx, &s.loading, func(ctx context.Context) (loaded, error) {
 		images := newImages()
 		reporting := config
 		reporting.Reader.Progress = images.advance
@@ -81,31 +81,31 @@ func (s *Session) Load(config scan.Config, done func(error)) tea.Cmd {
 			return loaded{}, err
 		}
 		images.start(lifetime, read)
-		images.wait(ctx, patience)
-		roster := newRoster(read.Subjects)
-		world := newWorld(ctx, read, images)
+		images.wait(ctx, imageWait)
+		keyIndex := newKeyIndex(read.Subjects)
+		scenario := newScenario(ctx, read, images)
 		if ctx.Err() != nil {
 			images.stop()
 		}
-		return loaded{world, roster, images}, ctx.Err()
+		return loaded{scenario, keyIndex, images}, ctx.Err()
 	}, func(l loaded, err error) tea.Cmd {
 		if err == nil {
 			s.config = config
-			err = s.adopt(l.world, l.roster, l.images)
+			err = s.replaceScan(l.scenario, l.keyIndex, l.images)
 		}
 		done(err)
 		return nil
 	})
 }
 
-// adopt replaces the scan, and carries the what-ifs and the staged remedies over.
-func (s *Session) adopt(actual *world, roster roster, images *images) error {
+// replaceScan replaces the scan, and carries the what-ifs and the staged remedies over.
+func (s *Session) replaceScan(actual *scenario, keyIndex keyIndex, images *images) error {
 	supposed := s.Supposed()
 	if s.images != nil {
 		s.images.stop()
 	}
 	s.listening.Abandon()
-	s.worlds, s.roster, s.images = []*world{actual}, roster, images
+	s.scenarios, s.keyIndex, s.images = []*scenario{actual}, keyIndex, images
 	s.interrupt()
 	for key := range s.staged {
 		s.checkStaged(key)
@@ -123,7 +123,7 @@ func (s *Session) Loading() bool { return s.loading.Busy() }
 
 // Supposed lists the what-ifs, oldest first.
 func (s *Session) Supposed() []scan.WhatIf {
-	if len(s.worlds) == 0 {
+	if len(s.scenarios) == 0 {
 		return nil
 	}
 	return s.Scan().Supposed
@@ -138,7 +138,7 @@ func (s *Session) Suppose(change scan.WhatIf) error {
 	for i, subject := range s.Scan().Subjects {
 		supposed.Subjects[i].World.Observed = subject.World.Observed
 	}
-	s.worlds = append(s.worlds, s.shown().branch(supposed))
+	s.scenarios = append(s.scenarios, s.shown().branch(supposed))
 	s.interrupt()
 	return nil
 }
@@ -149,12 +149,12 @@ func (s *Session) Undo() scan.WhatIf {
 	if len(supposed) == 0 {
 		return nil
 	}
-	s.worlds = s.worlds[:len(s.worlds)-1]
+	s.scenarios = s.scenarios[:len(s.scenarios)-1]
 	s.interrupt()
 	return supposed[len(supposed)-1]
 }
 
-// interrupt makes way for the work of another world.
+// interrupt makes way for the work of another scenario.
 func (s *Session) interrupt() {
 	s.judging.Abandon()
 	s.searching.Abandon()
@@ -162,8 +162,8 @@ func (s *Session) interrupt() {
 }
 
 // Subject returns a workload with every what-if applied.
-func (s *Session) Subject(key board.Key) (scan.Subject, bool) {
-	i, ok := s.roster.index[key]
+func (s *Session) Subject(key listing.Key) (scan.Subject, bool) {
+	i, ok := s.keyIndex.index[key]
 	if !ok {
 		return scan.Subject{}, false
 	}
@@ -174,12 +174,12 @@ func (s *Session) Subject(key board.Key) (scan.Subject, bool) {
 func (s *Session) Changed() bool { return s.changed }
 
 // Items returns every workload, in order of project and name.
-func (s *Session) Items() []board.Item {
+func (s *Session) Items() []listing.Item {
 	s.changed = false
-	items := make([]board.Item, len(s.roster.order))
-	for place, i := range s.roster.order {
-		actual, shown, key := s.actual(), s.shown(), s.roster.keys[i]
-		item := board.Item{Row: shown.rows[i], Key: key, Staged: s.staged[key], Outdated: shown.inherited[i]}
+	items := make([]listing.Item, len(s.keyIndex.order))
+	for place, i := range s.keyIndex.order {
+		actual, shown, key := s.actual(), s.shown(), s.keyIndex.keys[i]
+		item := listing.Item{Row: shown.rows[i], Key: key, Staged: s.staged[key], Outdated: shown.inherited[i]}
 		if shown != actual && item.Differs(actual.rows[i]) {
 			item.Was = actual.rows[i]
 		}

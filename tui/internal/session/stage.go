@@ -8,17 +8,17 @@ import (
 	"github.com/sccfit/sccfit/internal/edit"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/tui/internal/board"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 )
 
 // ErrSupposed refuses a remedy that was found for a cluster that does not exist.
 var ErrSupposed = errors.New("these remedies hold only under the what-if")
 
 // Supposing reports whether the rows on show are those of a cluster that does not exist.
-func (s *Session) Supposing() bool { return len(s.worlds) > 1 || s.config.SCC != "" }
+func (s *Session) Supposing() bool { return len(s.scenarios) > 1 || s.config.SCC != "" }
 
 // Stage marks a workload's remedy for writing, in place of any other.
-func (s *Session) Stage(key board.Key, remedy *result.Remedy) error {
+func (s *Session) Stage(key listing.Key, remedy *result.Remedy) error {
 	if s.Supposing() {
 		return ErrSupposed
 	}
@@ -27,7 +27,7 @@ func (s *Session) Stage(key board.Key, remedy *result.Remedy) error {
 }
 
 // Unstage takes a workload's mark away.
-func (s *Session) Unstage(key board.Key) {
+func (s *Session) Unstage(key listing.Key) {
 	delete(s.staged, key)
 	s.changed = true
 }
@@ -36,12 +36,12 @@ func (s *Session) Unstage(key board.Key) {
 func (s *Session) Staged() int { return len(s.staged) }
 
 // checkStaged drops a mark whose workload, or whose remedy, a rescan has taken away.
-func (s *Session) checkStaged(key board.Key) {
+func (s *Session) checkStaged(key listing.Key) {
 	id, staged := s.staged[key]
 	if !staged {
 		return
 	}
-	if i, ok := s.roster.index[key]; ok {
+	if i, ok := s.keyIndex.index[key]; ok {
 		if row := s.actual().rows[i]; !row.Searched || len(row.Waiting) > 0 || row.Remedy(id) != nil {
 			return
 		}
@@ -58,7 +58,7 @@ type Review struct {
 
 // Fix is one staged remedy.
 type Fix struct {
-	Key    board.Key
+	Key    listing.Key
 	Title  string
 	Remedy result.Remedy
 }
@@ -66,14 +66,14 @@ type Fix struct {
 // Review returns the work that plans the staged remedies. It uses the real scan, whatever is supposed.
 func (s *Session) Review() func(context.Context) (Review, error) {
 	type mark struct {
-		key     board.Key
+		key     listing.Key
 		id      string
 		subject scan.Subject
-		row     *board.Row
+		row     *listing.Row
 	}
 	var marks []mark
-	for _, i := range s.roster.order {
-		if key := s.roster.keys[i]; s.staged[key] != "" {
+	for _, i := range s.keyIndex.order {
+		if key := s.keyIndex.keys[i]; s.staged[key] != "" {
 			marks = append(marks, mark{key, s.staged[key], s.actual().scan.Subjects[i], s.actual().rows[i]})
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/internal/verify"
-	"github.com/sccfit/sccfit/tui/internal/board"
-	"github.com/sccfit/sccfit/tui/internal/errand"
+	"github.com/sccfit/sccfit/tui/internal/listing"
+	"github.com/sccfit/sccfit/tui/internal/task"
 )
 
 // Runner is verify.Verify or verify.Prove.
@@ -20,10 +20,10 @@ type Runner func(context.Context, *scan.Scan, scan.Subject, verify.Options) (ver
 var errRescanned = errors.New("the targets were scanned again while it ran, so its run no longer counts")
 
 // Verify runs a workload of the real scan, and keeps what that shows until the next scan.
-func (s *Session) Verify(key board.Key, run Runner, done func(*result.Result, error)) tea.Cmd {
-	actual, i := s.actual(), s.roster.index[key]
+func (s *Session) Verify(key listing.Key, run Runner, done func(*result.Result, error)) tea.Cmd {
+	actual, i := s.actual(), s.keyIndex.index[key]
 	before := actual.scan
-	return errand.Run(s.ctx, &s.verifying, func(ctx context.Context) (verify.Verified, error) {
+	return task.Run(s.ctx, &s.verifying, func(ctx context.Context) (verify.Verified, error) {
 		s.inEngine.Lock()
 		defer s.inEngine.Unlock()
 		return run(ctx, before, before.Subjects[i], verify.Options{})
@@ -40,7 +40,7 @@ func (s *Session) Verify(key board.Key, run Runner, done func(*result.Result, er
 }
 
 func (s *Session) learn(i int, verified verify.Verified) {
-	for _, w := range s.worlds {
+	for _, w := range s.scenarios {
 		// Work in the background may be reading the old scan.
 		w.scan = new(*w.scan)
 		w.scan.Subjects = slices.Clone(w.scan.Subjects)
@@ -48,8 +48,8 @@ func (s *Session) learn(i int, verified verify.Verified) {
 	}
 	actual := s.actual()
 	actual.scan.Subjects[i] = verified.Subject
-	actual.rows[i], actual.inherited[i] = board.NewRow(verified.Result, nil, true), false
-	s.checkStaged(s.roster.keys[i])
+	actual.rows[i], actual.inherited[i] = listing.NewRow(verified.Result, nil, true), false
+	s.checkStaged(s.keyIndex.keys[i])
 	s.interrupt()
 }
 

@@ -1,9 +1,9 @@
-package board
+package listing
 
 import "slices"
 
-// Board is the table of workloads.
-type Board struct {
+// Listing is the table of workloads.
+type Listing struct {
 	// What the user has chosen. Call Arrange after changing any of them.
 	Filter   string
 	Order    Order
@@ -51,7 +51,7 @@ type Summary struct {
 }
 
 // Show replaces the workloads, and keeps the selection on the same one.
-func (b *Board) Show(items []Item) {
+func (b *Listing) Show(items []Item) {
 	b.Items, b.Summary = items, Summary{}
 	for i := range items {
 		item, sum := &items[i], &b.Summary
@@ -73,7 +73,7 @@ func (b *Board) Show(items []Item) {
 }
 
 // Arrange filters, sorts and groups the workloads.
-func (b *Board) Arrange() {
+func (b *Listing) Arrange() {
 	filter := parseFilter(b.Filter)
 	items := make([]*Item, 0, len(b.Items))
 	for i := range b.Items {
@@ -95,13 +95,13 @@ func (b *Board) Arrange() {
 	b.Cursor = b.find(b.held)
 }
 
-func (b *Board) list(items []*Item, group *Group) {
+func (b *Listing) list(items []*Item, group *Group) {
 	for _, item := range items {
 		b.Entries = append(b.Entries, Entry{Item: item, Group: group})
 	}
 }
 
-func (b *Board) find(held place) int {
+func (b *Listing) find(held place) int {
 	if held == (place{}) {
 		return 0
 	}
@@ -116,7 +116,7 @@ func (b *Board) find(held place) int {
 }
 
 // Selected returns the entry under the cursor. It is zero if the table is empty.
-func (b *Board) Selected() Entry {
+func (b *Listing) Selected() Entry {
 	if len(b.Entries) == 0 {
 		return Entry{}
 	}
@@ -124,13 +124,13 @@ func (b *Board) Selected() Entry {
 }
 
 // Move moves the cursor down, or up, as far as the table goes. Moving by 0 holds the selection.
-func (b *Board) Move(by int) {
+func (b *Listing) Move(by int) {
 	b.Cursor = max(0, min(b.Cursor+by, len(b.Entries)-1))
 	b.held = b.Selected().place()
 }
 
 // Step moves to the next workload down (1) or up (-1), and returns it; nil if there is none.
-func (b *Board) Step(direction int) *Item {
+func (b *Listing) Step(direction int) *Item {
 	for i := b.Cursor + direction; i >= 0 && i < len(b.Entries); i += direction {
 		if item := b.Entries[i].Item; item != nil {
 			b.Move(i - b.Cursor)
@@ -141,10 +141,10 @@ func (b *Board) Step(direction int) *Item {
 }
 
 // Release lets the cursor go back to the top at the next Arrange.
-func (b *Board) Release() { b.held = place{} }
+func (b *Listing) Release() { b.held = place{} }
 
 // Fold hides or shows the workloads of the selected group.
-func (b *Board) Fold(folded bool) {
+func (b *Listing) Fold(folded bool) {
 	group := b.Selected().Group
 	if group == nil {
 		return
@@ -158,7 +158,7 @@ func (b *Board) Fold(folded bool) {
 }
 
 // Item returns the workload of that key, or nil.
-func (b *Board) Item(key Key) *Item {
+func (b *Listing) Item(key Key) *Item {
 	if i := slices.IndexFunc(b.Items, func(item Item) bool { return item.Key == key }); i >= 0 {
 		return &b.Items[i]
 	}

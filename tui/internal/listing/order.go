@@ -1,4 +1,4 @@
-package board
+package listing
 
 import (
 	"maps"
@@ -26,23 +26,23 @@ func (o Order) String() string {
 // Next is the order after this one, and the first after the last.
 func (o Order) Next() Order { return (o + 1) % orders }
 
-// sort deals the items into piles, of which there are few, and so takes linear time.
+// sort puts the items into buckets, of which there are few, and so takes linear time.
 func (o Order) sort(items []*Item) []*Item {
-	piles := map[string][]*Item{}
+	buckets := map[string][]*Item{}
 	for _, item := range items {
-		pile := o.pile(item)
-		piles[pile] = append(piles[pile], item)
+		bucket := o.bucket(item)
+		buckets[bucket] = append(buckets[bucket], item)
 	}
 	sorted := make([]*Item, 0, len(items))
-	for _, pile := range slices.Sorted(maps.Keys(piles)) {
-		sorted = append(sorted, piles[pile]...)
+	for _, bucket := range slices.Sorted(maps.Keys(buckets)) {
+		sorted = append(sorted, buckets[bucket]...)
 	}
 	return sorted
 }
 
 var remedyKinds = []result.RemedyKind{result.ManifestRemedy, result.ImageRemedy, result.GrantRemedy}
 
-func (o Order) pile(item *Item) string {
+func (o Order) bucket(item *Item) string {
 	place := func(n int) string { return "0123456789"[n : n+1] }
 	switch o {
 	case WorstFirst:

@@ -1,6 +1,6 @@
-// Package errand runs slow work away from the keyboard. Every reply carries the
+// Package task runs slow work away from the keyboard. Every reply carries the
 // id of its run, and one that has been overtaken is dropped.
-package errand
+package task
 
 import (
 	"context"
@@ -8,37 +8,37 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// Errand is one kind of work, of which only the latest run counts. It belongs to
+// Task is one kind of work, of which only the latest run counts. It belongs to
 // the program's Update, and its zero value is ready for use.
-type Errand struct {
+type Task struct {
 	id     int
 	cancel context.CancelFunc // nil unless a run is under way
 }
 
 // Reply is the message that a run ends with.
 type Reply struct {
-	errand *Errand
-	id     int
-	then   func() tea.Cmd
+	task *Task
+	id   int
+	then func() tea.Cmd
 }
 
-// Run abandons the errand's last run and starts another. work runs in the
+// Run abandons the task's last run and starts another. work runs in the
 // background, so it must share nothing that changes; then runs in Update.
-func Run[T any](ctx context.Context, e *Errand, work func(context.Context) (T, error), then func(T, error) tea.Cmd) tea.Cmd {
+func Run[T any](ctx context.Context, e *Task, work func(context.Context) (T, error), then func(T, error) tea.Cmd) tea.Cmd {
 	e.Abandon()
 	ctx, e.cancel = context.WithCancel(ctx)
 	id := e.id
 	return func() tea.Msg {
 		value, err := work(ctx)
-		return Reply{errand: e, id: id, then: func() tea.Cmd { return then(value, err) }}
+		return Reply{task: e, id: id, then: func() tea.Cmd { return then(value, err) }}
 	}
 }
 
 // Busy reports whether a run is under way.
-func (e *Errand) Busy() bool { return e.cancel != nil }
+func (e *Task) Busy() bool { return e.cancel != nil }
 
 // Abandon cancels the run that is under way, if there is one, and disowns its reply.
-func (e *Errand) Abandon() {
+func (e *Task) Abandon() {
 	if e.cancel != nil {
 		e.cancel()
 	}
@@ -47,9 +47,9 @@ func (e *Errand) Abandon() {
 
 // Deliver hands the reply to whoever asked, unless it is stale.
 func (r Reply) Deliver() tea.Cmd {
-	if r.id != r.errand.id {
+	if r.id != r.task.id {
 		return nil
 	}
-	r.errand.Abandon()
+	r.task.Abandon()
 	return r.then()
 }

@@ -28,7 +28,7 @@ func TestTerminal(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	for name, test := range map[string]func(*user){
-		"journey": journey, "resize": resize, "copy and edit": copyAndEdit, "no colour": noColour,
+		"walkthrough": walkthrough, "resize": resize, "copy and edit": copyAndEdit, "no colour": noColour,
 		"slow registry": slowRegistry, "signal": signal, "failed start": failedStart,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -39,7 +39,7 @@ func TestTerminal(t *testing.T) {
 	}
 }
 
-func journey(u *user) {
+func walkthrough(u *user) {
 	u.open(".")
 	u.press("", "1 rejected", "1 fails", "1 at-risk", "1 unknown", "1 ready", "OpenShift 4.20 (assumed)", "UIDs 1000680000/10000")
 	u.press("/web\r", "1 of 5", "fails deploy/web root → 1000680000 restricted-v2 image", "!sts/db")

@@ -1,4 +1,4 @@
-package board
+package listing
 
 import (
 	"cmp"
@@ -53,7 +53,7 @@ func (t Tally) troubled() int {
 // Remedy returns the plan that acting on the whole group means for one of its items, or nil.
 func (g *Group) Remedy(item *Item) *result.Remedy {
 	if g.By == ByImage {
-		return cmp.Or(item.CureIn(g.Name), item.Best())
+		return cmp.Or(item.RemedyIn(g.Name), item.Best())
 	}
 	return item.Best()
 }
@@ -73,7 +73,7 @@ func (g Grouping) gather(items []*Item) []*Group {
 		group.Tally[item.rank]++
 		switch best := item.Best(); {
 		case g != ByImage || best == nil:
-		case item.CureIn(name) != nil:
+		case item.RemedyIn(name) != nil:
 			group.Clears++
 		case slices.ContainsFunc(best.Images, func(edit result.ImageEdit) bool { return edit.Image == name }):
 			group.Helps++

@@ -12,8 +12,8 @@ import (
 	"github.com/sccfit/sccfit/scc"
 )
 
-// holdings lists every entry that grants an SCC, or was meant to. A wildcard grants just result.EverySCC.
-func (r *review) holdings() []rbac.Entry {
+// grantEntries lists every entry that grants an SCC, or was meant to. A wildcard grants just result.EverySCC.
+func (r *review) grantEntries() []rbac.Entry {
 	// Only a wildcard grants an SCC whose name nobody could have written.
 	probes := scc.Objects{}
 	for _, name := range append(slices.Clone(r.Platform.Hidden.SCCs), wildcardProbe) {
@@ -43,9 +43,9 @@ func (r *review) holdings() []rbac.Entry {
 
 const wildcardProbe = "\x00"
 
-func (r *review) listHolders(holdings []rbac.Entry) {
+func (r *review) listHolders(entries []rbac.Entry) {
 	shipped := rbac.Entries(r.defaults)
-	for _, h := range holdings {
+	for _, h := range entries {
 		for _, name := range h.SCCs {
 			r.audit.Holders = append(r.audit.Holders, result.Holder{SCC: name, Subject: h.Who(), Via: h.Via(), Default: h.Among(shipped)})
 		}

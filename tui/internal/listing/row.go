@@ -1,6 +1,6 @@
-// Package board is the overview without its drawing: which workloads are
+// Package listing is the overview without its drawing: which workloads are
 // listed, in what order and groups, and which is selected.
-package board
+package listing
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // Reading stands in for the verdict of a workload that waits for an image.
@@ -34,7 +35,7 @@ type Row struct {
 
 	Widths Widths
 	rank   int    // in Verdicts
-	words  string // what a filter looks in
+	words  string // what a filter verdictStyles in
 }
 
 // Widths are those of a row's cells.
@@ -54,7 +55,7 @@ func NewRow(judged result.Result, waiting []string, searched bool) *Row {
 			r.Images = append(r.Images, c.Image)
 		}
 	}
-	if c := principal(&judged); c != nil {
+	if c := mainContainer(&judged); c != nil {
 		if c.ImageUser != nil {
 			r.User = cmp.Or(*c.ImageUser, "root")
 		}
@@ -62,7 +63,7 @@ func NewRow(judged result.Result, waiting []string, searched bool) *Row {
 			r.UID = strconv.FormatInt(*c.UID, 10)
 		}
 	}
-	r.rank, r.words = slices.Index(Verdicts, r.Verdict), r.vocabulary()
+	r.rank, r.words = slices.Index(Verdicts, r.Verdict), r.filterText()
 	r.Widths = Widths{
 		Name: ansi.StringWidth(r.Name), Namespace: ansi.StringWidth(judged.Namespace),
 		User: ansi.StringWidth(r.User), UID: len(r.UID), SCC: ansi.StringWidth(judged.Admission.SCC),
@@ -70,20 +71,15 @@ func NewRow(judged result.Result, waiting []string, searched bool) *Row {
 	return r
 }
 
-var shortKinds = map[string]string{
-	"Deployment": "deploy", "StatefulSet": "sts", "DaemonSet": "ds", "ReplicaSet": "rs",
-	"ReplicationController": "rc", "DeploymentConfig": "dc",
-}
-
 func shortName(r *result.Result) string {
 	if r.Kind == result.KindImage || r.Kind == result.KindDockerfile {
 		return r.Name
 	}
-	return cmp.Or(shortKinds[r.Kind], strings.ToLower(r.Kind)) + "/" + r.Name
+	return cmp.Or(workload.KindNamed(r.Kind).Short, strings.ToLower(r.Kind)) + "/" + r.Name
 }
 
-// principal is the container that stands for the pod: the one at fault, or else the first that is no init container.
-func principal(r *result.Result) *result.Container {
+// mainContainer is the container that stands for the pod: the one at fault, or else the first that is no init container.
+func mainContainer(r *result.Result) *result.Container {
 	i := -1
 	if len(r.Findings) > 0 && r.Findings[0].Verdict != "" {
 		i = slices.IndexFunc(r.Containers, func(c result.Container) bool { return c.Name == r.Findings[0].Container })
@@ -97,7 +93,7 @@ func principal(r *result.Result) *result.Container {
 	return &r.Containers[i]
 }
 
-func (r *Row) vocabulary() string {
+func (r *Row) filterText() string {
 	judged := &r.Result
 	words := append([]string{string(r.Verdict), r.Name, judged.Title(), judged.Namespace, judged.Admission.SCC, judged.Source.Via}, r.Images...)
 	for _, finding := range judged.Findings {
@@ -124,8 +120,8 @@ func (r *Row) Remedy(id string) *result.Remedy {
 	return r.first(func(remedy result.Remedy) bool { return remedy.ID == id })
 }
 
-// CureIn returns the remedy that changes this image and nothing else, or nil.
-func (r *Row) CureIn(image string) *result.Remedy {
+// RemedyIn returns the remedy that changes this image and nothing else, or nil.
+func (r *Row) RemedyIn(image string) *result.Remedy {
 	return r.first(func(remedy result.Remedy) bool {
 		return len(remedy.Images) == 1 && remedy.Images[0].Image == image && len(remedy.Fields)+len(remedy.ConfigMaps) == 0 && remedy.Grant == nil
 	})

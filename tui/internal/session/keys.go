@@ -6,23 +6,23 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/tui/internal/board"
+	"github.com/sccfit/sccfit/tui/internal/listing"
 )
 
-// roster names a scan's subjects, which it counts as the scan does.
-type roster struct {
-	keys  []board.Key
-	index map[board.Key]int
+// keyIndex names a scan's subjects, which it counts as the scan does.
+type keyIndex struct {
+	keys  []listing.Key
+	index map[listing.Key]int
 	order []int // by project and name
 }
 
-func newRoster(subjects []scan.Subject) roster {
-	r := roster{index: map[board.Key]int{}}
+func newKeyIndex(subjects []scan.Subject) keyIndex {
+	r := keyIndex{index: map[listing.Key]int{}}
 	for i, subject := range subjects {
 		w := subject.Workload
 		// The line is no part of the key, since a fix moves it.
 		source := w.Origin.Locate(nil)
-		key := board.Key(strings.Join([]string{w.Namespace, w.Kind, w.Name, cmp.Or(source.Via, source.File)}, "\n"))
+		key := listing.Key(strings.Join([]string{w.Namespace, w.Kind, w.Name, cmp.Or(source.Via, source.File)}, "\n"))
 		for r.has(key) {
 			key += "\n" // a file may hold one workload twice
 		}
@@ -35,7 +35,7 @@ func newRoster(subjects []scan.Subject) roster {
 	return r
 }
 
-func (r roster) has(key board.Key) bool {
+func (r keyIndex) has(key listing.Key) bool {
 	_, ok := r.index[key]
 	return ok
 }

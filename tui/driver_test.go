@@ -14,20 +14,20 @@ import (
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
-	"github.com/sccfit/sccfit/tui/internal/errand"
+	"github.com/sccfit/sccfit/tui/internal/task"
 )
 
-// sitting runs the model with no terminal, one command at a time, so that what it shows is the same on every run.
-type sitting struct {
+// driver runs the model with no terminal, one command at a time, so that what it shows is the same on every run.
+type driver struct {
 	testing.TB
 	*app
 	queue []tea.Cmd
 	told  []tea.Msg // what the model has asked of the terminal
 }
 
-// sit opens the UI on a configuration. Nothing is loaded until it settles.
-func sit(t testing.TB, config scan.Config, size tea.WindowSizeMsg) *sitting {
-	s := &sitting{TB: t, app: newApp(t.Context(), Options{
+// drive opens the UI on a configuration. Nothing is loaded until it settles.
+func drive(t testing.TB, config scan.Config, size tea.WindowSizeMsg) *driver {
+	s := &driver{TB: t, app: newApp(t.Context(), Options{
 		Config:  config,
 		Publish: redact.Report,
 		Style:   func(fix string) report.Style { return report.Style{FixCommand: fix} },
@@ -60,9 +60,9 @@ func enterDemo(t testing.TB) scan.Config {
 	return config
 }
 
-// sitAtDemo opens a copy of the demo project, and waits until it is judged.
-func sitAtDemo(t testing.TB) *sitting {
-	s := sit(t, enterDemo(t), small)
+// driveDemo opens a copy of the demo project, and waits until it is judged.
+func driveDemo(t testing.TB) *driver {
+	s := drive(t, enterDemo(t), small)
 	s.settle()
 	return s
 }
@@ -87,7 +87,7 @@ func readFile(t testing.TB, name string) string {
 }
 
 // send draws after each message, as the program does: windows learn their sizes from that.
-func (s *sitting) send(message tea.Msg) tea.View {
+func (s *driver) send(message tea.Msg) tea.View {
 	if _, command := s.Update(message); command != nil {
 		s.queue = append(s.queue, command)
 	}
@@ -95,20 +95,20 @@ func (s *sitting) send(message tea.Msg) tea.View {
 }
 
 // step runs the oldest command that waits.
-func (s *sitting) step() {
+func (s *driver) step() {
 	command := s.queue[0]
 	s.queue = s.queue[1:]
 	switch message := command().(type) {
 	case tea.BatchMsg:
 		s.queue = append(s.queue, message...)
-	case errand.Reply:
+	case task.Reply:
 		s.send(message)
 	default:
 		s.told = append(s.told, message)
 	}
 }
 
-func (s *sitting) settle() {
+func (s *driver) settle() {
 	for len(s.queue) > 0 {
 		s.step()
 	}
@@ -136,20 +136,20 @@ func keysOf(script string) []tea.KeyPressMsg {
 }
 
 // play presses keys, and lets the work of each finish.
-func (s *sitting) play(script string) {
+func (s *driver) play(script string) {
 	for _, key := range keysOf(script) {
 		s.send(key)
 		s.settle()
 	}
 }
 
-func (s *sitting) screen() string {
+func (s *driver) screen() string {
 	screen, _ := s.draw()
 	return screen.String()
 }
 
 // expect checks that the screen shows every text, however it is spaced. One that starts with ! must be absent.
-func (s *sitting) expect(texts ...string) {
+func (s *driver) expect(texts ...string) {
 	s.Helper()
 	screen := strings.Join(strings.Fields(s.screen()), " ")
 	for _, text := range texts {
@@ -159,11 +159,11 @@ func (s *sitting) expect(texts ...string) {
 	}
 }
 
-func (s *sitting) hasQuit() bool { return slices.Contains(s.told, tea.Msg(tea.QuitMsg{})) }
+func (s *driver) hasQuit() bool { return slices.Contains(s.told, tea.Msg(tea.QuitMsg{})) }
 
-func (s *sitting) verdicts() map[string]result.Verdict {
+func (s *driver) verdicts() map[string]result.Verdict {
 	verdicts := map[string]result.Verdict{}
-	for _, item := range s.board.Items {
+	for _, item := range s.listing.Items {
 		verdicts[item.Name] = item.Verdict
 	}
 	return verdicts
