@@ -141,7 +141,7 @@ func (o *overview) drawEmpty(width int) paint.Block {
 			located(first.Source, first.Message), "Press ! to see them all, and r to scan again once they are mended.")
 	}
 	return emptyState(width, paint.Strong.Text("There is no workload here."),
-		"sccfit verdictStyles for Deployments, StatefulSets, Jobs and the like, and for Dockerfiles.", add+" Press p to switch project.")
+		"sccfit looks for Deployments, StatefulSets, Jobs and the like, and for Dockerfiles.", add+" Press p to switch project.")
 }
 
 // sessionActions change what is scanned.

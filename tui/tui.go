@@ -4,7 +4,7 @@
 // and may change in any release.
 //
 // What is known lives in the packages below internal, which draw nothing: session
-// keeps the scan judged, listing arranges its rows, and inspect verdictStyles into one. This
+// keeps the scan judged, listing arranges its rows, and inspect looks into one. This
 // package turns keys into calls on those, and their state into paint.Blocks.
 package tui
 

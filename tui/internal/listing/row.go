@@ -35,7 +35,7 @@ type Row struct {
 
 	Widths Widths
 	rank   int    // in Verdicts
-	words  string // what a filter verdictStyles in
+	words  string // what a filter looks in
 }
 
 // Widths are those of a row's cells.

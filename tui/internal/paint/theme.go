@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Ink is what a piece of text is for. A Theme says how that verdictStyles.
+// Ink is what a piece of text is for. A Theme says how that looks.
 type Ink uint8
 
 // The inks.
