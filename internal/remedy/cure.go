@@ -14,14 +14,15 @@ import (
 // patient is one container, with one thing that stops it.
 type patient struct {
 	*facts.Container
-	pod   *facts.Pod
-	fault model.Fault
+	pod     *facts.Pod
+	planner *Planner
+	fault   model.Fault
 }
 
 // cures lists the steps that may clear an obstacle, best first. The search
 // takes the first that does.
 func (p *plan) cures(o obstacle) []step {
-	sick := patient{Container: containerNamed(p.after, o.container), pod: p.after, fault: o.fault}
+	sick := patient{Container: p.after.Container(o.container), pod: p.after, planner: p.planner, fault: o.fault}
 	switch {
 	case o.kubelet && sick.Process.UID != nil && p.rung.identity == ownOrRoot:
 		return []step{inPod("set runAsNonRoot: false on "+sick.Name+", which asks for UID 0", containerSettings(sick.Container).runAsNonRoot.set(new(false)))}
@@ -41,7 +42,7 @@ func (p *plan) cures(o obstacle) []step {
 		}
 	}
 	misplaced := func(s step) int {
-		if s.lastResort {
+		if s.lastResort || len(s.harms) > 0 {
 			return 2
 		}
 		if (len(s.changes) > 0) != (p.rung.prefer == inImage) {
@@ -85,11 +86,7 @@ func inPod(words string, fields ...fieldEdit) step { return step{words: words, f
 func (c patient) repairs() []step {
 	var cures []step
 	for _, repair := range c.fault.Repairs {
-		var caveats []string
-		if c.fault.Use == model.UseData && c.fault.Volume != "" && hasClaims(c.pod) {
-			caveats = []string{"data that is on volume " + c.fault.Volume + " already has to be moved to the new place first"}
-		}
-		cure := step{words: repair.Summary, image: c.Image, caveats: caveats}
+		cure := step{words: repair.Summary, image: c.Image}
 		if cure.scripts, cure.changes = c.inConfigMaps(repair.Changes); len(cure.scripts) > 0 {
 			cure.words += ", in ConfigMap/" + cure.scripts[0].Name
 		}
@@ -97,11 +94,15 @@ func (c patient) repairs() []step {
 			inPod := cure
 			inPod.fields, inPod.changes = fields, elsewhere
 			cures = append(cures, inPod)
+			// Where data lies is the pod's business: in the image it would move for everyone.
+			cure.lastResort = c.fault.Use == model.UseData && slices.ContainsFunc(cure.changes, setsVariable)
 		}
 		cures = append(cures, cure)
 	}
 	return cures
 }
+
+func setsVariable(change model.Change) bool { return change.Op == model.OpSetEnv }
 
 // asFields turns into edits of the pod those changes that can be made there. A
 // variable is left to the image where the pod's would override one that was not read.

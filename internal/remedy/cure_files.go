@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -26,16 +27,15 @@ func (c patient) makeWritable() []step {
 	if c.fault.Volume != "" {
 		return c.openVolume()
 	}
-	cures := slices.Concat(c.moveHome(), c.leaveRoot())
+	cures := slices.Concat(c.moveHome(), c.leaveRoot(), c.joinGroup())
 	if c.fault.Kind == model.FaultWrite && c.fault.Blocker != nil {
 		cures = append(cures, c.shareForWriting()...)
 	}
-	cures = append(cures, c.mountScratch()...)
+	cures = slices.Concat(cures, c.mountScratch(), c.mountClaim())
 	if c.fault.Kind == model.FaultReadOnly && c.fault.Doubt == "" && c.SecurityContext != nil && facts.IsTrue(c.SecurityContext.ReadOnlyRootFilesystem) {
 		readOnly := fieldAt[*bool](securityOf(c.Container), "readOnlyRootFilesystem")
 		cures = append(cures, step{
 			words: "remove readOnlyRootFilesystem from " + c.Name, fields: []fieldEdit{readOnly.remove()}, lastResort: true,
-			caveats: []string{"to keep the root read-only, mount a volume for " + c.fault.Path + " instead; an emptyDir there would hide shipped files, or lose data"},
 		})
 	}
 	return cures
@@ -72,6 +72,7 @@ func (c patient) shareForWriting() []step {
 		// A directory that is the program's own is opened whole, as it may write to all that is there.
 		whole := blocker.Type == model.Directory && !isSystem(blocker.Path) && c.hasClosed(blocker.Path, model.Write) &&
 			(fault.Use != "" && facts.Below(blocker.Path, "/var") || fault.Use == model.UseData || fault.Use == model.UseHome || fault.Path == blocker.Path && fault.Use != "")
+		whole = whole && protectedCode(c.Container, blocker.Path) == ""
 		access := fault.Missing
 		if whole {
 			access = model.Read | model.Write | model.Execute
@@ -113,12 +114,28 @@ func (c patient) makeReadable() []step {
 	}
 	access := c.fault.Missing &^ model.Write
 	if blocker.Type != model.Directory {
-		return []step{c.share(blocker.Path, access, false)}
+		return append(c.joinGroup(), c.share(blocker.Path, access, false))
 	}
 	// A closed directory of closed files is an application that was copied in
 	// that way. A home is not opened whole: it may hold keys that nothing reads.
 	whole := !isSystem(blocker.Path) && blocker.Path != "/root" && path.Dir(blocker.Path) != "/home" && c.hasClosed(blocker.Path, model.Read)
-	return []step{c.share(blocker.Path, model.Read|model.Execute, whole)}
+	return append(c.joinGroup(), c.share(blocker.Path, model.Read|model.Execute, whole))
+}
+
+// joinGroup is for a file that the image's own user has through a group, and would lose if it went to group 0.
+func (c patient) joinGroup() []step {
+	file := c.fault.Blocker
+	if file == nil || !reachedThroughGroup(c.Container, *file) || model.Access(file.Mode>>3)&c.fault.Missing != c.fault.Missing {
+		return nil
+	}
+	return []step{inPod(fmt.Sprintf("add group %d, which has %s, to supplementalGroups", file.GID, file.Path), appendTo(supplementalGroups, file.GID))}
+}
+
+// reachedThroughGroup reports whether the image's own user has more access to a file than a stranger, only for being in its group.
+func reachedThroughGroup(c *facts.Container, file model.File) bool {
+	own, err := c.Model.Identify(model.Process{})
+	return err == nil && own.UID != 0 && file.UID != own.UID && slices.Contains(own.Groups, file.GID) && !slices.Contains(own.Groups, 0) &&
+		(file.Mode>>3)&^file.Mode&0o7 != 0
 }
 
 func (c patient) share(name string, access model.Access, whole bool) step {
@@ -132,7 +149,9 @@ func (c patient) share(name string, access model.Access, whole bool) step {
 	if whole {
 		what += " and what it holds"
 	}
-	return c.forGroupZero("let group 0 "+verb+" "+what, model.Change{Op: model.OpShare, Path: name, Access: access, Recursive: whole})
+	share := c.forGroupZero("let group 0 "+verb+" "+what, model.Change{Op: model.OpShare, Path: name, Access: access, Recursive: whole})
+	share.lastResort = len(c.joinGroup()) > 0
+	return share
 }
 
 func (c patient) forGroupZero(words string, change model.Change) step {

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/result"
 )
 
 // skeleton are the files that useradd puts in every home, and that no application depends on.
@@ -15,6 +17,9 @@ var skeleton = []string{".bash_logout", ".bash_profile", ".bashrc", ".cache", ".
 func (c patient) moveHome() []step {
 	if c.fault.Use != model.UseHome || c.Trace.Identity.Home != "/" {
 		return nil
+	}
+	if home := homeOf(c.pod, c.Container); holdsState(c.pod, c.Container, home) {
+		return []step{keepHome(c.Container, home)}
 	}
 	own, furnished := c.ownHome()
 	home := cmp.Or(own, "/home/app")
@@ -33,12 +38,46 @@ func (c patient) moveHome() []step {
 	if !furnished || c.Process.ReadOnlyRoot {
 		scratch := inPod("set HOME to /tmp", setEnv(c.Container, "HOME", "/tmp"))
 		if furnished {
-			scratch.caveats = []string{"the settings in " + own + " are not found under that HOME"}
+			scratch.harms = harm(result.BehaviourChanges, "with HOME=/tmp, %s no longer finds the settings in %s", c.Name, own)
 		}
 		cures = append(cures, scratch)
 	}
+	if furnished {
+		cures = append(cures, keepHome(c.Container, own))
+	}
 	return cures
 }
+
+func keepHome(c *facts.Container, home string) step {
+	return inPod("set HOME to "+home+", as it is on plain Kubernetes", setEnv(c, "HOME", home))
+}
+
+// homeOf is the HOME that a container's program has on plain Kubernetes. It is empty if that is not known.
+func homeOf(pod *facts.Pod, c *facts.Container) string {
+	if c.Model == nil {
+		return ""
+	}
+	plain := onKubernetes(pod).Container(c.Name)
+	identity, err := c.Model.Identify(model.Process{UID: plain.Owner(), Env: c.Process.Env})
+	if err != nil {
+		return ""
+	}
+	return path.Clean(identity.Home)
+}
+
+// holdsState reports whether a home has a lasting volume or a declared VOLUME in it, or lies on one.
+func holdsState(pod *facts.Pod, c *facts.Container, home string) bool {
+	if !path.IsAbs(home) || isSystem(home) {
+		return false
+	}
+	places := slices.Clone(c.Model.Config().Volumes)
+	for _, mount := range pod.LastingMounts(c) {
+		places = append(places, mount.MountPath)
+	}
+	return slices.ContainsFunc(places, func(dir string) bool { return overlap(dir, home) })
+}
+
+func overlap(a, b string) bool { return facts.Below(path.Clean(a), b) || facts.Below(path.Clean(b), a) }
 
 // ownHome returns the home of the image's own user, if that is worth keeping,
 // and whether it holds anything of the application's.

@@ -13,6 +13,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // scratchPath matches the places whose files nobody expects to last.
@@ -20,10 +23,86 @@ var scratchPath = regexp.MustCompile(`^/(var/)?(run|lock)(/|$)|/\.?(tmp|temp|cac
 
 // mountScratch puts an emptyDir where that hides no shipped file and loses no data.
 func (c patient) mountScratch() []step {
-	fault := c.fault
-	if fault.Use == model.UseData || fault.Use == "" && !scratchPath.MatchString(fault.Path) {
+	var cures []step
+	for _, dir := range c.mountPoints() {
+		if c.isScratch(dir) {
+			cure := c.mount("mount an emptyDir on "+dir, dir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+			cure.gist = gist{"mount an emptyDir on %s", dir, "directories"}
+			cures = append(cures, cure)
+		}
+	}
+	return cures
+}
+
+// mountClaim gives a claim to a directory that holds state.
+func (c patient) mountClaim() []step {
+	dirs := c.mountPoints()
+	i := slices.IndexFunc(dirs, c.isState)
+	if i < 0 || c.pod.Bare() {
 		return nil
 	}
+	w, name := c.pod.Workload, c.claimName(dirs[i])
+	cure := c.mount("mount the new claim "+name+" on "+dirs[i], dirs[i],
+		corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}})
+	namespace := ""
+	if !w.NamespaceAssumed {
+		namespace = "  namespace: " + scalar(w.Namespace) + "\n"
+	}
+	cure.objects = []result.Object{{Kind: "PersistentVolumeClaim", Name: name, YAML: fmt.Sprintf(claimTemplate, scalar(name), namespace)}}
+	cure.actions = []result.Action{{
+		Stage: result.DataStage, Who: result.Developer, Undo: "delete the claim, once its files are saved",
+		Do: "set the size of claim " + name + ", and create it; where pods are replaced by a rolling update, switch to Recreate, since only one node can mount it",
+	}}
+	if runsSeveralPods(w) {
+		cure.harms = harm(result.BehaviourChanges, "the pods of %s would share claim %s, which one node at most can mount; give each a claim of its own, as a StatefulSet's volumeClaimTemplates do", w, name)
+	}
+	return []step{cure}
+}
+
+const claimTemplate = `apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: %s
+%sspec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests:
+      storage: 1Gi
+`
+
+func runsSeveralPods(w *workload.Workload) bool { return w.Kind == "DaemonSet" }
+
+func (c patient) claimName(dir string) string {
+	w := c.pod.Workload
+	owner := w.Name
+	if c.planner.namesakes[workload.Key{Namespace: w.Namespace, Name: w.Name}] > 1 {
+		owner += "-" + strings.ToLower(w.Kind)
+	}
+	return unusedName(owner+"-"+dnsLabel(path.Base(dir)), func(name string) bool {
+		return c.pod.World.Scope.Claims[workload.Key{Namespace: w.Namespace, Name: name}] != nil ||
+			slices.ContainsFunc(c.pod.Spec().Volumes, func(v corev1.Volume) bool { return claimOf(v) == name })
+	})
+}
+
+func claimOf(v corev1.Volume) string {
+	if v.PersistentVolumeClaim == nil {
+		return ""
+	}
+	return v.PersistentVolumeClaim.ClaimName
+}
+
+func (c patient) mount(words, dir string, source corev1.VolumeSource) step {
+	name := unusedName(cmp.Or(dnsLabel(dir), "scratch"), func(name string) bool {
+		return slices.ContainsFunc(c.pod.Volumes(), func(v model.Volume) bool { return v.Name == name })
+	})
+	return inPod(words,
+		appendTo(volumes, corev1.Volume{Name: name, VolumeSource: source}),
+		appendTo(fieldAt[[]corev1.VolumeMount](c.Path(), "volumeMounts"), corev1.VolumeMount{Name: name, MountPath: dir}))
+}
+
+// mountPoints are the directories on which a volume would let the write through, and hide nothing.
+func (c patient) mountPoints() []string {
+	fault := c.fault
 	var dirs []string
 	if blocker := fault.Blocker; blocker != nil && blocker.Type == model.Directory {
 		dirs = append(dirs, blocker.Path)
@@ -32,20 +111,32 @@ func (c patient) mountScratch() []step {
 	if fault.Directory {
 		dirs = addOnce(dirs, fault.Path)
 	}
-	var cures []step
-	for _, dir := range dirs {
-		if !c.coverable(dir) {
-			continue
-		}
-		name := c.volumeName(dir)
-		mounts := fieldAt[[]corev1.VolumeMount](c.Path(), "volumeMounts")
-		cure := inPod("mount an emptyDir on "+dir,
-			appendTo(volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}),
-			appendTo(mounts, corev1.VolumeMount{Name: name, MountPath: dir}))
-		cure.gist = gist{"mount an emptyDir on %s", dir, "directories"}
-		cures = append(cures, cure)
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !c.coverable(dir) })
+}
+
+// isState reports whether a directory is known to be for what should last: data is
+// written in it, or, unless its name says otherwise, it is a declared VOLUME or the user's home.
+func (c patient) isState(dir string) bool {
+	if scratchPath.MatchString(dir) {
+		return slices.ContainsFunc(c.Faults(), func(f model.Fault) bool { return f.Use == model.UseData && f.Doubt == "" && facts.Below(f.Path, dir) })
 	}
-	return cures
+	return slices.ContainsFunc(c.Faults(), func(f model.Fault) bool { return f.Use == model.UseData && facts.Below(f.Path, dir) }) ||
+		slices.ContainsFunc(c.Model.Config().Volumes, func(volume string) bool { return overlap(volume, dir) }) || dir == homeOf(c.pod, c.Container)
+}
+
+// isScratch reports whether there is evidence that nothing in a directory should last.
+// A log or a PID file says that of its directory only if all that start-up writes there is known.
+func (c patient) isScratch(dir string) bool {
+	switch fault := c.fault; {
+	case c.isState(dir):
+		return false
+	case scratchPath.MatchString(dir) || fault.Use == model.UseHome:
+		return true
+	case fault.Use != model.UseScratch && !scratchPath.MatchString(fault.Path):
+		return false
+	default:
+		return c.Trace.Understood || fault.Directory && dir == fault.Path
+	}
 }
 
 // coverable reports whether a mount on dir would hide nothing that the image ships for use.
@@ -84,11 +175,8 @@ func dnsLabel(text string) string {
 	return strings.Trim(label[max(0, len(label)-56):], "-")
 }
 
-func (c patient) volumeName(dir string) string {
-	taken := func(name string) bool {
-		return slices.ContainsFunc(c.pod.Volumes(), func(v model.Volume) bool { return v.Name == name })
-	}
-	base := cmp.Or(dnsLabel(dir), "scratch")
+// unusedName returns base, with a number after it if that is taken.
+func unusedName(base string, taken func(string) bool) string {
 	name := base
 	for n := 2; taken(name); n++ {
 		name = fmt.Sprintf("%s-%d", base, n)

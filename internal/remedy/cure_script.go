@@ -1,7 +1,6 @@
 package remedy
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/sccfit/sccfit/imagescan/model"
@@ -52,14 +51,19 @@ func configMapEdits(pod *facts.Pod, steps []step) (all []result.ConfigMapEdit) {
 	return all
 }
 
-// changedScope returns what is deployed with the pod, with the steps' edits to ConfigMaps made.
+// changedScope returns what is deployed with the pod, with the steps' storage added and their edits to ConfigMaps made.
 func changedScope(pod *facts.Pod, steps []step) (*workload.Scope, bool) {
 	edits := configMapEdits(pod, steps)
-	if len(edits) == 0 {
+	if len(edits) == 0 && !slices.ContainsFunc(steps, func(s step) bool { return s.storage != nil }) {
 		return pod.World.Scope, true
 	}
-	scope := *pod.World.Scope
-	scope.ConfigMaps = maps.Clone(scope.ConfigMaps)
+	scope := workload.Scope{Workloads: pod.World.Scope.Workloads}
+	scope.AddObjects(pod.World.Scope)
+	for _, s := range steps {
+		if s.storage != nil {
+			scope.AddObjects(s.storage)
+		}
+	}
 	for _, edit := range edits {
 		text, ok := edit.Apply(edit.Script)
 		if !ok {

@@ -26,6 +26,7 @@ func (p *plan) id() string { return cmp.Or(p.rung.id, string(p.kind())) }
 func (p *plan) describe() result.Remedy {
 	remedy := result.Remedy{ID: p.id(), Kind: p.kind(), SCC: p.after.Decision.SCC, Steps: []string{}, Images: p.imageEdits()}
 	remedy.ConfigMaps = configMapEdits(p.before, p.steps)
+	remedy.Because, remedy.Harms, remedy.OpenShiftOnly = p.because, p.outcome.harms, p.outcome.openShiftOnly
 	remedy.Privilege, _ = p.after.Privilege()
 	var fields []fieldEdit
 	for _, s := range p.steps {
@@ -54,11 +55,8 @@ func (p *plan) describe() result.Remedy {
 		}
 	}
 	remedy.Data = ownership.AfterEdit(p.before, p.after)
-	if owner := p.before.Workload.Observed.Owner; owner != "" && len(remedy.Fields) > 0 {
-		remedy.Caveats = append(remedy.Caveats, owner+" controls this workload and will undo a patch: make the change through that resource")
-	}
-	remedy.Harms = p.harms()
-	p.prove(&remedy)
+	remedy.Proof, remedy.Caveats = p.proof(), addOnce(remedy.Caveats, p.doubts()...)
+	p.addActions(&remedy)
 	return remedy
 }
 
@@ -108,28 +106,39 @@ func (p *plan) sumUp(of gist) string {
 	return fmt.Sprintf(of.format, list(objects))
 }
 
-// prove says how far judging again has borne the plan out.
-func (p *plan) prove(remedy *result.Remedy) {
-	remedy.Proof = result.Judged
-	for _, o := range obstacles(p.after) {
-		remedy.Proof = result.Doubtful
-		remedy.Caveats = addOnce(remedy.Caveats, o.message+": "+o.fault.Doubt)
+// proof says how far judging again has borne the plan out.
+func (p *plan) proof() result.Proof {
+	switch {
+	case len(p.notFollowed()) > 0 || !p.settled():
+		return result.Unproven
+	case len(obstacles(p.after)) > 0:
+		return result.Doubtful
 	}
-	var missing []string
+	return result.Judged
+}
+
+// doubts are what judging again has left open.
+func (p *plan) doubts() []string {
+	var doubts []string
+	for _, o := range obstacles(p.after) {
+		doubts = append(doubts, o.message+": "+o.fault.Doubt)
+	}
+	switch images := p.notFollowed(); {
+	case slices.ContainsFunc(p.after.Containers, unread):
+		doubts = append(doubts, "unproven: only admission was judged for "+list(images))
+	case len(images) > 0:
+		doubts = append(doubts, "unproven: start-up could not be followed to its end for "+list(images))
+	}
+	return doubts
+}
+
+// notFollowed names the images whose start-up was not followed to its end.
+func (p *plan) notFollowed() []string {
+	var images []string
 	for _, c := range p.after.Containers {
 		if unread(c) || c.Trace.Unread != "" {
-			missing = addOnce(missing, c.Image)
+			images = addOnce(images, c.Image)
 		}
 	}
-	switch {
-	case len(missing) > 0:
-		remedy.Proof = result.Unproven
-		limit := "only admission was judged"
-		if !slices.ContainsFunc(p.after.Containers, unread) {
-			limit = "start-up could not be followed to its end"
-		}
-		remedy.Caveats = append(remedy.Caveats, "unproven: "+limit+" for "+list(missing))
-	case !p.settled():
-		remedy.Proof = result.Unproven
-	}
+	return images
 }

@@ -36,13 +36,16 @@ var (
 	spec        = result.NewPath("spec")
 	podSecurity = spec.Child("securityContext")
 
-	account     = fieldAt[string](spec, "serviceAccountName")
-	oldAccount  = fieldAt[string](spec, "serviceAccount")
-	hostUsers   = fieldAt[*bool](spec, "hostUsers")
-	volumes     = fieldAt[[]corev1.Volume](spec, "volumes")
-	fsGroup     = fieldAt[*int64](podSecurity, "fsGroup")
-	sysctls     = fieldAt[[]corev1.Sysctl](podSecurity, "sysctls")
-	requiredSCC = fieldAt[string](nil, "metadata", "annotations", securityv1.RequiredSCCAnnotation)
+	account             = fieldAt[string](spec, "serviceAccountName")
+	oldAccount          = fieldAt[string](spec, "serviceAccount")
+	hostUsers           = fieldAt[*bool](spec, "hostUsers")
+	volumes             = fieldAt[[]corev1.Volume](spec, "volumes")
+	fsGroup             = fieldAt[*int64](podSecurity, "fsGroup")
+	fsGroupChangePolicy = fieldAt[corev1.PodFSGroupChangePolicy](podSecurity, "fsGroupChangePolicy")
+	supplementalGroups  = fieldAt[[]int64](podSecurity, "supplementalGroups")
+	initContainers      = fieldAt[[]initContainer](spec, "initContainers")
+	sysctls             = fieldAt[[]corev1.Sysctl](podSecurity, "sysctls")
+	requiredSCC         = fieldAt[string](nil, "metadata", "annotations", securityv1.RequiredSCCAnnotation)
 )
 
 // shared are the settings that a pod and a container both have, with their present values.

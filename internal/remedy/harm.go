@@ -1,26 +1,83 @@
 package remedy
 
-import "github.com/sccfit/sccfit/internal/result"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/result"
+)
+
+// outcome is what the check for harm finds.
+type outcome struct {
+	harms         []result.Harm
+	openShiftOnly []string // why the edits to the pod must not reach plain Kubernetes
+}
 
 // harmChecks are the clauses of the check that every plan passes before it is
 // offered. Each compares the workload before the plan with the workload after it.
 var harmChecks = []func(*plan) []result.Harm{
-	(*plan).declaredHarms,
+	(*plan).unreadImageHarms,
+	(*plan).dataHarms,
+	(*plan).secondStartHarms,
+	(*plan).protectionHarms,
+	(*plan).neighbourHarms,
+	(*plan).controllerHarms,
 }
 
-// harms returns what the plan gives up.
-func (p *plan) harms() []result.Harm {
-	var all []result.Harm
-	for _, check := range harmChecks {
-		all = addOnce(all, check(p)...)
+// check judges what a plan gives up. It is the only place that does.
+func (p *plan) check() outcome {
+	var found outcome
+	for _, clause := range harmChecks {
+		found.harms = addOnce(found.harms, clause(p)...)
 	}
-	return all
-}
-
-func (p *plan) declaredHarms() []result.Harm {
-	var all []result.Harm
+	onKubernetes := p.checkOnKubernetes()
+	found.harms, found.openShiftOnly = addOnce(found.harms, onKubernetes.harms...), onKubernetes.openShiftOnly
 	for _, s := range p.steps {
-		all = append(all, s.harms...)
+		if found.harms = addOnce(found.harms, s.harms...); s.openShiftOnly != "" {
+			found.openShiftOnly = addOnce(found.openShiftOnly, s.openShiftOnly)
+		}
 	}
-	return all
+	return found
 }
+
+func (o outcome) noWorseThan(other outcome) bool {
+	return len(o.harms) <= len(other.harms) && (len(o.openShiftOnly) == 0 || len(other.openShiftOnly) > 0)
+}
+
+func (p *plan) harmless() bool { return len(p.outcome.harms) == 0 }
+
+func harm(kind result.HarmKind, format string, arguments ...any) []result.Harm {
+	return []result.Harm{{Kind: kind, Message: fmt.Sprintf(format, arguments...)}}
+}
+
+// unreadImageHarms refuses to choose an identity for an image that could not be
+// read. Leaving images out altogether is how a user asks for such a guess.
+func (p *plan) unreadImageHarms() (harms []result.Harm) {
+	sameStanding := p.grant == nil && StandingOf(p.before.Decision) == StandingOf(p.after.Decision)
+	if p.before.World.Images == nil || sameStanding {
+		return nil
+	}
+	for _, c := range p.before.Containers {
+		if unread(c) {
+			harms = addOnce(harms, harm(result.ImageNotRead,
+				"image %s was not read, so this is a guess at who it can run as; supply the image, or ask for the guess with --no-images", c.Image)...)
+		}
+	}
+	return harms
+}
+
+func (p *plan) controllerHarms() []result.Harm {
+	owner := p.before.Workload.Observed.Owner
+	if owner == "" || !p.editsPod() {
+		return nil
+	}
+	return harm(result.UndoneByController, "%s controls this workload and will undo a patch: make the change through that resource", owner)
+}
+
+func (p *plan) editsPod() bool {
+	return p.grant != nil && len(p.grant.fields) > 0 || slices.ContainsFunc(p.steps, func(s step) bool { return len(s.fields) > 0 })
+}
+
+// followed reports whether all of a container's start-up was read.
+func followed(c *facts.Container) bool { return c.Trace != nil && c.Trace.Understood }

@@ -12,6 +12,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/result"
 )
 
 func unread(c *facts.Container) bool { return c.Model == nil || c.Model.Gap() != "" }
@@ -52,15 +53,24 @@ func dropIDs(pod *facts.Pod, underCustomSCC bool) []step {
 		drop.defining = underCustomSCC
 		steps = append(steps, drop)
 	}
-	if underCustomSCC {
-		for _, c := range pod.Containers {
-			if names := beyondNetBind(c); len(names) > 0 && mayBeRoot(pod, c) {
-				steps = append(steps, step{guess: true, defining: true, caveats: []string{fmt.Sprintf(
-					"as an assigned UID, %s holds %s only in programs that have it as a file capability", c.Name, list(names))}})
-			}
+	for _, c := range pod.Containers {
+		if names := beyondNetBind(c); underCustomSCC && len(names) > 0 && mayBeRoot(pod, c) {
+			steps = append(steps, loseCapabilities(pod, c, names))
 		}
 	}
 	return steps
+}
+
+// loseCapabilities has no edit. It says what becomes of capabilities that only root holds.
+func loseCapabilities(pod *facts.Pod, c *facts.Container, names []string) step {
+	lose := step{guess: true, defining: true}
+	text := fmt.Sprintf("as an assigned UID, %s holds %s only in programs that have it as a file capability", c.Name, list(names))
+	if ownUID(pod, c) == nil { // it may never have held them
+		lose.caveats = []string{text}
+	} else {
+		lose.harms = harm(result.BehaviourChanges, "%s", text)
+	}
+	return lose
 }
 
 func beyondNetBind(c *facts.Container) []string {
@@ -179,17 +189,21 @@ func discardedGroup(c *facts.Container) *int64 {
 }
 
 // rootCapabilities gives back the runtime's default capabilities, which a
-// generated SCC drops, to root containers whose needs cannot be read.
+// generated SCC drops, to root containers that may do more than what was read.
 func rootCapabilities(pod *facts.Pod, uids []*int64, r *rung) []step {
 	var steps []step
 	for i, c := range pod.Containers {
 		if !r.custom() || uids[i] == nil || *uids[i] != 0 || isPrivileged(c) {
 			continue
 		}
-		if understood(pod, c) {
-			steps = append(steps, step{defining: true, caveats: []string{
-				c.Name + " gets only the capabilities that its start-up needs; what it does later was not read",
-			}})
+		minimal := false
+		switch {
+		case !understood(pod, c):
+		case runsToCompletion(pod, c):
+			continue
+		case minimal:
+			steps = append(steps, step{defining: true, harms: harm(result.BehaviourChanges,
+				"%s gets only the capabilities that its start-up needs; what it does later was not read", c.Name)})
 			continue
 		}
 		var dropped []corev1.Capability
@@ -206,4 +220,12 @@ func rootCapabilities(pod *facts.Pod, uids []*int64, r *rung) []step {
 		}
 	}
 	return steps
+}
+
+// runsToCompletion reports whether a container is meant to end, so that its start-up is all that it does.
+func runsToCompletion(pod *facts.Pod, c *facts.Container) bool {
+	if c.Init {
+		return c.RestartPolicy == nil
+	}
+	return pod.Spec().RestartPolicy == corev1.RestartPolicyNever || pod.Spec().RestartPolicy == corev1.RestartPolicyOnFailure
 }

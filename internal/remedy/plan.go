@@ -9,6 +9,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/assess/ownership"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
 )
@@ -22,12 +23,19 @@ type step struct {
 	image   string // the image that changes are for, as the workload names it
 	changes []model.Change
 	objects []result.Object // to be deployed with the workload
+	storage *workload.Scope // the claims and volumes among them, as the model takes them
+	actions []result.Action // beyond applying the edits
 	caveats []string        // what could not be checked
-	harms   []result.Harm   // what it gives up that comparing the pods cannot show
+
+	// What comparing the pods cannot show: what it gives up, and why it suits only OpenShift.
+	harms         []result.Harm
+	openShiftOnly string
+
+	guards *ownership.Move // the move of data that it makes safe
 
 	guess      bool // it changes who a container runs as, and reading cannot show that to be harmless
 	defining   bool // the plan is not what it says without it, even if the model sees no need
-	lastResort bool // it gives up something that the author chose
+	lastResort bool // it is tried only where no other step will do
 	incidental bool // it is left out of the summary
 }
 
@@ -48,11 +56,15 @@ type plan struct {
 	after *facts.Pod
 	grant *grant // nil where the rung needs none
 	met   []obstacle
+
+	because []string // why each less privileged plan was not taken
+	gaveUp  string   // the limit that ended the search, if one did
+	outcome outcome  // of the check for harm, once the plan is whole
 }
 
 // with returns the plan with other steps, judged, or nil if they cannot be applied.
 func (p *plan) with(steps []step) *plan {
-	next := &plan{planner: p.planner, before: p.before, rung: p.rung, steps: steps, met: p.met}
+	next := &plan{planner: p.planner, before: p.before, rung: p.rung, steps: steps, met: p.met, gaveUp: p.gaveUp}
 	edited := *p.before.Workload
 	edited.Template = *edited.Template.DeepCopy()
 	for _, s := range steps {
@@ -118,19 +130,11 @@ func (p *plan) target() string {
 	return p.rung.scc
 }
 
-// containerNamed is nil if the pod has no such container.
-func containerNamed(pod *facts.Pod, name string) *facts.Container {
-	if i := slices.IndexFunc(pod.Containers, func(c *facts.Container) bool { return c.Name == name }); i >= 0 {
-		return pod.Containers[i]
-	}
-	return nil
-}
-
 // containerPairs yields each container that both pods have, as it is in each.
 func containerPairs(before, after *facts.Pod) iter.Seq2[*facts.Container, *facts.Container] {
 	return func(yield func(was, now *facts.Container) bool) {
 		for _, was := range before.Containers {
-			if now := containerNamed(after, was.Name); now != nil && !yield(was, now) {
+			if now := after.Container(was.Name); now != nil && !yield(was, now) {
 				return
 			}
 		}

@@ -4,6 +4,8 @@
 package remedy
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -32,6 +34,7 @@ type Planner struct {
 	accounts  sync.Map             // for each *scc.Policy, the accounts of each namespace
 
 	holdersOfAll sync.Map // of *scc.Policy to the workloads that may use any SCC under it
+	affected     sync.Map // of sharedEdits to the workloads that they harm
 }
 
 // NewPlanner returns a planner for these workloads.
@@ -45,49 +48,92 @@ func NewPlanner(workloads []*workload.Workload, options Options) *Planner {
 	return p
 }
 
-// Search returns the plans for a pod from facts.Explain, best first. Where there
-// is none, it says why each kind of plan fails.
+// Needed reports whether anything stops the pod, or may, that a remedy could clear.
+func Needed(pod *facts.Pod) bool { return blocked(pod) || len(obstacles(pod)) > 0 }
+
+// Search returns the remedies for a pod from facts.Explain, best first, and those that
+// do harm last. Where there is none, it says why each kind of plan fails.
 func (p *Planner) Search(pod *facts.Pod) (remedies []result.Remedy, failures []string) {
+	plans, failures := p.plans(pod)
 	remedies = []result.Remedy{}
-	var found []*plan
+	for _, plan := range plans {
+		remedies = append(remedies, plan.describe())
+	}
+	if len(plans) > 0 {
+		return remedies, nil
+	}
+	return remedies, failures
+}
+
+// After returns a pod as the remedy of that id, from Search, leaves it. It is nil if there is no such remedy.
+func (p *Planner) After(pod *facts.Pod, id string) *facts.Pod {
+	plans, _ := p.plans(pod)
+	if i := slices.IndexFunc(plans, func(plan *plan) bool { return plan.id() == id }); i >= 0 {
+		return plans[i].after
+	}
+	return nil
+}
+
+// plans tries each kind of plan in turn, until one does no harm, and then those that are a real alternative to it.
+func (p *Planner) plans(pod *facts.Pod) (plans []*plan, failures []string) {
+	var found, harmless []*plan
+	var gaveUp string
 	for _, rung := range ladder(pod) {
-		if !rung.worthTrying(pod, found) && rung.id != p.options.Want {
+		wanted := rung.id == p.options.Want
+		if !wanted && !rung.worthTrying(pod, harmless) {
 			continue
 		}
-		plan, failure := p.climb(pod, rung)
+		plan, failed := p.climb(pod, rung)
 		if plan == nil {
-			if failure != "" && len(found) == 0 && !slices.Contains(failures, rung.label+": "+failure) {
-				failures = append(failures, rung.label+": "+failure)
+			if failed.reason != "" {
+				failures = addOnce(failures, rung.label+": "+failed.reason)
+			}
+			if failed.gaveUp {
+				gaveUp = cmp.Or(gaveUp, rung.label)
 			}
 			continue
 		}
-		if slices.ContainsFunc(remedies, func(r result.Remedy) bool { return r.ID == plan.id() }) {
+		if rung.grants && len(harmless) == 0 {
+			plan.because = slices.Clone(failures)
+			if gaveUp != "" {
+				plan.outcome.harms = append(plan.outcome.harms, harm(result.MayBeNeedless, "the search for a remedy %s gave up, so nothing shows that this grant is needed", gaveUp)...)
+			}
+		}
+		switch {
+		case plan.harmless():
+			harmless = append(harmless, plan)
+		case wanted || rung.worthTrying(pod, found):
+			failures = addOnce(failures, fmt.Sprintf("%s and without harm: --remedy %s was declined, because %s", rung.label, plan.id(), plan.outcome.harms[0].Message))
+		default:
 			continue
 		}
-		remedy := plan.describe()
-		if len(found) == 0 && !rung.grantFree() {
-			remedy.Because = failures
-		}
-		found, remedies = append(found, plan), append(remedies, remedy)
+		found = append(found, plan)
 	}
-	if len(remedies) == 0 {
-		return remedies, failures
-	}
+	return bestFirst(harmless, found), failures
+}
+
+// bestFirst puts the plans that do no harm before the others, and keeps one of each id.
+func bestFirst(harmless, all []*plan) []*plan {
 	// Between the two plans that need no grant, a doubt outweighs the preference.
-	if len(found) > 1 && found[1].rung.identity == assigned && found[1].rung.grantFree() &&
-		remedies[0].Proof == result.Doubtful && remedies[1].Proof == result.Judged {
-		remedies[0], remedies[1] = remedies[1], remedies[0]
+	if len(harmless) > 1 && harmless[1].rung.identity == assigned && harmless[1].rung.grantFree() &&
+		harmless[0].proof() == result.Doubtful && harmless[1].proof() == result.Judged {
+		harmless[0], harmless[1] = harmless[1], harmless[0]
 	}
-	return remedies, nil
+	var plans []*plan
+	for _, next := range slices.Concat(harmless, all) {
+		if !slices.ContainsFunc(plans, func(p *plan) bool { return p.id() == next.id() }) {
+			plans = append(plans, next)
+		}
+	}
+	return plans
 }
 
 // Restricted returns a plan under which a pod that is admitted by something more
 // would run under the default SCC instead, or why there is none.
 func (p *Planner) Restricted(pod *facts.Pod) (*result.Remedy, string) {
-	rung := noGrant(pod, preferredPlace(pod), defaultSCC(pod))
-	plan, failure := p.climb(pod, rung)
+	plan, failed := p.climb(pod, noGrant(pod, preferredPlace(pod), defaultSCC(pod)))
 	if plan == nil {
-		return nil, failure
+		return nil, failed.reason
 	}
 	return new(plan.describe()), ""
 }

@@ -68,29 +68,40 @@ func blocked(pod *facts.Pod) bool {
 	return !pod.Decision.Admitted || pod.PodSecurity != nil || slices.ContainsFunc(obstacles(pod), obstacle.definite)
 }
 
-// climb returns the plan of one rung, or why there is none. The reason is empty
-// where the rung has no bearing on the pod.
-func (p *Planner) climb(pod *facts.Pod, r *rung) (*plan, string) {
-	steps, failure, ok := r.opening(pod)
+// failure is why a kind of plan has none.
+type failure struct {
+	reason string // empty where that kind has no bearing on the pod
+	gaveUp bool   // the search reached a limit, so there may be a plan all the same
+}
+
+// climb returns the plan of one rung, checked for harm, or why there is none.
+func (p *Planner) climb(pod *facts.Pod, r *rung) (*plan, failure) {
+	steps, reason, ok := r.opening(pod)
 	if !ok {
-		return nil, failure
+		return nil, failure{reason: reason}
 	}
 	current := (&plan{planner: p, before: pod, rung: r}).with(steps)
-	if current, failure = current.admit(); current == nil {
-		return nil, failure
+	if current, reason = current.admit(); current == nil {
+		return nil, failure{reason: reason}
 	}
 	current = current.cureAll()
-	if i := slices.IndexFunc(obstacles(current.after), obstacle.definite); i >= 0 {
-		return nil, obstacles(current.after)[i].message
+	left := obstacles(current.after)
+	if i := slices.IndexFunc(left, obstacle.definite); i >= 0 {
+		if current.gaveUp != "" {
+			return nil, failure{fmt.Sprintf("the search gave up, because %s; what is left is that %s", current.gaveUp, left[i].message), true}
+		}
+		return nil, failure{reason: left[i].message}
 	}
-	current = current.prune().keepPortable()
+	current = current.prune()
 	switch {
 	case r.custom() && current.grant.allowed() == "":
-		return nil, ""
+		return nil, failure{}
 	case len(current.steps) == 0 && r.grantFree():
-		return nil, "no edit settles the doubt"
+		return nil, failure{reason: "no edit settles the doubt"}
 	}
-	return current, ""
+	current = current.keepData().keepPortable()
+	current.outcome = current.check()
+	return current, failure{}
 }
 
 // admit has the plan's own SCC admit the pod, pinning it where another would win.
@@ -139,33 +150,60 @@ func (p *plan) admitted() bool {
 // one can uncover others, so the pod is judged again after each.
 func (p *plan) cureAll() *plan {
 	var tried []obstacle
-	for len(p.steps) < maxSteps {
+	for {
 		left := obstacles(p.after)
 		i := slices.IndexFunc(left, func(o obstacle) bool { return !slices.ContainsFunc(tried, o.same) })
 		if i < 0 {
-			break
+			return p
+		}
+		if len(p.steps) >= maxSteps {
+			p.gaveUp = fmt.Sprintf("it stops at %d steps", maxSteps)
+			return p
 		}
 		tried = append(tried, left[i])
-		for _, cure := range p.cures(left[i]) {
-			if next := p.plus(cure); p.keepsCourse(next) && !slices.ContainsFunc(obstacles(next.after), left[i].same) {
-				next.met = append(slices.Clip(p.met), left[i])
-				p = next
-				break
-			}
+		p = p.cure(left[i])
+	}
+}
+
+// cure returns the plan with the first step that clears an obstacle, or as it is if none does.
+func (p *plan) cure(o obstacle) *plan {
+	var unread string
+	for _, cure := range p.cures(o) {
+		next := p.plus(cure)
+		switch {
+		case next == nil || !next.admitted() || slices.ContainsFunc(obstacles(next.after), o.same):
+		case p.keepsCourse(next):
+			next.met = append(slices.Clip(p.met), o)
+			return next
+		default:
+			unread = cmp.Or(unread, newlyUnread(p.after, next.after))
 		}
 	}
+	if unread != "" && o.definite() {
+		p.gaveUp = cmp.Or(p.gaveUp, "start-up could not be followed past a step ("+unread+")")
+	}
 	return p
+}
+
+// newlyUnread says why a start-up that could be followed no longer can.
+func newlyUnread(before, after *facts.Pod) string {
+	for was, now := range containerPairs(before, after) {
+		if was.Trace != nil && was.Trace.Unread == "" && now.Trace.Unread != "" {
+			return now.Trace.Unread
+		}
+	}
+	return ""
 }
 
 // keepsCourse reports whether start-up still gets as far in next as in p. A
 // fault that goes only because its step is no longer reached is not cured.
 func (p *plan) keepsCourse(next *plan) bool {
-	if next == nil || !next.admitted() {
+	if next == nil || !next.admitted() || newlyUnread(p.after, next.after) != "" {
 		return false
 	}
 	for c, edited := range containerPairs(p.after, next.after) {
 		was, now := c.Trace, edited.Trace
-		if was != nil && (was.Unread == "" && now.Unread != "" || now.OwnExits > was.OwnExits || was.Understood && endsElsewhere(was, now)) {
+		if was != nil && (now.OwnExits > was.OwnExits || was.Understood && endsElsewhere(was, now)) {
 			return false
 		}
 	}

@@ -55,7 +55,7 @@ func TestPlans(t *testing.T) {
 		{
 			name: "a user that had the file through its group keeps it on plain Kubernetes",
 			Case: testpod.Case{Script: "cat /srv/key", Files: "file /srv/key 0:500 0640"},
-			want: []string{"image: let group 0 read /srv/key; set USER 500:0", "nonroot: set runAsUser: 500; set fsGroup: 500"},
+			want: []string{"manifest: add group 500, which has /srv/key, to supplementalGroups"},
 		},
 		{
 			name: "the same denial on two lines is cured on each",
@@ -187,7 +187,7 @@ func TestNoCureThatOnlyLooksLikeOne(t *testing.T) {
 }
 
 func TestRootComesLastAndSaysWhy(t *testing.T) {
-	remedies, _ := search(t, testpod.Case{User: "root", Script: `[ "$(id -u)" = 0 ] || exit 1; chown 500 /srv`, Files: "dir /srv"}, Options{})
+	remedies, _ := search(t, testpod.Case{User: "root", Spec: "restartPolicy: Never", Script: `[ "$(id -u)" = 0 ] || exit 1; chown 500 /srv`, Files: "dir /srv"}, Options{})
 	if len(remedies) != 2 || remedies[0].ID != idCustomRoot || remedies[1].ID != idAnyUID {
 		t.Fatalf("got %+v, want a custom SCC and then anyuid", remedies)
 	}

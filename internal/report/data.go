@@ -1,27 +1,23 @@
 package report
 
-import (
-	"strings"
+import "github.com/sccfit/sccfit/internal/result"
 
-	"github.com/sccfit/sccfit/internal/result"
-)
-
-// data prints what a remedy means for the files on each claim.
-func (p *page) data(plans []result.DataPlan) {
+// data prints what a remedy means for the files on each claim. Whoever is about
+// to apply it also gets each Job without which the new pod does not start.
+func (p *page) data(plans []result.DataPlan, toApply bool) {
 	for _, plan := range plans {
 		p.items("data: ", []string{plan.Summary})
 		p.items("      ", plan.Details)
+		if plan.Job != nil && (p.Full || toApply && plan.Required) {
+			p.object(*plan.Job)
+		}
 	}
-	p.jobs(plans)
 }
 
 func (p *page) jobs(plans []result.DataPlan) {
 	for _, plan := range plans {
-		if plan.Job == nil || !p.Full {
-			continue
-		}
-		for line := range strings.Lines("---\n" + plan.Job.YAML) {
-			p.line(remedyIndent, p.paint(faint, line))
+		if plan.Job != nil && p.Full {
+			p.object(*plan.Job)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"io"
 	"strings"
 
@@ -13,10 +14,13 @@ const remedyIndent = "       "
 func WriteRemedy(out io.Writer, r *result.Result, remedy *result.Remedy, style Style) error {
 	p := newPage(out, style)
 	p.heading(r, false)
-	if remedy == nil {
+	switch {
+	case remedy != nil:
+		p.remedy("fix  ", remedy, true)
+	case len(r.NoRemedy) > 0 && result.Choose(r.Remedies, "") != nil:
 		p.noRemedy(r)
-	} else {
-		p.remedy("fix  ", remedy)
+	default:
+		p.alternatives(r)
 	}
 	p.trial(r.Trial)
 	p.line()
@@ -27,17 +31,27 @@ func (p *page) remedies(r *result.Result) {
 	if len(r.Remedies)+len(r.NoRemedy) > 0 {
 		p.line()
 	}
+	p.alternatives(r)
+}
+
+// alternatives prints the default remedy, and then each other with the name that chooses it.
+func (p *page) alternatives(r *result.Result) {
+	best := result.Choose(r.Remedies, "")
+	if best == nil && len(r.Remedies) > 0 {
+		p.line("  ", p.paint(yellow, "each fix gives something up, so it is applied only when you name it"))
+	}
 	for i := range r.Remedies {
 		switch remedy := &r.Remedies[i]; {
-		case i == 0:
-			p.remedy("fix  ", remedy)
+		case remedy == best:
+			p.remedy("fix  ", remedy, p.Full)
 		case p.Full:
-			p.remedy("or   ", remedy)
+			p.remedy("or   ", remedy, true)
 		default:
 			p.paragraph("  "+p.paint(green, "or   "), plain, remedy.Summary+" ("+Cost(remedy)+"; --remedy "+remedy.ID+")")
+			p.harms(remedy)
 		}
 	}
-	if len(r.NoRemedy) > 0 {
+	if len(r.Remedies) == 0 && len(r.NoRemedy) > 0 {
 		p.noRemedy(r)
 	}
 }
@@ -47,17 +61,41 @@ func (p *page) noRemedy(r *result.Result) {
 	p.items("- ", r.NoRemedy)
 }
 
-func (p *page) remedy(lead string, remedy *result.Remedy) {
-	p.paragraph("  "+p.paint(green, lead), bold, remedy.Summary+" ("+Cost(remedy)+")")
+func (p *page) harms(remedy *result.Remedy) {
+	for _, harm := range remedy.Harms {
+		p.items("harm: ", []string{harm.Message})
+	}
+}
+
+// remedy prints one remedy. toApply adds what someone who is about to apply it needs.
+func (p *page) remedy(lead string, remedy *result.Remedy, toApply bool) {
+	cost := Cost(remedy)
+	if len(remedy.Harms) > 0 {
+		cost += "; --remedy " + remedy.ID
+	}
+	p.paragraph("  "+p.paint(green, lead), bold, remedy.Summary+" ("+cost+")")
 	if strings.Join(remedy.Steps, "; ") != remedy.Summary {
 		p.items("- ", remedy.Steps)
 	}
 	p.items("also clears: ", remedy.Uncovers)
 	p.items("cannot be fixed ", remedy.Because)
-	p.items("mind: ", remedy.Caveats)
-	p.data(remedy.Data)
+	p.harms(remedy)
+	p.items("only for OpenShift: ", remedy.OpenShiftOnly)
+	p.items("not checked: ", remedy.Caveats)
+	p.data(remedy.Data, toApply)
 	if grant := remedy.Grant; grant != nil {
 		p.grant(grant)
+	}
+	if toApply {
+		p.actions(remedy.Actions)
+	}
+}
+
+func (p *page) actions(actions []result.Action) {
+	for i, action := range actions {
+		number := fmt.Sprintf("%d. ", i+1)
+		p.items(number, []string{strings.ReplaceAll(string(action.Who), "-", " ") + ": " + action.Do})
+		p.items(strings.Repeat(" ", len(number))+"undo: ", []string{action.Undo})
 	}
 }
 
@@ -72,13 +110,17 @@ func (p *page) grant(grant *result.Grant) {
 			objects = append([]result.Object{*grant.Custom}, objects...)
 		}
 		for _, object := range objects {
-			for line := range strings.Lines("---\n" + object.YAML) {
-				p.line(remedyIndent, p.paint(faint, line))
-			}
+			p.object(object)
 		}
 	}
 	for _, command := range grant.Commands {
 		p.line(remedyIndent, p.paint(cyan, command))
+	}
+}
+
+func (p *page) object(object result.Object) {
+	for line := range strings.Lines("---\n" + object.YAML) {
+		p.line(remedyIndent, p.paint(faint, line))
 	}
 }
 

@@ -17,6 +17,8 @@ type DataPlan struct {
 	Action  DataAction `json:"action"`
 	Summary string     `json:"summary"`
 	Details []string   `json:"details"` // the reasons, the other ways, and what is unknown
+	// Required is true where the new pod is known not to start on the old files until the action is taken.
+	Required bool `json:"required,omitempty"`
 	// Job hands the files over. It is for review, and is absent where fsGroup is enough.
 	Job *Object `json:"job,omitempty"`
 }

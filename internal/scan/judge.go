@@ -9,6 +9,7 @@ import (
 	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/redact"
+	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -65,7 +66,7 @@ func (s Subject) verdict() verdict {
 	pod := s.Facts()
 	judged := assess.Judge(pod)
 	v := verdict{shown: redact.Result(judged, s.secretsIn(pod))}
-	if judged.Verdict.Blocks() || judged.Verdict == result.AtRisk {
+	if judged.Verdict.Blocks() || judged.Verdict == result.AtRisk || judged.Verdict == result.Unknown && remedy.Needed(pod) {
 		v.exact, v.pod = judged, pod
 	}
 	return v

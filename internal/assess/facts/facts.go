@@ -98,15 +98,14 @@ func gather(w *workload.Workload, world World, decision scc.Decision) *Pod {
 		pod.PodSecurity = pod.podSecurity()
 	}
 	if world.Images != nil {
-		pod.start()
+		pod.start(imagescan.NewPod(pod.Volumes()))
 	}
 	return pod
 }
 
 // start runs each container in turn, so that each sees what the earlier ones left on the volumes.
-func (p *Pod) start() {
+func (p *Pod) start(running *imagescan.Pod) {
 	volumes := p.Volumes()
-	running := imagescan.NewPod(volumes)
 	for _, c := range p.Containers {
 		c.Process = p.process(c, concealed)
 		if c.Model, c.Unread = p.World.Images(p.Workload, c.Container); c.Model == nil {

@@ -3,11 +3,14 @@
 package ownership
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
@@ -15,35 +18,64 @@ import (
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
-// AfterEdit returns a plan for each claim whose user an edit changes.
+// AfterEdit returns a plan for each claim whose files an edit leaves with another owner, or in another place.
 func AfterEdit(before, after *facts.Pod) []result.DataPlan {
-	return plans(after, false, func(i int) *int64 {
-		was := before.Containers[i]
-		if asked := before.AskedUID(was); asked != nil {
-			return asked
-		}
-		if before.Decision.Admitted && was.Process.UID == nil {
-			return was.UID()
-		}
-		return lastUID(before, was)
-	})
+	if !HasClaims(after) {
+		return nil
+	}
+	previous := runningAs(before, func(c *facts.Container) *int64 { return cmp.Or(before.AskedUID(c), lastUID(before, c)) })
+	return plans(previous, after, Moves(before, after), false)
 }
 
 // SinceLastRun returns a plan for each claim that another UID used last: the old
 // range's, or that of the pods that run now.
 func SinceLastRun(pod *facts.Pod) []result.DataPlan {
-	moved := pod.World.FromUIDRange.Max != 0
-	if !pod.Decision.Admitted || !moved && len(pod.Workload.Observed.Pods) == 0 {
+	newRange := pod.World.FromUIDRange.Max != 0
+	if !pod.Decision.Admitted || !HasClaims(pod) || !newRange && len(pod.Workload.Observed.Pods) == 0 {
 		return nil
 	}
-	return plans(pod, moved, func(i int) *int64 { return lastUID(pod, pod.Containers[i]) })
+	previous := runningAs(pod, func(c *facts.Container) *int64 { return lastUID(pod, c) })
+	// A container that starts as it did before finds its files as it left them.
+	previous.Containers = slices.DeleteFunc(previous.Containers, func(c *facts.Container) bool {
+		return ptr.Equal(c.UID(), pod.Container(c.Name).UID())
+	})
+	return plans(previous, pod, guardedMoves(pod), newRange)
 }
 
-// lastUID is who a container ran as until now, or nil if that is not known.
+// HasClaims reports whether the pod has a claim, or a template for one.
+func HasClaims(pod *facts.Pod) bool {
+	return len(pod.Workload.ClaimTemplates) > 0 ||
+		slices.ContainsFunc(pod.Spec().Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil })
+}
+
+// OnNFS reports whether one of the pod's claims is known to be on NFS.
+func OnNFS(pod *facts.Pod) bool {
+	return slices.ContainsFunc(pod.Volumes(), func(v model.Volume) bool {
+		h := handover{pod: pod}
+		return backingOf(h.findClaim(v.Name), pod.World.Scope.Storage).nfs
+	})
+}
+
+// runningAs returns the pod that filled the claims. Where uid gives nil, the pod or its image decides.
+func runningAs(pod *facts.Pod, uid func(*facts.Container) *int64) *facts.Pod {
+	earlier := *pod.Workload
+	earlier.Template = *earlier.Template.DeepCopy()
+	for i, c := range facts.Containers(&earlier.Template.Spec) {
+		c.SecurityContext = cmp.Or(c.SecurityContext, &corev1.SecurityContext{})
+		c.SecurityContext.RunAsUser = cmp.Or(uid(pod.Containers[i]), c.SecurityContext.RunAsUser)
+	}
+	// A pod that has run on OpenShift had the fsGroup that admission gave it.
+	if ran := pod.Workload.Observed.Pods; pod.World.FromUIDRange.Max != 0 || len(ran) > 0 && ran[0].SCC == pod.Decision.SCC {
+		earlier.Template.Spec.SecurityContext = pod.Decision.Pod.DeepCopy()
+	}
+	return facts.OnKubernetes(&earlier, pod.World)
+}
+
+// lastUID is who a container was started as until now, or nil if the pod or its image decided that.
 func lastUID(pod *facts.Pod, c *facts.Container) *int64 {
 	if from := pod.World.FromUIDRange; from.Max != 0 {
 		if pod.AskedUID(c) != nil || c.Process.UID == nil || *c.Process.UID != pod.Allocation.UIDs.Min {
-			return nil // the range never chose its UID
+			return c.Process.UID // the range never chose its UID
 		}
 		return &from.Min
 	}
@@ -62,34 +94,42 @@ func lastUID(pod *facts.Pod, c *facts.Container) *int64 {
 	return nil
 }
 
-// handover is one claim passing from one UID to another.
+// handover is one claim passing from one pod to the next.
 type handover struct {
 	pod       *facts.Pod
 	container *facts.Container
+	volume    string
 	claim     string // for a StatefulSet's template, that of the first replica
 	perPod    bool
 	readOnly  bool
 	from, to  int64
+	move      *Move
+	refusal   string // why the new pod does not start on the old files
 	backing   backing
-	moved     bool // the project's range has changed
+	newRange  bool
 }
 
-func plans(pod *facts.Pod, moved bool, previous func(container int) *int64) []result.DataPlan {
+func plans(previous, pod *facts.Pod, moves []Move, newRange bool) []result.DataPlan {
 	var all []result.DataPlan
-	var seen []string
-	for i, c := range slices.Backward(pod.Containers) { // the application comes before its init containers
+	onOldFiles := sync.OnceValue(func() *facts.Pod { return pod.StartedAfter(previous) })
+	for _, c := range slices.Backward(pod.Containers) { // the application comes before its init containers
+		was := previous.Container(c.Name)
+		if was == nil || was.Owner() == nil || c.Owner() == nil || *c.Owner() == 0 || c.Init && strings.HasPrefix(c.Name, GuardPrefix) {
+			continue
+		}
 		for _, mount := range c.VolumeMounts {
-			h := handover{pod: pod, container: c, moved: moved}
+			h := handover{pod: pod, container: c, volume: mount.Name, from: *was.Owner(), to: *c.Owner(), newRange: newRange}
 			claim := h.findClaim(mount.Name)
-			if h.claim == "" || slices.Contains(seen, h.claim) {
+			if h.claim == "" || !was.Mounts(mount.Name) || slices.ContainsFunc(all, func(plan result.DataPlan) bool { return plan.Claim == h.claim }) {
 				continue
 			}
-			from, to := previous(i), c.UID()
-			if from == nil || to == nil || *from == *to || *to == 0 {
-				continue
+			if i := slices.IndexFunc(moves, func(m Move) bool { return m.Volume == mount.Name && m.IntoSubdirectory() }); i >= 0 {
+				h.move = &moves[i]
 			}
-			h.from, h.to, h.backing = *from, *to, backingOf(claim, pod.World.Scope.Storage)
-			seen, all = append(seen, h.claim), append(all, h.plan())
+			if h.refusal = h.refusalIn(onOldFiles().Container(c.Name)); h.from != h.to || h.refusal != "" {
+				h.backing = backingOf(claim, pod.World.Scope.Storage)
+				all = append(all, h.plan())
+			}
 		}
 	}
 	return all
@@ -111,8 +151,24 @@ func (h *handover) findClaim(volume string) *corev1.PersistentVolumeClaim {
 	return template
 }
 
-// mustOwn reports whether the program refuses a data directory that it does not own, whatever the mode.
-func (h *handover) mustOwn() bool {
+// refusalIn says why the container, started on the old files, does not work, whatever their group may do.
+func (h *handover) refusalIn(started *facts.Container) string {
+	if h.move != nil {
+		return fmt.Sprintf("%s moves from %s to %s, and the pod refuses to start while data is left in the old place", h.move.Variable, h.move.From, h.move.To)
+	}
+	if fault, found := started.NewFailure(h.container); found && (fault.Kind == model.FaultNotOwner || fault.Kind == model.FaultChown) {
+		if volume, _, ok := h.pod.Stored(started, fault.Path); ok && volume == h.volume {
+			return fmt.Sprintf("on the old files %s cannot %s, and fsGroup does not mend that", fault.Actor, fault.Action)
+		}
+	}
+	if h.from != h.to && h.isPostgres() {
+		return "PostgreSQL refuses a data directory that it does not own, and fsGroup never changes an owner"
+	}
+	return ""
+}
+
+// isPostgres goes by the names of the mounts where start-up was not followed.
+func (h *handover) isPostgres() bool {
 	if trace := h.container.Trace; trace != nil && trace.Understood && trace.Program != "" {
 		return strings.Contains(strings.ToLower(trace.Program), "postgres")
 	}
@@ -122,13 +178,16 @@ func (h *handover) mustOwn() bool {
 }
 
 func (h *handover) plan() result.DataPlan {
-	plan := result.DataPlan{Claim: h.claim}
+	plan := result.DataPlan{Claim: h.claim, Required: h.refusal != ""}
 	advice, why := h.choose(&plan)
 	claim := "claim " + h.claim
 	if h.perPod {
 		claim += ", like each other replica's,"
 	}
 	plan.Summary = fmt.Sprintf("%s passes from UID %d to %d: %s", claim, h.from, h.to, advice)
+	if h.from == h.to {
+		plan.Summary = fmt.Sprintf("%s stays with UID %d: run the one-time Job that scan -v prints for review", claim, h.to)
+	}
 	plan.Details = []string{why}
 	if plan.Action == result.KeepRange {
 		plan.Details = append(plan.Details, h.keepRange())
@@ -147,8 +206,8 @@ func (h *handover) plan() result.DataPlan {
 func (h *handover) choose(plan *result.DataPlan) (advice, why string) {
 	group := h.pod.Decision.Pod.FSGroup
 	switch b := h.backing; {
-	case h.mustOwn():
-		why = "PostgreSQL refuses a data directory that it does not own, and fsGroup never changes an owner"
+	case h.refusal != "":
+		why = h.refusal
 	case group == nil && !b.nfs:
 		why = "the pod gets no fsGroup, so nothing opens the files to it"
 	case b.fsGroup == applied && h.readOnly && !b.nfs:
@@ -170,7 +229,7 @@ func (h *handover) choose(plan *result.DataPlan) (advice, why string) {
 		plan.Action = result.OneTimeJob
 		return "fsGroup is enough on a disk of its own; on shared storage, run the one-time Job that scan -v prints for review", why
 	}
-	if h.moved {
+	if h.newRange && h.move == nil {
 		plan.Action = result.KeepRange
 		return "keep the old range", why
 	}

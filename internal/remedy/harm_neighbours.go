@@ -1,0 +1,93 @@
+package remedy
+
+import (
+	"encoding/json"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sccfit/sccfit/imagescan"
+	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/assess/ownership"
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
+)
+
+// sharedEdits identifies a plan's edits to what other workloads may use too. Many
+// workloads of one image come to the same edits, whose effect is worked out once.
+type sharedEdits struct {
+	namespace string // where a ConfigMap is edited
+	edits     string
+}
+
+// affectedWorkload is one that shared edits leave worse off.
+type affectedWorkload struct {
+	*workload.Workload
+	why string
+}
+
+// neighbourHarms finds the other workloads that share an image, a script or a claim that the plan changes.
+func (p *plan) neighbourHarms() (harms []result.Harm) {
+	self := p.before.Workload
+	for _, other := range p.affectedByEdits() {
+		if other.Workload != self {
+			// One is enough to refuse the plan, and an image may have hundreds of users.
+			harms = harm(result.OthersChange, "%s in %s shares what is edited, and %s", other.Workload, other.Namespace, other.why)
+			break
+		}
+	}
+	for _, move := range ownership.Moves(p.before, p.after) {
+		i := slices.IndexFunc(p.before.Spec().Volumes, func(v corev1.Volume) bool { return v.Name == move.Volume && claimOf(v) != "" })
+		if i < 0 {
+			continue
+		}
+		claim := claimOf(p.before.Spec().Volumes[i])
+		for _, other := range p.planner.workloads {
+			if other != self && other.Namespace == self.Namespace && slices.ContainsFunc(other.Template.Spec.Volumes, func(v corev1.Volume) bool { return claimOf(v) == claim }) {
+				harms = append(harms, harm(result.OthersChange, "%s mounts claim %s too, whose data would move", other, claim)...)
+			}
+		}
+	}
+	return harms
+}
+
+// affectedByEdits judges, on plain Kubernetes, each workload that uses an image or a ConfigMap that the plan edits.
+func (p *plan) affectedByEdits() []affectedWorkload {
+	images, scripts := p.imageEdits(), configMapEdits(p.before, p.steps)
+	if len(images)+len(scripts) == 0 || p.before.Bare() {
+		return nil
+	}
+	text, _ := json.Marshal(result.Remedy{Images: images, ConfigMaps: scripts}) // it holds only plain values
+	key := sharedEdits{edits: string(text)}
+	if len(scripts) > 0 {
+		key.namespace = p.before.Workload.Namespace
+	}
+	if known, ok := p.planner.affected.Load(key); ok {
+		return known.([]affectedWorkload)
+	}
+	before := p.before.World
+	before.Observed = nil
+	after := before
+	after.Scope, after.Images = p.after.World.Scope, func(w *workload.Workload, c *corev1.Container) (*imagescan.Image, error) {
+		if isEdited(images, c) {
+			return p.after.World.Images(w, c)
+		}
+		return before.Images(w, c)
+	}
+	var affected []affectedWorkload
+	for _, w := range p.planner.workloads {
+		usesImage := slices.ContainsFunc(facts.Containers(&w.Template.Spec), func(c *corev1.Container) bool { return isEdited(images, c) })
+		if !usesImage && (len(scripts) == 0 || w.Namespace != key.namespace) {
+			continue
+		}
+		if why := regressions(facts.OnKubernetes(w, before), facts.OnKubernetes(w, after)); len(why) > 0 {
+			affected = append(affected, affectedWorkload{w, why[0]})
+		}
+	}
+	p.planner.affected.Store(key, affected)
+	return affected
+}
+
+func isEdited(images []result.ImageEdit, c *corev1.Container) bool {
+	return slices.ContainsFunc(images, func(edit result.ImageEdit) bool { return edit.Image == c.Image })
+}
