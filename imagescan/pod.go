@@ -1,7 +1,6 @@
 package imagescan
 
 import (
-	"cmp"
 	"io/fs"
 	"path"
 
@@ -34,8 +33,10 @@ func (p *Pod) Start(img *Image, process model.Process) model.Trace {
 	} else if trace = startup.Trace(img.files, img.config, process, p.settled()); trace.Unread == "" {
 		img.traces.keep(p.past, trace)
 	}
-	if trace.Unread = cmp.Or(img.gap, trace.Unread); trace.Unread != "" {
-		trace.Understood = false
+	if img.gap != "" {
+		trace.AddBlindSpot(model.BlindSpot{Kind: model.BlindImage, Reason: img.gap})
+	}
+	if trace.Unread != "" {
 		p.Skip(process)
 	}
 	return trace

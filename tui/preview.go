@@ -85,6 +85,9 @@ func (a *app) outcome(item *listing.Item, width int) paint.Block {
 	}
 	if r.Admission.Admitted && len(item.Waiting) == 0 {
 		block.Wrap(nil, paint.Muted.Text(report.Trust(r.Basis)), width)
+		for _, line := range report.NotSeen(r) {
+			block.Wrap(nil, paint.Muted.Text(line), width)
+		}
 	}
 	if r.Privilege != result.Restricted {
 		block.Wrap(nil, privilegeInk(r.Privilege, paint.Muted).Textf("privilege: %s, as %s", r.Privilege, r.PrivilegeReason), width)

@@ -11,18 +11,16 @@ type Trace struct {
 	// Writes lists, sorted, the paths that start-up is seen to make or change.
 	Writes []string
 
-	// Understood is true when start-up was followed to its end through scripts
-	// and programs that are known. Otherwise only modes, flags and configuration
-	// were checked.
+	// BlindSpots is all that was not seen on any path through start-up.
+	BlindSpots []BlindSpot
+	// Understood is true when start-up was followed to its end, with no blind spot.
 	Understood bool
+	// Unread is the reason of the first blind spot that prevents a verdict, if any does.
+	Unread string
 
 	// OwnExits counts the errors that would end start-up and that no denial
 	// explains, such as a missing password. The trace goes on after each.
 	OwnExits int
-
-	// Unread says why nothing can be promised: the program comes from an
-	// installer, say, or a script's content was not kept. It is empty otherwise.
-	Unread string
 
 	// Faults holds every denial that matters, in the order met. The trace goes on
 	// after each as though the step had worked. A denial that the script or the
@@ -69,6 +67,8 @@ type Fault struct {
 	// Doubt says why reading cannot settle that the denial happens and is fatal.
 	// It is empty for a definite failure.
 	Doubt string
+	// BlindSpot is set when the doubt is only whether start-up makes the call at all.
+	BlindSpot BlindSpotKind
 	// Consequence is set for a denial that start-up goes on from, and says what is
 	// then amiss. That the container starts does not refute such a fault.
 	Consequence string
@@ -95,6 +95,10 @@ type Fault struct {
 	// best first. Those that follow from the fields above are not listed.
 	Repairs []Repair
 }
+
+// EndsStartUp reports whether a container that meets the fault does not start,
+// so that a run which starts refutes it.
+func (f Fault) EndsStartUp() bool { return f.Consequence == "" && (f.Doubt == "" || f.BlindSpot != "") }
 
 // Use says what a written path is for, which decides the fitting cure.
 type Use string

@@ -4,8 +4,6 @@
 package assess
 
 import (
-	"slices"
-
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/assess/ownership"
 	"github.com/sccfit/sccfit/internal/assess/rules"
@@ -18,54 +16,20 @@ func Judge(pod *facts.Pod) result.Result {
 	w := pod.Workload
 	judged := result.Result{
 		Kind: w.Kind, Namespace: w.Namespace, Name: w.Name, Source: w.Origin.Locate(nil),
-		Basis: basis(pod), Admission: admission(pod), Findings: rules.Check(pod), Remedies: []result.Remedy{},
+		Admission: admission(pod), Findings: rules.Check(pod), Remedies: []result.Remedy{},
 		Containers: make([]result.Container, len(pod.Containers)),
 	}
 	judged.Data = ownership.SinceLastRun(pod)
-	judged.Verdict = verdict(pod, judged.Findings)
 	judged.Privilege, judged.PrivilegeReason = pod.Privilege()
 	judged.Demands = pod.Demands()
 	for i, c := range pod.Containers {
 		judged.Containers[i] = container(pod, c)
+		for _, spot := range c.BlindSpots() {
+			judged.BlindSpots = append(judged.BlindSpots, result.BlindSpot{Container: c.Name, BlindSpot: spot})
+		}
 	}
+	judged.Verdict, judged.Basis = conclude(pod, judged.Findings, judged.BlindSpots)
 	return judged
-}
-
-func verdict(pod *facts.Pod, findings []result.Finding) result.Verdict {
-	// Unknown comes before at-risk here, since a gate may let a risk pass.
-	for _, verdict := range []result.Verdict{result.Rejected, result.Fails, result.Unknown, result.AtRisk} {
-		if slices.ContainsFunc(findings, func(f result.Finding) bool { return f.Verdict == verdict }) {
-			return verdict
-		}
-	}
-	if pod.World.Images == nil {
-		return result.Admitted
-	}
-	return result.Ready
-}
-
-// basis is that of the least understood container that was read.
-func basis(pod *facts.Pod) result.Basis {
-	if wasRun(pod) {
-		return result.Observed
-	}
-	basis := result.OnAdmission
-	for _, c := range pod.Containers {
-		switch {
-		case c.Trace == nil:
-		case !c.Trace.Understood:
-			return result.OnPermissions
-		default:
-			basis = result.Traced
-		}
-	}
-	return basis
-}
-
-// wasRun reports whether runs settle the verdict: one container failed, or all of them worked.
-func wasRun(pod *facts.Pod) bool {
-	return slices.ContainsFunc(pod.Containers, func(c *facts.Container) bool { return c.Run != nil && c.Run.Failed }) ||
-		len(pod.Containers) > 0 && !slices.ContainsFunc(pod.Containers, func(c *facts.Container) bool { return !c.Run.Conclusive() })
 }
 
 func admission(pod *facts.Pod) result.Admission {

@@ -26,7 +26,7 @@ func effortOf(r *result.Result) effort {
 		return manifestEffort
 	case r.Verdict == result.Ready:
 		return noEffort
-	case r.Verdict == result.Unknown || r.Verdict == result.Admitted:
+	case r.Incomplete() && !r.Verdict.Blocks() || r.Verdict == result.Admitted:
 		return unreadEffort
 	}
 	return unsolvedEffort

@@ -69,7 +69,7 @@ func writeSARIF(out io.Writer, report *result.Report, style Style) error {
 func (w *sarifWriter) addWorkload(r *result.Result, title string, s standing) {
 	about := sarifWorkload{Workload: title, Namespace: r.Namespace, Verdict: r.Verdict, Basis: r.Basis, Privilege: r.Privilege}
 	w.run.Properties.Workloads = append(w.run.Properties.Workloads, about)
-	summary := fmt.Sprintf("Verdict: %s; %s.", r.Verdict, Trust(r.Basis))
+	summary := fmt.Sprintf("Verdict: %s; %s.", r.Verdict, strings.Join(append([]string{Trust(r.Basis)}, NotSeen(r)...), "; "))
 
 	for i := range r.Findings {
 		finding := &r.Findings[i]

@@ -81,6 +81,9 @@ func (p *page) body(r *result.Result) {
 	}
 	if r.Admission.Admitted {
 		p.paragraph("  ", faint, Trust(r.Basis))
+		for _, line := range NotSeen(r) {
+			p.paragraph("    ", faint, line)
+		}
 	}
 	p.trial(r.Trial)
 	if len(findings) > 0 {

@@ -3,6 +3,8 @@
 package result
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan/model"
@@ -35,7 +37,9 @@ type Result struct {
 	Admission  Admission   `json:"admission"`
 	Containers []Container `json:"containers"` // init containers first
 	Findings   []Finding   `json:"findings"`   // worst first
-	Remedies   []Remedy    `json:"remedies"`   // best first
+	// BlindSpots is what was not seen of the containers.
+	BlindSpots []BlindSpot `json:"blindSpots,omitempty"`
+	Remedies   []Remedy    `json:"remedies"` // best first
 	// NoRemedy says why each kind of plan fails, where none was found.
 	NoRemedy []string `json:"noRemedy,omitempty"`
 	// Data is for the claims that another UID used last.
@@ -50,6 +54,11 @@ func (r *Result) Title() string {
 		return r.Kind + " " + r.Name
 	}
 	return r.Kind + "/" + r.Name
+}
+
+// Incomplete reports whether something could not be read, which a worse verdict may hide.
+func (r *Result) Incomplete() bool {
+	return r.Verdict == Unknown || slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Verdict == Unknown })
 }
 
 // Admission is what SCC admission does with the workload's pod.
@@ -103,6 +112,12 @@ type Container struct {
 	Capabilities []string `json:"capabilities,omitempty"` // the bounding set
 
 	SecurityContext corev1.SecurityContext `json:"securityContext"`
+}
+
+// BlindSpot is something about one container that was not seen.
+type BlindSpot struct {
+	Container string `json:"container"`
+	model.BlindSpot
 }
 
 // Finding is one thing that a rule found.

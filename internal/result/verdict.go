@@ -30,8 +30,8 @@ type Basis string
 // The bases, weakest first.
 const (
 	OnAdmission   Basis = "admission"   // no image was looked at
-	OnPermissions Basis = "permissions" // an opaque program: only modes, flags and configuration were checked
-	Traced        Basis = "traced"      // start-up was followed to a program that is understood
+	OnPermissions Basis = "permissions" // there is a blind spot, such as an opaque program
+	Traced        Basis = "traced"      // start-up was followed to its end, with no blind spot
 	Observed      Basis = "observed"    // it was run
 )
 

@@ -44,7 +44,7 @@ func Build(image *tree.Tree, config model.Config, argv []string, origin *model.O
 		files.Remove(at)
 		files.Graft(at, image, at)
 	}
-	if slices.ContainsFunc(e.outcomes, func(o outcome) bool { return o.steps > maxSteps || o.garbled }) {
+	if slices.ContainsFunc(e.outcomes, func(o outcome) bool { return o.steps > maxSteps || o.hasBlindSpot(model.BlindSyntax) }) {
 		_ = files.Walk("/", func(at string, _ *tree.Node) error {
 			files.Update(at, func(meta *tree.Meta) { forget(meta, origin) })
 			return nil
@@ -55,13 +55,6 @@ func Build(image *tree.Tree, config model.Config, argv []string, origin *model.O
 
 // nobody stands in for a user whose UID is not known.
 const nobody = 65534
-
-// Garbled says that a script could not be followed at all, so that it may have done anything.
-func (p *Process) Garbled(why string) {
-	p.Unread(why)
-	p.Unsure()
-	p.run.garbled = true
-}
 
 func forget(meta *tree.Meta, origin *model.Origin) {
 	meta.Unsettled, meta.OwnerSet, meta.GroupSet, meta.ModeSet = true, false, false, false

@@ -114,10 +114,6 @@ func (p *Process) Can(capability string) bool { return p.creds.can(capability) }
 // NoNewPrivileges reports whether setuid bits are ignored.
 func (p *Process) NoNewPrivileges() bool { return p.creds.noNewPrivileges }
 
-// RaiseCapabilities makes the permitted capabilities effective, as a program
-// that knows of capabilities does for itself.
-func (p *Process) RaiseCapabilities() { p.creds.effective = p.creds.permitted }
-
 // Capable is any call that needs a capability. The action completes "cannot ...".
 func (p *Process) Capable(capability, action string) error {
 	if p.Can(capability) {
@@ -146,7 +142,7 @@ func (p *Process) Listen(address string) error {
 	}
 	text := address[strings.LastIndexByte(address, ':')+1:]
 	if !Known(text) {
-		p.Opaque()
+		p.Blind(model.BlindValue, "the port that "+p.Name()+" listens on is not known")
 	}
 	port, _ := strconv.Atoi(text)
 	return p.Bind(port)
@@ -210,7 +206,7 @@ func (p *Process) SwitchUser(userAndGroup string) error {
 		p.Become(uid, gid, groups)
 		return nil
 	case table.Partial || !Known(userAndGroup):
-		p.Unread("user " + userAndGroup + " is not among the accounts that could be read")
+		p.Blind(model.BlindFile, "user "+userAndGroup+" is not among the accounts that could be read")
 		p.guessing = true
 		return nil
 	}

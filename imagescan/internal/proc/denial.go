@@ -136,8 +136,9 @@ type Note struct {
 	// {error} for the C library's words, such as "Permission denied".
 	Log string
 	// Doubt makes a denial a risk, and lets the program go on.
-	Doubt   string
-	Repairs []model.Repair
+	Doubt     string
+	BlindSpot model.BlindSpotKind // as in model.Fault
+	Repairs   []model.Repair
 }
 
 // Need says that the program fails unless the call that returned err was done,
@@ -164,17 +165,9 @@ func (p *Process) Need(err error, notes ...Note) bool {
 		p.Exit(1)
 		p.blame(cause)
 	case cause != nil:
-		p.run.risk(cause.Fault, note.Doubt)
+		p.run.risk(cause.Fault, note)
 	}
 	return false
-}
-
-func (p *Process) unknown(err error) {
-	p.Unsure()
-	p.Opaque()
-	if e, ok := errors.AsType[*pathError](err); ok && e.why != "" {
-		p.Unread(e.why)
-	}
 }
 
 func (p *Process) annotate(cause *Denial, note Note) *Denial {
@@ -234,10 +227,10 @@ func (p *Process) Adopt(child Status) bool {
 }
 
 // Risk reports what made a child fail as a risk, for a program that outlives it.
-func (p *Process) Risk(child Status, doubt string) {
+func (p *Process) Risk(child Status, note Note) {
 	if child.Failed() {
 		for _, cause := range child.Causes {
-			p.run.risk(cause.Fault, doubt)
+			p.run.risk(cause.Fault, note)
 		}
 	}
 }

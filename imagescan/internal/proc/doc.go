@@ -32,6 +32,11 @@
 // and a fault that only some answers lead to gets a Doubt. So a Program is called
 // many times, and must keep no state between calls.
 //
+// # Blind spots
+//
+// [Process.Blind] records whatever a Program cannot follow, and is the only way to
+// weaken a trace. An application is one until it calls [Process.Followed].
+//
 // # Unknown text
 //
 // Arguments, variables and file content are plain strings, in which the marks

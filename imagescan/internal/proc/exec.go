@@ -28,6 +28,8 @@ type Executable struct {
 	Holder string
 	// Assumed is true for a file that an installer may have left: only its name is known.
 	Assumed bool
+	// Misnamed is true for a binary whose content does not bear out its name.
+	Misnamed bool
 }
 
 // IsShellScript reports whether the file is a script for sh or one of its kin.
@@ -93,7 +95,7 @@ func (p *Process) Exec(argv ...string) {
 	status := p.Spawn(argv...)
 	p.Exit(0)
 	if p.Adopt(status) && status.Unsure {
-		p.Unsure()
+		p.MarkUnknownStatus()
 	}
 }
 
@@ -130,7 +132,7 @@ func (p *Process) exec(argv []string) {
 		return
 	}
 	p.Use(entry.Path)
-	exe.Path = entry.Path
+	exe.Path, exe.Misnamed = entry.Path, entry.Misnamed
 	text, known := "", false
 	if !entry.Binary {
 		text, known = p.run.machine.text(entry.Node)
@@ -141,7 +143,7 @@ func (p *Process) exec(argv []string) {
 	}
 	if !entry.Binary && (!known || Blank(text)) {
 		exe.Assumed = true
-		p.Unread("the content of " + entry.Path + " is not known")
+		p.Blind(model.BlindFile, "the content of "+entry.Path+" is not known")
 	}
 	if err := p.mayHaveCapabilities(entry); err != nil {
 		p.cannotRun(file, err)
@@ -190,11 +192,11 @@ func (p *Process) cannotRun(file string, err error) {
 	case Cause(err) != nil:
 	case !p.run.started:
 		absent.Log = "executable file `" + file + "` not found: No such file or directory"
-		p.run.risk(p.denial(absent).Fault, "")
+		p.run.risk(p.denial(absent).Fault, Note{})
 	case errors.Is(err, ErrNotExist) && p.promised(file):
 		absent.Log = p.Name() + ": " + file + ": not found"
 		if err = p.Deny(absent); err == nil {
-			p.Unsure()
+			p.MarkUnknownStatus()
 			return
 		}
 		p.Exit(127)
@@ -212,7 +214,7 @@ func (p *Process) cannotRun(file string, err error) {
 // behind sh -c or a wrapper, and nothing that has run could have made it.
 func (p *Process) promised(file string) bool {
 	names := func(argument string) bool { return slices.Contains(strings.Fields(argument), file) }
-	return strings.Contains(file, "/") && !p.Building() && !p.run.opaque && p.run.program == "" && slices.ContainsFunc(p.run.machine.argv, names)
+	return strings.Contains(file, "/") && !p.Building() && p.run.sawAll() && p.run.program == "" && slices.ContainsFunc(p.run.machine.argv, names)
 }
 
 // script runs a text file. Its setuid bits and capabilities count for nothing.
@@ -259,7 +261,7 @@ func (p *Process) start(exe Executable, argv []string) {
 
 // Application runs a Program that stands for an application and not for a
 // standard command. It becomes the trace's program, and unless it says otherwise
-// its output is unknown and its success is only presumed.
+// it is a blind spot, its output is unknown and its success is only presumed.
 func (p *Process) Application(program Program) {
 	before, printed, out := p.run.program, false, p.Stdout
 	p.run.program, p.run.applications = p.Name(), p.run.applications+1
@@ -268,14 +270,17 @@ func (p *Process) Application(program Program) {
 		p.run.afterwards = nil
 	}
 	p.Stdout = &Stream{write: func(text string) { printed = true; out.Print(text) }}
-	p.Unsure()
+	p.MarkUnknownStatus()
 	p.reads = needed
 	p.useArguments()
-	program(p)
+	p.status.followed = false
+	if program(p); !p.status.followed {
+		p.Blind(model.BlindProgram, "what "+p.Name()+" does when it runs is not known")
+	}
 	if !printed {
 		out.Print(Maybe)
 	}
-	p.run.outlived = p.run.outlived || !p.status.Failed() && (len(p.run.lost) > 0 || p.run.litter)
+	p.run.outlived = p.run.outlived || !p.status.Failed() && (len(p.run.lost) > 0 || p.run.unknownWrites)
 	switch {
 	case p.status.Server && !p.status.Failed():
 		p.run.serving = true

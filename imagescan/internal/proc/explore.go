@@ -1,9 +1,10 @@
 package proc
 
 import (
-	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // outcome is the last run for one set of answers: the one in which every fatal denial was waived.
@@ -70,9 +71,9 @@ func (e *exploration) follow(turn uint64, flipped map[uint64]bool, waived map[ui
 			return r
 		case round == 2*maxFaults || e.steps > maxTotalSteps:
 			for _, cause := range fresh {
-				r.risk(cause.Fault, "")
+				r.risk(cause.Fault, Note{})
 			}
-			r.unread = cmp.Or(r.unread, "start-up is stopped too often to be followed to its end")
+			r.blind(model.BlindLimit, "start-up is stopped too often to be followed to its end")
 			return r
 		case fresh[0].guess != 0 && fresh[0].guess == turn:
 			r.gaveUp = true

@@ -68,7 +68,7 @@ func (p *Process) absent(found tree.Found, err error) error {
 	case errors.Is(err, ErrUnknown):
 		e.why = p.whyUnknown(found.Path, Entry{found.DirPath, found.Dir})
 	case !errors.Is(err, ErrNotExist):
-	case couldExist(found), p.run.litter && p.Allowed(found.DirPath)&model.Write != 0:
+	case couldExist(found), p.run.unknownWrites && p.Allowed(found.DirPath)&model.Write != 0:
 		e.err = ErrUnknown
 	default:
 		for at := found.Path; at != found.DirPath && at != "/" && e.cause == nil; at = path.Dir(at) {
@@ -148,7 +148,7 @@ func (p *Process) cannotTell(c call, target string, entry Entry) {
 	m := p.run.machine.mountAt(entry.Path)
 	if m != nil && m.foreign {
 		denial := p.denial(p.fault(c, target, entry, 0))
-		p.run.risk(denial.Fault, "the owner and mode of the volume "+m.volume+" are set outside the pod")
+		p.run.risk(denial.Fault, Note{Doubt: "the owner and mode of the volume " + m.volume + " are set outside the pod"})
 		return
 	}
 	p.unknown(&pathError{why: p.whyUnknown(target, entry)})

@@ -81,7 +81,7 @@ func (e *exploration) judgeLostWrites(r *run) {
 		if w, ok := strongest(r.lostWrites, denial); ok && w.use == needed && denial.Fault.Kind == model.FaultWrite {
 			fault := denial.Fault
 			fault.Consequence = w.user + " then uses " + w.path + " without the change"
-			r.risk(fault, "the script sees the failure and goes on, so it may not matter")
+			r.risk(fault, Note{Doubt: "the script sees the failure and goes on, so it may not matter"})
 		}
 	}
 	if len(unchecked) > 0 {
@@ -110,7 +110,7 @@ func (e *exploration) judgeUnchecked(r *run, unchecked []*Denial) {
 			if w.use != unused {
 				fault.Consequence += "; " + w.user + " then uses " + w.path + " without the change"
 			}
-			r.risk(fault, r.doubtAbout(fault, w))
+			r.risk(fault, Note{Doubt: r.doubtAbout(fault, w)})
 		} else {
 			r.harmless = append(r.harmless, fault)
 		}
@@ -135,7 +135,7 @@ func (r *run) isHarmless(fault model.Fault, w lostWrite) bool {
 	switch own, err := m.imageUser(); {
 	case w.use == needed:
 		return false
-	case fault.Use == model.UseScratch && fault.Volume == "" && !r.opaque && w.use != lookedAt:
+	case fault.Use == model.UseScratch && fault.Volume == "" && r.sawAll() && w.use != lookedAt:
 		return true // every program was followed, and none missed it
 	case w.use != unused:
 		return false

@@ -140,7 +140,7 @@ func (m *Machine) keep(r *run) {
 			continue
 		}
 		if !at.readOnly {
-			if r.litter {
+			if r.unknownWrites {
 				left.Update(at.path, func(meta *tree.Meta) { meta.Unlisted = cmp.Or(meta.Unlisted, filled) })
 			}
 			m.volumes.get(at.volume).files.Graft(at.source, left, at.path)

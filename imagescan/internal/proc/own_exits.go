@@ -59,7 +59,7 @@ func (e *exploration) judgeOwnExits(r *run) {
 	}
 	if r.stoppedEarly != nil && r.program == "" {
 		if i := slices.IndexFunc(e.asOthers(r), func(other *run) bool { return other.program != "" }); i >= 0 {
-			r.risk(r.userCheck(r.stoppedEarly.Fault, e.asOthers(r)[i], Deliberate), "")
+			r.risk(r.userCheck(r.stoppedEarly.Fault, e.asOthers(r)[i], Deliberate), Note{})
 		}
 	}
 }
@@ -96,7 +96,7 @@ func (e *exploration) asOthers(r *run) []*run {
 			m.env["HOME"] = id.Home
 		}
 		control := &exploration{machine: &m, tried: map[uint64]bool{}, steps: e.steps}
-		if other := control.follow(0, maps.Clone(r.flipped), map[uint64][]*Denial{}); !other.gaveUp && other.unread == "" {
+		if other := control.follow(0, maps.Clone(r.flipped), map[uint64][]*Denial{}); !other.gaveUp && !other.hasBlindSpot(model.BlindLimit, model.BlindSyntax, model.BlindFile) {
 			r.asOthers = append(r.asOthers, other)
 		}
 		e.steps = control.steps

@@ -11,13 +11,17 @@ import (
 
 // present readies a trace for people: it spells unknown parts, fills in default
 // messages, and hides whatever looks like a secret that was given in the clear.
-func (m *Machine) present(trace *model.Trace) {
+func (m *Machine) present(trace *model.Trace, spots []model.BlindSpot) {
 	var known secret.Known
 	for name, value := range m.env {
 		known.Add(name, value)
 	}
 	hide := func(text string) string { return known.Mask(Show(text)) }
 	trace.Program = Show(cmp.Or(trace.Program, path.Base(m.argv[0])))
+	for _, spot := range slices.Backward(spots) {
+		spot.Reason, spot.Step.Text = hide(spot.Reason), hide(spot.Step.Text)
+		trace.AddBlindSpot(spot)
+	}
 	for _, faults := range [][]model.Fault{trace.Faults, trace.Unchecked} {
 		for i := range faults {
 			presentFault(&faults[i], hide)

@@ -41,6 +41,8 @@ type Status struct {
 	Personal bool
 	// Server is true if the program means to keep running.
 	Server bool
+
+	followed bool
 }
 
 // Failed reports whether the status is a definite failure.
@@ -173,8 +175,8 @@ func (p *Process) Exit(code int) {
 	}
 }
 
-// Unsure says that the exit code depends on what is not known.
-func (p *Process) Unsure() { p.status.Unsure = !p.status.Failed() }
+// MarkUnknownStatus says that the exit code depends on what is not known.
+func (p *Process) MarkUnknownStatus() { p.status.Unsure = !p.status.Failed() }
 
 // Personal says that the program's answer tells who the process is, as id's does.
 func (p *Process) Personal() { p.status.Personal = true }
@@ -185,17 +187,6 @@ func (p *Process) Status() Status { return *p.status }
 // Serve marks the program as one that keeps running. Its failure then counts
 // even if the script that starts it goes on.
 func (p *Process) Serve() { p.status.Server = true }
-
-// Opaque says that the program does more than was followed, so that the trace
-// rests on permissions alone.
-func (p *Process) Opaque() { p.run.opaque = true }
-
-// Unread says why nothing can be promised for this container.
-func (p *Process) Unread(why string) {
-	if p.run.unread == "" {
-		p.run.unread = Show(why)
-	}
-}
 
 // LastMessage is the last line in the container's log.
 func (p *Process) LastMessage() string { return p.run.lastMessage }

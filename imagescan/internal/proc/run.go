@@ -42,6 +42,7 @@ type run struct {
 	pauses  int
 	bytes   int // of work that does not yet make a step
 
+	blindSpots   []model.BlindSpot
 	lostWrites   []lostWrite
 	harmless     []model.Fault // the unchecked ones among them that nothing misses
 	stoppedEarly *Denial
@@ -50,9 +51,9 @@ type run struct {
 	applications int         // how many have been started
 	programCreds credentials // of the last one
 
-	started, serving, outlived, opaque, litter, probing, garbled, gaveUp bool
-	afterwards                                                           func() // for the last application alone
-	program, unread, lastMessage                                         string
+	started, serving, outlived, unknownWrites, probing, gaveUp bool
+	afterwards                                                 func() // for the last application alone
+	program, lastMessage                                       string
 }
 
 // question is a branch that reading cannot decide.
@@ -112,9 +113,9 @@ func (r *run) waives(denial *Denial) bool {
 }
 
 // risk records a fault that does not end the run.
-func (r *run) risk(fault model.Fault, doubt string) {
+func (r *run) risk(fault model.Fault, note Note) {
 	if fault.Doubt == "" {
-		fault.Doubt = doubt
+		fault.Doubt, fault.BlindSpot = note.Doubt, note.BlindSpot
 	}
 	if len(r.met) < 4*maxFaults {
 		r.met = append(r.met, met{fault: fault, asked: len(r.asked)})
@@ -123,8 +124,8 @@ func (r *run) risk(fault model.Fault, doubt string) {
 
 func (r *run) spend(steps int) bool {
 	r.steps += steps
-	if r.steps > maxSteps && r.unread == "" {
-		r.unread = fmt.Sprintf("start-up takes more than %d steps, and was not followed to its end", maxSteps)
+	if r.steps > maxSteps && !r.hasBlindSpot(model.BlindLimit) {
+		r.blind(model.BlindLimit, fmt.Sprintf("start-up takes more than %d steps, and was not followed to its end", maxSteps))
 	}
 	return r.steps <= maxSteps
 }
@@ -133,7 +134,7 @@ func (r *run) spend(steps int) bool {
 // returned false, a Program should return.
 func (p *Process) Spend() bool {
 	if p.frame.depth > maxDepth {
-		p.Unread("start-up nests too deeply, and was not followed to its end")
+		p.Blind(model.BlindLimit, "start-up nests too deeply, and was not followed to its end")
 		p.run.steps = maxSteps
 	}
 	return p.run.spend(1)

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -21,18 +20,14 @@ func (m *Machine) Start(repair func(faults []model.Fault, argv []string)) model.
 	e := m.explore()
 	likely := e.outcomes[0]
 	m.keep(likely.run)
-	trace.Program, trace.Understood = likely.program, true
+	trace.Program = likely.program
 	trace.ProgramUID, trace.ProgramGID = int64(likely.programCreds.uid), int64(likely.programCreds.gid)
 	for _, o := range e.outcomes {
 		e.judgeLostWrites(o.run)
 		e.judgeOwnExits(o.run)
-		trace.Understood = trace.Understood && !o.opaque && !o.gaveUp
-		trace.Unread = cmp.Or(trace.Unread, o.unread)
-		if slices.ContainsFunc(o.asked, e.untried) {
-			trace.Unread = cmp.Or(trace.Unread, "start-up has too many branches that cannot be decided")
-		}
 	}
-	trace.Understood = trace.Understood && trace.Unread == ""
+	spots := e.blindSpots()
+	trace.Understood = len(spots) == 0
 	trace.Writes = likely.writes()
 	trace.OwnExits = likely.ownExits()
 	trace.Faults = e.faults()
@@ -43,7 +38,7 @@ func (m *Machine) Start(repair func(faults []model.Fault, argv []string)) model.
 		}
 	}
 	repair(trace.Faults, m.argv)
-	m.present(&trace)
+	m.present(&trace, spots)
 	return trace
 }
 
@@ -115,7 +110,9 @@ func (e *exploration) faults() []model.Fault {
 				continue
 			}
 			if fault.Doubt == "" && (i > 0 || !doomed || slices.ContainsFunc(o.asked[:m.asked], e.untried)) {
-				fault.Doubt = e.doubt(o, m)
+				if fault.Doubt = e.doubt(o, m); fault.Doubt != "" {
+					fault.BlindSpot = model.BlindBranch
+				}
 			}
 			switch at := slices.IndexFunc(faults, func(f model.Fault) bool { return sameFault(f, fault) }); {
 			case at < 0 && len(faults) < maxFaults:

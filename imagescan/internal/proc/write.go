@@ -263,8 +263,8 @@ func (p *Process) Unlist(resolved string) {
 	}
 }
 
-// Litter says that the program may have left files in any directory that it can write to.
-func (p *Process) Litter() { p.run.litter = !p.Building() }
+// MarkUnknownWrites says that the program may have left files in any directory that it can write to.
+func (p *Process) MarkUnknownWrites() { p.run.unknownWrites = !p.Building() }
 
 // Symlink creates a link.
 func (p *Process) Symlink(target, name string) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // readAll names the builtin behind $(< file). No script can spell it.
@@ -162,7 +163,7 @@ func (s *shell) exec(args []string) status {
 func (s *shell) eval(args []string) status {
 	text := strings.Join(args, " ")
 	if proc.Blank(text) {
-		s.p.Opaque()
+		s.p.Blind(model.BlindValue, "a script evaluates text that is not known")
 		return status{}
 	}
 	s.interpret(source{text: text, derived: true})

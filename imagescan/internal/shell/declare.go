@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // declaration is one use of declare, local, export or readonly.
@@ -50,7 +51,7 @@ func (s *shell) declareWords(d *declaration, words []string) status {
 		case strings.HasPrefix(word, "-"):
 			d.letters += word[1:]
 		case !proc.Known(name):
-			s.p.Opaque()
+			s.p.Blind(model.BlindValue, "a script sets a variable whose name is not known")
 		case assigns:
 			s.declare(*d, name, func() { s.set(name, value) })
 		default:

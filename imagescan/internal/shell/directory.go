@@ -61,7 +61,7 @@ func (s *shell) umask(args []string) status {
 	change, ok := command.ParseMode(text, 0)
 	switch {
 	case !proc.Known(text):
-		s.p.Opaque()
+		s.p.Blind(model.BlindValue, "a script sets a umask that is not known")
 	case !ok:
 		return code(1)
 	case text[0] >= '0' && text[0] <= '7':

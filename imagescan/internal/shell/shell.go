@@ -111,7 +111,7 @@ func (in *Interpreter) Run(p *proc.Process) {
 	s.runExitTrap()
 	p.Exit(0)
 	if p.Adopt(s.last.Status) && s.last.Unsure {
-		p.Unsure()
+		p.MarkUnknownStatus()
 	}
 }
 
@@ -139,7 +139,7 @@ func (s *shell) main(operands []string) {
 // inline runs a script that is an argument, or comes on standard input.
 func (s *shell) inline(text string) {
 	if proc.Blank(text) {
-		s.p.Unread("a shell is given a script whose text is not known")
+		s.p.Blind(model.BlindFile, "a shell is given a script whose text is not known")
 	}
 	s.interpret(source{text: text})
 }
@@ -179,7 +179,8 @@ func (s *shell) interpret(src source) {
 	s.script, s.last = s.parse(src), status{}
 	s.statements(s.script.statements)
 	if err := s.script.err; err != nil && s.flow == onward {
-		s.p.Garbled(cmp.Or(src.file, "an inline script") + " could not be parsed: " + err.Error())
+		s.p.MarkUnknownStatus()
+		s.p.Blind(model.BlindSyntax, cmp.Or(src.file, "an inline script")+" could not be parsed: "+err.Error())
 	}
 	s.script = outer
 }
@@ -189,7 +190,7 @@ func (s *shell) unknownProgram() {
 	if s.p.Building() {
 		s.p.Spawn(proc.Unknown)
 	}
-	s.p.Opaque()
+	s.p.Blind(model.BlindValue, "a script runs a file whose text is not known")
 }
 
 func (s *shell) subshell() *shell {

@@ -6,6 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 func (s *shell) statements(list []*syntax.Stmt) {
@@ -142,7 +143,8 @@ func (s *shell) command(st *syntax.Stmt) {
 			s.statement(cmd.Stmt)
 		}
 	default:
-		s.p.Garbled("the script uses a construct that is not followed: " + s.script.step(st).Text)
+		s.p.MarkUnknownStatus()
+		s.p.Blind(model.BlindSyntax, "the script uses a construct that is not followed: "+s.script.step(st).Text)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // piece is a part of an expanded word.
@@ -70,7 +71,7 @@ func (s *shell) fields(words ...*syntax.Word) []string {
 				fields = append(fields, s.glob(field)...)
 			}
 			if len(fields) > maxItems {
-				s.p.Unread("a command has more than " + strconv.Itoa(maxItems) + " arguments")
+				s.p.Blind(model.BlindLimit, "a command has more than "+strconv.Itoa(maxItems)+" arguments")
 				return fields[:maxItems]
 			}
 		}

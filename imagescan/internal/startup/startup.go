@@ -31,7 +31,7 @@ func Trace(files *tree.Tree, config model.Config, process model.Process, volumes
 			Log: "unable to find user " + config.User + ": no matching entries in passwd file",
 		}}
 	} else {
-		trace.Unread = err.Error()
+		trace.AddBlindSpot(model.BlindSpot{Kind: model.BlindFile, Reason: err.Error()})
 	}
 	return trace
 }

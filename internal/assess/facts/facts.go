@@ -123,7 +123,7 @@ func (p *Pod) start(running *imagescan.Pod) {
 			}
 			trace := running.Start(c.Model, c.Process)
 			if name := c.unknownScript(); name != "" {
-				trace.Unread, trace.Understood = "its script is the value of "+name+", which is not in the scan", false
+				trace.AddBlindSpot(model.BlindSpot{Kind: model.BlindFile, Reason: "its script is the value of " + name + ", which is not in the scan"})
 			}
 			addHookFaults(&trace, running, c)
 			observed.observe(c, &trace, view)

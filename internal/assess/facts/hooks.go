@@ -34,7 +34,13 @@ func addHookFaults(trace *model.Trace, running *imagescan.Pod, c *Container) {
 	for _, h := range hooksOf(c.Container) {
 		process := c.Process
 		process.Command, process.Args = h.exec.Command, nil
-		for _, fault := range running.Start(c.Model, process).Faults {
+		hooked := running.Start(c.Model, process)
+		if i := slices.IndexFunc(hooked.BlindSpots, func(spot model.BlindSpot) bool { return spot.Kind.PreventsVerdict() }); i >= 0 && trace.Unread == "" {
+			spot := hooked.BlindSpots[i]
+			spot.Reason = "its " + h.name + " could not be followed: " + spot.Reason
+			trace.AddBlindSpot(spot)
+		}
+		for _, fault := range hooked.Faults {
 			known := slices.ContainsFunc(trace.Faults, func(other model.Fault) bool { return SameFault(fault, other) })
 			// A probe may name its program's own port, which it does not bind.
 			if fault.Doubt == "" && !known && fault.Kind != model.FaultNoProgram && fault.Kind != model.FaultBind {

@@ -51,7 +51,9 @@ func (o Observation) observe(c *Container, trace *model.Trace, view *imagescan.V
 	}
 	if o.Run != nil && o.Run.Image == c.Model && reflect.DeepEqual(o.Run.Process, c.Process) {
 		if c.Run = o.Run; o.Run.Conclusive() {
-			trace.Unread = ""
+			trace.Unread, trace.BlindSpots = "", slices.DeleteFunc(slices.Clone(trace.BlindSpots), func(spot model.BlindSpot) bool {
+				return spot.Kind.PreventsVerdict() && spot.Kind != model.BlindImage
+			})
 		}
 	}
 }

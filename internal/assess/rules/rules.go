@@ -50,15 +50,18 @@ func Check(pod *facts.Pod) []result.Finding {
 			findings = append(findings, finding)
 		}
 	}
-	soften(findings)
 	slices.SortStableFunc(findings, func(a, b result.Finding) int {
 		return cmp.Or(a.Verdict, result.Ready).Rank() - cmp.Or(b.Verdict, result.Ready).Rank()
 	})
 	return findings
 }
 
-// at starts a finding that points at a field of the pod template.
+// at starts a finding that points at a field of the pod template. Its verdict is a
+// prediction, which cannot condemn a pod that an unseen SCC may take.
 func at(pod *facts.Pod, field result.Path, verdict result.Verdict, message string) result.Finding {
+	if verdict.Blocks() && pod.Provisional() {
+		verdict = result.Unknown
+	}
 	finding := result.Finding{Verdict: verdict, Message: message, Source: pod.Workload.Origin.Locate(field)}
 	if !pod.Bare() {
 		finding.Field = field.String()

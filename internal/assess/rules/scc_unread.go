@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -21,18 +19,4 @@ var sccUnread = Rule{
 		}
 		return nil
 	},
-}
-
-// soften takes the certainty out of findings that rest on a policy with an SCC, or a holder of one, missing.
-func soften(findings []result.Finding) {
-	if !slices.ContainsFunc(findings, func(f result.Finding) bool {
-		return f.Verdict == result.Unknown && (f.Rule == sccUnread.ID || f.Rule == creatorSCC.ID)
-	}) {
-		return
-	}
-	for i, finding := range findings {
-		if finding.Verdict.Blocks() && finding.Rule != serverCheck.ID {
-			findings[i].Verdict, findings[i].Severity = result.Unknown, result.Unknown.Severity()
-		}
-	}
 }

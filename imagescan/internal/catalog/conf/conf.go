@@ -2,8 +2,8 @@
 // variables and files all become Settings, so a family lays them one over
 // another in its program's order and asks for the last.
 //
-// The parsers never fail. They keep what they understand, because a
-// configuration that the program rejects is no matter of identity.
+// A parser of lines keeps what it understands. One that loses the rest of a file
+// at an error returns a Setting that is Unparsed, so that no default is trusted.
 package conf
 
 import (
@@ -21,6 +21,9 @@ type Setting struct {
 	Section string     // of an INI file
 	Block   Settings   // what the directive encloses
 	Step    model.Step // where it is written
+
+	// Unparsed marks no setting, but text from which none could be read.
+	Unparsed bool
 }
 
 // Set reports whether the setting is there at all.

@@ -2,6 +2,7 @@ package conf
 
 import (
 	"encoding/xml"
+	"errors"
 	"io"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 func YAML(file, text string) Settings {
 	var root yaml.Node
 	if yaml.Unmarshal([]byte(text), &root) != nil {
-		return nil
+		return Settings{{Unparsed: true}}
 	}
 	var settings Settings
 	var walk func(name string, node *yaml.Node)
@@ -46,8 +47,10 @@ func XML(file, text string) Settings {
 	for {
 		line, _ := decoder.InputPos()
 		token, err := decoder.Token()
-		if err != nil {
+		if errors.Is(err, io.EOF) {
 			return settings
+		} else if err != nil {
+			return append(settings, Setting{Unparsed: true})
 		}
 		start, ok := token.(xml.StartElement)
 		if !ok {

@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // General judges a program by its flags, variables and configuration files, and
 // by what the image's own user could do that this one cannot.
 func General(p *proc.Process) {
 	p = p.Inferring()
-	p.Opaque()
+	p.Blind(model.BlindProgram, "what "+p.Name()+" does when it runs is not known")
 	sources := settingsOf(p)
 	for _, settings := range sources {
 		judgeSettings(p, settings)
@@ -23,7 +24,7 @@ func General(p *proc.Process) {
 		judgeExposed(p, slices.Concat(sources...))
 		judgeOwnership(p, namesWritablePlace(p, slices.Concat(slices.Concat(sources...), variablesOf(p))))
 	})
-	p.Litter()
+	p.MarkUnknownWrites()
 }
 
 // Python judges an application by its entry file, which it needs to read, and then as General does.

@@ -154,6 +154,9 @@ func (s scope) needFor(use model.Use, err error, line int) {
 		return
 	}
 	note := proc.Note{Step: s.step(line), Use: use, Doubt: s.doubt, Log: "Error: EACCES: permission denied, '{path}'"}
+	if s.doubt == doubtBranch {
+		note.BlindSpot = model.BlindBranch
+	}
 	switch fault := proc.Cause(err).Fault; {
 	case s.dialect != nil || fault.Kind == model.FaultUserCheck || fault.Path == "" && s.python:
 		note.Log = ""

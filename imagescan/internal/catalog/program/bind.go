@@ -13,7 +13,7 @@ func named(p *proc.Process) {
 	flags, _ := getopt(p, "c= u= p= t= d= n= L= U= S=")
 	if jail := flags.Last("t"); jail.Set() {
 		p.Need(p.Capable("SYS_CHROOT", "chroot to "+jail.Value()), proc.Note{Log: "named: chroot(): {error}"})
-		p.Opaque()
+		p.Blind(model.BlindProgram, "what named does after chroot was not followed")
 		return
 	}
 	file := flags.Last("c").Or(cmp.Or(firstExisting(p, "/etc/bind/named.conf"), "/etc/named.conf"))

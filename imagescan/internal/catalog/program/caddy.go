@@ -83,7 +83,7 @@ func caddySite(p *proc.Process, site conf.Setting, global conf.Settings) {
 		host = address
 	}
 	if !proc.Known(address) && port == "" {
-		p.Opaque()
+		p.Blind(model.BlindValue, "the address of a site of Caddy's is not known")
 		return
 	}
 	httpPort := global.Last("http_port").Or("80").Value()

@@ -4,6 +4,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // dovecot gives its sockets to two accounts of its own, unless it is set up to run with no root.
@@ -15,7 +16,7 @@ func dovecot(p *proc.Process) {
 	case config.Has("default_login_user"):
 		evidence.General(p)
 	default:
-		p.Opaque()
+		p.Blind(model.BlindProgram, "Dovecot's services were not followed")
 		p.Serve()
 		needRoot(p, "Fatal: fchown() failed for /run/dovecot/login: Operation not permitted")
 	}

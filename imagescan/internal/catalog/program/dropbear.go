@@ -1,6 +1,9 @@
 package program
 
-import "github.com/sccfit/sccfit/imagescan/internal/proc"
+import (
+	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
+)
 
 // dropbear does without its PID file.
 func dropbear(p *proc.Process) {
@@ -11,7 +14,7 @@ func dropbear(p *proc.Process) {
 	for _, port := range flags.AllOr("p", "22") {
 		listen(p, port, "Failed listening on '{port}': Error listening: {error}")
 	}
-	p.Opaque() // which of its default keys it finds is not followed
+	p.Blind(model.BlindProgram, "which of its default keys Dropbear finds was not followed")
 }
 
 func dropbearKey(p *proc.Process) {

@@ -15,7 +15,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // family is what is known of one piece of software.
@@ -28,6 +31,8 @@ type family struct {
 	mains    string // or the classes and jars that java is given
 	queries  string // arguments, besides --version and --help, with which it does not start
 
+	// scripted is for a program that may be a script in another language than the shell's.
+	scripted bool
 	// standsIn picks the shell scripts of those names that run replaces. Any other is interpreted.
 	standsIn func(proc.Executable) bool
 
@@ -47,11 +52,18 @@ func always(proc.Executable) bool { return true }
 // applet of busybox comes with its own Name, and the Path of busybox.
 func Find(exe proc.Executable) proc.Program {
 	for _, f := range families() {
-		if matches(f.commands, exe.Name) && (!exe.IsShellScript() || f.standsIn != nil && f.standsIn(exe)) {
+		if matches(f.commands, exe.Name) && f.mayBe(exe) {
 			return f.start
 		}
 	}
 	return nil
+}
+
+func (f family) mayBe(exe proc.Executable) bool {
+	if exe.IsShellScript() {
+		return f.standsIn != nil && f.standsIn(exe)
+	}
+	return exe.Interpreter == "" || exe.Holder != "" || f.scripted
 }
 
 var families = sync.OnceValue(table)
@@ -67,26 +79,47 @@ func matches(patterns, name string) bool {
 
 func (f family) start(p *proc.Process) {
 	if slices.ContainsFunc(p.Args[1:], f.isQuery) {
+		p.Followed()
 		return
 	}
 	// Flags that are not known may override any default.
 	if hasUnknownFlags(p.Args) && !p.Either("", true) {
-		p.Litter()
+		p.MarkUnknownWrites()
 		return
 	}
-	if !f.answers {
+	switch {
+	case !f.isBorneOut(p):
+		f.runInDoubt(p, "only its name says that "+p.Exe.Path+" is "+f.name)
+		evidence.General(p)
+		return
+	case !f.answers:
 		p.Exit(0)
 	}
-	if f.measured != "" {
+	if p.Followed(); f.measured == "" {
+		f.runInDoubt(p, "this is known from the documentation of "+f.name+", and was not measured")
+	} else {
 		f.run(p)
-		return
 	}
-	p.Opaque()
+}
+
+func (f family) runInDoubt(p *proc.Process, doubt string) {
+	p.Blind(model.BlindProgram, p.Name()+": "+doubt)
 	status := p.Inferring().Try(f.run)
-	p.Risk(status, "this is known from the documentation of "+f.name+", and was not measured")
+	p.Risk(status, proc.Note{Doubt: doubt, BlindSpot: model.BlindProgram})
 	if status.Server {
 		p.Serve()
 	}
+}
+
+// isBorneOut reports whether more than the name that a binary was called by says
+// that it is the family's: links lead to a file of such a name, which holds that name.
+func (f family) isBorneOut(p *proc.Process) bool {
+	exe := p.Exe
+	if exe.Path == "" || exe.Interpreter != "" || exe.Holder != "" || f.mains != "" || p.IsBusyBox() {
+		return true
+	}
+	stem := tree.Stem(exe.Path)
+	return !exe.Misnamed && (stem == tree.Stem(exe.Name) || slices.ContainsFunc(strings.Fields(f.commands), func(name string) bool { return tree.Stem(name) == stem }))
 }
 
 func (f family) isQuery(arg string) bool {

@@ -34,9 +34,9 @@ func git(p *proc.Process) {
 	case command == "init":
 		gitInit(p, cmp.Or(operand(args, 0), "."), false)
 	case value(command).Is("version", "help", "ls-remote", "config", "daemon", "lfs"), flags.Has("git-dir"), p.Getenv("GIT_DIR") != "":
-		p.Unsure()
+		p.MarkUnknownStatus()
 	default:
-		p.Unsure()
+		p.MarkUnknownStatus()
 		gitInRepository(p, command, flags)
 	}
 }
@@ -50,7 +50,7 @@ func gitConfig(p *proc.Process, options conf.Settings, args []string) {
 		args = args[1:]
 	}
 	if len(args) < 2 || options.Has("get", "get-all", "get-regexp") || args[0] == "get" {
-		p.Unsure()
+		p.MarkUnknownStatus()
 		return
 	}
 	file, use := options.Last("file").Or("/etc/gitconfig"), model.Use("")

@@ -108,7 +108,7 @@ func npmInstall(p *proc.Process, flags conf.Settings, command string, packages [
 		npmCache(p, flags)
 		prefix := npmSettings(p, flags).Last("prefix").Or("/usr/local")
 		need(p, below(prefix, "lib/node_modules"), makeWritable, proc.Note{Log: npmDenied})
-		p.Litter()
+		p.MarkUnknownWrites()
 		return
 	}
 	if len(packages) > 0 || readPackage(p).lacksDependencies(p, command == "ci") {

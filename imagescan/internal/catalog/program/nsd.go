@@ -12,7 +12,7 @@ import (
 
 // nsd does without its PID file, and changes its user as Unbound does. The files that zone transfers write are not followed.
 func nsd(p *proc.Process) {
-	p.Opaque()
+	p.Blind(model.BlindProgram, "the files that NSD's zone transfers write were not followed")
 	flags, _ := getopt(p, "c= ip-address:|a= port:|p= database:|f= username:|u= i= I= l= N= n= P= s= t= V=")
 	config, ok := reader{parse: conf.Lines, include: includes("include:"), log: "error: Could not open {path}: {error}"}.
 		loadAny(p, flags.Last("c").Or("/etc/nsd/nsd.conf").Value())

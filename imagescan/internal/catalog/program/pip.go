@@ -38,7 +38,7 @@ func pip(p *proc.Process) {
 		target, use = value(site), ""
 	}
 	if need(p, target, makeWritable, proc.Note{Use: use, Log: pipDenied}) {
-		p.Litter()
+		p.MarkUnknownWrites()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 func postfixDirectory(p *proc.Process, flags conf.Settings) string {
@@ -19,7 +20,7 @@ func postfix(p *proc.Process) {
 	if !needRoot(p, "postfix: fatal: the postfix command is reserved for the superuser") || !strings.HasPrefix(operand(operands, 0), "start") {
 		return
 	}
-	p.Opaque()
+	p.Blind(model.BlindProgram, "Postfix's daemons were not followed")
 	services, _ := reader{parse: conf.Lines}.loadAny(p, postfixDirectory(p, flags)+"/master.cf")
 	ports := map[string]string{"smtp": "25", "submission": "587", "smtps": "465", "submissions": "465"}
 	for _, service := range services.Where(func(s conf.Setting) bool { return s.Arg(0) == "inet" }) {

@@ -64,7 +64,7 @@ func pushgateway(p *proc.Process) {
 // exporter is any that is built on the project's toolkit. Their default ports are all above 9000.
 func exporter(p *proc.Process) {
 	if !matches("*node[-_]exporter", p.Name()) {
-		p.Opaque()
+		p.Blind(model.BlindProgram, "what "+p.Name()+" collects, and from where, is not known")
 	}
 	readable(p, prometheusServer(p, "9100").Last("config.file"), prometheusConfigDenied)
 }

@@ -54,12 +54,12 @@ func (r reader) load(p *proc.Process, file conf.Setting) (conf.Settings, bool) {
 	}
 	settings, ok := r.read(p.At(file.Step), file.Value())
 	if r.unread != "" {
-		p.Opaque()
+		p.Blind(model.BlindValue, "not all of "+r.unread+" is known")
 		// Asking turns each fault that follows into a doubt that names the file.
 		ok = ok && slices.ContainsFunc(settings, known) && p.At(model.Step{Text: r.unread}).Either(r.unread, true)
 	}
 	if !ok {
-		p.Litter()
+		p.MarkUnknownWrites()
 	}
 	return settings, ok
 }
@@ -84,7 +84,7 @@ func known(s conf.Setting) bool { return proc.Known(s.Name) }
 
 func (r *reader) read(p *proc.Process, name string) (conf.Settings, bool) {
 	if r.files++; r.files > maxIncludes {
-		p.Unread("the configuration of " + p.Name() + " includes too many files")
+		p.Blind(model.BlindLimit, "the configuration of "+p.Name()+" includes too many files")
 		return nil, false
 	}
 	text, err := p.ReadFile(name)
@@ -96,6 +96,14 @@ func (r *reader) read(p *proc.Process, name string) (conf.Settings, bool) {
 	}
 	name = path.Clean(p.Abs(name))
 	settings := r.parse(name, text)
+	if i := slices.IndexFunc(settings, func(s conf.Setting) bool { return s.Unparsed }); i >= 0 {
+		if proc.Known(text) {
+			p.Blind(model.BlindSyntax, name+" could not be parsed, so the settings of "+p.Name()+" are not known")
+		} else {
+			r.unread = name
+		}
+		return nil, false
+	}
 	if len(settings) == 0 && !proc.Known(text) || slices.ContainsFunc(settings, func(s conf.Setting) bool { return !known(s) }) {
 		r.unread = name
 	}

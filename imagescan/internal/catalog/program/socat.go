@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // socat takes two addresses, each TYPE:PARAMETERS,OPTIONS.
@@ -17,7 +18,7 @@ func socat(p *proc.Process) {
 		case matches("tcp*-l tcp*-listen udp*-l udp*-listen udp*-recv* *ssl-l *ssl-listen", kind):
 			listen(p, value(where), "socat E bind(5, {AF=2 0.0.0.0:{port}}, 16): {error}")
 		case matches("exec system shell open gopen create pty tun", kind):
-			p.Opaque()
+			p.Blind(model.BlindProgram, "what socat does with an address of type "+kind+" was not followed")
 		}
 	}
 }

@@ -98,6 +98,6 @@ func supervise(p *proc.Process, program conf.Settings, logDir conf.Setting) {
 	if status.Server || !program.Last("autorestart").Is("false") {
 		p.Adopt(status)
 	} else {
-		p.Risk(status, "supervisord goes on without this program, which it runs only once")
+		p.Risk(status, proc.Note{Doubt: "supervisord goes on without this program, which it runs only once"})
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 var syslogNGPort = regexp.MustCompile(`^source\b.*\bport\(\s*"?(\d+)`)
@@ -12,7 +13,7 @@ var syslogNGPort = regexp.MustCompile(`^source\b.*\bport\(\s*"?(\d+)`)
 // syslogNG needs its persistent state. Of its configuration, only a source on one line is understood.
 func syslogNG(p *proc.Process) {
 	p.Serve()
-	p.Opaque()
+	p.Blind(model.BlindProgram, "of the configuration of syslog-ng, only sources on one line were read")
 	flags, _ := getopt(p, "cfgfile|f= persist-file|R= pidfile|p= control|c= user|u= group|g= chroot|C= caps= fd-limit= process-mode= worker-threads=")
 	config, ok := reader{parse: conf.Lines, log: "Error opening configuration file; filename='{path}', error='{error} ({errno})'"}.
 		loadAny(p, flags.Last("cfgfile").Or("/etc/syslog-ng/syslog-ng.conf").Value())

@@ -7,11 +7,12 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // vsftpd reads only a configuration that its user owns. What a login needs is not followed.
 func vsftpd(p *proc.Process) {
-	p.Opaque()
+	p.Blind(model.BlindProgram, "what a login to vsftpd needs was not followed")
 	flags, operands := getopt(p, "o=")
 	file := value(cmp.Or(operand(operands, 0), firstExisting(p, "/etc/vsftpd.conf", "/etc/vsftpd/vsftpd.conf")))
 	config, ok := reader{parse: conf.Properties, log: "500 OOPS: cannot read config file: {path}"}.load(p, file)

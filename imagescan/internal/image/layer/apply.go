@@ -115,8 +115,8 @@ func (a *applier) meta(e *entry) (tree.Meta, error) {
 	switch e.kind {
 	case textFile:
 		meta.Content = &storedText{index: a.index, frame: e.frame, offset: e.offset, size: uint32(e.size)}
-	case binaryFile:
-		meta.Binary = true
+	case binaryFile, misnamed:
+		meta.Binary, meta.Misnamed = true, e.kind == misnamed
 	case directory:
 		meta.Type = model.Directory
 	case symlink:
@@ -129,7 +129,7 @@ func (a *applier) meta(e *entry) (tree.Meta, error) {
 			return meta, failure.New(failure.ErrCorrupt, "%q is a hard link to %q, which is not a file of the image", e.path, e.link)
 		}
 		meta = target.Node.Meta
-		meta.Origin = a.origin
+		meta.Origin, meta.Misnamed = a.origin, meta.Misnamed || meta.Binary && tree.Stem(e.path) != tree.Stem(e.link)
 	}
 	return meta, nil
 }

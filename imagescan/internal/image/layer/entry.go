@@ -14,6 +14,7 @@ const (
 	special
 	whiteout // deletes path from the layers below
 	opaque   // empties the directory path in the layers below
+	misnamed // an executable binary that does not hold its own name
 	kinds
 )
 

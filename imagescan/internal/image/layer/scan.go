@@ -46,6 +46,7 @@ type scanner struct {
 	textFrames    uint32
 	kept          int64 // bytes of text
 	count, names  int
+	window        []byte // of a binary that is being searched
 }
 
 func (s *scanner) add(header *tar.Header, content io.Reader) error {
@@ -91,7 +92,7 @@ func (s *scanner) readContent(e *entry, content io.Reader) error {
 	s.text = head[:start]
 	if isBinary(head[start:]) {
 		e.kind = binaryFile
-		return nil
+		return s.checkName(e, content)
 	}
 	if !worthKeeping(e, head[start:], s.kept) {
 		return nil

@@ -3,7 +3,9 @@ package tree
 import (
 	"errors"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 )
@@ -18,6 +20,7 @@ type Meta struct {
 	Caps     *Caps
 	Content  Content // nil where it was not kept, or is not known
 	Binary   bool    // known not to be text
+	Misnamed bool    // an executable binary that does not hold the Stem of its name
 	Origin   *model.Origin
 
 	// Unsettled marks an entry whose owner and mode are a guess.
@@ -90,4 +93,15 @@ func (n *Node) File(path string) model.File {
 		file.Origin = *n.Origin
 	}
 	return file
+}
+
+// Stem is the part of a program's name that its binary can be expected to hold:
+// "python" for /usr/bin/python3.11, and "mariadb" for mariadbd.
+func Stem(name string) string {
+	name = path.Base(name)
+	name = name[:len(name)-len(strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz"))]
+	if len(name) > len("mysqld") {
+		return strings.TrimSuffix(name, "d")
+	}
+	return name
 }

@@ -138,7 +138,7 @@ func curl(p *proc.Process) {
 	if !options.Has("create-dirs") || need(p, p.MkdirAll(path.Dir(file), 0o750), "cannot create") {
 		save(p, file)
 	}
-	p.Unsure()
+	p.MarkUnknownStatus()
 }
 
 func wget(p *proc.Process) {
@@ -151,5 +151,5 @@ func wget(p *proc.Process) {
 	case need(p, p.MkdirAll(dir, 0o777), "cannot create"):
 		save(p, dir+"/"+remoteName(urls))
 	}
-	p.Unsure()
+	p.MarkUnknownStatus()
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // awkProgram is the one shape of program that is followed: an optional /pattern/
@@ -21,7 +22,7 @@ var (
 func awk(p *proc.Process) {
 	options, operands := ParseLeading(p.Args[1:], "Fvfi")
 	if options.Has("f", "i") || len(operands) == 0 {
-		p.Opaque()
+		p.Blind(model.BlindProgram, "an awk program was not followed")
 		p.Print(proc.Maybe)
 		return
 	}
@@ -33,13 +34,13 @@ func awk(p *proc.Process) {
 	if selected == nil || len(separator) > 1 {
 		filter(p)
 		if awkEffect.MatchString(operands[0]) {
-			p.Opaque()
+			p.Blind(model.BlindProgram, "an awk program runs commands or writes files, and was not followed")
 		}
 		for _, output := range awkOutput.FindAllStringSubmatch(operands[0], -1) {
 			need(p, p.WriteFile(output[1], proc.Maybe), "cannot open")
 		}
 		if strings.Contains(operands[0], "exit") {
-			p.Unsure()
+			p.MarkUnknownStatus()
 		}
 		return
 	}

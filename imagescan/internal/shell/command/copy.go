@@ -98,6 +98,7 @@ func (c copier) file(source proc.Entry, to string) {
 	if target, err := p.Stat(to); err == nil && target.Type == model.Regular {
 		p.Amend(target.Path, func(meta *tree.Meta) {
 			meta.Content, meta.Size, meta.Binary = source.Content, source.Size, source.Binary
+			meta.Misnamed = source.Misnamed || source.Binary && tree.Stem(source.Path) != tree.Stem(to)
 			if source.Unsettled && !source.ModeSet && !existed && p.Building() {
 				meta.Unsettled, meta.OwnerSet, meta.GroupSet = true, true, true
 			}

@@ -100,7 +100,7 @@ func grep(p *proc.Process) {
 			}
 		}
 		p.Print(proc.Maybe)
-		p.Unsure()
+		p.MarkUnknownStatus()
 		return
 	}
 	text := contents(p, files)
@@ -123,7 +123,7 @@ func grep(p *proc.Process) {
 		printLines(p, found)
 	}
 	if unsure {
-		p.Unsure()
+		p.MarkUnknownStatus()
 	} else if len(found) == 0 {
 		p.Exit(1)
 	}
@@ -165,7 +165,7 @@ func listMatching(p *proc.Process, re *regexp.Regexp, options Options, names []s
 	switch {
 	case unsure && !found:
 		p.Print(proc.Maybe)
-		p.Unsure()
+		p.MarkUnknownStatus()
 	case !found:
 		p.Exit(1)
 	}

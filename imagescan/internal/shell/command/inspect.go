@@ -29,7 +29,7 @@ func stat(p *proc.Process) {
 		switch {
 		case errors.Is(err, proc.ErrUnknown), err == nil && (format == "\n" || entry.Unsettled || options.Has("f")):
 			p.Print(proc.Unknown + "\n")
-			p.Unsure()
+			p.MarkUnknownStatus()
 		case need(p, err, "cannot stat"):
 			p.Print(statField.ReplaceAllStringFunc(format, func(field string) string { return describe(p, file, entry, field[1]) }))
 		}
@@ -87,7 +87,7 @@ func ls(p *proc.Process) {
 		}
 		if errors.Is(err, proc.ErrUnknown) {
 			p.Print(proc.Maybe)
-			p.Unsure()
+			p.MarkUnknownStatus()
 		}
 		need(p, err, "cannot access")
 	}
@@ -101,7 +101,7 @@ func readlink(p *proc.Process) {
 			switch entry, err := p.Lstat(name); {
 			case errors.Is(err, proc.ErrUnknown):
 				p.Print(proc.Maybe)
-				p.Unsure()
+				p.MarkUnknownStatus()
 			case err == nil && entry.Type == model.Symlink:
 				p.Print(entry.Link + "\n")
 			default:
@@ -200,7 +200,7 @@ func probe(p *proc.Process) {
 		p.Need(p.Bind(port))
 	}
 	p.Print(proc.Maybe)
-	p.Unsure()
+	p.MarkUnknownStatus()
 }
 
 // filter is any command that reads files and prints something made of them.
@@ -212,7 +212,7 @@ func filter(p *proc.Process) {
 		}
 	}
 	if p.Stdin.ReadAll(); options.Has("c", "check") {
-		p.Unsure()
+		p.MarkUnknownStatus()
 	}
 	report(p)
 }
@@ -220,12 +220,12 @@ func filter(p *proc.Process) {
 func compare(p *proc.Process) {
 	_, files := Parse(p.Args[1:], "")
 	if len(files) != 2 || p.IsDir(files[0]) {
-		p.Unsure()
+		p.MarkUnknownStatus()
 		return
 	}
 	switch a, b := contents(p, files[:1]), contents(p, files[1:]); {
 	case !proc.Known(a + b):
-		p.Unsure()
+		p.MarkUnknownStatus()
 	case a != b:
 		p.Exit(1)
 		report(p)

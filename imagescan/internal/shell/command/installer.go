@@ -47,7 +47,7 @@ func Installer(exe proc.Executable) proc.Program {
 			install(p)
 		}
 		p.Print(proc.Maybe)
-		p.Unsure()
+		p.MarkUnknownStatus()
 	}
 }
 

@@ -66,7 +66,7 @@ func keytool(p *proc.Process) {
 	case !hasAny(p.Args, "-import -importcert -importkeystore -importpass -genkey -genkeypair -genseckey -delete"):
 		probe(p)
 	case store == "":
-		p.Opaque()
+		p.Blind(model.BlindProgram, "which key store keytool changes is not known")
 	default:
 		p.Need(p.WriteFile(store, proc.Unknown), proc.Note{Log: "keytool error: java.io.FileNotFoundException: {path} ({error})"})
 	}

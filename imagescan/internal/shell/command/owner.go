@@ -182,7 +182,7 @@ var capabilityClause = regexp.MustCompile(`(?i)([a-z_,]+)((?:[-+=][eip]*)+)`)
 func setcap(p *proc.Process) {
 	args := slices.DeleteFunc(slices.Clone(p.Args[1:]), func(arg string) bool { return arg == "-q" })
 	if slices.Contains(args, "-v") {
-		p.Unsure()
+		p.MarkUnknownStatus()
 		return
 	}
 	for ; len(args) >= 2; args = args[2:] {

@@ -133,7 +133,7 @@ func expr(p *proc.Process) {
 	switch {
 	case !ok:
 		result = proc.Unknown
-		p.Unsure()
+		p.MarkUnknownStatus()
 	case result == "" || result == "0":
 		p.Exit(1)
 	}

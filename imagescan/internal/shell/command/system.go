@@ -102,7 +102,7 @@ func crontab(p *proc.Process) {
 			return
 		}
 	}
-	p.Opaque()
+	p.Blind(model.BlindProgram, "where crontab keeps its files is not known")
 }
 
 // sysctl can write only in a privileged container, the one kind in which /proc/sys is not read-only.
@@ -130,8 +130,8 @@ func packageManager(p *proc.Process) {
 		for _, dir := range []string{"/usr/bin", "/usr/sbin"} {
 			p.Unlist(dir)
 		}
-		p.Litter()
-		p.Opaque()
+		p.MarkUnknownWrites()
+		p.Blind(model.BlindProgram, "what "+p.Name()+" installs is not known")
 	}
 }
 
@@ -151,5 +151,5 @@ func rsync(p *proc.Process) {
 	} else if !strings.Contains(to, ":") {
 		save(p, to)
 	}
-	p.Opaque()
+	p.Blind(model.BlindProgram, "which files rsync copies is not known")
 }
