@@ -133,7 +133,7 @@ func (p *Policy) skips(request Request) string {
 	if os := request.Template.Spec.OS; os != nil && os.Name == corev1.Windows {
 		return "Windows pods skip SCC admission"
 	}
-	if !p.release.AtLeast(4, 0) {
+	if request.Ordinary || !p.release.AtLeast(4, 0) {
 		return ""
 	}
 	if slices.Contains(exemptNamespaces, request.Namespace) {

@@ -16,7 +16,11 @@ func (a *attempt) fsGroup() {
 	if a.Pod.FSGroup == nil {
 		a.Pod.FSGroup = new(allowed[0].Min)
 	}
-	if !anyContains(allowed, *a.Pod.FSGroup) {
+	switch {
+	case anyContains(allowed, *a.Pod.FSGroup):
+	case a.pod.allocation.Assumed && len(a.scc.FSGroup.Ranges) == 0: // a stand-in's number is no advice
+		a.refuse(FSGroup, podContextPath+".fsGroup", "fsGroup %d is not the project's own group; leave it unset", *a.Pod.FSGroup)
+	default:
 		a.refuse(FSGroup, podContextPath+".fsGroup", "fsGroup %d is not allowed; it must be %s, or unset", *a.Pod.FSGroup, describe(allowed...))
 	}
 }

@@ -43,7 +43,11 @@ func (a *attempt) checkLabel(got corev1.SELinuxOptions, path string) {
 	for _, part := range []struct{ name, got, want string }{
 		{"user", got.User, want.User}, {"role", got.Role, want.Role}, {"type", got.Type, want.Type}, {"level", got.Level, want.Level},
 	} {
-		if part.got != part.want {
+		switch {
+		case part.got == part.want:
+		case part.name == "level" && a.pod.allocation.Assumed && part.want == a.pod.allocation.Level: // a stand-in's level is no advice
+			a.refuse(SELinuxOptions, path+".level", "the SELinux level %s is not the project's own; leave it unset", cmp.Or(part.got, `""`))
+		default:
 			a.refuse(SELinuxOptions, path+"."+part.name, "the SELinux %s is %s; it must be %s",
 				part.name, cmp.Or(part.got, "unset"), cmp.Or(part.want, "unset"))
 		}

@@ -19,6 +19,8 @@ type Request struct {
 	// Creator is whoever creates the pod. The zero Creator is a controller, which
 	// holds no SCC beyond those of every authenticated user.
 	Creator Subject
+	// Ordinary judges the pod as in any project, even if its namespace skips SCC admission.
+	Ordinary bool
 }
 
 // AccountName returns the service account that a pod runs as.

@@ -15,7 +15,7 @@ import (
 func Judge(pod *facts.Pod) result.Result {
 	w := pod.Workload
 	judged := result.Result{
-		Kind: w.Kind, Namespace: w.Namespace, Name: w.Name, Source: w.Origin.Locate(nil),
+		Kind: w.Kind, Namespace: w.Namespace, Name: w.Name, Source: w.Origin.Locate(nil), Terms: w.Terms,
 		Admission: admission(pod), Findings: rules.Check(pod), Remedies: []result.Remedy{},
 		Containers: make([]result.Container, len(pod.Containers)),
 	}
@@ -42,7 +42,7 @@ func admission(pod *facts.Pod) result.Admission {
 		admission.PodSecurityContext = new(decision.Pod)
 	}
 	if len(decision.Candidates) > 0 {
-		admission.UIDRange, admission.UIDRangeAssumed = pod.Allocation.UIDs.String(), pod.Allocation.Assumed
+		admission.UIDRange, admission.UIDRangeAssumed = pod.Allocation.UIDs.String(), pod.Allocation.Assumed && !pod.World.RangeGiven
 	}
 	for i, c := range decision.Candidates {
 		candidate := result.Candidate{

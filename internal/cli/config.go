@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,8 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/scan"
+	"github.com/sccfit/sccfit/internal/source"
 )
 
 const (
@@ -20,12 +21,16 @@ const (
 	noConfig   = "none"
 )
 
-// configValue is the --config flag. Once a command has started, it also holds the file that was read.
+// configValue is the --config flag. Once a command has started, it also holds the files that were read.
 type configValue struct {
-	named string
-	file  *configFile
+	named   string
+	file    *configFile // the one that governs the whole run, if one does
+	folders []*folder
 	// typed has, for each flag that the file added to, the values from the command line.
-	typed map[string][]string
+	typed      map[string][]string
+	settings   []result.Setting
+	exclusions []source.Exclusion
+	notes      []result.Note
 }
 
 func (v *configValue) String() string        { return v.named }
@@ -45,80 +50,115 @@ func addConfig(root *cobra.Command, terminal *terminal) {
 	for _, command := range append([]*cobra.Command{root}, root.Commands()...) {
 		if command.Flags().Lookup("openshift") != nil || command.Flags().Lookup("fail-on") != nil {
 			command.Flags().Var(&configValue{}, "config",
-				"take flags and waivers from this `FILE`, or from "+noConfig+" (default "+configName+" here, or in the scanned directory)")
+				"take flags and waivers from this `FILE`, or from "+noConfig+" (default the "+configName+" of each scanned folder)")
 		}
 	}
 	root.PersistentPreRunE = func(command *cobra.Command, arguments []string) error {
 		if command.Flags().Lookup("config") == nil {
 			return nil
 		}
-		config := configOf(command)
-		name, err := config.find(arguments, terminal)
-		if name == "" || err != nil {
-			return err
-		}
-		if config.file, err = readConfig(name, settableFlags(root)); err != nil {
-			return err
-		}
-		return config.apply(command.Flags())
+		return configOf(command).load(command, arguments, terminal)
 	}
 }
 
-// find prefers the working directory's file, so that a file added deeper in a
-// repository cannot take the place of the one that its owners guard.
-func (v *configValue) find(arguments []string, terminal *terminal) (string, error) {
-	if v.named == noConfig {
-		return "", nil
-	} else if v.named != "" {
-		return v.named, nil
+func (v *configValue) load(command *cobra.Command, arguments []string, terminal *terminal) error {
+	flags := command.Flags()
+	typed, _ := flags.GetStringArray("exclude") // not every command has it
+	for _, pattern := range typed {
+		v.exclusions = append(v.exclusions, source.Exclusion{Pattern: pattern})
 	}
-	var names []string
-	var seen []os.FileInfo
-	for _, dir := range append([]string{"."}, arguments...) {
-		name := filepath.Join(dir, configName)
-		info, err := os.Stat(name)
-		if err == nil && !slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
-			names, seen = append(names, name), append(seen, info)
+	// Saved runs keep their own terms, so only a file that is named may change them.
+	if v.named != noConfig && (v.named != "" || command.Name() != "report") {
+		targets := slices.DeleteFunc(slices.Clone(arguments), func(name string) bool { return flags.Lookup("exclude") == nil || !scan.IsPath(name) })
+		if err := v.discover(targets, settableFlags(command.Root())); err != nil {
+			return err
 		}
 	}
-	switch {
-	case len(names) == 0:
-		return "", nil
-	case len(names) > 1 && names[0] != configName:
-		return "", fmt.Errorf("both %s and %s could apply; choose one with --config, or scan the directories apart", names[0], names[1])
-	case len(names) > 1:
-		fmt.Fprintln(terminal.err, printable.Line("note: "+names[1]+" is not read, because the working directory has its own; --config chooses"))
+	for _, folder := range v.folders {
+		if err := folder.bind(flags, terminal); err != nil {
+			return err
+		}
 	}
-	return names[0], nil
+	if v.file == nil {
+		return v.apply(flags)
+	}
+	return v.apply(flags, v.file)
 }
 
 // policyFlags each say what to judge against, so one on the command line beats any in the file.
 var policyFlags = []string{"openshift", "snapshot", "live"}
 
-// apply sets the flags that the command line left alone. Lists of KEY=VALUE
-// are merged, and the command line wins key by key.
-func (v *configValue) apply(flags *pflag.FlagSet) error {
+// apply sets the flags that the command line left alone, from each file in turn. Lists of KEY=VALUE
+// are merged, and the command line wins key by key. So does an earlier file, but for the limits.
+func (v *configValue) apply(flags *pflag.FlagSet, files ...*configFile) error {
 	v.typed = map[string][]string{}
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed {
+			v.record(flag, valuesOf(flag), true)
+		}
+	})
 	policyTyped := slices.ContainsFunc(policyFlags, flags.Changed)
-	for _, setting := range v.file.settings {
-		flag := flags.Lookup(setting.name)
-		if flag == nil || policyTyped && slices.Contains(policyFlags, setting.name) {
-			continue
+	for _, file := range files {
+		for _, setting := range file.settings {
+			if flag := flags.Lookup(setting.name); flag != nil && (!policyTyped || !slices.Contains(policyFlags, setting.name)) {
+				if err := v.set(flag, file, setting); err != nil {
+					return file.errorAt(setting.line, "%s: %v", setting.name, err)
+				}
+			}
 		}
-		values := v.file.resolve(flag, setting.values)
-		var typed []string
-		if list, isList := flag.Value.(pflag.SliceValue); flag.Changed && isList && takesPairs(flag) {
-			typed = slices.Clone(list.GetSlice())
-			values = append(slices.DeleteFunc(values, func(value string) bool { return hasKeyOf(typed, value) }), typed...)
-		} else if flag.Changed {
-			continue
-		}
-		if err := setFlag(flag, values); err != nil {
-			return v.file.errorAt(setting.line, "%s: %v", setting.name, err)
-		}
-		v.typed[flag.Name] = typed
 	}
 	return nil
+}
+
+func (v *configValue) set(flag *pflag.Flag, file *configFile, s setting) error {
+	_, fromFile := v.typed[flag.Name]
+	written, values := s.values, file.resolve(flag, s.values)
+	var given []string
+	switch list, isList := flag.Value.(pflag.SliceValue); {
+	case flag.Changed && isList && (takesPairs(flag) || flag.Name == "exclude"):
+		given = slices.Clone(list.GetSlice())
+		overruled := func(value string) bool { return takesPairs(flag) && hasKeyOf(given, value) }
+		written, values = slices.DeleteFunc(slices.Clone(written), overruled), append(slices.DeleteFunc(values, overruled), given...)
+	case flag.Changed && (!fromFile || !isLimit(flag.Name)):
+		return nil
+	}
+	if !fromFile {
+		v.typed[flag.Name] = given
+	}
+	if len(written) > 0 {
+		v.record(flag, written, false)
+	}
+	return setFlag(flag, values)
+}
+
+func isLimit(name string) bool { return name == "fail-on" || name == "max-privilege" }
+
+// changeNoVerdict are the flags that a baseline's run may have had otherwise.
+var changeNoVerdict = strings.Fields(`output verbose offline baseline deadline jobs shard keep-account in-place only remedy cache-size`)
+
+// record remembers a flag for a later run to compare with. A list may hold secrets, and so only its digest is kept, and only from a file.
+func (v *configValue) record(flag *pflag.Flag, values []string, typed bool) {
+	if slices.Contains(changeNoVerdict, flag.Name) || refusal(flag, nil) != "" {
+		return
+	}
+	switch _, isList := flag.Value.(pflag.SliceValue); {
+	case flag.Name == "exclude":
+	case isList && typed:
+		values = []string{"given"}
+	case isList:
+		v.settings = slices.DeleteFunc(v.settings, func(s result.Setting) bool { return s.Name == flag.Name && s.Typed })
+		if takesPairs(flag) {
+			values = slices.Sorted(slices.Values(values))
+		}
+		values = []string{fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q", values)))}
+	case flag.NoOptDefVal != "" && slices.Equal(values, []string{"false"}) && !typed:
+		return
+	case flag.NoOptDefVal != "":
+		values = []string{""}
+	}
+	for _, value := range values {
+		v.settings = append(v.settings, result.Setting{Name: flag.Name, Value: value, Typed: typed})
+	}
 }
 
 func setFlag(flag *pflag.Flag, values []string) error {
@@ -196,5 +236,8 @@ func (v *configValue) place(name string) string {
 		return "--" + name
 	}
 	i := slices.IndexFunc(v.file.settings, func(s setting) bool { return s.name == name })
+	if i < 0 {
+		return "the config file above " + v.file.name + ": " + name
+	}
 	return fmt.Sprintf("%s:%d: %s", v.file.name, v.file.settings[i].line, name)
 }

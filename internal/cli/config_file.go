@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"github.com/sccfit/sccfit/internal/input"
 	"io"
 	"maps"
 	"slices"
@@ -60,14 +60,14 @@ func readConfig(name string, flags map[string]*pflag.Flag) (*configFile, error) 
 }
 
 func (c *configFile) parse() (*yaml.Node, error) {
-	content, err := document.Drafts(nil).Read(c.name)
+	content, err := input.ReadText(c.name)
 	if err != nil {
 		return nil, fmt.Errorf("reading the config file: %w", err)
 	}
 	var first, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	decoder := yaml.NewDecoder(strings.NewReader(content))
 	if err := decoder.Decode(&first); err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: %s", c.name, strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, fmt.Errorf("%s: %w", c.name, document.SyntaxError(err, content, 1))
 	}
 	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) {
 		return nil, c.errorAt(max(second.Line, 1), "the file must hold just one YAML document")

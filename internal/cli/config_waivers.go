@@ -55,6 +55,7 @@ func (c *configFile) ruleIDs(node *yaml.Node) ([]string, error) {
 	for _, rule := range rules.All() {
 		known = append(known, rule.ID)
 	}
+	known = append(known, result.CheckUnrendered, result.CheckOperatorPods, result.CheckSidecar, result.CheckUnknownGrant, result.CheckDefinedTwice, result.CheckVerdict)
 	ids, err := c.scalars("rules", node)
 	for _, id := range ids {
 		if id == result.CheckPrivilege || id == result.CheckGrant {
@@ -81,10 +82,10 @@ func flawOf(w *result.Waiver) string {
 	case !isObject(w.Workload) || !isObject(w.Grant):
 		return "must name its object as KIND/NAME, such as DaemonSet/node-agent"
 	case w.File != "" && (allows || w.Workload+w.Image+w.Grant+w.Namespace != ""):
-		return "names a file, which excuses only that the file cannot be read or has a mistake; give it just a reason and a date"
+		return "names a file, which excuses only that the file is not judged or has a mistake; give it just a reason and a date"
 	case w.File == "" && !allows:
 		return "must say what it allows: rules, a privilege, or both"
-	case w.Grant != "" && w.Privilege == "":
+	case w.Grant != "" && w.Privilege == "" && !slices.Contains(w.Rules, result.CheckUnknownGrant):
 		return "names a grant, so it must give the privilege that it allows"
 	case w.Privilege != "" && w.Privilege.Rank() < 0:
 		return "must have one of these privileges: " + strings.Join(privilegeNames(), ", ")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,6 +48,7 @@ func addInputFlags(command *cobra.Command, terminal *terminal) *inputFlags {
 	set.StringArrayVar(&f.buildArgs, "build-arg", nil, "set a Dockerfile's ARG (`NAME=VALUE`)")
 	f.registry.add(set)
 
+	set.StringArray("exclude", nil, "leave out the paths that match this `GLOB`, which reads as a line of .gitignore does")
 	set.StringArrayVar(&f.config.Files.Values, "values", nil, "a Helm values `FILE`")
 	set.StringArrayVar(&f.config.Files.Set, "set", nil, "set a Helm value (`KEY=VALUE`)")
 	set.StringVar(&f.config.Files.Release, "release-name", "", "render charts as the Helm release of this `NAME` (default the chart's)")
@@ -111,7 +113,26 @@ func (f *inputFlags) toConfig(targets []string) (scan.Config, error) {
 			config.Builds.Args[name] = value
 		}
 	}
-	return config, nil
+	err = f.addFolders(&config)
+	return config, err
+}
+
+// addFolders adds what the config files say of single folders.
+func (f *inputFlags) addFolders(config *scan.Config) error {
+	files := configOf(f.command)
+	config.Files.Exclude, config.Notes = files.exclusions, files.notes
+	for _, folder := range files.folders {
+		own, err := folder.input.toConfig(config.Targets)
+		if err == nil {
+			err = folder.output.checkTerms()
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", folder.file.name, err)
+		}
+		own.Remedies = config.Remedies
+		config.Folders = append(config.Folders, scan.Folder{Dir: filepath.Dir(folder.file.name), Config: own})
+	}
+	return nil
 }
 
 func parseLink(text string) scan.Link {

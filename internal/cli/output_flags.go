@@ -59,20 +59,54 @@ func privilegeNames() []string {
 	return names
 }
 
-// check finds mistakes in the flags before any work is done.
-func (f *outputFlags) check() (err error) {
+// checkTerms works out the terms and waivers of this command's own flags and config file.
+func (f *outputFlags) checkTerms() error {
 	config := configOf(f.command)
+	terms := result.Terms{MaxPrivilege: result.Privilege(f.maxPrivilege), Settings: config.settings}
 	if !slices.Contains(failLevels, f.failOn) {
 		return fmt.Errorf("%s %s: choose %s", config.place("fail-on"), f.failOn, strings.Join(failLevels, ", "))
 	}
 	if f.failOn != never {
-		f.limits.FailOn = result.Verdict(f.failOn)
+		terms.FailOn = result.Verdict(f.failOn)
 	}
-	if f.limits.MaxPrivilege = result.Privilege(f.maxPrivilege); f.limits.MaxPrivilege.Rank() < 0 {
+	if terms.MaxPrivilege.Rank() < 0 {
 		return fmt.Errorf("%s %s: choose %s", config.place("max-privilege"), f.maxPrivilege, strings.Join(privilegeNames(), ", "))
 	}
-	if f.limits.Now = time.Now(); config.file != nil {
-		f.limits.Waivers, f.limits.Config = config.file.waivers, config.describe(f.command.Flags())
+	if config.file != nil {
+		f.limits.Waivers, terms.Config = config.file.waivers, config.describe(f.command.Flags())
+	}
+	f.limits.Terms, f.limits.Now = []result.Terms{terms}, time.Now()
+	return nil
+}
+
+// addFolders adds the terms of each folder that has a config file of its own. Its waivers are those of the outermost file.
+func (f *outputFlags) addFolders() error {
+	folders := configOf(f.command).folders
+	for i, own := range folders {
+		if err := own.output.checkTerms(); err != nil {
+			return err
+		}
+		terms := own.output.limits.Terms[0]
+		if terms.WaiversOf = i + 1; len(own.above) > 0 {
+			terms.WaiversOf = 1 + slices.IndexFunc(folders, func(other *folder) bool { return other.file == own.above[0] })
+		}
+		for _, waiver := range own.file.waivers {
+			waiver.Terms = i + 1
+			f.limits.Waivers = append(slices.Clip(f.limits.Waivers), waiver)
+		}
+		f.limits.Terms = append(f.limits.Terms, terms)
+	}
+	return nil
+}
+
+// check finds mistakes in the flags before any work is done.
+func (f *outputFlags) check() (err error) {
+	config := configOf(f.command)
+	if err := f.checkTerms(); err != nil {
+		return err
+	}
+	if err := f.addFolders(); err != nil {
+		return err
 	}
 	if f.baseline != "" {
 		if f.earlier, err = readSaved(f.baseline, f.terminal); err != nil {
@@ -86,24 +120,27 @@ func (f *outputFlags) check() (err error) {
 
 // fallBackOn takes from recorded limits whatever this run's flags and config file leave unsaid.
 func (f *outputFlags) fallBackOn(recorded gate.Limits) {
-	flags := f.command.Flags()
-	if !flags.Changed("fail-on") {
-		f.limits.FailOn = recorded.FailOn
+	flags, own := f.command.Flags(), f.limits.Terms[0]
+	for i := range recorded.Terms {
+		terms := &recorded.Terms[i]
+		if flags.Changed("fail-on") {
+			terms.FailOn = own.FailOn
+		}
+		if flags.Changed("max-privilege") {
+			terms.MaxPrivilege = own.MaxPrivilege
+		}
+		if len(f.limits.Waivers) > 0 {
+			terms.WaiversOf, recorded.Waivers = 0, f.limits.Waivers
+		}
+		terms.Config, terms.Settings = cmp.Or(own.Config, terms.Config), slices.Concat(terms.Settings, own.Settings)
 	}
-	if !flags.Changed("max-privilege") {
-		f.limits.MaxPrivilege = recorded.MaxPrivilege
-	}
-	if len(f.limits.Waivers) == 0 {
-		f.limits.Waivers = recorded.Waivers
-	}
-	if config := f.limits.Config; config == nil || len(config.Flags) == 0 {
-		f.limits.Config = cmp.Or(recorded.Config, config)
-	}
-	f.limits.Baseline = cmp.Or(f.limits.Baseline, recorded.Baseline)
+	recorded.Now, recorded.Baseline = f.limits.Now, cmp.Or(f.limits.Baseline, recorded.Baseline)
+	f.limits = recorded
 }
 
 // publish returns a report as it may leave the machine: without secrets, and with the gate's decision.
 func (f *outputFlags) publish(judged *result.Report) *result.Report {
+	judged.CoverProblems()
 	judged = redact.Report(judged)
 	if f.earlier != nil {
 		gate.NoteRegressions(judged, f.earlier)

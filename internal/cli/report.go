@@ -18,8 +18,8 @@ func newReportCommand(terminal *terminal) *cobra.Command {
 		Long: `Merge results that were saved with -o json, and render them again in any format.
 A FILE of - is standard input. Nothing is judged anew.
 
-They are gated as they were when saved, with the same limits, waivers and
-baseline, unless flags or a config file say otherwise. Waivers expire by today's
+Each run is gated as it was when saved, with its own limits, waivers and
+baseline, unless flags or --config say otherwise. Waivers expire by today's
 date. The exit status is that of scan.`,
 		Example: terminal.examples(`
   # One page for every team's results
@@ -42,12 +42,10 @@ date. The exit status is that of scan.`,
 			}
 			parts[i] = report.Saved{File: file, Report: reports[i]}
 		}
+		output.fallBackOn(gate.Recorded(files, reports))
 		merged, err := report.Merge(parts)
 		if err != nil {
 			return err
-		}
-		if recorded, gated := gate.Recorded(reports); gated {
-			output.fallBackOn(recorded)
 		}
 		return output.finish(merged, "")
 	}

@@ -19,7 +19,7 @@ KIND/NAME in the cluster. No target means the current project. Files touch a
 cluster only with --live. Every connection flag of kubectl is accepted.
 
 Exit status: 0 passed; 1 the gate failed; 2 could not run; 3 nothing failed,
-but something was not read.`,
+but something is at risk, or was not judged.`,
 		Example: terminal.examples(`
   # Manifests, with the images that they name
   SCCFIT scan deploy/

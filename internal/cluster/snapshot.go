@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -75,7 +76,7 @@ func ReadSnapshot(path string, release scc.Release) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	inv := source.Load([]string{source.Stdin}, source.Options{Namespace: headerName, Stdin: strings.NewReader(text)})
+	inv := source.Load(context.Background(), []string{source.Stdin}, source.Options{Namespace: headerName, Stdin: strings.NewReader(text)})
 	p := &Policy{Source: path, Release: release, Objects: inv.Policy, Storage: inv.Storage}
 	header := inv.ConfigMaps[workload.Key{Namespace: headerName, Name: headerName}]
 	switch {

@@ -54,7 +54,7 @@ func TestAnInlineDockerfileIsEditedInItsBuildConfig(t *testing.T) {
 	const config = "apiVersion: build.openshift.io/v1\nkind: BuildConfig\nmetadata: {name: app}\n" +
 		"spec:\n  source:\n    dockerfile: |\n      FROM scratch\n      USER app\n  strategy: {type: Docker}\n"
 	writeFile(t, "build.yaml", config)
-	build := source.Load([]string{"."}, source.Options{}).Builds[0]
+	build := source.Load(t.Context(), []string{"."}, source.Options{}).Builds[0]
 	image := modelOf(t, imagescan.Dockerfile{Path: build.Dockerfile, Text: build.Inline})
 	changes, err := Plan([]Choice{imageChoice(image, setUser("1001"))}, Options{})
 	if err != nil || string(changes.Files[0].After) != strings.Replace(config, "USER app", "# OpenShift runs this as an arbitrary UID in group 0: use a numeric USER.\n      USER 1001", 1) {
@@ -76,7 +76,7 @@ func TestAVendorsImageGetsADockerfileBesideTheManifest(t *testing.T) {
 	writeFile(t, "deploy/web.yaml", deployment)
 	writeFile(t, "deploy/app-1.Dockerfile", "FROM someone-elses\n")
 	choice := imageChoice(image, setHome)
-	choice.Workload = source.Load([]string{"deploy"}, source.Options{}).Workloads[0]
+	choice.Workload = source.Load(t.Context(), []string{"deploy"}, source.Options{}).Workloads[0]
 	changes, err := Plan([]Choice{choice}, Options{})
 	if err != nil || len(changes.Files) != 1 {
 		t.Fatalf("got %s, %v", report(changes), err)

@@ -136,11 +136,11 @@ func planAndWrite(t *testing.T, lines []string) string {
 			opts.Overlay = dir
 		}
 	}
-	changes, _ := Plan(choose(t, source.Load([]string{"."}, load), lines), opts) // the errors are in Skipped too
+	changes, _ := Plan(choose(t, source.Load(t.Context(), []string{"."}, load), lines), opts) // the errors are in Skipped too
 	if err := changes.Write(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	after := source.Load([]string{"."}, load)
+	after := source.Load(t.Context(), []string{"."}, load)
 	if len(after.Problems) > 0 {
 		t.Errorf("afterwards: %v", after.Problems)
 	}
@@ -187,7 +187,7 @@ func TestLiveWorkloadsGetCommands(t *testing.T) {
 }
 
 func TestStandardInputIsChangedForPrinting(t *testing.T) {
-	inv := source.Load([]string{"-"}, source.Options{Stdin: strings.NewReader(deployment)})
+	inv := source.Load(t.Context(), []string{"-"}, source.Options{Stdin: strings.NewReader(deployment)})
 	changes, err := Plan(choose(t, inv, dropUser), Options{})
 	if err != nil || len(changes.Files) > 0 || len(changes.Notes) != 1 {
 		t.Fatalf("got %+v, %v", changes, err)

@@ -92,7 +92,7 @@ func TestWriteRefusesAFileThatHasChanged(t *testing.T) {
 
 func fixFile(t *testing.T, name string) {
 	t.Helper()
-	changes, err := Plan(choose(t, source.Load([]string{name}, source.Options{}), dropUser), Options{})
+	changes, err := Plan(choose(t, source.Load(t.Context(), []string{name}, source.Options{}), dropUser), Options{})
 	if err == nil {
 		err = changes.Write(t.Context())
 	}

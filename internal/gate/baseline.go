@@ -1,40 +1,17 @@
 package gate
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // Baseline knows which objections are no worse than they were. Since and Recorded make one.
 type Baseline interface {
 	// excuse marks those objections, adds any of its own, and describes itself in the gate.
-	excuse(objections []objection, report *result.Report, gate *result.Gate) []objection
-}
-
-// byName pairs workloads of the same kind, namespace and name, one with one. Those from
-// the same overlay or file come first, so that a move is not new, and a copy is.
-func byName(now, earlier []result.Result) []*result.Result {
-	pairs, taken := make([]*result.Result, len(now)), map[*result.Result]bool{}
-	name := func(r *result.Result) string { return r.Title() + " in " + r.Namespace }
-	for _, key := range []func(*result.Result) string{identity, name} {
-		free := map[string][]*result.Result{}
-		for i := range earlier {
-			if r := &earlier[i]; !taken[r] {
-				free[key(r)] = append(free[key(r)], r)
-			}
-		}
-		for i := range now {
-			if k := key(&now[i]); pairs[i] == nil && len(free[k]) > 0 {
-				pairs[i], free[k] = free[k][0], free[k][1:]
-				taken[pairs[i]] = true
-			}
-		}
-	}
-	return pairs
+	excuse(objections []objection, report *result.Report, gate *result.Gate, now time.Time) []objection
 }
 
 // Since compares with an earlier report, which was saved in the named file.
@@ -45,14 +22,13 @@ type comparison struct {
 	earlier *result.Report
 }
 
-func (c *comparison) excuse(objections []objection, report *result.Report, gate *result.Gate) []objection {
+// excuse goes by codes, rules and paths alone, never by the words of a message.
+func (c *comparison) excuse(objections []objection, report *result.Report, gate *result.Gate, now time.Time) []objection {
 	pairs := pair(report.Results, c.earlier.Results)
 	for i := range objections {
 		switch o := &objections[i]; {
 		case o.grant != nil:
-			o.InBaseline = slices.ContainsFunc(c.earlier.Grants, func(was result.ShippedGrant) bool {
-				return result.CompareGrants(was, *o.grant) == 0 && was.Privilege.Rank() >= o.privilege.Rank()
-			})
+			o.InBaseline = o.grant.Doubt == "" && c.granted(o.grant, report.Grants)
 		case o.result != nil && pairs[*o.Result] != nil:
 			o.InBaseline = had(pairs[*o.Result], o)
 		}
@@ -67,64 +43,102 @@ func (c *comparison) excuse(objections []objection, report *result.Report, gate 
 			gate.Baseline.Gone = append(gate.Baseline.Gone, title)
 		}
 	}
-	if c.earlier.Gate == nil {
-		return objections
-	}
-	for i := range gate.Waivers {
-		gate.Waivers[i].New = !slices.ContainsFunc(c.earlier.Gate.Waivers, func(was result.Waiver) bool { return terms(was) == terms(gate.Waivers[i]) })
-	}
-	return append(objections, c.loosened(gate)...)
+	return append(objections, c.loosened(report, gate, pairs, now)...)
 }
 
 // had reports whether an earlier result was at least as bad on this count. What
 // was not read is never excused: anything may have changed inside it.
 func had(earlier *result.Result, o *objection) bool {
+	// Where admission was skipped, nothing showed how it would have gone.
+	now, wasRefused := o.result, earlier.Verdict == result.Rejected || earlier.Admission.Skipped != "" && o.result.Admission.Skipped == ""
 	switch {
-	case o.privilege != "":
-		return earlier.Privilege.Rank() > o.result.Privilege.Rank() || slices.ContainsFunc(demands(earlier), func(was result.Demand) bool {
-			return was.Privilege == o.privilege && strings.HasSuffix(o.Message, ": "+was.Reason)
-		})
+	case o.demand != nil:
+		return !newlyGranted(earlier, now) && !slices.Contains(addedDemands(earlier, now), o.demand)
 	case o.finding == nil:
-		return o.result.Verdict != result.Unknown && earlier.Verdict.Rank() <= o.result.Verdict.Rank()
+		return now.Verdict != result.Unknown && earlier.Verdict.Rank() <= now.Verdict.Rank()
+	case o.finding.Verdict == result.Unknown, o.finding.Verdict == "":
+		return false
+	case o.finding.Verdict == result.Rejected:
+		return wasRefused && !slices.ContainsFunc(addedDemands(earlier, now), func(d *result.Demand) bool { return !coveredBy(earlier.Demands, d.Code) })
+	case wasRefused && !earlier.Admission.Admitted: // its start-up was hidden behind the refusal
+		return true
 	}
-	return o.finding.Verdict != result.Unknown && slices.ContainsFunc(earlier.Findings, func(was result.Finding) bool {
-		return was.Verdict != "" && was.Verdict.Rank() <= o.finding.Verdict.Rank() && cause(&was) == cause(o.finding)
-	})
+	asBad := func(r *result.Result) (count int) {
+		for i := range r.Findings {
+			if f := &r.Findings[i]; f.Verdict != "" && f.Verdict.Rank() <= o.finding.Verdict.Rank() && cause(f) == cause(o.finding) {
+				count++
+			}
+		}
+		return count
+	}
+	return asBad(now) <= asBad(earlier)
 }
 
-// terms is what a waiver allows, and for how long.
-func terms(w result.Waiver) string {
-	return fmt.Sprintf("%q", []string{w.Workload, w.Image, w.Grant, w.File, w.Namespace, strings.Join(w.Rules, ","), string(w.Privilege), w.Expires})
+// newlyGranted reports whether a pod that only asked for its privilege now gets it, from an SCC that it did not hold.
+func newlyGranted(earlier, now *result.Result) bool {
+	held := func(c result.Candidate) bool { return c.SCC == now.Admission.SCC && c.Usable }
+	return !earlier.Admission.Admitted && now.Admission.Admitted && now.Privilege.Rank() >= earlier.Privilege.Rank() &&
+		!slices.ContainsFunc(earlier.Admission.Candidates, held)
 }
 
-// loosened objects to a config file that asks less than the earlier run did, so
-// that a change cannot pass by rewriting the gate. The command line may ask what it likes.
-func (c *comparison) loosened(gate *result.Gate) []objection {
-	if gate.Config == nil {
+// addedDemands returns those that the workload did not have, and that nothing it has given up makes good.
+// Each earlier demand answers for one, so that a second privileged container is new, and a renamed one is not.
+func addedDemands(earlier, now *result.Result) (added []*result.Demand) {
+	if highest(now.Demands) < highest(earlier.Demands) {
 		return nil
 	}
-	was := c.earlier.Gate
-	readImages := slices.ContainsFunc(c.earlier.Results, func(r result.Result) bool { return r.Basis != result.OnAdmission })
-	var all []objection
-	for _, flag := range gate.Config.Flags {
-		var before string
-		switch name, _, _ := strings.Cut(flag, "="); {
-		case was.Config != nil && slices.Contains(was.Config.Flags, flag):
-		case name == "--fail-on" && gate.FailOn.Rank() < was.FailOn.Rank():
-			before = "had --fail-on=" + string(was.FailOn)
-		case name == "--max-privilege" && gate.MaxPrivilege.Rank() > was.MaxPrivilege.Rank():
-			before = "had --max-privilege=" + string(cmp.Or(was.MaxPrivilege, result.NonRoot))
-		case flag == "--no-images" && readImages:
-			before = "read images"
-		case name == "--scc":
-			before = "did not suppose that grant"
-		}
-		if before != "" {
-			all = append(all, objection{Objection: result.Objection{
-				Check: result.CheckLoosened, Subject: gate.Config.File, Source: result.Source{File: gate.Config.File}, Effect: result.Failed,
-				Message: fmt.Sprintf("it loosens the gate with %s, where the baseline's run %s", flag, before), Fingerprint: digest(result.CheckLoosened, flag),
-			}})
+	spare := slices.Clone(earlier.Demands)
+	for i := range now.Demands {
+		if j := slices.IndexFunc(spare, func(was result.Demand) bool { return was.Code == now.Demands[i].Code }); j >= 0 {
+			spare = slices.Delete(spare, j, j+1)
+		} else {
+			added = append(added, &now.Demands[i])
 		}
 	}
-	return all
+	return slices.DeleteFunc(added, func(d *result.Demand) bool { return d.Code != "" && coveredBy(spare, d.Code) })
+}
+
+// highest goes by the codes, since an earlier release may have ranked them otherwise.
+func highest(demands []result.Demand) (rank int) {
+	for _, demand := range demands {
+		rank = max(rank, demand.Code.Level().Rank())
+	}
+	return rank
+}
+
+func coveredBy(demands []result.Demand, code result.DemandCode) bool {
+	return slices.ContainsFunc(demands, func(d result.Demand) bool { return d.Code.Covers(code) })
+}
+
+// granted reports whether the grantee could do as much before, there or wherever the grant has moved from.
+func (c *comparison) granted(grant *result.ShippedGrant, all []result.ShippedGrant) bool {
+	var allowed []result.Demand
+	level, levelNow := -1, -1
+	for i := range c.earlier.Grants {
+		was := &c.earlier.Grants[i]
+		if was.Doubt != "" || !was.Reaches(grant.To) || was.Namespace != "" && was.Namespace != grant.Namespace || !samePlace(was, grant, all) {
+			continue
+		}
+		// A grant that was saved without what it allows is known only by its SCC.
+		if was.Allows == nil && was.SCC == grant.SCC && was.Privilege.Rank() >= grant.Privilege.Rank() {
+			return true
+		}
+		allowed, level = append(allowed, was.Allows...), max(level, was.Privilege.Rank())
+	}
+	for i := range all {
+		if all[i].Doubt == "" && all[i].Reaches(grant.To) {
+			levelNow = max(levelNow, all[i].Privilege.Rank())
+		}
+	}
+	return levelNow < level || len(grant.Allows) > 0 && !slices.ContainsFunc(grant.Allows, func(d result.Demand) bool { return !coveredBy(allowed, d.Code) })
+}
+
+// samePlace tells a grant that has moved from one that was copied, as from dev to prod.
+func samePlace(was, now *result.ShippedGrant, all []result.ShippedGrant) bool {
+	from, to := place(was.Source), place(now.Source)
+	if was.Source.File == "" || from == to {
+		return true
+	}
+	remains := slices.ContainsFunc(all, func(g result.ShippedGrant) bool { return place(g.Source) == from && g.To == was.To && g.SCC == was.SCC })
+	return !remains && !workload.OtherEnvironments(from, to)
 }

@@ -13,28 +13,35 @@ import (
 
 // Limits are what a run may contain and still pass.
 type Limits struct {
-	FailOn       result.Verdict // this verdict and worse fail; if empty, none does
-	MaxPrivilege result.Privilege
-
+	Terms    []result.Terms // the run's own, then those of each folder or merged run
 	Waivers  []result.Waiver
 	Now      time.Time // against which waivers expire
 	Baseline Baseline  // nil if everything counts as new
-	Config   *result.Config
+
+	carried []result.Objection // of merged runs, and not to be told from the merger
 }
+
+// Default is the terms of a run that was told nothing.
+var Default = result.Terms{FailOn: result.Fails, MaxPrivilege: result.NonRoot}
 
 // Decide applies the limits to a report, whose results must be in their final order.
 func Decide(report *result.Report, limits Limits) *result.Gate {
-	gate := &result.Gate{
-		Status: result.Passed, FailOn: limits.FailOn, MaxPrivilege: limits.MaxPrivilege,
-		Waivers: inForce(limits.Waivers, limits.Now), Config: limits.Config,
-	}
-	objections := limits.objections(report)
+	gate := &result.Gate{Status: result.Passed, Terms: limits.Terms[0], MoreTerms: limits.Terms[1:], Waivers: inForce(limits.Waivers, limits.Now)}
+	objections := objectTo(report, gate)
 	if limits.Baseline != nil {
-		objections = limits.Baseline.excuse(objections, report, gate)
+		objections = limits.Baseline.excuse(objections, report, gate, limits.Now)
+	}
+	for _, o := range limits.carried {
+		objections = append(objections, objection{Objection: o})
 	}
 	for i := range objections {
-		objections[i].waive(gate.Waivers)
-		gate.Objections = append(gate.Objections, objections[i].Objection)
+		o := &objections[i]
+		if o.waive(gate); o.Stands() {
+			o.Waive = o.suggestWaiver(gate, limits.Now)
+		} else {
+			o.Settle = ""
+		}
+		gate.Objections = append(gate.Objections, o.Objection)
 	}
 	for _, status := range []result.Status{result.Failed, result.Incomplete} {
 		if gate.Reasons = reasons(objections, status); len(gate.Reasons) > 0 {

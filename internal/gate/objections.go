@@ -4,74 +4,92 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/assess/rules"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
 // objection is a result.Objection, with what it was raised about.
 type objection struct {
 	result.Objection
-	result    *result.Result
-	finding   *result.Finding
-	grant     *result.ShippedGrant
-	privilege result.Privilege // that is above the limit
+	result   *result.Result
+	finding  *result.Finding
+	demand   *result.Demand // that is above the limit
+	grant    *result.ShippedGrant
+	users    []*result.Result // that need all of the grant
+	unjudged *result.NotJudged
 
 	brief string // for the gate's reasons, where Message says too much
 	lapse string // says that a waiver would have excused it, but for its date
 }
 
-func (l Limits) objections(report *result.Report) []objection {
+func objectTo(report *result.Report, gate *result.Gate) []objection {
 	var all []objection
 	titles := report.Titles()
 	for i := range report.Results {
 		r := &report.Results[i]
-		for _, o := range append(l.toVerdict(r), l.toPrivilege(r)...) {
-			o.result, o.Result, o.Subject, o.Source = r, new(i), titles[i], cmp.Or(o.Source, r.Source)
+		terms := gate.TermsAt(r.Terms)
+		for _, o := range append(toVerdict(r, terms), toPrivilege(r, terms)...) {
+			o.result, o.Result, o.Subject, o.Source, o.Terms = r, new(i), titles[i], cmp.Or(o.Source, r.Source), r.Terms
 			all = append(all, o)
 		}
 	}
-	all = append(all, l.toGrants(report)...)
-	for _, problem := range report.Problems {
-		check, brief := result.CheckUnread, "not read"
-		if problem.Mistake {
-			check, brief = result.CheckMistake, "has a mistake"
-		} else if problem.Source.File == "" {
-			brief = problem.Message
-		}
-		all = append(all, objection{brief: brief, Objection: result.Objection{
-			Check: check, Subject: problem.Source.String(), Message: problem.Message, Source: problem.Source,
-			Effect: result.Incomplete, Fingerprint: digest(check, problem.Source.File, problem.Message),
-		}})
+	for i := range report.Grants {
+		all = append(all, toGrant(&report.Grants[i], report, gate.TermsAt(report.Grants[i].Terms))...)
 	}
+	all = append(all, toCoverage(report)...)
 	// No repository may fall to a shard. The merged report answers for them all.
 	if len(report.Results) == 0 && (report.Shard == nil || report.Shard.Count == 1) {
 		all = append(all, objection{Objection: result.Objection{
 			Check: result.CheckEmpty, Message: "no workload was judged", Effect: result.Incomplete, Fingerprint: digest(result.CheckEmpty),
+			Settle: "name the folder that holds the manifests",
 		}})
 	}
 	return all
 }
 
-// effectOf is what a verdict makes of the gate.
-func (l Limits) effectOf(verdict result.Verdict) result.Status {
+func toCoverage(report *result.Report) (all []objection) {
+	for _, problem := range report.Problems {
+		if problem.Mistake {
+			all = append(all, objection{brief: "has a mistake", Objection: result.Objection{
+				Check: result.CheckMistake, Subject: problem.Source.String(), Message: problem.Message, Source: problem.Source, Terms: problem.Terms,
+				Effect: result.Incomplete, Fingerprint: digest(result.CheckMistake, problem.Source.File), Settle: "mend that line",
+			}})
+		}
+	}
+	for i := range report.Coverage.NotJudged {
+		n := &report.Coverage.NotJudged[i]
+		o := objection{unjudged: n, Objection: result.Objection{
+			Check: n.Check, Subject: cmp.Or(n.Subject, n.Source.String()), Message: n.Reason, Source: n.Source, Terms: n.Terms,
+			Effect: result.Incomplete, Fingerprint: digest(n.Check, n.Namespace, cmp.Or(n.Subject, n.Source.File)), Settle: n.Settle,
+		}}
+		if n.Check == result.CheckUnread && n.Source.File != "" {
+			o.brief = "not read"
+		}
+		all = append(all, o)
+	}
+	return all
+}
+
+// effectOf is what a verdict makes of the gate. A risk is no stop for a user who lets sure failures pass.
+func effectOf(verdict result.Verdict, terms *result.Terms) result.Status {
 	switch {
-	case verdict != "" && verdict.Rank() <= l.FailOn.Rank():
+	case verdict != "" && verdict.Rank() <= terms.FailOn.Rank():
 		return result.Failed
-	case verdict == result.Unknown:
+	case verdict == result.Unknown, verdict == result.AtRisk && terms.FailOn == result.Fails:
 		return result.Incomplete
 	}
 	return result.Passed
 }
 
 // toVerdict goes by the findings, since a verdict shows only the worst of them, and that one may be excused.
-func (l Limits) toVerdict(r *result.Result) []objection {
+func toVerdict(r *result.Result, terms *result.Terms) []objection {
 	var all []objection
 	for i := range r.Findings {
 		finding := &r.Findings[i]
-		effect, brief := l.effectOf(finding.Verdict), string(finding.Verdict)
+		effect, brief := effectOf(finding.Verdict, terms), string(finding.Verdict)
 		if finding.Rule == result.RuleDerivedImage {
 			effect, brief = result.Incomplete, "its fixed image is not in use yet"
 		} else if r.Verdict == result.Ready {
@@ -80,87 +98,95 @@ func (l Limits) toVerdict(r *result.Result) []objection {
 		if effect != result.Passed {
 			all = append(all, objection{finding: finding, brief: brief, Objection: result.Objection{
 				Check: finding.Rule, Message: finding.Message, Source: finding.Source, Effect: effect,
-				Finding: new(i), Fingerprint: Fingerprint(r, finding),
+				Finding: new(i), Fingerprint: Fingerprint(r, finding), Settle: settle(finding),
 			}})
 		}
 	}
 	accounted := slices.ContainsFunc(r.Findings, func(finding result.Finding) bool { return finding.Verdict == r.Verdict })
-	if effect := l.effectOf(r.Verdict); effect != result.Passed && !accounted {
+	if effect := effectOf(r.Verdict, terms); effect != result.Passed && !accounted {
 		all = append(all, objection{brief: string(r.Verdict), Objection: result.Objection{
 			Check: result.CheckVerdict, Message: "its verdict is " + string(r.Verdict), Effect: effect,
-			Fingerprint: digest(identity(r), result.CheckVerdict),
+			Fingerprint: digest(identity(r), result.CheckVerdict), Settle: "run it with `verify`",
 		}})
 	}
 	return all
+}
+
+func settle(finding *result.Finding) string {
+	switch rule := rules.Find(finding.Rule); {
+	case finding.Verdict == result.AtRisk:
+		return "apply its fix, or run it with `verify`"
+	case finding.Verdict.Blocks():
+		return "apply its fix"
+	case rule != nil:
+		return rule.Cure
+	}
+	return ""
 }
 
 // toPrivilege objects to each demand apart, highest first, so that an excused one is no cover for another.
-func (l Limits) toPrivilege(r *result.Result) []objection {
+func toPrivilege(r *result.Result, terms *result.Terms) []objection {
 	var all []objection
-	for _, demand := range demands(r) {
-		if demand.Privilege.Rank() > l.MaxPrivilege.Rank() {
-			all = append(all, objection{privilege: demand.Privilege, Objection: result.Objection{
-				Check: result.CheckPrivilege, Message: l.excess(demand), Effect: result.Failed,
-				Fingerprint: digest(identity(r), result.CheckPrivilege, demand.Reason),
+	for i := range r.Demands {
+		if demand := &r.Demands[i]; demand.Privilege.Rank() > terms.MaxPrivilege.Rank() {
+			all = append(all, objection{demand: demand, Objection: result.Objection{
+				Check: result.CheckPrivilege, Message: excess(demand.Privilege, terms, demand.Reason), Effect: result.Failed,
+				Fingerprint: digest(identity(r), result.CheckPrivilege, string(demand.Code)), Settle: "take that setting out, or apply its fix",
 			}})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b objection) int { return b.privilege.Rank() - a.privilege.Rank() })
+	slices.SortStableFunc(all, func(a, b objection) int { return b.demand.Privilege.Rank() - a.demand.Privilege.Rank() })
 	return all
 }
 
-func (l Limits) excess(demand result.Demand) string {
-	return fmt.Sprintf("privilege %s is above %s: %s", demand.Privilege, l.MaxPrivilege, demand.Reason)
+func excess(level result.Privilege, terms *result.Terms, reason string) string {
+	return fmt.Sprintf("privilege %s is above %s: %s", level, terms.MaxPrivilege, reason)
 }
 
-// demands allows for a result that gives only its highest.
-func demands(r *result.Result) []result.Demand {
-	if highest := (result.Demand{Privilege: r.Privilege, Reason: r.PrivilegeReason}); !slices.Contains(r.Demands, highest) {
-		return append([]result.Demand{highest}, r.Demands...)
+func toGrant(grant *result.ShippedGrant, report *result.Report, terms *result.Terms) []objection {
+	if grant.Privilege.Rank() <= terms.MaxPrivilege.Rank() {
+		return nil
 	}
-	return r.Demands
-}
-
-// toGrants passes over a grant that a workload uses in full: the objection to that workload speaks for both.
-func (l Limits) toGrants(report *result.Report) []objection {
-	var all []objection
-	for i := range report.Grants {
-		grant := &report.Grants[i]
-		usesInFull := func(r result.Result) bool {
-			return r.Privilege.Rank() >= grant.Privilege.Rank() && result.AccountTitle(r.Namespace, r.Admission.ServiceAccount) == grant.To
-		}
-		if grant.Privilege.Rank() <= l.MaxPrivilege.Rank() || slices.ContainsFunc(report.Results, usesInFull) {
-			continue
-		}
-		all = append(all, objection{grant: grant, privilege: grant.Privilege, Objection: result.Objection{
-			Check: result.CheckGrant, Subject: grant.Title(), Source: grant.Source, Effect: result.Failed,
-			Message:     l.excess(result.Demand{Privilege: grant.Privilege, Reason: fmt.Sprintf("it lets %s use the SCC %s", grant.To, grant.SCC)}),
-			Fingerprint: digest(result.CheckGrant, grant.Kind, grant.Namespace, grant.Name, grant.To),
-		}})
+	reason := fmt.Sprintf("it lets %s use the SCC %s", grant.To, grant.SCC)
+	grantsAll := slices.ContainsFunc(grant.Allows, func(d result.Demand) bool { return d.Code == result.DemandEverySCC })
+	switch {
+	case grantsAll:
+		reason = fmt.Sprintf("it lets %s use every SCC", grant.To)
+	case len(grant.Allows) > 0:
+		reason += ", which allows " + result.Highest(grant.Allows).Reason
+	case grant.Doubt != "":
+		reason = fmt.Sprintf("it lets %s use an SCC", grant.To)
 	}
-	return all
+	o := objection{grant: grant, Objection: result.Objection{
+		Check: result.CheckGrant, Subject: grant.Title(), Source: grant.Source, Effect: result.Failed, Terms: grant.Terms,
+		Message: excess(grant.Privilege, terms, reason), Settle: "grant a narrower SCC or role, such as nonroot-v2",
+		Fingerprint: digest(result.CheckGrant, grant.Kind, grant.Namespace, grant.Name, grant.To),
+	}}
+	if grant.Doubt != "" {
+		o.Check, o.Effect, o.Message = result.CheckUnknownGrant, result.Incomplete, reason+", and "+grant.Doubt
+		o.Settle = "scan the SCC, the Group or the filled-in manifest beside it, or judge against a --snapshot"
+		return []objection{o}
+	}
+	for i := range report.Results {
+		r := &report.Results[i]
+		if !grantsAll && r.Privilege.Rank() >= grant.Privilege.Rank() && result.AccountTitle(r.Namespace, r.Admission.ServiceAccount) == grant.To {
+			o.users = append(o.users, r)
+		}
+	}
+	return []objection{o}
 }
 
-// Fingerprint identifies a finding from one run to the next, wherever its lines have moved.
+// Fingerprint identifies a finding from one run to the next, wherever its lines have moved and however it is worded.
 func Fingerprint(r *result.Result, finding *result.Finding) string {
-	return digest(identity(r), cause(finding))
+	return digest(identity(r), finding.Container, finding.Field, cause(finding))
 }
 
 func identity(r *result.Result) string {
 	return strings.Join([]string{r.Kind, r.Namespace, r.Name, cmp.Or(r.Source.Via, r.Source.File)}, "\x00")
 }
 
-// cause is what a finding is about. Only a refusal goes by its words, which name
-// the refused value; those of start-up name a UID that differs between projects.
-func cause(finding *result.Finding) string {
-	if finding.Verdict == result.Rejected {
-		return strings.Join([]string{finding.Rule, finding.Field, finding.Message}, "\x00")
-	}
-	return strings.Join([]string{finding.Rule, finding.Container, cmp.Or(finding.Path, withoutIDs.ReplaceAllString(finding.Message, ""))}, "\x00")
-}
-
-// withoutIDs matches assigned UIDs, and the lines of files.
-var withoutIDs = regexp.MustCompile(`\b\d{10}\b|:\d+\b`)
+// cause is what a finding is about.
+func cause(finding *result.Finding) string { return finding.Rule + "\x00" + finding.Path }
 
 func digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))

@@ -1,10 +1,16 @@
 package gate
 
 import (
+	"cmp"
+	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gobwas/glob"
 
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -21,12 +27,17 @@ func inForce(waivers []result.Waiver, now time.Time) []result.Waiver {
 	return waivers
 }
 
+// scope is what a waiver allows.
+func scope(w result.Waiver) string {
+	return fmt.Sprintf("%q", []string{w.Workload, w.Image, w.Grant, w.File, w.Namespace, strings.Join(slices.Sorted(slices.Values(w.Rules)), ","), string(w.Privilege)})
+}
+
 // waive excuses the objection by the first waiver that covers it. An expired
 // waiver takes the baseline's excuse away too, or its date would mean nothing.
-func (o *objection) waive(waivers []result.Waiver) {
-	for i := range waivers {
-		switch waiver := &waivers[i]; {
-		case !covers(waiver, o):
+func (o *objection) waive(gate *result.Gate) {
+	for i := range gate.Waivers {
+		switch waiver := &gate.Waivers[i]; {
+		case waiver.Terms != gate.TermsAt(o.Terms).WaiversOf, !o.coveredBy(waiver):
 		case waiver.State == result.Expired:
 			o.InBaseline, o.lapse = false, " (its waiver expired on "+waiver.Expires+")"
 		default:
@@ -36,29 +47,32 @@ func (o *objection) waive(waivers []result.Waiver) {
 	}
 }
 
-func covers(waiver *result.Waiver, o *objection) bool {
-	allowed := slices.Contains(waiver.Rules, o.Check)
-	if o.privilege != "" {
-		allowed = o.privilege.Rank() <= waiver.Privilege.Rank()
-	}
+func (o *objection) coveredBy(w *result.Waiver) bool {
+	listsCheck := slices.Contains(w.Rules, o.Check)
 	switch {
-	case o.Check == result.CheckUnread, o.Check == result.CheckMistake:
-		return waiver.File != "" && matches(waiver.File, o.Source.File)
-	case o.grant != nil:
-		return allowed && waiver.Grant != "" && matchesObject(waiver.Grant, o.grant.Kind, o.grant.Name) && matches(waiver.Namespace, o.grant.Namespace)
+	case w.File != "":
+		return (o.unjudged != nil || o.Check == result.CheckMistake) && matches(w.File, o.Source.File)
+	case o.unjudged != nil:
+		kind, name, _ := strings.Cut(o.unjudged.Subject, "/")
+		return listsCheck && kind != "" && w.Image == "" && matchesObject(w.Workload+w.Grant, kind, name) && matches(w.Namespace, o.unjudged.Namespace)
+	case o.grant != nil && w.Grant != "":
+		return (o.grant.Privilege.Rank() <= w.Privilege.Rank() || listsCheck) && matchesObject(w.Grant, o.grant.Kind, o.grant.Name) && matches(w.Namespace, o.grant.Namespace)
+	case o.grant != nil: // a workload that may have the privilege may have the grant that gives it
+		return o.grant.Privilege.Rank() <= w.Privilege.Rank() && slices.ContainsFunc(o.users, func(r *result.Result) bool { return names(w, r, "") })
+	case o.demand != nil:
+		return o.demand.Privilege.Rank() <= w.Privilege.Rank() && names(w, o.result, "")
 	case o.result != nil:
-		return allowed && waiver.Workload+waiver.Image != "" && matchesObject(waiver.Workload, o.result.Kind, o.result.Name) &&
-			matches(waiver.Namespace, o.result.Namespace) && coversImages(waiver.Image, o)
+		return listsCheck && names(w, o.result, cmp.Or(o.finding, &result.Finding{}).Container)
 	}
 	return false
 }
 
-// coversImages asks that a pattern match every image that the objection may be about.
-func coversImages(pattern string, o *objection) bool {
-	return !slices.ContainsFunc(o.result.Containers, func(c result.Container) bool {
-		concerned := o.finding == nil || o.finding.Container == "" || o.finding.Container == c.Name
-		return concerned && !matches(pattern, c.Image)
-	})
+// names reports whether a waiver is for a workload. Its image must match that of the container, or of each if none is given.
+func names(w *result.Waiver, r *result.Result, container string) bool {
+	otherImage := func(c result.Container) bool {
+		return (container == "" || container == c.Name) && !matches(w.Image, c.Image)
+	}
+	return w.Workload+w.Image != "" && matchesObject(w.Workload, r.Kind, r.Name) && matches(w.Namespace, r.Namespace) && !slices.ContainsFunc(r.Containers, otherImage)
 }
 
 func matchesObject(pattern, kind, name string) bool {
@@ -71,6 +85,55 @@ func matches(pattern, text string) bool {
 	if !strings.Contains(pattern, "*") {
 		return pattern == "" || pattern == text
 	}
-	matched, _ := regexp.MatchString("^"+strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")+"$", text) // one that is not UTF-8 matches nothing
-	return matched
+	parts := strings.Split(pattern, "*")
+	for i := range parts {
+		parts[i] = glob.QuoteMeta(parts[i])
+	}
+	compiled, err := glob.Compile(strings.Join(parts, "*"))
+	return err == nil && compiled.Match(text)
+}
+
+// suggestWaiver returns an item for the config file's list of waivers that excuses the objection, or "" if none can.
+// It ends with the next quarter, so that the same input gives the same report for months.
+func (o *objection) suggestWaiver(gate *result.Gate, now time.Time) string {
+	var what string
+	switch {
+	case o.grant != nil && o.grant.Doubt != "":
+		what = object("grant", o.grant.Title(), o.grant.Namespace) + ", rules: [" + o.Check + "]"
+	case o.grant != nil:
+		what = object("grant", o.grant.Title(), o.grant.Namespace) + ", privilege: " + string(o.grant.Privilege)
+	case o.demand != nil:
+		what = object("workload", o.result.Kind+"/"+o.result.Name, o.result.Namespace) + ", privilege: " + string(o.result.Privilege)
+	case o.result != nil:
+		what = object("workload", o.result.Kind+"/"+o.result.Name, o.result.Namespace) + ", rules: [" + o.Check + "]"
+	case o.unjudged != nil && strings.Contains(o.unjudged.Subject, "/"):
+		what = object("workload", o.unjudged.Subject, o.unjudged.Namespace) + ", rules: [" + o.Check + "]"
+	case o.Source.File != "" && o.Check != result.CheckLoosened:
+		file := o.Source.File
+		if config := gate.TermsAt(gate.TermsAt(o.Terms).WaiversOf).Config; config != nil && !filepath.IsAbs(file) {
+			if relative, err := filepath.Rel(filepath.Dir(config.File), file); err == nil {
+				file = filepath.ToSlash(relative)
+			}
+		}
+		what = object("file", file, "")
+	default:
+		return ""
+	}
+	last := time.Date(now.Year(), (now.Month()-1)/3*3+7, 0, 0, 0, 0, 0, time.UTC)
+	return fmt.Sprintf("- {%s, reason: SAY WHY, expires: %s}", what, last.Format(time.DateOnly))
+}
+
+var plainYAML = regexp.MustCompile(`^[A-Za-z0-9/][\w./-]*$`)
+
+func object(key, name, namespace string) string {
+	quoted := func(text string) string {
+		if plainYAML.MatchString(text) {
+			return text
+		}
+		return strconv.Quote(text)
+	}
+	if namespace == "" {
+		return key + ": " + quoted(name)
+	}
+	return key + ": " + quoted(name) + ", namespace: " + quoted(namespace)
 }

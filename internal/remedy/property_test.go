@@ -54,7 +54,7 @@ func applied(t *testing.T, pod *facts.Pod, remedy result.Remedy) (*workload.Work
 	if custom := remedy.Grant.Custom; custom != nil {
 		documents = append(documents, custom.YAML)
 	}
-	read := source.Load([]string{"-"}, source.Options{Namespace: edited.Namespace, Stdin: strings.NewReader(strings.Join(documents, "---\n"))})
+	read := source.Load(t.Context(), []string{"-"}, source.Options{Namespace: edited.Namespace, Stdin: strings.NewReader(strings.Join(documents, "---\n"))})
 	if len(read.Problems) > 0 {
 		t.Fatalf("the grant cannot be read back: %v\n%s", read.Problems, documents)
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,13 +47,13 @@ func (s standing) status() result.Status {
 	return status
 }
 
-// word sums the standing up: "blocks", "not read", "waived", "in baseline" or "passes".
+// word sums the standing up: "blocks", "unsettled", "waived", "in baseline" or "passes".
 func (s standing) word() string {
 	switch status := s.status(); {
 	case status == result.Failed:
 		return "blocks"
 	case status == result.Incomplete:
-		return "not read"
+		return "unsettled"
 	case slices.ContainsFunc(s.objections, func(o *result.Objection) bool { return o.Waiver != nil }):
 		return "waived"
 	case len(s.objections) > 0:
@@ -94,7 +95,7 @@ func objectionText(o *result.Objection) string {
 // waiverScope words what a waiver covers: "host-access, privilege host for DaemonSet/agent in monitoring".
 func waiverScope(w *result.Waiver) string {
 	if w.File != "" {
-		return "problems in " + w.File
+		return "what is not judged in " + w.File
 	}
 	allowed := slices.Clone(w.Rules)
 	if w.Privilege != "" {
@@ -123,8 +124,11 @@ func waiverText(w *result.Waiver) string {
 // terms words what the gate asked, and what else shaped it, a sentence each.
 func terms(gate *result.Gate) []string {
 	var sentences []string
-	if config := gate.Config; config != nil && len(config.Flags) > 0 {
-		sentences = append(sentences, config.File+" sets "+strings.Join(config.Flags, " ")+".")
+	for i := range len(gate.MoreTerms) + 1 {
+		each := gate.TermsAt(i)
+		if config := each.Config; config != nil && (len(config.Flags) > 0 || i > 0) {
+			sentences = append(sentences, config.File+prefixed(" of ", each.Run)+" sets "+cmp.Or(strings.Join(config.Flags, " "), "no flag")+".")
+		}
 	}
 	if baseline := gate.Baseline; baseline != nil {
 		excused := 0
@@ -150,6 +154,9 @@ func limits(gate *result.Gate) string {
 	text := "on privilege above " + string(gate.MaxPrivilege)
 	if gate.FailOn != "" {
 		text = fmt.Sprintf("on the verdict %q or worse, and %s", gate.FailOn, text)
+	}
+	if len(gate.MoreTerms) > 0 {
+		text += ", except where a folder or a merged run has limits of its own"
 	}
 	return "The gate fails " + text + "."
 }
@@ -188,11 +195,6 @@ func (p *page) excuses(s standing) {
 
 // gateTerms prints all that made the gate milder than it looks.
 func (p *page) gateTerms(rest standing) {
-	for _, o := range rest.objections {
-		if o.Check == result.CheckGrant {
-			p.paragraph(p.paint(red, "GRANT")+"  ", plain, located(o.Source, objectionText(o))+prefixed("; ", excuse(rest.gate, o)))
-		}
-	}
 	for i := range rest.gate.Waivers {
 		waiver, with := &rest.gate.Waivers[i], plain
 		if waiver.State == result.Expired {

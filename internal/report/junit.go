@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ type junitSuites struct {
 	XMLName xml.Name `xml:"testsuites"`
 	junitTally
 	Suites []*junitSuite `xml:"testsuite"`
+	names  map[string]int
 }
 
 type junitTally struct {
@@ -49,7 +51,7 @@ type junitOutcome struct {
 // cases follow the gate: what fails it is a failure, what was not read is an
 // error, and what is excused is skipped.
 func writeJUnit(out io.Writer, report *result.Report, style Style) error {
-	all := junitSuites{junitTally: junitTally{Name: "sccfit"}}
+	all := junitSuites{junitTally: junitTally{Name: "sccfit"}, names: map[string]int{}}
 	each, rest := standings(report)
 	for i, title := range report.Titles() {
 		r := &report.Results[i]
@@ -59,7 +61,7 @@ func writeJUnit(out io.Writer, report *result.Report, style Style) error {
 
 	const gateSuite = "sccfit gate" // no namespace has a space
 	for _, o := range rest.objections {
-		all.add(newCase(gateSuite, o.Check+prefixed(" ", o.Subject), o.Source, standing{rest.gate, []*result.Objection{o}}, objectionText(o)))
+		all.add(newCase(gateSuite, o.Check+prefixed(" ", o.Subject), o.Source, standing{rest.gate, []*result.Objection{o}}, objectionText(o)+prefixed("; ", o.Settle)+prefixed("\n", o.Waive)))
 	}
 	for i := range rest.gate.Waivers {
 		waiver := &rest.gate.Waivers[i]
@@ -71,6 +73,7 @@ func writeJUnit(out io.Writer, report *result.Report, style Style) error {
 	for _, note := range report.Notes {
 		about = append(about, "note: "+located(note.Source, note.Message))
 	}
+	about = append(about, closingOf(report).Lines()...)
 	all.add(newCase(gateSuite, "terms", result.Source{}, standing{}, strings.Join(about, "\n")))
 	slices.SortFunc(all.Suites, func(a, b *junitSuite) int { return cmp.Compare(a.Name, b.Name) })
 
@@ -109,6 +112,10 @@ func (all *junitSuites) add(c junitCase) {
 	i := slices.IndexFunc(all.Suites, func(suite *junitSuite) bool { return suite.Name == c.Class })
 	if i < 0 {
 		i, all.Suites = len(all.Suites), append(all.Suites, &junitSuite{junitTally: junitTally{Name: c.Class}})
+	}
+	// GitLab keeps only one case of each name.
+	if all.names[c.Class+"\n"+c.Name]++; all.names[c.Class+"\n"+c.Name] > 1 {
+		c.Name = fmt.Sprintf("%s (%d)", c.Name, all.names[c.Class+"\n"+c.Name])
 	}
 	all.Suites[i].Cases = append(all.Suites[i].Cases, c)
 	all.Suites[i].count(c)

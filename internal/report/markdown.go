@@ -14,9 +14,9 @@ import (
 // The bytes that each part of a comment may take. Together, and with the
 // headings, they stay under the 65,536 characters that GitHub allows.
 const (
-	roomForList    = 3_500 // each of six
-	roomForTable   = 14_000
-	roomForDetails = 26_000
+	roomForList    = 3_000 // each of nine
+	roomForTable   = 13_000
+	roomForDetails = 23_000
 	longestSpan    = 400
 	longestDetails = 4_000
 )
@@ -54,14 +54,30 @@ func writeMarkdown(out io.Writer, report *result.Report, style Style) error {
 	if style.FixCommand != "" && slices.ContainsFunc(report.Results, func(r result.Result) bool { return len(r.Remedies) > 0 }) {
 		page.WriteString("\nSee the fixes as a diff: " + span(style.FixCommand) + "\n")
 	}
+	page.WriteString(markdownClosing(closingOf(report)))
 	_, err := io.WriteString(out, page.String())
 	return err
+}
+
+func markdownClosing(c closing) string {
+	var stops, waivers []string
+	for _, s := range c.Stops {
+		stops = append(stops, s.String())
+	}
+	for _, file := range c.Waivers() {
+		waivers = append(waivers, file.Lines...)
+	}
+	text := bullets("Left out", c.LeftOut) + "\n**" + c.Headline + "**\n" + bullets("", stops)
+	if len(waivers) > 0 {
+		text += "\n<details><summary>Waivers, to accept one on the record</summary>\n" + bullets("", waivers) + "\n</details>\n"
+	}
+	return text
 }
 
 func markdownLists(report *result.Report, rest standing) string {
 	var others, waivers, notes, layers []string
 	for _, o := range rest.objections {
-		if o.Subject != "" {
+		if o.Subject != "" && (!o.Stands() || o.Effect == result.Failed) {
 			others = append(others, objectionText(o)+prefixed("; ", excuse(rest.gate, o)))
 		}
 	}
@@ -105,7 +121,7 @@ func tally(report *result.Report) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, verdict))
 		}
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, ", ") + readiness(report)
 }
 
 func markdownRow(r *result.Result, title string, s standing) string {

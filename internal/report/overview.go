@@ -14,8 +14,10 @@ import (
 type overview struct {
 	*result.Report
 	Style
-	Gate    *result.Gate
-	Against string
+	Gate      *result.Gate
+	Against   string
+	Closing   closing
+	Readiness string
 
 	Workloads  []*workloadView
 	Verdicts   []share
@@ -61,7 +63,8 @@ type groups map[string]*group
 
 func newOverview(report *result.Report, style Style) *overview {
 	each, rest := standings(report)
-	o := &overview{Report: report, Style: style, Gate: rest.gate, Against: Against(report), Others: rest.objections}
+	o := &overview{Report: report, Style: style, Gate: rest.gate, Against: Against(report), Closing: closingOf(report), Readiness: readiness(report)}
+	o.Others = slices.DeleteFunc(rest.objections, func(o *result.Objection) bool { return o.Stands() && o.Effect == result.Incomplete })
 	causes, images, totals := groups{}, groups{}, map[effort]int{}
 	for i, title := range report.Titles() {
 		r := &report.Results[i]

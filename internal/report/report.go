@@ -18,6 +18,7 @@ type Format struct {
 // Formats lists them, the default first.
 var Formats = []Format{
 	{"text", writeText}, {"json", writeJSON}, {"sarif", writeSARIF}, {"junit", writeJUnit}, {"markdown", writeMarkdown}, {"html", writeHTML},
+	{"github", writeGitHub}, {"gitlab", writeGitLab},
 }
 
 // FindFormat returns the format of that name.

@@ -56,7 +56,7 @@ type sarifResult struct {
 		Line string `json:"primaryLocationLineHash"`
 	} `json:"partialFingerprints"`
 	BaselineState string             `json:"baselineState,omitempty"`
-	Suppressions  []sarifSuppression `json:"suppressions,omitempty"`
+	Suppressions  []sarifSuppression `json:"suppressions"`
 	Properties    *sarifWorkload     `json:"properties,omitempty"`
 }
 
@@ -83,6 +83,7 @@ type sarifSummary struct {
 	Against   string          `json:"judgedAgainst"`
 	Workloads []sarifWorkload `json:"workloads"`
 	Waivers   []result.Waiver `json:"waivers,omitempty"`
+	Coverage  result.Coverage `json:"coverage"`
 }
 
 type sarifWorkload struct {

@@ -39,6 +39,7 @@ func Read(in io.Reader) (*result.Report, error) {
 	if err := json.Unmarshal(data, report); err != nil {
 		return nil, fmt.Errorf("damaged: %w", err)
 	}
+	report.Migrate()
 	return report, checkSaved(report)
 }
 
@@ -55,6 +56,11 @@ func checkSaved(report *result.Report) error {
 			return fmt.Errorf("%s has the verdict %q, basis %q and privilege %q, and this sccfit does not know all three", r.Title(), r.Verdict, r.Basis, r.Privilege)
 		}
 	}
+	if slices.ContainsFunc(gateOf(report).Objections, func(o result.Objection) bool {
+		return o.Result != nil && (*o.Result < 0 || *o.Result >= len(report.Results))
+	}) {
+		return errors.New("damaged: an objection is about a result that is not there")
+	}
 	return nil
 }
 
@@ -70,9 +76,13 @@ func Merge(parts []Saved) (*result.Report, error) {
 		merged.Results = addResults(merged.Results, part.Results)
 		merged.Problems = union(merged.Problems, part.Problems)
 		merged.Notes = union(merged.Notes, part.Notes)
-		merged.Grants = union(merged.Grants, part.Grants)
+		merged.Grants = append(merged.Grants, part.Grants...)
+		known := merged.Coverage.NotJudged
+		merged.Coverage.Add(part.Coverage)
+		merged.Coverage.NotJudged = union(known, part.Coverage.NotJudged)
 	}
 	slices.SortStableFunc(merged.Grants, result.CompareGrants)
+	merged.Grants = slices.CompactFunc(merged.Grants, func(a, b result.ShippedGrant) bool { return reflect.DeepEqual(a, b) })
 	merged.Sort()
 	if slices.ContainsFunc(parts, isShard) {
 		merged.SortRemarks()

@@ -19,13 +19,15 @@ func writeText(out io.Writer, report *result.Report, style Style) error {
 		p.excuses(each[i])
 		p.line()
 	}
-	for _, problem := range report.Problems {
-		p.paragraph(p.paint(purple, strings.ToUpper(ProblemLabel(problem)))+"  ", plain, located(problem.Source, problem.Message))
+	for _, o := range rest.objections {
+		if why := excuse(rest.gate, o); o.Check != result.CheckEmpty && (why != "" || o.Effect == result.Failed) {
+			p.tagged(p.paint(purple, "gate")+"  ", plain, located(o.Source, strings.TrimPrefix(objectionText(o), o.Source.String()+": "))+prefixed("; ", why), o.Check)
+		}
 	}
 	for _, note := range report.Notes {
 		p.paragraph(p.paint(faint, "note")+"  ", plain, located(note.Source, note.Message))
 	}
-	if len(report.Problems)+len(report.Notes) > 0 {
+	if len(rest.objections)+len(report.Notes) > 0 {
 		p.line()
 	}
 	p.gateTerms(rest)
@@ -137,30 +139,12 @@ func (p *page) summary(report *result.Report) {
 			tally = append(tally, p.paint(verdictInk[verdict], fmt.Sprintf("%d %s", n, verdict)))
 		}
 	}
-	p.line(p.paint(bold, Count(len(report.Results), noun(report))), prefixed(": ", strings.Join(tally, ", ")))
+	p.line(p.paint(bold, Count(len(report.Results), noun(report))), prefixed(": ", strings.Join(tally, ", ")), readiness(report))
 	p.paragraph("", plain, "Judged against "+Against(report)+".")
-	if report.Gate != nil {
-		p.gate(report.Gate)
-	}
 	if p.FixCommand != "" && slices.ContainsFunc(report.Results, func(r result.Result) bool { return len(r.Remedies) > 0 }) {
 		p.line("See the fixes as a diff: ", p.paint(cyan, p.FixCommand))
 	}
-}
-
-func (p *page) gate(gate *result.Gate) {
-	const shown = 5
-	switch gate.Status {
-	case result.Passed:
-		p.line("The gate ", p.paint(green, "passed"), ".")
-	case result.Failed:
-		p.line("The gate ", p.paint(red, "failed"), ":")
-	case result.Incomplete:
-		p.line("The gate is ", p.paint(purple, "incomplete"), ": nothing failed, but it cannot vouch for everything:")
-	}
-	for _, reason := range gate.Reasons[:min(shown, len(gate.Reasons))] {
-		p.paragraph("  ", plain, reason)
-	}
-	if more := len(gate.Reasons) - shown; more > 0 {
-		p.line(fmt.Sprintf("  and %d more", more))
+	if report.Gate != nil {
+		p.closing(report)
 	}
 }

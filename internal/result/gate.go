@@ -1,21 +1,40 @@
 package result
 
-import (
-	"cmp"
-	"fmt"
-)
-
 // Gate is whether a run passes, and why.
 type Gate struct {
-	Status       Status    `json:"status"`
-	FailOn       Verdict   `json:"failOn,omitempty"` // absent if no verdict fails the gate
-	MaxPrivilege Privilege `json:"maxPrivilege"`
-	Reasons      []string  `json:"reasons,omitempty"` // the objections that decide the status, in brief
+	Status Status `json:"status"`
+	Terms
+	MoreTerms []Terms  `json:"moreTerms,omitempty"` // of folders with a config file of their own, and of merged runs
+	Reasons   []string `json:"reasons,omitempty"`   // the objections that decide the status, in brief
 
 	Objections []Objection `json:"objections,omitempty"` // the excused ones too
 	Waivers    []Waiver    `json:"waivers,omitempty"`
 	Baseline   *Baseline   `json:"baseline,omitempty"`
-	Config     *Config     `json:"config,omitempty"`
+}
+
+// Terms are what the gate asks of one part of a report.
+type Terms struct {
+	FailOn       Verdict   `json:"failOn,omitempty"` // absent if no verdict fails the gate
+	MaxPrivilege Privilege `json:"maxPrivilege"`
+	Config       *Config   `json:"config,omitempty"`
+	Settings     []Setting `json:"settings,omitempty"`
+	WaiversOf    int       `json:"waiversOf,omitempty"` // the terms whose waivers hold here
+	Run          string    `json:"run,omitempty"`       // the saved report that they come from, in a merger
+}
+
+// Setting is a flag that bears on what is judged, for a later run to compare with.
+type Setting struct {
+	Name  string `json:"name"`
+	Value string `json:"value,omitempty"` // a digest, for a list; absent for a switch
+	Typed bool   `json:"typed,omitempty"` // it was on the command line, and not in a config file
+}
+
+// TermsAt returns the terms that a "terms" field refers to: the gate's own for 0, and for 1 the first of MoreTerms.
+func (g *Gate) TermsAt(index int) *Terms {
+	if index < 1 || index > len(g.MoreTerms) {
+		return &g.Terms
+	}
+	return &g.MoreTerms[index-1]
 }
 
 // Status is the outcome of the gate.
@@ -25,7 +44,7 @@ type Status string
 const (
 	Passed     Status = "passed"
 	Failed     Status = "failed"
-	Incomplete Status = "incomplete" // nothing failed, but something was not read, or has a mistake
+	Incomplete Status = "incomplete" // nothing failed, but something was not judged, is at risk, or has a mistake
 )
 
 // The gate's own checks. Every other objection is a finding, and goes by its rule.
@@ -37,6 +56,12 @@ const (
 	CheckMistake   = "mistake"        // a Problem that is a Mistake
 	CheckEmpty     = "nothing-judged" // there is no result at all
 	CheckLoosened  = "loosened-gate"  // the config file asks less than the baseline's run did
+
+	CheckUnrendered   = "not-rendered"     // something deploys manifests that were not seen
+	CheckOperatorPods = "operator-pods"    // an operator makes its pods, or may
+	CheckSidecar      = "injected-sidecar" // a webhook adds containers
+	CheckUnknownGrant = "unknown-grant"    // a ShippedGrant with a Doubt
+	CheckDefinedTwice = "defined-twice"    // two objects of one name grant differently
 )
 
 // RuleDerivedImage has no verdict, and yet leaves the gate incomplete: what was judged is not what would be deployed.
@@ -48,7 +73,10 @@ type Objection struct {
 	Subject string `json:"subject,omitempty"` // a workload, a grant or a file
 	Message string `json:"message"`
 	Source  Source `json:"source,omitzero"`
-	Effect  Status `json:"effect"` // what it makes of the gate, unless it is excused
+	Effect  Status `json:"effect"`           // what it makes of the gate, unless it is excused
+	Settle  string `json:"settle,omitempty"` // what to do about it
+	Waive   string `json:"waive,omitempty"`  // an item for a config file's waivers that would excuse it
+	Terms   int    `json:"terms,omitempty"`  // see Gate.TermsAt
 
 	Result  *int `json:"result,omitempty"`  // an index into the report's results
 	Finding *int `json:"finding,omitempty"` // an index into that result's findings
@@ -67,7 +95,7 @@ type Waiver struct {
 	Workload  string `json:"workload,omitempty"` // KIND/NAME
 	Image     string `json:"image,omitempty"`
 	Grant     string `json:"grant,omitempty"` // KIND/NAME of a binding or an SCC
-	File      string `json:"file,omitempty"`  // one that cannot be read, or has a mistake
+	File      string `json:"file,omitempty"`  // one that is not judged, or has a mistake
 	Namespace string `json:"namespace,omitempty"`
 
 	Rules     []string  `json:"rules,omitempty"`
@@ -77,6 +105,7 @@ type Waiver struct {
 	Expires string `json:"expires"` // its last day in UTC, as YYYY-MM-DD
 	Source  Source `json:"source,omitzero"`
 
+	Terms int         `json:"terms,omitempty"` // see Gate.TermsAt
 	State WaiverState `json:"state"`
 	New   bool        `json:"new,omitempty"` // the baseline's run did not have it
 }
@@ -101,35 +130,4 @@ type Baseline struct {
 type Config struct {
 	File  string   `json:"file"`
 	Flags []string `json:"flags,omitempty"` // those that it set; lists are named without their values
-}
-
-// Demand is one thing that takes a pod above restricted.
-type Demand struct {
-	Privilege Privilege `json:"privilege"`
-	Reason    string    `json:"reason"`
-}
-
-// ShippedGrant is an SCC above restricted that the scanned files let service accounts use.
-type ShippedGrant struct {
-	Kind      string `json:"kind"` // of what grants it: a binding, or the SCC itself
-	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name"`
-	Source    Source `json:"source,omitzero"`
-
-	To        string    `json:"to"`  // "ServiceAccount shop/web", or a group that holds service accounts
-	SCC       string    `json:"scc"` // the most privileged of those that it grants
-	Privilege Privilege `json:"privilege"`
-}
-
-// Title gives "RoleBinding/web-anyuid".
-func (g *ShippedGrant) Title() string { return g.Kind + "/" + g.Name }
-
-// AccountTitle is how a ShippedGrant names a service account.
-func AccountTitle(namespace, name string) string {
-	return fmt.Sprintf("ServiceAccount %s/%s", namespace, name)
-}
-
-// CompareGrants orders grants by name.
-func CompareGrants(a, b ShippedGrant) int {
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.To, b.To))
 }

@@ -23,6 +23,7 @@ type Result struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	Source    Source `json:"source"`
+	Terms     int    `json:"terms,omitempty"` // see Gate.TermsAt
 	// Published is set for an image in a pre-flight check.
 	Published *Published `json:"published,omitempty"`
 

@@ -14,7 +14,7 @@ import (
 // ForImages loads only a project's policy, for judging images one by one with Alone.
 func ForImages(ctx context.Context, config Config) (*Scan, error) {
 	// One bare image, which is never read, stands for all that will come.
-	config.Targets, config.Builds, config.NoImages = []string{"docker://image"}, Builds{}, false
+	config.Targets, config.Builds, config.NoImages, config.Folders = []string{"docker://image"}, Builds{}, false, nil
 	return Load(ctx, config)
 }
 

@@ -3,6 +3,7 @@ package scan
 import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/remedy"
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -35,6 +36,16 @@ type Config struct {
 	Builds   Builds
 
 	Remedies remedy.Options
+
+	Folders []Folder
+	Notes   []result.Note // on how the configuration came about, for the report
+}
+
+// Folder is a directory whose config file says how what is under it is judged. The
+// first Folder's workloads have Terms 1, and so on.
+type Folder struct {
+	Dir    string
+	Config Config
 }
 
 // Builds says which images come from Dockerfiles, and how those are built.

@@ -21,9 +21,11 @@ import (
 )
 
 // Refs lists the images that the workloads name, each once, sorted.
-func (s *Scan) Refs() []string {
+func (s *Scan) Refs() []string { return refsOf(s.Inventory.Workloads) }
+
+func refsOf(workloads []*workload.Workload) []string {
 	var refs []string
-	for _, w := range s.Inventory.Workloads {
+	for _, w := range workloads {
 		for _, c := range facts.Containers(&w.Template.Spec) {
 			refs = append(refs, c.Image)
 		}
@@ -32,65 +34,90 @@ func (s *Scan) Refs() []string {
 	return slices.Compact(refs)
 }
 
-// linkImages settles where each image comes from. A Dockerfile that builds none
-// of the workloads' images is judged on its own.
+func (s *Scan) workloadsAt(terms int) []*workload.Workload {
+	return slices.DeleteFunc(slices.Clone(s.Inventory.Workloads), func(w *workload.Workload) bool { return w.Terms != terms })
+}
+
+// linkImages settles where each image comes from, under each config file.
 func (s *Scan) linkImages() error {
-	builds, err := s.builds()
-	if err != nil {
-		return err
+	store := &ImageStore{sets: map[imageSetKey]*imageSet{}, byRef: map[string][]*imageSet{}}
+	for terms := range len(s.folders) + 1 {
+		config := &s.at(terms).Config
+		set, err := s.linkBuilds(terms)
+		if err == nil && !config.NoImages {
+			s.Images = store
+			if set.reader, err = imagescan.NewReader(config.Reader); err == nil {
+				err = store.add(set, terms, s.workloadsAt(terms))
+			}
+		}
+		if err != nil {
+			return err
+		}
 	}
-	library := &Library{sources: s.Config.Sources, entries: map[string]*entry{}, pulls: s.pulls}
+	return nil
+}
+
+// linkBuilds ties images to their Dockerfiles. One that builds none of the workloads' images is judged on its own.
+func (s *Scan) linkBuilds(terms int) (*imageSet, error) {
+	config := &s.at(terms).Config
+	builds, err := s.builds(terms)
+	if err != nil {
+		return nil, err
+	}
+	set := &imageSet{sources: config.Sources, entries: map[string]*entry{}, derived: map[string]bool{}, pulls: s.pulls}
 	refs := s.Refs()
 	var derived []linkedBuild
 	for _, build := range builds {
 		dockerfile := imagescan.Dockerfile{
-			Path: build.Dockerfile, Text: build.Inline, Target: s.Config.Builds.Target,
-			Context: cmp.Or(build.Context, filepath.Dir(build.Dockerfile)), Args: overlay(build.Args, s.Config.Builds.Args),
+			Path: build.Dockerfile, Text: build.Inline, Target: config.Builds.Target,
+			Context: cmp.Or(build.Context, filepath.Dir(build.Dockerfile)), Args: overlay(build.Args, config.Builds.Args),
 			From: build.From, NoContext: build.Inline != nil && build.Context == "",
 		}
-		used := false
-		if build.Replaces != "" && !slices.Contains(s.Config.Targets, build.Dockerfile) {
+		used, isTarget := false, slices.Contains(s.Config.Targets, build.Dockerfile)
+		if build.Replaces != "" && !isTarget {
 			derived = append(derived, linkedBuild{ref: build.Replaces, dockerfile: dockerfile})
 			continue
 		}
 		for _, ref := range build.Images {
-			library.builds = append(library.builds, linkedBuild{ref: ref, dockerfile: dockerfile})
+			set.builds = append(set.builds, linkedBuild{ref: ref, dockerfile: dockerfile})
 			used = used || slices.ContainsFunc(refs, func(named string) bool { return covers(ref, named) })
 		}
-		if !used && (!s.Config.NoImages || slices.Contains(s.Config.Targets, build.Dockerfile)) {
-			source := result.Source{File: filepath.ToSlash(build.Dockerfile), Line: 1 + len(build.Inline) - len(bytes.TrimLeft(build.Inline, "\n"))}
-			name := source.File
-			for n := 2; slices.ContainsFunc(library.builds, func(other linkedBuild) bool { return other.ref == name }); n++ {
-				name = fmt.Sprintf("%s#%d", source.File, n) // several BuildConfigs hold, or build, this file
+		switch {
+		case used, build.Terms != terms:
+		case config.NoImages && !isTarget:
+			s.Inventory.Coverage.PassOver(result.UnreadDockerfile, filepath.ToSlash(build.Dockerfile))
+		default:
+			at := result.Source{File: filepath.ToSlash(build.Dockerfile), Line: 1 + len(build.Inline) - len(bytes.TrimLeft(build.Inline, "\n"))}
+			name := at.File
+			for n := 2; slices.ContainsFunc(set.builds, func(other linkedBuild) bool { return other.ref == name }); n++ {
+				name = fmt.Sprintf("%s#%d", at.File, n) // several BuildConfigs hold, or build, this file
 			}
-			library.builds = append(library.builds, linkedBuild{ref: name, dockerfile: dockerfile, bare: true})
-			s.addBare(result.KindDockerfile, name, source)
+			set.builds = append(set.builds, linkedBuild{ref: name, dockerfile: dockerfile, bare: true})
+			s.addBare(result.KindDockerfile, name, at, terms)
 		}
 	}
-	if s.Config.NoImages {
-		return nil
-	}
-	library.derived = map[string]bool{}
 	for _, build := range derived {
-		if library.buildOf(build.ref) < 0 {
-			library.builds, library.derived[build.ref] = append(library.builds, build), true
+		if set.buildOf(build.ref) < 0 {
+			set.builds, set.derived[build.ref] = append(set.builds, build), true
 		}
 	}
-	s.Images = library
-	library.reader, err = imagescan.NewReader(s.Config.Reader)
-	return err
+	return set, nil
 }
 
 // builds returns the Dockerfiles named by flags, then the others that were found.
-func (s *Scan) builds() ([]source.Build, error) {
+func (s *Scan) builds(terms int) ([]source.Build, error) {
+	config := &s.at(terms).Config
 	var named []source.Build
-	for _, link := range s.Config.Builds.Dockerfiles {
+	for _, link := range config.Builds.Dockerfiles {
 		if _, err := os.Stat(link.To); err != nil {
 			return nil, fmt.Errorf("--dockerfile: %w", err)
 		}
-		build := source.Build{Dockerfile: link.To, Context: s.Config.Builds.Context, Images: []string{link.Ref}}
+		build := source.Build{Dockerfile: link.To, Context: config.Builds.Context, Images: []string{link.Ref}}
+		if !slices.Contains(s.Config.Builds.Dockerfiles, link) { // the folder's own
+			build.Terms = terms
+		}
 		if link.Ref == "" {
-			if build.Images = s.Refs(); len(build.Images) > 1 {
+			if build.Images = refsOf(s.workloadsAt(terms)); len(build.Images) > 1 {
 				return nil, fmt.Errorf("--dockerfile %s: say which image it builds, as in --dockerfile %s=%[1]s", link.To, build.Images[0])
 			}
 		}
@@ -98,11 +125,11 @@ func (s *Scan) builds() ([]source.Build, error) {
 	}
 	builds := named
 	for _, found := range s.Inventory.Builds {
-		if slices.ContainsFunc(named, func(build source.Build) bool { return sameFile(build.Dockerfile, found.Dockerfile) }) {
+		if found.Terms != terms || slices.ContainsFunc(named, func(build source.Build) bool { return sameFile(build.Dockerfile, found.Dockerfile) }) {
 			continue
 		}
 		if slices.Contains(s.Config.Targets, found.Dockerfile) {
-			found.Context = cmp.Or(s.Config.Builds.Context, found.Context)
+			found.Context = cmp.Or(config.Builds.Context, found.Context)
 		}
 		builds = append(builds, found)
 	}
@@ -123,8 +150,10 @@ func overlay(base, over map[string]string) map[string]string {
 }
 
 // addBare adds a one-container pod that stands in for an image or a Dockerfile.
-func (s *Scan) addBare(kind, name string, at result.Source) {
-	s.Inventory.Workloads = append(s.Inventory.Workloads, Bare(kind, name, cmp.Or(s.Config.Files.Namespace, DefaultNamespace), at))
+func (s *Scan) addBare(kind, name string, at result.Source, terms int) {
+	bare := Bare(kind, name, cmp.Or(s.at(terms).Config.Files.Namespace, DefaultNamespace), at)
+	bare.Terms = terms
+	s.Inventory.Workloads = append(s.Inventory.Workloads, bare)
 }
 
 // Bare returns the pod, with no security context, as which an image or a Dockerfile is judged.

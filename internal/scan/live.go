@@ -47,7 +47,7 @@ func (c Config) ReadsProject() bool {
 
 // InProject returns the configuration that scans another project of the same cluster.
 func (c Config) InProject(name string) Config {
-	c.Targets, c.Builds.Dockerfiles, c.Files.Namespace, c.Cluster.AllNamespaces = nil, nil, name, false
+	c.Targets, c.Builds.Dockerfiles, c.Folders, c.Files.Namespace, c.Cluster.AllNamespaces = nil, nil, nil, name, false
 	return c
 }
 
@@ -92,13 +92,8 @@ func (s *Scan) open(ctx context.Context, targets targets) (err error) {
 	if err := config.checkSources(targets); err != nil {
 		return err
 	}
-	s.Platform = builtIn(*config)
-	if config.Snapshot != "" {
-		saved, err := cluster.ReadSnapshot(config.Snapshot, config.Release)
-		if err != nil {
-			return fmt.Errorf("--snapshot: %w", err)
-		}
-		s.Platform.adopt(saved)
+	if s.Platform, err = offlinePlatform(*config); err != nil {
+		return err
 	}
 	if !config.ReadsProject() && len(targets.live) == 0 && !config.Cluster.Live {
 		return nil
@@ -189,8 +184,7 @@ func (s *Scan) readWorkloads(ctx context.Context, named []string) (*cluster.Work
 	if !s.client.HasSCCs() && found.Move(metav1.NamespaceDefault, newHome) {
 		s.note("OpenShift's default namespace skips SCCs and is not for applications, so the workloads of default are judged in a project named %s", newHome)
 	}
-	found.Merge(s.Inventory) // the files are laid over the cluster
-	if s.Inventory = found.Inventory; len(found.Workloads) == 0 && !s.Config.Cluster.AllNamespaces {
+	if s.Inventory.LayOver(found.Inventory); len(s.Inventory.Workloads) == 0 && !s.Config.Cluster.AllNamespaces {
 		s.note("no workload was found in the project %s of %s", s.Config.Files.Namespace, s.client.Name)
 	}
 	return found, nil
@@ -207,12 +201,20 @@ func (s *Scan) chooseScope(ctx context.Context) (err error) {
 		return fmt.Errorf("-A: %w", err)
 	}
 	if !s.scope.All {
-		s.note("you may not list namespaces, so -A covers only the projects that you can see")
+		s.Inventory.Problems = append(s.Inventory.Problems, result.Problem{
+			Message: "you may not list namespaces, so -A covers only the projects that you can see; name each with -n",
+		})
 	}
-	visible := len(s.scope.Names)
-	if s.scope.Names = slices.DeleteFunc(s.scope.Names, cluster.IsPlatform); len(s.scope.Names) < visible {
-		s.note("-A leaves out the platform's own openshift-* and kube-* namespaces (%d); name one with -n to judge it", visible-len(s.scope.Names))
+	isOwn := workload.IsKubernetesOwn
+	if s.client.HasSCCs() {
+		isOwn = workload.IsPlatformOwn
 	}
+	s.scope.Names = slices.DeleteFunc(s.scope.Names, func(name string) bool {
+		if isOwn(name) {
+			s.Inventory.Coverage.PassOver(result.PlatformNamespace, name)
+		}
+		return isOwn(name)
+	})
 	return nil
 }
 

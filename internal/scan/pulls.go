@@ -54,8 +54,8 @@ func (p *pulls) read(ctx context.Context, reader *imagescan.Reader, ref string) 
 
 // otherVersions returns the digests that run under a name, besides the one that is
 // kept under it. There are none where the user has said what the name stands for.
-func (l *Library) otherVersions(ref string) []string {
-	if l.pulls == nil || len(l.pulls.versions[ref]) < 2 || l.Source(ref) != ref || l.buildOf(ref) >= 0 {
+func (l *imageSet) otherVersions(ref string) []string {
+	if l.pulls == nil || len(l.pulls.versions[ref]) < 2 || l.source(ref) != ref || l.buildOf(ref) >= 0 {
 		return nil
 	}
 	return l.pulls.versions[ref][1:]

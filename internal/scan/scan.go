@@ -5,10 +5,12 @@ package scan
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/cluster"
+	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
@@ -21,11 +23,13 @@ type Scan struct {
 	Config    Config
 	Inventory *source.Inventory
 	Platform  Platform
-	Images    *Library // nil if images are left out
+	Images    *ImageStore // nil if images are left out
 	Subjects  []Subject
 	Supposed  []WhatIf // see Suppose
 
 	live
+	folders []*Scan // each with just the Config and the Platform of one Folder
+	scopes  []*source.Scope
 }
 
 // Load reads the targets' manifests, and the cluster if it has a part. Images wait for ReadImages.
@@ -38,21 +42,19 @@ func Load(ctx context.Context, config Config) (*Scan, error) {
 	if err := s.open(ctx, targets); err != nil {
 		return nil, err
 	}
-	files := s.Config.Files
-	files.Namespace, files.OpenShift = cmp.Or(files.Namespace, DefaultNamespace), s.Platform.Release.String()
-	// Reading may wait on standard input or a chart, and Ctrl-C must not.
-	loaded := make(chan *source.Inventory, 1)
-	go func() { loaded <- source.Load(targets.paths, files) }()
-	select {
-	case s.Inventory = <-loaded:
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := s.openFolders(); err != nil {
+		return nil, err
 	}
+	s.Inventory = source.Load(ctx, targets.paths, s.fileOptions())
+	if err := guard.Interrupted(ctx); err != nil {
+		return nil, err
+	}
+	s.Inventory.Notes = append(slices.Clone(config.Notes), s.Inventory.Notes...)
 	if err := s.readCluster(ctx, targets); err != nil {
 		return nil, err
 	}
 	for _, image := range targets.images {
-		s.addBare(result.KindImage, image, result.Source{})
+		s.addBare(result.KindImage, image, result.Source{}, 0)
 	}
 	if err := s.linkImages(); err != nil {
 		return nil, err
@@ -60,25 +62,68 @@ func Load(ctx context.Context, config Config) (*Scan, error) {
 	return s, s.bind()
 }
 
+// openFolders gives each Folder its platform, unless a cluster's holds for all.
+func (s *Scan) openFolders() (err error) {
+	for _, folder := range s.Config.Folders {
+		part := &Scan{Config: folder.Config}
+		part.Config.Files.Namespace = cmp.Or(part.Config.Files.Namespace, s.Config.Files.Namespace)
+		part.Config.Reader.Progress = s.Config.Reader.Progress
+		if part.Platform, err = offlinePlatform(part.Config); err != nil {
+			return err
+		}
+		if s.livePolicy {
+			part.Platform = s.Platform
+		}
+		s.folders = append(s.folders, part)
+	}
+	return nil
+}
+
+// at returns the scan whose Config and Platform govern what has those Terms.
+func (s *Scan) at(terms int) *Scan {
+	if terms == 0 {
+		return s
+	}
+	return s.folders[terms-1]
+}
+
+func (s *Scan) fileOptions() source.Options {
+	files := s.Config.Files
+	files.Namespace, files.OpenShift = cmp.Or(files.Namespace, DefaultNamespace), s.Platform.Release.String()
+	for i, part := range s.folders {
+		files.Folders = append(files.Folders, source.Folder{Dir: s.Config.Folders[i].Dir, Options: part.fileOptions()})
+	}
+	return files
+}
+
 // bind gives each workload its world.
 func (s *Scan) bind() error {
-	base, secrets := s.Platform.policy(), s.Config.secrets()
-	s.Subjects = nil
-	for _, scope := range s.Inventory.Scopes() {
-		world := facts.World{Policy: base.With(scope.Policy), ReleaseAssumed: s.Platform.ReleaseAssumed, Scope: &scope.Scope}
-		world.Hidden, world.FromUIDRange = s.Platform.Hidden, s.Config.FromUIDRange
-		scope.Storage.Append(s.Platform.Storage)
-		if s.Images != nil {
-			world.Images, world.Derived = s.Images.ofContainer, s.Images.derived
+	bases := map[int]*scc.Policy{}
+	s.Subjects, s.scopes = nil, s.Inventory.Scopes()
+	for _, scope := range s.scopes {
+		if len(scope.Workloads) == 0 {
+			continue
 		}
-		workloads := scope.Workloads
-		if s.Config.SCC != "" {
+		config, platform := &s.at(scope.Terms).Config, &s.at(scope.Terms).Platform
+		if bases[scope.Terms] == nil {
+			bases[scope.Terms] = platform.policy()
+		}
+		world := facts.World{
+			Policy: bases[scope.Terms].With(scope.Policy), Scope: &scope.Scope, Hidden: platform.Hidden, FromUIDRange: config.FromUIDRange,
+			ReleaseAssumed: platform.ReleaseAssumed, BuiltInPolicy: platform.Source == result.DefaultPolicy, RangeGiven: config.UIDRange != scc.Range{},
+		}
+		scope.Storage.Append(platform.Storage)
+		if !config.NoImages {
+			world.Images, world.Derived = s.Images.ofContainer, s.Images.sets[imageSetKey{terms: scope.Terms}].derived
+		}
+		workloads, secrets := scope.Workloads, config.secrets()
+		if config.SCC != "" {
 			var err error
-			if world.Policy, workloads, err = supposeGranted(s.Config.SCC, world.Policy, workloads); err != nil {
+			if world.Policy, workloads, err = supposeGranted(config.SCC, world.Policy, workloads); err != nil {
 				return err
 			}
 		}
-		planner := remedy.NewPlanner(slices.Concat(workloads, s.neighbours), s.Config.Remedies)
+		planner := remedy.NewPlanner(slices.Concat(workloads, s.neighbours), config.Remedies)
 		for _, w := range workloads {
 			s.Subjects = append(s.Subjects, Subject{Workload: w, World: world, planner: planner, scope: scope, secrets: secretsOf(w, secrets)})
 		}
@@ -93,8 +138,11 @@ func (s *Scan) Report(results []result.Result) *result.Report {
 		SchemaVersion: result.SchemaVersion, Results: results, Problems: s.Inventory.Problems, Notes: s.Inventory.Notes,
 		Policy: result.Policy{Source: s.Platform.Source, Release: s.Platform.Release.String(), ReleaseAssumed: s.Platform.ReleaseAssumed},
 	}
-	report.Notes = slices.Concat(s.suppositions(), report.Notes, s.loans())
-	report.Grants = s.shippedGrants()
+	grants, twice := s.shippedGrants()
+	report.Notes = slices.Concat(s.suppositions(), report.Notes, s.sharedPolicies(), twice.notes)
+	report.Grants, report.Coverage = grants, s.Coverage()
+	report.Coverage.NotJudged = append(report.Coverage.NotJudged, twice.stops...)
+	report.CoverProblems()
 	report.Sort()
 	return report
 }
@@ -110,6 +158,19 @@ type Platform struct {
 	Storage        workload.Storage
 	Hidden         facts.Hidden
 	cluster.Coverage
+}
+
+// offlinePlatform is a snapshot's, or else a release's defaults.
+func offlinePlatform(config Config) (Platform, error) {
+	platform := builtIn(config)
+	if config.Snapshot != "" {
+		saved, err := cluster.ReadSnapshot(config.Snapshot, config.Release)
+		if err != nil {
+			return platform, fmt.Errorf("--snapshot: %w", err)
+		}
+		platform.adopt(saved)
+	}
+	return platform, nil
 }
 
 func builtIn(config Config) Platform {

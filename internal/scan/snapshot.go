@@ -65,6 +65,9 @@ func (s *Scan) readPolicy(ctx context.Context, found *cluster.Workloads) error {
 	}
 	if s.livePolicy {
 		s.Platform.adopt(policy)
+		for _, part := range s.folders {
+			part.Platform.adopt(policy)
+		}
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ type Subject struct {
 	Workload *workload.Workload
 	World    facts.World
 	planner  *remedy.Planner
-	scope    *source.Inventory
+	scope    *source.Scope
 	secrets  secret.Known
 }
 

@@ -32,6 +32,10 @@ func (s *Scan) Suppose(change WhatIf) (*Scan, error) {
 		return &next, nil
 	}
 	next.Platform = s.Platform.at(scc.Release(release))
+	next.folders = nil
+	for _, part := range s.folders {
+		next.folders = append(next.folders, &Scan{Config: part.Config, Platform: part.Platform.at(scc.Release(release))})
+	}
 	if err := next.bind(); err != nil {
 		return nil, err
 	}

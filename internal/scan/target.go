@@ -48,6 +48,12 @@ func classify(arguments []string) (targets, error) {
 	return sorted, nil
 }
 
+// IsPath reports whether a target is a file or a directory of manifests.
+func IsPath(target string) bool {
+	_, err := os.Stat(target)
+	return err == nil && !isLayout(target)
+}
+
 var objectName = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*$`)
 
 // isLive leaves deploy/web.yaml to be a missing file.

@@ -3,7 +3,6 @@ package source
 import (
 	"cmp"
 	"path"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -16,20 +15,6 @@ import (
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
-// IsDockerfile reports whether a file is named as a Dockerfile is: Dockerfile,
-// Containerfile, Dockerfile.prod or app.Dockerfile.
-func IsDockerfile(name string) bool {
-	parts := strings.Split(strings.ToLower(filepath.Base(name)), ".")
-	isWord := func(part string) bool { return part == "dockerfile" || part == "containerfile" }
-	switch last := parts[len(parts)-1]; last {
-	case "dockerignore", "containerignore", "yaml", "yml", "json", "md", "txt", "go", "py", "js", "ts", "rb", "sh",
-		"j2", "tmpl", "tpl", "template", "in", "bak", "orig", "swp":
-		return false
-	default:
-		return isWord(last) || isWord(parts[0])
-	}
-}
-
 // addBuildConfig links a Docker build's output to its Dockerfile, if that is at hand.
 func (l *loader) addBuildConfig(inv *Inventory, o object) {
 	source, strategy := o.node.Get("spec", "source"), o.node.Get("spec", "strategy")
@@ -38,7 +23,7 @@ func (l *loader) addBuildConfig(inv *Inventory, o object) {
 	}
 	strategy = strategy.Get("dockerStrategy")
 	file, namespace := o.place.source(o, o.node).File, o.key().Namespace
-	build := Build{From: imageOf(strategy.Get("from"), namespace)}
+	build := Build{From: imageOf(strategy.Get("from"), namespace), Terms: o.terms}
 	if image := imageOf(o.node.Get("spec", "output", "to"), namespace); image != "" {
 		build.Images = []string{image}
 	}
@@ -92,6 +77,8 @@ func imageOf(reference *document.Node, namespace string) string {
 	return "image-registry.openshift-image-registry.svc:5000/" + cmp.Or(reference.Text("namespace"), namespace) + "/" + name
 }
 
+const triggersAnnotation = "image.openshift.io/triggers"
+
 var triggerField = regexp.MustCompile(`(containers|initContainers)\[(?:(\d+)|\?\(@\.name==\\?["']([^"'\\]+)\\?["']\))\]\.image$`)
 
 // followImageTriggers gives containers the images that OpenShift will give
@@ -111,7 +98,7 @@ func followImageTriggers(o object, w *workload.Workload) {
 			set(trigger.Get("imageChangeParams", "from"), func(_ string, _ int, name string) bool { return name == container.Value })
 		}
 	}
-	annotation := o.node.Text("metadata", "annotations", "image.openshift.io/triggers")
+	annotation := o.node.Text("metadata", "annotations", triggersAnnotation)
 	if annotation == "" {
 		return
 	}

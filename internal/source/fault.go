@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
-
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/spelling"
 )
 
 // Where each field that bears on admission belongs.
@@ -70,18 +69,25 @@ func (inv *Inventory) reportRepeated(o object, field string, node *document.Node
 	}
 }
 
-// reportUnknown makes a Problem of a field that its author may be counting on
-// for security. Any other may just be newer than sccfit.
+// judgedFields are the other fields that a verdict rests on.
+var judgedFields = strings.Fields(`spec template metadata annotations labels nodeSelector image command args workingDir env envFrom value valueFrom ports
+	containerPort mountPath subPath readOnly defaultMode configMap secret emptyDir persistentVolumeClaim lifecycle
+	subjects roleRef rules resourceNames verbs apiGroups namespace`)
+
+// reportUnknown makes a Problem of a field that its author may be counting on, and that would change
+// the verdict. Any other is dropped by the API server as it is here, so the pod that runs is the one judged.
 func (inv *Inventory) reportUnknown(o object, field string, fault document.Fault) {
 	node := fault.Node()
-	meant := closest(node.Key, fault.Fields)
+	meant, isSCC := spelling.Closest(node.Key, fault.Fields), o.kind == "SecurityContextConstraints"
 	switch home := securityFields[node.Key]; {
 	case node.IsEmpty():
 		// It asks for nothing. Old Templates have "capabilities: {}" on every container.
 	case home != "" && o.isWorkload():
 		inv.mistake(o, node, "%s has no effect there: %s belongs in %s", field, node.Key, home)
-	case meant != "" && (securityFields[meant] != "" || inSecurityContext(fault.Path) || o.kind == "SecurityContextConstraints"):
+	case meant != "" && (securityFields[meant] != "" || inSecurityContext(fault.Path) || isSCC || slices.Contains(judgedFields, meant)):
 		inv.mistake(o, node, "%s is not a field, and has no effect: did you mean %s?", field, meant)
+	case isSCC && len(fault.Path) == 1 && node.Key != "status", o.isWorkload() && slices.Contains([]string{"command", "args", "env", "image"}, node.Key):
+		inv.mistake(o, node, "%s is not a field, and has no effect", field)
 	case inSecurityContext(fault.Path):
 		inv.problem(o, node, "%s is not a field that sccfit knows, and was not judged", field)
 	case meant != "":
@@ -108,17 +114,6 @@ func (inv *Inventory) checkAboveTemplate(o object, keys []string) {
 			}
 		}
 	}
-}
-
-// closest returns the name that key is probably a slip for, or "".
-func closest(key string, names []string) string {
-	best, least := "", min(2, len(key)/3)+1
-	for _, name := range names {
-		if distance := levenshtein.Distance(strings.ToLower(key), strings.ToLower(name), nil); distance < least {
-			best, least = name, distance
-		}
-	}
-	return best
 }
 
 // fieldName gives "spec.template.spec.containers[web].securityContext".

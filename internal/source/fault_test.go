@@ -25,8 +25,8 @@ func aliasBomb() string {
 }
 
 const (
-	judged  = "Deployment/web project -:1"
-	context = "spec.template.spec.securityContext"
+	judged          = "Deployment/web project -:1"
+	securityContext = "spec.template.spec.securityContext"
 )
 
 // Each is one slip in the Deployment web.
@@ -35,21 +35,21 @@ var slips = []struct {
 	want     []string
 }{
 	{"runAsUser: 1001", `runAsUser: "1001"`, []string{judged,
-		"problem -:8: Deployment/web: " + context + ".runAsUser is a string, and the API server takes only a whole number there: remove the quotes"}},
+		"problem -:8: Deployment/web: " + securityContext + ".runAsUser is a string, and the API server takes only a whole number there: remove the quotes"}},
 	{"runAsUser: 1001", "runAsUser: nginx", []string{
-		"problem -:8: Deployment/web: " + context + ".runAsUser must be a whole number, so this Deployment was not read"}},
+		"problem -:8: Deployment/web: " + securityContext + ".runAsUser must be a whole number, so this Deployment was not read"}},
 	{"runAsUser", "runAsuser", []string{judged,
-		"problem -:8: Deployment/web: " + context + ".runAsuser is not a field, and has no effect: did you mean runAsUser?"}},
+		"problem -:8: Deployment/web: " + securityContext + ".runAsuser is not a field, and has no effect: did you mean runAsUser?"}},
 	{"securityContext", "securityContex", []string{judged,
 		"problem -:7: Deployment/web: spec.template.spec.securityContex is not a field, and has no effect: did you mean securityContext?"}},
 	{"runAsUser: 1001", "privileged: true", []string{judged,
-		"problem -:8: Deployment/web: " + context + ".privileged has no effect there: privileged belongs in a container's securityContext"}},
+		"problem -:8: Deployment/web: " + securityContext + ".privileged has no effect there: privileged belongs in a container's securityContext"}},
 	{"  template:", "  hostNetwork: true\n  template:", []string{judged,
 		"problem -:5: Deployment/web: spec.hostNetwork has no effect there: hostNetwork belongs in the pod's spec"}},
 	{"fsGroup: 1001", "runAsUser: 0", []string{judged,
-		"problem -:9: Deployment/web: " + context + ".runAsUser is a duplicate key, and only this last value counts: keep one"}},
+		"problem -:9: Deployment/web: " + securityContext + ".runAsUser is a duplicate key, and only this last value counts: keep one"}},
 	{"fsGroup", "runAsUser", []string{judged,
-		"note -:9: Deployment/web: " + context + ".runAsUser is a duplicate key, with the same value each time"}},
+		"note -:9: Deployment/web: " + securityContext + ".runAsUser is a duplicate key, with the same value each time"}},
 	{"image: app", "image: app, novelty: 1", []string{judged,
 		"note -:10: Deployment/web: spec.template.spec.containers[app].novelty is not a field that sccfit knows, and was ignored"}},
 	{"image: app", "image: app, capabilities: {}", []string{judged}},
@@ -59,9 +59,7 @@ var slips = []struct {
 	{", image: app", "", []string{"problem -:1: Deployment/web: is a patch and not a whole workload, " +
 		"since it has no selector, and a container has no image; scan the kustomization that applies it"}},
 	{"apps/v1", "apps.kruise.io/v1", []string{
-		"note -:1: Deployment/web: an operator makes its pods, so they are not judged; scan them in a cluster once they exist"}},
-	{"    spec:", "    metadata: {labels: {sidecar.istio.io/inject: 'true'}}\n    spec:", []string{judged,
-		"note -:6: Deployment/web: Istio adds containers to its pods, which are not judged and may need more than the pod's own"}},
+		"operator-pods -:1 Deployment/web"}},
 	{"1001", "{{ .Values.uid }}", []string{"problem -:8: a key is a mapping; if this is a template, render it first"}},
 	{"spec:", aliasBomb() + "spec:", []string{"problem -:15: aliases expand to far more values than the document has bytes"}},
 	{"{name: web}", "&self {name: *self}", []string{"problem -:3: values are nested more than 1000 deep"}},

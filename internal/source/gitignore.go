@@ -38,6 +38,11 @@ func rulesAbove(dir string) (rules ignoreRules) {
 // with returns the rules together with those of the .gitignore in dir.
 func (rules ignoreRules) with(dir string) ignoreRules {
 	content, _ := input.ReadText(path.Join(dir, ".gitignore")) // most directories have none
+	return rules.add(dir, content)
+}
+
+// add returns the rules together with those that content gives for dir, a line each.
+func (rules ignoreRules) add(dir, content string) ignoreRules {
 	rules = slices.Clip(rules)
 	for line := range strings.Lines(content) {
 		line = strings.TrimRight(line, " \r\n")

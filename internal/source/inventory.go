@@ -3,32 +3,33 @@
 package source
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
-	"github.com/sccfit/sccfit/scc"
 )
 
-// Inventory is everything that was read from a set of targets.
+// Inventory is everything that was read from a set of targets, and all that was not.
 //
-// Workloads, Builds, Problems and Notes are complete. Policy, ConfigMaps,
-// SecretKeys and Claims hold only what every workload shares: the objects of
-// plain files. Judge each of Scopes to give a workload those of units as well.
+// Its Scope has every workload, but only the objects of plain files. Judge each
+// of Scopes to give a workload the objects that are deployed with it.
 type Inventory struct {
 	workload.Scope
-	Builds []Build
+	Builds    []Build
+	Manifests []string // the plain files that held an object
+	// Groups has the members of each of OpenShift's Groups that is among the files.
+	Groups map[string][]string
 
 	Problems []result.Problem
 	Notes    []result.Note
+	Coverage result.Coverage
 
-	// Loans are those parts of a scope's Policy that other units lend it. If there are any, Unborrowed is the rest.
-	Loans      []Loan
-	Unborrowed scc.Objects
-
-	units []*Unit
+	units       []*Unit
+	definitions []*Definition // of the objects in Scope
 	// These refer to other files, and wait until Load has seen them all.
-	builders, argo []object
+	builders, argo, flux, borrowers []object
 }
 
 // Build is a Dockerfile that was found among the targets.
@@ -40,6 +41,7 @@ type Build struct {
 	Args       map[string]string
 	From       string // the image that a BuildConfig puts in place of the last FROM, if it does
 	Replaces   string // the vendor's image that fix derived it from, if it did
+	Terms      int
 }
 
 // New returns an empty inventory.
@@ -53,16 +55,56 @@ func New() *Inventory {
 
 // Merge adds everything in more, whose objects replace those of the same name.
 func (inv *Inventory) Merge(more *Inventory) {
-	inv.AddObjects(&more.Scope)
-	inv.mergeRest(more)
+	inv.mergeDeployed(more)
+	inv.mergeRemarks(more)
 }
 
-func (inv *Inventory) mergeRest(more *Inventory) {
+// LayOver puts what a cluster holds beneath the files, for every scope.
+func (inv *Inventory) LayOver(live *Inventory) {
+	inv.units = slices.Insert(inv.units, 0, &Unit{plain: true, objects: live})
+	files := inv.Scope
+	inv.Scope = New().Scope
+	inv.Workloads = slices.Concat(live.Workloads, files.Workloads)
+	inv.AddObjects(&live.Scope)
+	inv.AddObjects(&files)
+	inv.mergeRemarks(live)
+}
+
+func (inv *Inventory) mergeDeployed(more *Inventory) {
 	inv.Workloads = append(inv.Workloads, more.Workloads...)
+	inv.AddObjects(&more.Scope)
+	inv.definitions = append(inv.definitions, more.definitions...)
+}
+
+func (inv *Inventory) mergeRemarks(more *Inventory) {
 	inv.Builds = append(inv.Builds, more.Builds...)
+	inv.Manifests = append(inv.Manifests, more.Manifests...)
+	for name, members := range more.Groups {
+		inv.addMembers(name, members)
+	}
 	inv.Problems = append(inv.Problems, more.Problems...)
 	inv.Notes = append(inv.Notes, more.Notes...)
+	inv.Coverage.Add(more.Coverage)
 	inv.units = append(inv.units, more.units...)
 	inv.builders = append(inv.builders, more.builders...)
 	inv.argo = append(inv.argo, more.argo...)
+	inv.flux = append(inv.flux, more.flux...)
+	inv.borrowers = append(inv.borrowers, more.borrowers...)
+}
+
+func (inv *Inventory) addMembers(group string, members []string) {
+	if inv.Groups == nil {
+		inv.Groups = map[string][]string{}
+	}
+	inv.Groups[group] = append(inv.Groups[group], members...)
+}
+
+// setTerms marks all that a piece could not judge as coming from one Folder.
+func (inv *Inventory) setTerms(terms int) {
+	for i := range inv.Problems {
+		inv.Problems[i].Terms = terms
+	}
+	for i := range inv.Coverage.NotJudged {
+		inv.Coverage.NotJudged[i].Terms = terms
+	}
 }

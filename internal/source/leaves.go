@@ -1,12 +1,9 @@
 package source
 
 import (
-	"path/filepath"
 	"slices"
 
-	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
-	"github.com/sccfit/sccfit/internal/source/helm"
 	"github.com/sccfit/sccfit/internal/source/kustomize"
 )
 
@@ -24,63 +21,51 @@ func (graph includes) reach(dir string, reached map[string]bool) {
 }
 
 // leaves returns the kustomizations and charts to render, and claims all that they include.
-func (l *loader) leaves(tree *walker) []found {
-	graph := includes{}
-	var units, components []found
-	refer := func(dir found, names []string) {
-		for _, name := range names {
-			graph[dir.real] = append(graph[dir.real], document.RealPath(name))
+func (l *loader) leaves(units []entry) []entry {
+	graph, byPath := includes{}, map[string]entry{}
+	for _, unit := range units {
+		byPath[unit.real] = unit
+		for _, name := range unit.kind.(composite).includes(unit) {
+			graph[unit.real] = append(graph[unit.real], document.RealPath(name))
 		}
 	}
-	for _, dir := range tree.kustomizations {
-		references, component := kustomize.References(dir.path)
-		if refer(dir, references); component && !dir.named {
-			components = append(components, dir)
-		} else {
-			units = append(units, dir)
+	alsoAlone := map[string]bool{}
+	for _, unit := range units {
+		reached := map[string]bool{}
+		graph.reach(unit.real, reached)
+		// A component may be unused, so what can be rendered without it still is.
+		_, component := kustomize.References(unit.path)
+		for name := range reached {
+			if !component || graph[name] == nil {
+				l.claim(name, unit.real)
+			}
+		}
+		// A cycle has no leaf, and rendering it is what reports it.
+		alsoAlone[unit.real] = alsoAlone[unit.real] || reached[unit.real]
+		for _, name := range graph[unit.real] {
+			alsoAlone[name] = alsoAlone[name] || isDeployedItself(byPath[name], unit, graph[name])
 		}
 	}
-	for _, dir := range tree.charts {
-		refer(dir, helm.LocalDependencies(dir.path))
-	}
-	units = append(units, tree.charts...)
-	for _, dir := range units {
-		graph.reach(dir.real, l.claimed)
-	}
-	for i, dir := range units {
-		own := map[string]bool{}
-		if graph.reach(dir.real, own); own[dir.real] {
-			units[i].named = true // a cycle has no leaf, and rendering it is what reports it
+	for i := range units {
+		if units[i].named = units[i].named || alsoAlone[units[i].real]; units[i].named {
+			l.alone[units[i].real] = true
 		}
 	}
-	for _, dir := range slices.DeleteFunc(components, l.isClaimed) {
-		tree.remarks.Notes = append(tree.remarks.Notes, result.Note{
-			Source:  result.Source{File: kustomize.FileIn(dir.path)},
-			Message: "no kustomization among the targets uses this component, so it is not judged",
-		})
-		for _, name := range graph[dir.real] {
-			l.claimed[name] = l.claimed[name] || graph[name] == nil
-		}
-	}
-	leaves := slices.DeleteFunc(slices.Clone(units), l.isClaimed)
-	for _, dir := range tree.kustomizations {
-		if user := graph.siblingOn(dir, leaves); user != nil && l.isClaimed(dir) {
-			tree.remarks.Notes = append(tree.remarks.Notes, result.Note{
-				Source:  result.Source{File: kustomize.FileIn(dir.path)},
-				Message: "this overlay is judged only as a part of " + user.path + "; if it is deployed by itself too, name it as a target",
-			})
-		}
-	}
-	return leaves
+	return slices.DeleteFunc(units, l.isClaimed)
 }
 
-// siblingOn returns a leaf that is built on the overlay beside it, as prod may be on stage.
-func (graph includes) siblingOn(overlay found, leaves []found) *found {
-	hasBase := slices.ContainsFunc(graph[overlay.real], func(name string) bool { return kustomize.FileIn(name) != "" })
-	for i, leaf := range leaves {
-		if hasBase && filepath.Dir(leaf.real) == filepath.Dir(overlay.real) && slices.Contains(graph[leaf.real], overlay.real) {
-			return &leaves[i]
-		}
+// claim makes a path part of what is rendered at another. A folder with a config file of
+// its own is not given up to one outside it, whose terms may be milder.
+func (l *loader) claim(name, by string) {
+	if terms := l.termsAt(name); terms == 0 || within(l.folders[terms-1], by) {
+		l.claimed[name] = true
 	}
-	return nil
+}
+
+func (l *loader) isClaimed(at entry) bool { return l.claimed[at.real] && !at.named }
+
+// judgedAlone reports whether a directory is among the targets, and not merely as a part of something else.
+func (l *loader) judgedAlone(dir string) bool {
+	isAbove := func(target string) bool { return within(document.RealPath(target), dir) }
+	return slices.ContainsFunc(l.targets, isAbove) && (!l.claimed[dir] || l.alone[dir])
 }

@@ -2,15 +2,15 @@ package source
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"io"
 	"path"
 	"slices"
 
+	"github.com/sccfit/sccfit/internal/guard"
+	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
-	"github.com/sccfit/sccfit/internal/source/helm"
-	"github.com/sccfit/sccfit/internal/source/kustomize"
 )
 
 const defaultNamespace = "project"
@@ -26,37 +26,43 @@ type Options struct {
 	Set         []string // Helm's --set, for every chart
 	Params      []string // NAME=VALUE, for every Template that has the parameter
 	RemoteBases bool     // lets kustomize fetch a base with git or HTTP
+
+	Exclude []Exclusion
+	Folders []Folder
 }
 
-// Load reads files, directories and, for "-", standard input. What it cannot
-// read is among the Problems. The result depends only on the input.
-func Load(paths []string, opts Options) *Inventory {
-	opts.Namespace = cmp.Or(opts.Namespace, defaultNamespace)
-	l := &loader{opts: opts, targets: paths, claimed: map[string]bool{}, followed: map[string]bool{}}
-	tree := walk(paths)
-	units := l.leaves(tree)
-	files := slices.DeleteFunc(tree.files, l.isClaimed)
+// Folder is a directory whose config file says how what is under it is read. All
+// that comes from the first Folder has Terms 1, and so on; the rest has Terms 0.
+type Folder struct {
+	Dir     string
+	Options Options
+}
 
-	pieces := l.readEach(files, l.readFile)
-	deployed := l.follow(pieces)
-	rendered := l.readEach(slices.DeleteFunc(units, l.isClaimed), l.readUnit)
-	deployed = append(deployed, l.follow(rendered)...)
+// Load reads files, directories and, for "-", standard input. What it cannot read is among
+// the Problems, and what it does not judge is in the Coverage. The result depends only on the input.
+func Load(ctx context.Context, paths []string, opts Options) *Inventory {
+	l := &loader{opts: opts, targets: paths, claimed: map[string]bool{}, alone: map[string]bool{}, followed: map[string]bool{}}
+	for _, folder := range opts.Folders {
+		l.folders = append(l.folders, document.RealPath(folder.Dir))
+	}
+	tree := walk(paths, opts.Exclude)
+	units := l.leaves(tree.units)
+
+	pieces := l.readEach(ctx, slices.DeleteFunc(tree.files, l.isClaimed))
+	deployed := l.follow(ctx, pieces)
+	rendered := l.readEach(ctx, slices.DeleteFunc(units, l.isClaimed))
+	deployed = append(deployed, l.follow(ctx, rendered)...)
+	for _, piece := range slices.Concat(rendered, deployed) {
+		for _, name := range piece.uses {
+			l.claim(name, piece.real)
+		}
+	}
 
 	inv := New()
 	inv.Merge(&tree.remarks)
-	for _, piece := range slices.Concat(pieces, rendered, deployed) {
-		for _, name := range piece.uses {
-			l.claimed[name] = true
-		}
-	}
 	// What an Application deploys is judged as that Application, and not again alone.
-	for _, piece := range append(slices.DeleteFunc(append(pieces, rendered...), func(p piece) bool { return l.isClaimed(p.found) }), deployed...) {
-		if piece.unit == nil {
-			inv.Merge(piece.objects)
-		} else {
-			inv.addUnit(piece.unit, piece.objects)
-		}
-	}
+	alone := slices.DeleteFunc(append(pieces, rendered...), func(p piece) bool { return l.isClaimed(p.entry) })
+	l.addPieces(inv, append(alone, deployed...))
 	l.link(inv)
 	return inv
 }
@@ -64,83 +70,90 @@ func Load(paths []string, opts Options) *Inventory {
 type loader struct {
 	opts    Options
 	targets []string
+	folders []string // the real path of each of the options' Folders
 	// claimed has the real paths of the files and directories that are part of
-	// something else, and so are not judged alone.
-	claimed  map[string]bool
-	followed map[string]bool // the sources of Applications
+	// something else. They are not judged by themselves, unless they are in alone too.
+	claimed, alone map[string]bool
+	followed       map[string]bool // the sources of Applications
 }
 
-// piece is what came of one file or unit.
-type piece struct {
-	found
-	unit    *Unit
-	objects *Inventory
-	uses    []string // the real paths of the files that it was rendered from
+// termsAt returns the number of the innermost Folder that a real path is in, or 0.
+func (l *loader) termsAt(name string) (terms int) {
+	for i, dir := range l.folders {
+		if within(dir, name) && (terms == 0 || len(dir) > len(l.folders[terms-1])) {
+			terms = i + 1
+		}
+	}
+	return terms
 }
 
-func (l *loader) isClaimed(f found) bool { return l.claimed[f.real] && !f.named }
-
-func (l *loader) setting() setting {
-	return setting{namespace: l.opts.Namespace, params: l.opts.Params}
+func (l *loader) optionsAt(name string) Options {
+	opts := l.opts
+	if terms := l.termsAt(name); terms > 0 {
+		opts = opts.Folders[terms-1].Options
+	}
+	opts.Namespace = cmp.Or(opts.Namespace, defaultNamespace)
+	return opts
 }
 
-func (l *loader) readEach(all []found, read func(found) piece) []piece {
-	pieces := make([]piece, len(all))
-	inParallel(len(all), func(i int) {
-		pieces[i] = read(all[i])
-		pieces[i].found = all[i]
-	})
+func (l *loader) settingAt(name string) setting {
+	opts := l.optionsAt(name)
+	return setting{namespace: opts.Namespace, params: opts.Params, terms: l.termsAt(name)}
+}
+
+func (l *loader) readEach(ctx context.Context, all []entry) []piece {
+	pieces := make([][]piece, len(all))
+	parallel.Each(len(all), func(i int) { pieces[i] = l.read(ctx, all[i]) })
+	return slices.Concat(pieces...)
+}
+
+func (l *loader) read(ctx context.Context, at entry) []piece {
+	if at.kind == nil {
+		other := piece{entry: at, objects: &Inventory{}}
+		other.objects.Coverage.PassOver(result.OtherFile, at.path)
+		return []piece{other}
+	}
+	pieces := guarded(ctx, at, func() []piece { return at.kind.read(l, at) })
+	for i := range pieces {
+		pieces[i].entry = at
+	}
 	return pieces
 }
 
-func (l *loader) readFile(file found) piece {
-	objects, in := &Inventory{}, l.setting()
-	if in.named = file.named; IsDockerfile(file.path) && exists(file.path) {
-		objects.Builds = []Build{{Dockerfile: file.path, Context: path.Dir(file.path), Replaces: derivedFrom(file.path)}}
-	} else {
-		l.addPath(objects, file.path, in)
-	}
-	return piece{objects: objects}
-}
-
-func (l *loader) addPath(inv *Inventory, name string, in setting) {
-	var content []byte
-	err := errors.New("there is no standard input")
-	if name != Stdin {
-		content, err = document.Drafts(nil).Read(name)
-	} else if l.opts.Stdin != nil {
-		content, err = document.ReadAll(l.opts.Stdin)
-	}
+// guarded turns a reader that crashes, or outlasts the run, into a Problem.
+func guarded(ctx context.Context, at entry, read func() []piece) []piece {
+	pieces, err := guard.Call(ctx, read)
 	if err != nil {
-		inv.unreadable(name, err)
-		return
+		pieces = []piece{{entry: at, objects: &Inventory{}}}
+		pieces[0].objects.unreadable(at.path, err)
 	}
-	inv.addFile(&File{Path: name, Content: content}, in)
+	return pieces
 }
 
-func (l *loader) readUnit(dir found) piece {
-	if !helm.IsPackage(dir.path) && !exists(path.Join(dir.path, helm.ChartFile)) {
-		k := &kustomize.Kustomization{Dir: dir.path, Remote: l.opts.RemoteBases}
-		return renderKustomization(&Unit{Name: "overlay " + dir.path, Kustomization: k, dir: dir.path}, l.setting())
-	}
-	unit := &Unit{Name: "chart " + dir.path, Release: l.release(dir.path), dir: dir.path}
-	values := path.Join(unit.Release.Dir(), helm.OpenShiftValues)
-	if len(l.opts.Values) > 0 || !exists(values) {
-		return renderChart(unit, l.setting())
-	}
-	unit.Release.ValueFiles = []string{values}
-	rendered := renderChart(unit, l.setting())
-	rendered.objects.Notes = append(rendered.objects.Notes, result.Note{
-		Source:  result.Source{File: values},
-		Message: "the chart was rendered with these values, so install it with --values " + values,
-	})
-	return rendered
-}
-
-func (l *loader) release(chart string) *helm.Release {
-	return &helm.Release{
-		Chart: chart, Name: l.opts.Release, Namespace: l.opts.Namespace, OpenShift: l.opts.OpenShift,
-		ValueFiles: l.opts.Values, Set: l.opts.Set,
+// addPieces makes a unit of the plain files in each directory.
+func (l *loader) addPieces(inv *Inventory, pieces []piece) {
+	plain := map[string]*Unit{}
+	for _, p := range pieces {
+		terms, folder := l.termsAt(p.real), ""
+		if terms > 0 {
+			folder = l.folders[terms-1]
+			p.objects.setTerms(terms)
+		}
+		dir := path.Dir(p.path)
+		for _, template := range p.objects.units {
+			template.dir, template.terms, template.folder = dir, terms, folder
+		}
+		if p.unit != nil {
+			p.unit.terms, p.unit.folder = terms, folder
+			inv.addUnit(p.unit, p.objects)
+			continue
+		}
+		if plain[dir] == nil {
+			plain[dir] = &Unit{Name: dir, dir: dir, plain: true, terms: terms, folder: folder, objects: &Inventory{}}
+			inv.units = append(inv.units, plain[dir])
+		}
+		plain[dir].objects.mergeDeployed(p.objects)
+		inv.Merge(p.objects)
 	}
 }
 
@@ -149,6 +162,8 @@ func (l *loader) link(inv *Inventory) {
 	for _, o := range inv.builders {
 		l.addBuildConfig(inv, o)
 	}
+	l.checkFlux(inv)
+	inv.checkBorrowers()
 	units, readers := slices.DeleteFunc(slices.Clone(inv.units), (*Unit).onlyLends), map[string]int{}
 	for _, unit := range units {
 		for _, name := range unit.valueFiles() {
@@ -161,10 +176,11 @@ func (l *loader) link(inv *Inventory) {
 			unit.Application.findProject(inv.argo)
 		}
 	}
-	inv.builders, inv.argo = nil, nil
+	inv.builders, inv.argo, inv.flux, inv.borrowers = nil, nil, nil, nil
 	// Overlays of one base repeat its faults.
-	inv.Problems = distinct(inv.Problems, func(p result.Problem) [2]string { return [2]string{p.Source.String(), p.Message} })
-	inv.Notes = distinct(inv.Notes, func(n result.Note) [2]string { return [2]string{n.Source.String(), n.Message} })
+	inv.Problems = distinct(inv.Problems, func(p result.Problem) result.Problem { p.Source.Via = ""; return p })
+	inv.Notes = distinct(inv.Notes, func(n result.Note) result.Note { n.Source.Via = ""; return n })
+	inv.Coverage.NotJudged = distinct(inv.Coverage.NotJudged, func(n result.NotJudged) result.NotJudged { n.Source.Via = ""; return n })
 }
 
 func distinct[T any, K comparable](items []T, key func(T) K) []T {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,10 +29,10 @@ func inTree(t *testing.T, archive string) {
 }
 
 func loadText(text string) *Inventory {
-	return Load([]string{Stdin}, Options{Stdin: strings.NewReader(text)})
+	return Load(context.Background(), []string{Stdin}, Options{Stdin: strings.NewReader(text)})
 }
 
-// summary has a line for each workload, build, problem and note.
+// summary has a line for each workload, build, problem, thing not judged and note.
 func summary(inv *Inventory) []string {
 	var lines []string
 	for _, w := range inv.Workloads {
@@ -43,6 +44,9 @@ func summary(inv *Inventory) []string {
 	}
 	for _, problem := range inv.Problems {
 		lines = append(lines, fmt.Sprintf("problem %s: %s", problem.Source, problem.Message))
+	}
+	for _, n := range inv.Coverage.NotJudged {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s", n.Check, n.Source, n.Subject)))
 	}
 	for _, note := range inv.Notes {
 		lines = append(lines, fmt.Sprintf("note %s: %s", note.Source, note.Message))
@@ -105,11 +109,11 @@ FROM scratch
 -- compose.yaml --
 services: {}
 `)
-	expect(t, Load([]string{"."}, Options{}),
+	expect(t, Load(t.Context(), []string{"."}, Options{}),
 		"Pod/one project a.yml:1", "Pod/two project a.yml:12", "Pod/three shop b/list.json:2",
 		"build b/app.Dockerfile in b []",
 		"problem a.yml:8: invalid YAML: found character that cannot start any token")
-	expect(t, Load([]string{"compose.yaml"}, Options{}),
+	expect(t, Load(t.Context(), []string{"compose.yaml"}, Options{}),
 		"problem compose.yaml: holds no Kubernetes object: nothing in it has an apiVersion and a kind")
 }
 

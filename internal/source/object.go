@@ -27,7 +27,7 @@ type object struct {
 type setting struct {
 	namespace string // for an object that names none
 	named     bool   // the user named the file, so nothing in it is passed over
-	live      bool
+	terms     int
 	via       string
 	params    []string
 }
@@ -68,6 +68,12 @@ func (o object) key() workload.Key {
 	}
 }
 
+// entry is the file that the object is written in.
+func (o object) entry() entry {
+	file := o.place.source(o, o.node).File
+	return entry{path: file, real: document.RealPath(file)}
+}
+
 func (o object) String() string { return strings.TrimSuffix(o.kind+"/"+o.key().Name, "/") }
 
 func (inv *Inventory) problem(o object, at *document.Node, format string, args ...any) {
@@ -86,27 +92,12 @@ func (inv *Inventory) note(o object, at *document.Node, format string, args ...a
 	inv.Notes = append(inv.Notes, result.Note{Source: o.place.source(o, at), Message: message})
 }
 
-// AddJSON adds an object, or a list of them, as the API server returns it. Each
-// workload gets origin. An object that is not in a typed list must have its
-// apiVersion and kind, which client-go's typed clients leave empty.
-func (inv *Inventory) AddJSON(data []byte, origin workload.Origin) error {
-	root, err := document.Parse(string(data))
-	if err != nil {
-		return err
-	}
-	o := newObject(root, setting{namespace: defaultNamespace, live: true}, elsewhere{origin})
-	if o.apiVersion == "" || o.kind == "" {
-		return fmt.Errorf("the object %q has no apiVersion and kind", o.key().Name)
-	}
-	inv.add(o)
-	return nil
+// notJudged names an object that may make pods which the scan cannot see.
+func (inv *Inventory) notJudged(o object, check, reason, settle string) {
+	inv.Coverage.NotJudged = append(inv.Coverage.NotJudged, result.NotJudged{
+		Check: check, Subject: o.String(), Namespace: o.key().Namespace, Source: o.place.source(o, o.node), Reason: reason, Settle: settle, Terms: o.terms,
+	})
 }
-
-// elsewhere is the place of objects that the caller fetched.
-type elsewhere struct{ from workload.Origin }
-
-func (e elsewhere) origin(object) workload.Origin               { return e.from }
-func (e elsewhere) source(object, *document.Node) result.Source { return e.from.Locate(nil) }
 
 func (inv *Inventory) add(o object) {
 	switch {
@@ -115,21 +106,27 @@ func (inv *Inventory) add(o object) {
 	case o.isWorkload():
 		inv.addWorkload(o)
 	case o.is("ConfigMap", ""):
-		inv.addConfigMap(o)
+		inv.define(o, (*Inventory).addConfigMap)
 	case o.is("PersistentVolumeClaim", ""):
-		addKeyed(inv, o, &inv.Claims)
+		inv.define(o, func(part *Inventory, o object) { addKeyed(part, o, &part.Claims) })
 	case o.is("Secret", ""):
-		inv.addSecret(o)
+		inv.define(o, (*Inventory).addSecret)
 	case o.is("Template", "template.openshift.io", ""):
 		inv.addTemplate(o)
 	case o.is("BuildConfig", "build.openshift.io", ""):
 		inv.builders = append(inv.builders, o)
 	case o.is("Application", argoGroup), o.is("AppProject", argoGroup):
 		inv.argo = append(inv.argo, o)
+	case o.is("Kustomization", fluxKustomizeGroup), o.is("GitRepository", fluxSourceGroup):
+		inv.flux = append(inv.flux, o)
+	case o.is("Group", "user.openshift.io", ""):
+		inv.addGroup(o)
+	case isPolicy(o):
+		inv.define(o, (*Inventory).addPolicy)
+	case isStorage(o):
+		inv.define(o, (*Inventory).addStorage)
 	default:
-		inv.addPolicy(o)
-		inv.addStorage(o)
-		inv.noteUnjudged(o)
+		inv.addOther(o)
 	}
 }
 
@@ -149,83 +146,6 @@ func (inv *Inventory) addList(list object) {
 		}
 		part.add(item)
 	})
-}
-
-func (inv *Inventory) addWorkload(o object) {
-	key := o.key()
-	w := &workload.Workload{
-		APIVersion: o.apiVersion, Kind: o.kind, Namespace: key.Namespace, Name: key.Name,
-		NamespaceAssumed: o.node.Text("metadata", "namespace") == "",
-		Origin:           o.place.origin(o),
-	}
-	if reason := whyPatch(o); reason != "" {
-		report := inv.note
-		if o.named {
-			report = inv.problem
-		}
-		report(o, o.node, "is a patch and not a whole workload, since %s; scan the kustomization that applies it", reason)
-		return
-	}
-	if !inv.decodeTemplate(o, w) {
-		return
-	}
-	switch {
-	case w.Name == "":
-		inv.problem(o, o.node, "metadata.name is missing")
-	case len(w.Template.Spec.Containers) == 0:
-		inv.problem(o, o.node, "%s is missing or empty, so there is no pod to judge",
-			result.NewPath(w.TemplateKeys()...).Child("spec", "containers"))
-	default:
-		if !o.live {
-			followImageTriggers(o, w)
-		}
-		inv.noteInjection(o, o.node.Get(w.TemplateKeys()...))
-		inv.Workloads = append(inv.Workloads, w)
-	}
-}
-
-// whyPatch returns the sign that a workload in a file is only part of one, or "".
-func whyPatch(o object) string {
-	_, written := o.place.(inFile)
-	if !written || o.kind == "Pod" || o.node.Get("spec", "selector") != nil || o.node.Get("spec", "triggers") != nil {
-		return ""
-	}
-	spec := o.node.Get(workload.KindNamed(o.kind).Template...).Get("spec")
-	if spec.Get("containers") == nil && o.group() != "batch" {
-		return "it has no selector and no containers"
-	}
-	for _, container := range spec.All("containers") {
-		if container.Get("image") == nil {
-			return "it has no selector, and a container has no image"
-		}
-		for _, mount := range container.All("volumeMounts") {
-			if name := mount.Text("name"); o.group() == "apps" && o.kind != "StatefulSet" && spec.Get("volumes").Named(name) == nil {
-				return "it has no selector, and mounts a volume " + name + " that it lacks"
-			}
-		}
-	}
-	return ""
-}
-
-// decodeTemplate reports whether enough could be read to judge the workload.
-func (inv *Inventory) decodeTemplate(o object, w *workload.Workload) bool {
-	keys := w.TemplateKeys()
-	inv.checkAboveTemplate(o, keys)
-	template := o.node.Get(keys...)
-	if o.kind == "Pod" {
-		template = template.Only("metadata", "spec")
-	}
-	faults := document.Decode(template, &w.Template)
-	faults = withoutPlaceholders(faults)
-	if !o.live {
-		w.Placeholders = placeholdersIn(o, template)
-	}
-	usable := inv.reportFaults(o, keys, faults)
-	if o.kind == "StatefulSet" {
-		keys := []string{"spec", "volumeClaimTemplates"}
-		inv.reportFaults(o, keys, withoutPlaceholders(document.Decode(o.node.Get(keys...), &w.ClaimTemplates)))
-	}
-	return usable
 }
 
 // apiObject is a pointer to a Kubernetes type.

@@ -13,14 +13,15 @@ import (
 // <key> and <path:...#key>, and the ${NAME} of envsubst, Flux and Templates.
 var placeholder = regexp.MustCompile(`<[^<>\s][^<>]*>|\$\{\{?[A-Za-z_][^{}]*\}\}?`)
 
-func isPlaceholder(node *document.Node) bool {
-	return strings.ContainsAny(node.Value, "<$") && placeholder.MatchString(node.Value)
+// HasPlaceholder reports whether a part of the text is filled in at deployment.
+func HasPlaceholder(text string) bool {
+	return strings.ContainsAny(text, "<$") && placeholder.MatchString(text)
 }
 
 // withoutPlaceholders drops the faults that deployment will mend.
 func withoutPlaceholders(faults []document.Fault) []document.Fault {
 	return slices.DeleteFunc(faults, func(fault document.Fault) bool {
-		return fault.Flaw == document.WrongType && isPlaceholder(fault.Node())
+		return fault.Flaw == document.WrongType && HasPlaceholder(fault.Node().Value)
 	})
 }
 
@@ -31,7 +32,7 @@ func placeholdersIn(o object, template *document.Node) (found []workload.Placeho
 		for i := range parent.Children {
 			node := &parent.Children[i]
 			path := append(path, node)
-			if isPlaceholder(node) && bearsOnAdmission(path) {
+			if HasPlaceholder(node.Value) && bearsOnAdmission(path) {
 				found = append(found, workload.Placeholder{Field: fieldName(nil, path), Text: node.Value, Source: o.place.source(o, node)})
 			}
 			visit(path, node)

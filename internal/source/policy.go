@@ -1,6 +1,7 @@
 package source
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -8,7 +9,21 @@ import (
 
 const rbacGroup = "rbac.authorization.k8s.io"
 
-// addPolicy adds an object if admission consults it.
+// isPolicy reports whether admission consults an object.
+func isPolicy(o object) bool {
+	isRBAC := slices.Contains([]string{"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"}, o.kind)
+	return isRBAC && o.is(o.kind, rbacGroup, "authorization.openshift.io", "") || o.is("SecurityContextConstraints", "security.openshift.io", "") ||
+		o.is("ServiceAccount", "") || o.is("Namespace", "") || o.is("Project", "project.openshift.io")
+}
+
+func (inv *Inventory) addGroup(o object) {
+	var members []string
+	for _, user := range o.node.All("users") {
+		members = append(members, user.Value)
+	}
+	inv.addMembers(o.key().Name, members)
+}
+
 func (inv *Inventory) addPolicy(o object) {
 	policy, namespace := &inv.Policy, o.key().Namespace
 	switch {
@@ -26,8 +41,7 @@ func (inv *Inventory) addPolicy(o object) {
 		appendDecoded(inv, o, namespace, &policy.ServiceAccounts)
 	case o.is("Namespace", ""), o.is("Project", "project.openshift.io"):
 		appendDecoded(inv, o, "", &policy.Namespaces)
-		inv.noteInjection(o, o.node)
-	case o.is(o.kind, "authorization.openshift.io", "") && (strings.HasSuffix(o.kind, "Role") || strings.HasSuffix(o.kind, "RoleBinding")):
+	default:
 		inv.addPolicy(asRBAC(o))
 	}
 }

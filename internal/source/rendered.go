@@ -1,11 +1,8 @@
 package source
 
 import (
-	"regexp"
-
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
-	"github.com/sccfit/sccfit/internal/source/kustomize"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -77,35 +74,4 @@ func (p piece) report(file string, gaps []string, err error) {
 			Message: p.unit.Name + " " + gap,
 		})
 	}
-}
-
-func renderKustomization(unit *Unit, in setting) piece {
-	rendered := piece{unit: unit, objects: &Inventory{}}
-	output, err := unit.Kustomization.Render(nil)
-	rendered.report(kustomize.FileIn(unit.Kustomization.Dir), output.Gaps, err)
-	for _, file := range output.Files {
-		rendered.uses = append(rendered.uses, document.RealPath(file.Path))
-	}
-	sources := newKustomizeSources(unit.Kustomization.Dir, output.Files)
-	for _, made := range output.Objects {
-		rendered.objects.addDocument(newObject(made.Node, in, inUnit{unit, sources.locator(made)}))
-	}
-	return rendered
-}
-
-var testHooks = regexp.MustCompile(`^(test(-success|-failure)?[, ]*)+$`)
-
-func renderChart(unit *Unit, in setting) piece {
-	rendered := piece{unit: unit, objects: &Inventory{}}
-	output, err := unit.Release.Render(nil)
-	rendered.report(unit.Release.File(), output.Gaps, err)
-	for _, made := range output.Objects {
-		o := newObject(made.Node, in, inUnit{unit, templateLocator(made)})
-		if !testHooks.MatchString(o.node.Text("metadata", "annotations", "helm.sh/hook")) {
-			rendered.objects.addDocument(o)
-		} else if o.isWorkload() {
-			rendered.objects.note(o, o.node, "runs only for helm test, and is not judged")
-		}
-	}
-	return rendered
 }

@@ -1,100 +1,138 @@
 package source
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
-// Loan is the policy of a unit that has no workload, such as an overlay of RBAC.
+// Scope is a set of workloads that are judged together, with what is deployed beside them.
+type Scope struct {
+	workload.Scope
+	Terms int
+
+	Definitions []*Definition
+	// Conflicts are the objects that it defines in more than one way. The last of each set counts.
+	Conflicts [][]*Definition
+
+	// Shared is the part of Policy that comes from overlays and charts with no workload. If there is any, Own is the rest.
+	Shared []SharedPolicy
+	Own    scc.Objects
+}
+
+// SharedPolicy is the policy of a unit that has no workload, such as an overlay of RBAC.
 // It is deployed apart from the workloads that it counts for.
-type Loan struct {
+type SharedPolicy struct {
 	From   string // the unit's name
 	Policy scc.Objects
 }
 
-// Scopes divides the workloads into inventories that are each judged alone: one
-// for those of plain files, and one for each unit. A scope has the objects of
-// plain files, then those that are lent to it, then its unit's own. Every scope
-// has all the Builds, and none has Problems or Notes. The last ones have no
-// workloads: there is one for each unit that only lends.
-func (inv *Inventory) Scopes() []*Inventory {
-	var scopes []*Inventory
-	byUnit, tree := map[*Unit]*Inventory{}, inv.layout()
-	lending := slices.DeleteFunc(slices.Clone(inv.units), func(unit *Unit) bool { return !unit.onlyLends() })
-	for _, w := range inv.Workloads {
-		unit := UnitOf(w)
-		if byUnit[unit] == nil {
-			lenders := slices.DeleteFunc(slices.Clone(lending), func(lender *Unit) bool { return tree.apart(lender, unit) })
-			byUnit[unit] = inv.scopeOf(unit, lenders)
-			scopes = append(scopes, byUnit[unit])
+// Scopes divides the workloads into those that are judged together. A scope has the objects of
+// every unit that counts for it, and then its own. The last scopes have no workloads: they are
+// those of the units that only hold objects for others.
+func (inv *Inventory) Scopes() []*Scope {
+	s := newScoper(inv.units)
+	owners := map[*workload.Workload]*Unit{}
+	for _, unit := range inv.units {
+		for _, w := range unit.objects.Workloads {
+			owners[w] = unit
 		}
-		byUnit[unit].Workloads = append(byUnit[unit].Workloads, w)
 	}
-	for _, lender := range lending {
-		scopes = append(scopes, inv.scopeOf(lender, nil))
+	elsewhere := map[int]*Unit{} // for the workloads that are in no file
+	for _, w := range inv.Workloads {
+		unit := cmp.Or(UnitOf(w), owners[w], elsewhere[w.Terms])
+		if unit == nil {
+			unit = &Unit{plain: true, terms: w.Terms, objects: &Inventory{}}
+			elsewhere[w.Terms] = unit
+		}
+		scope := s.scopeOf(unit)
+		scope.Workloads = append(scope.Workloads, w)
 	}
-	return scopes
+	for _, unit := range s.providers {
+		s.scopeOf(unit)
+	}
+	return s.scopes
 }
 
-func (inv *Inventory) scopeOf(unit *Unit, lenders []*Unit) *Inventory {
-	scope := New()
-	scope.Builds = inv.Builds
-	scope.AddObjects(&inv.Scope)
-	for _, lender := range lenders {
-		scope.AddObjects(&lender.objects.Scope)
-		scope.Loans = append(scope.Loans, Loan{lender.Name, lender.objects.Policy})
-	}
-	if len(lenders) > 0 {
-		scope.Unborrowed.Append(inv.Policy)
-	}
-	if unit != nil {
-		for _, inner := range unit.objects.units {
-			scope.AddObjects(&inner.objects.Scope)
+// scoper makes one scope for all the directories of plain files that see the same objects.
+type scoper struct {
+	layout
+	providers []*Unit // the units whose objects may count for others
+	colliding map[*Unit]bool
+
+	scopes []*Scope
+	byUnit map[*Unit]*Scope
+	byKey  map[string]*Scope
+}
+
+func newScoper(units []*Unit) *scoper {
+	s := &scoper{layout: newLayout(units), colliding: map[*Unit]bool{}, byUnit: map[*Unit]*Scope{}, byKey: map[string]*Scope{}}
+	definers := map[ID]*Unit{}
+	for _, unit := range units {
+		if !unit.plain && !unit.onlyLends() || len(unit.objects.definitions) == 0 && unit.dir != "" {
+			continue
 		}
-		scope.AddObjects(&unit.objects.Scope)
-		scope.Unborrowed.Append(unit.objects.Policy)
+		s.providers = append(s.providers, unit)
+		for _, d := range unit.objects.definitions {
+			if other := definers[d.ID]; other != nil && other != unit {
+				s.colliding[unit], s.colliding[other] = true, true
+			}
+			definers[d.ID] = unit
+		}
 	}
+	return s
+}
+
+func (s *scoper) scopeOf(unit *Unit) *Scope {
+	if scope := s.byUnit[unit]; scope != nil {
+		return scope
+	}
+	var providers []*Unit
+	key := fmt.Appendln(nil, unit.terms)
+	for _, provider := range s.providers {
+		counts := provider == unit || s.countsFor(provider, unit)
+		if key = append(key, '0'); counts {
+			providers, key[len(key)-1] = append(providers, provider), '1'
+		}
+	}
+	scope := s.byKey[string(key)]
+	if shares := unit.plain && !s.colliding[unit]; !shares {
+		scope = s.newScope(unit, providers)
+	} else if scope == nil {
+		scope = s.newScope(&Unit{plain: true, terms: unit.terms, objects: &Inventory{}}, providers)
+		s.byKey[string(key)] = scope
+	}
+	s.byUnit[unit] = scope
 	return scope
 }
 
-// layout is the directories of all units.
-type layout map[string]bool
-
-func (inv *Inventory) layout() layout {
-	tree := layout{}
-	for _, unit := range inv.units {
-		tree[unit.dir] = true
-	}
-	return tree
-}
-
-// apart reports whether there is a sign that two units are for different clusters.
-func (tree layout) apart(a, b *Unit) bool {
-	switch {
-	case a == nil || b == nil:
-		return false
-	case a.Application != nil && b.Application != nil && a.Application.cluster.comparable(b.Application.cluster):
-		return a.Application.cluster != b.Application.cluster
-	}
-	return tree.hasVariant(a.dir, b.dir) || tree.hasVariant(b.dir, a.dir)
-}
-
-// hasVariant reports whether dir has a counterpart that is named more like other.
-// With apps/dev in the tree, apps/prod has one for rbac/dev, which is therefore not meant for it.
-func (tree layout) hasVariant(dir, other string) bool {
-	own, theirs := strings.Split(dir, "/"), strings.Split(other, "/")
-	for i, name := range own {
-		for _, replacement := range theirs {
-			if slices.Contains(theirs, name) || slices.Contains(own, replacement) {
-				continue
-			}
-			variant := strings.Join(slices.Replace(slices.Clone(own), i, i+1, replacement), "/")
-			if variant != other && tree[variant] {
-				return true
-			}
+func (s *scoper) newScope(own *Unit, providers []*Unit) *Scope {
+	scope := &Scope{Scope: New().Scope, Terms: own.terms}
+	providers = slices.DeleteFunc(providers, func(provider *Unit) bool { return provider == own })
+	for _, unit := range slices.Concat(providers, own.objects.units, []*Unit{own}) {
+		scope.AddObjects(&unit.objects.Scope)
+		scope.Definitions = append(scope.Definitions, unit.objects.definitions...)
+		if unit.plain || !slices.Contains(providers, unit) {
+			scope.Own.Append(unit.objects.Policy)
+		} else {
+			scope.Shared = append(scope.Shared, SharedPolicy{unit.Name, unit.objects.Policy})
 		}
 	}
-	return false
+	if len(scope.Shared) == 0 {
+		scope.Own = scc.Objects{}
+	}
+	scope.Conflicts = conflicts(scope.Definitions)
+	for _, set := range scope.Conflicts {
+		isOwn := func(d *Definition) bool {
+			return slices.ContainsFunc(own.objects.definitions, func(other *Definition) bool { return other.ID == d.ID && other.content() == d.content() })
+		}
+		others := slices.DeleteFunc(slices.Clone(set), isOwn)
+		copy(set, append(others, slices.DeleteFunc(slices.Clone(set), func(d *Definition) bool { return !isOwn(d) })...))
+		scope.AddObjects(set[len(set)-1].holds)
+	}
+	s.scopes = append(s.scopes, scope)
+	return scope
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -55,19 +56,22 @@ patches:
 {apiVersion: v1, kind: ServiceAccount, metadata: {name: shared}}
 `
 
-func loadAll(opts Options) *Inventory { return Load([]string{"."}, opts) }
+func loadAll(opts Options) *Inventory { return Load(context.Background(), []string{"."}, opts) }
 
 func TestEachLeafIsRenderedOnce(t *testing.T) {
 	inTree(t, overlays)
 	expect(t, loadAll(Options{}),
 		"Deployment/web project base/web.yaml:1 overlay dev", "Deployment/prod-web shop base/web.yaml:1 overlay prod")
-	expect(t, Load([]string{"base/kustomization.yaml"}, Options{}), "Deployment/web project base/web.yaml:1 overlay base")
+	expect(t, Load(t.Context(), []string{"base/kustomization.yaml"}, Options{}), "Deployment/web project base/web.yaml:1 overlay base")
 }
 
 func TestAUnitKeepsItsObjectsToItself(t *testing.T) {
 	inTree(t, overlays)
 	var got []string
 	for _, scope := range loadAll(Options{}).Scopes() {
+		if len(scope.Workloads) == 0 {
+			continue
+		}
 		for _, account := range scope.Policy.ServiceAccounts {
 			got = append(got, scope.Workloads[0].Name+" sees "+account.Name)
 		}
@@ -136,7 +140,7 @@ func TestNothingIsFetchedUnlessAskedFor(t *testing.T) {
 	}
 }
 
-const chart = `
+const shopChart = `
 -- chart/Chart.yaml --
 apiVersion: v2
 name: shop
@@ -178,7 +182,7 @@ Not: YAML: at all
 const testHookNote = "note chart/templates/test.yaml:1: Pod/test: runs only for helm test, and is not judged"
 
 func TestChart(t *testing.T) {
-	inTree(t, chart)
+	inTree(t, shopChart)
 	inv := loadAll(Options{OpenShift: "4.16"})
 	expect(t, inv, "Pod/db project chart/charts/db/templates/db.yaml:1 chart chart", "Pod/shop-web project chart/templates/web.yaml:2 chart chart", testHookNote)
 	w := inv.Workloads[1]
@@ -203,7 +207,7 @@ func application(name, source string) string {
 }
 
 func TestApplications(t *testing.T) {
-	inTree(t, chart+`-- .git/config --
+	inTree(t, shopChart+`-- .git/config --
 [remote "origin"]
 	url = git@git.invalid:team/gitops.git
 -- base/kustomization.yaml --
@@ -289,6 +293,6 @@ func TestGitignore(t *testing.T) {
 	inTree(t, archive.String())
 	want := []string{"Pod/p project a/again.gen.yaml:1", "Pod/p project a/keep.gen.yaml:1", "Pod/p project a/top.yaml:1"}
 	expect(t, loadAll(Options{}), want...)
-	expect(t, Load([]string{"a", "./a/"}, Options{}), want...)
-	expect(t, Load([]string{"top.yaml"}, Options{}), "Pod/p project top.yaml:1")
+	expect(t, Load(t.Context(), []string{"a", "./a/"}, Options{}), want...)
+	expect(t, Load(t.Context(), []string{"top.yaml"}, Options{}), "Pod/p project top.yaml:1")
 }

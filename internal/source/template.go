@@ -57,6 +57,20 @@ func (p Parameters) substitute(node *document.Node) {
 	}
 }
 
+// largestObject is far more than an API server stores.
+const largestObject = 16 << 20
+
+// expandedSize is about how many bytes the parameters add to an object.
+func (p Parameters) expandedSize(object *document.Node) (size int) {
+	object.Walk(func(node *document.Node) {
+		for _, after := range strings.Split(node.Key+node.Value, "${")[1:] {
+			name, _, _ := strings.Cut(strings.TrimPrefix(after, "{"), "}")
+			size += len(p[name])
+		}
+	})
+	return size
+}
+
 // addTemplate adds the objects of an OpenShift Template, as oc process makes them.
 func (inv *Inventory) addTemplate(template object) {
 	parameters := inv.parametersOf(template)
@@ -71,6 +85,10 @@ func (inv *Inventory) addTemplate(template object) {
 		// A namespace that no parameter sets is dropped.
 		if namespace := node.Get("metadata", "namespace"); !strings.Contains(namespace.Text(), "${") {
 			node.Get("metadata").Delete(namespace)
+		}
+		if parameters.expandedSize(written) > largestObject {
+			rendered.problem(template, written, "object %d would grow beyond %d MiB with its parameters", i+1, largestObject>>20)
+			continue
 		}
 		parameters.substitute(node)
 		o := newObject(node, template.setting, from)

@@ -25,7 +25,10 @@ type Unit struct {
 
 	Application *Application // that deploys it, if one does
 
-	dir     string // empty for a Template
+	dir     string
+	plain   bool // it is only the plain files of one directory
+	terms   int
+	folder  string // the real path of the Folder that it is in, if it is in one
 	objects *Inventory
 }
 
@@ -40,7 +43,8 @@ func (inv *Inventory) addUnit(unit *Unit, rendered *Inventory) {
 			written.Unit = unit
 		}
 	}
-	inv.mergeRest(rendered)
+	inv.Workloads = append(inv.Workloads, rendered.Workloads...)
+	inv.mergeRemarks(rendered)
 	inv.units = append(inv.units, unit)
 }
 

@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -14,43 +13,41 @@ import (
 	"github.com/sccfit/sccfit/internal/source/kustomize"
 )
 
-// found is a file, the directory of a kustomization, or a chart.
-type found struct {
-	path  string // as the user named it
-	real  string
-	named bool // it is a target itself
-}
-
 // walker lists what is in the targets, each thing once.
 type walker struct {
-	files, kustomizations, charts []found
-	visited                       map[string]bool
-	tracker                       tracker
-	remarks                       Inventory
+	files   []entry // those of no kind too
+	units   []entry // of a composite kind
+	remarks Inventory
+
+	listed, entered map[string]bool
+	tracker         tracker
+	excluded        exclusions
 }
 
-func walk(targets []string) *walker {
-	w := &walker{visited: map[string]bool{}, tracker: tracker{}}
-	var dirs []found
+func walk(targets []string, exclude []Exclusion) *walker {
+	w := &walker{listed: map[string]bool{}, entered: map[string]bool{}, tracker: tracker{}, excluded: newExclusions(exclude, targets)}
+	for _, exclusion := range exclude {
+		w.remarks.Coverage.Exclude(exclusion.Pattern)
+	}
+	var dirs []entry
 	for _, target := range targets {
-		at := found{path: filepath.ToSlash(target), real: document.RealPath(target), named: true}
+		at := entry{path: filepath.ToSlash(target), real: document.RealPath(target), named: true}
 		info, err := os.Stat(target)
 		switch base := path.Base(at.path); {
 		case target == Stdin:
-			w.addFile(found{path: Stdin, real: Stdin, named: true})
+			w.add(entry{path: Stdin, real: Stdin, named: true})
+		case w.leavesOut(at.path, err == nil && info.IsDir()):
 		case err == nil && info.IsDir():
-			at.path = path.Clean(at.path)
+			at.path, at.isDir = path.Clean(at.path), true
 			dirs = append(dirs, at)
 		case err == nil && (kustomize.IsFile(base) || base == helm.ChartFile):
-			w.addUnit(found{path: path.Dir(at.path), real: filepath.Dir(at.real), named: true})
-		case helm.IsPackage(base):
-			w.charts = append(w.charts, at)
+			w.add(entry{path: path.Dir(at.path), real: filepath.Dir(at.real), isDir: true, named: true})
 		default:
-			w.addFile(at)
+			w.add(at)
 		}
 	}
 	for _, dir := range dirs {
-		w.addUnit(dir)
+		w.add(dir)
 	}
 	for _, dir := range dirs {
 		w.directory(dir, rulesAbove(dir.path))
@@ -58,67 +55,74 @@ func walk(targets []string) *walker {
 	return w
 }
 
-func (w *walker) addFile(file found) {
-	if !w.visited[file.real] {
-		w.visited[file.real], w.files = true, append(w.files, file)
+// Find returns the files of that name that a scan of the targets would come across.
+func Find(name string, targets []string, exclude []Exclusion) (paths []string) {
+	for _, file := range walk(targets, exclude).files {
+		if path.Base(file.path) == name {
+			paths = append(paths, file.path)
+		}
 	}
+	return paths
 }
 
-// addUnit reports whether a directory is a chart.
-func (w *walker) addUnit(dir found) (isChart bool) {
-	list := &w.kustomizations
-	if isChart = exists(path.Join(dir.path, helm.ChartFile)); isChart {
-		list = &w.charts
-	} else if kustomize.FileIn(dir.path) == "" {
-		return false
-	}
-	if !slices.ContainsFunc(*list, func(other found) bool { return other.real == dir.real }) {
-		*list = append(*list, dir)
-	}
-	return isChart
-}
-
-func (w *walker) directory(dir found, rules ignoreRules) {
-	if w.visited[dir.real] {
+func (w *walker) add(at entry) {
+	if w.listed[at.real] {
 		return
 	}
-	w.visited[dir.real] = true
+	w.listed[at.real], at = true, at.detected()
+	if _, isComposite := at.kind.(composite); isComposite {
+		w.units = append(w.units, at)
+	} else if at.kind != nil || !at.isDir {
+		w.files = append(w.files, at)
+	}
+}
+
+func (w *walker) leavesOut(name string, isDir bool) bool {
+	pattern := w.excluded.match(name, isDir)
+	if pattern != "" {
+		w.remarks.Coverage.Exclude(pattern, name)
+	}
+	return pattern != ""
+}
+
+// chartParts are what Helm reads of a chart's directory.
+var chartParts = []string{"templates", "charts", "crds", helm.ChartFile}
+
+func (w *walker) directory(dir entry, rules ignoreRules) {
+	if w.entered[dir.real] {
+		return
+	}
+	w.entered[dir.real] = true
 	entries, err := os.ReadDir(dir.path)
 	if err != nil {
 		w.remarks.unreadable(dir.path, err)
 	}
-	isChart, rules := w.addUnit(dir), rules.with(dir.path)
-	for _, entry := range entries {
-		name, kind := entry.Name(), entry.Type()
-		at := found{path: path.Join(dir.path, name), real: filepath.Join(dir.real, name)}
-		if kind&fs.ModeSymlink != 0 {
-			at.real, kind = document.RealPath(at.path), 0 // a broken link is reported when it is read
+	w.add(dir)
+	isChart, rules := chart{}.detect(dir), rules.with(dir.path)
+	for _, listed := range entries {
+		name, mode := listed.Name(), listed.Type()
+		at := entry{path: path.Join(dir.path, name), real: filepath.Join(dir.real, name)}
+		if mode&fs.ModeSymlink != 0 {
+			at.real, mode = document.RealPath(at.path), 0 // a broken link is reported when it is read
 			if info, err := os.Stat(at.path); err == nil {
-				kind = info.Mode().Type()
+				mode = info.Mode().Type()
 			}
 		}
-		ignored := rules.ignore(at.path, kind.IsDir())
+		at.isDir = mode.IsDir()
+		ignored := rules.ignore(at.path, at.isDir)
 		switch {
-		case name == ".git", name == "node_modules", ignored && !w.tracker.has(at.path):
-		case isChart && slices.Contains([]string{"templates", "charts", "crds", helm.ChartFile}, name):
-		case kind.IsDir() && !within(at.real, dir.real): // not a link back up
-			below := rules
-			if ignored { // it is entered only for what git has in it
-				below = append(slices.Clip(rules), ignoreRule{dir: absolute(at.path), segments: []string{"**"}})
-			}
-			w.directory(at, below)
-		case kind.IsRegular() && helm.IsPackage(name):
-			w.remarks.Notes = append(w.remarks.Notes, result.Note{
-				Source: result.Source{File: at.path}, Message: "if this is a packaged chart, it was not judged; name it as a target",
-			})
-		case kind.IsRegular() && !kustomize.IsFile(name) && (IsManifest(name) || IsDockerfile(name)):
-			w.addFile(at)
+		case name == ".git", isChart && slices.Contains(chartParts, name), kustomize.IsFile(name) && !isChart, w.leavesOut(at.path, at.isDir):
+		case name == "node_modules", ignored && !w.tracker.has(at.path):
+			w.remarks.Coverage.PassOver(result.Ignored, at.path)
+		case at.isDir && within(at.real, dir.real): // a link back up
+		case at.isDir && ignored: // it is entered only for what git has in it
+			w.directory(at, rules.add(at.path, "**"))
+		case at.isDir:
+			w.directory(at, rules)
+		case kustomize.IsFile(name):
+			w.units = append(w.units, entry{path: dir.path, real: dir.real, isDir: true, named: dir.named, kind: kustomization{}})
+		case mode.IsRegular():
+			w.add(at)
 		}
 	}
-}
-
-// IsManifest reports whether a file is named as YAML or JSON is.
-func IsManifest(name string) bool {
-	extension := strings.ToLower(path.Ext(name))
-	return extension == ".yaml" || extension == ".yml" || extension == ".json"
 }

@@ -25,6 +25,8 @@ const FirstAssignedUID = 1_000_000_000
 type World struct {
 	Policy         *scc.Policy
 	ReleaseAssumed bool            // nobody said which release the cluster runs
+	RangeGiven     bool            // the user named the range of projects that have none
+	BuiltInPolicy  bool            // the release's defaults stand in for a cluster
 	Scope          *workload.Scope // what is deployed with the workload
 	Images         Images          // nil leaves images out
 	Derived        map[string]bool // the images that are judged as fix derived them, which is not deployed yet
@@ -83,7 +85,10 @@ func OnKubernetes(w *workload.Workload, world World) *Pod {
 
 // Request is a workload's pod, as a controller asks for it.
 func Request(w *workload.Workload) scc.Request {
-	return scc.Request{Namespace: w.Namespace, Template: &w.Template, ClaimTemplates: len(w.ClaimTemplates) > 0}
+	return scc.Request{
+		Namespace: w.Namespace, Template: &w.Template, ClaimTemplates: len(w.ClaimTemplates) > 0,
+		Ordinary: !workload.IsPlatformOwn(w.Namespace),
+	}
 }
 
 func gather(w *workload.Workload, world World, decision scc.Decision) *Pod {

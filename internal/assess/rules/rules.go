@@ -30,7 +30,7 @@ var all = []*Rule{
 	&unwritablePath, &unwritableHome, &readOnlyPath, &unreadablePath, &ownershipChange, &notOwner,
 	&userSwitch, &accountSetup, &noPasswdEntry, &userCheck, &privilegedPort, &missingCapability,
 	&runFailed, &runInconclusive, &toleratedDenial,
-	&dataOwnership, &serverCheck, &sccUnread, &creatorSCC, &unfilledValue, &imageUnread, &startUpUnread, &staleImage, &needsRebuild, &derivedImage,
+	&dataOwnership, &serverCheck, &sccUnread, &creatorSCC, &assumedRange, &assumedRelease, &unfilledValue, &imageUnread, &startUpUnread, &staleImage, &needsRebuild, &derivedImage,
 }
 
 // Find returns the rule with that id, or nil.

@@ -62,7 +62,7 @@ func read(t testing.TB, stem string) Suite {
 	}
 	standIn := scc.Allocation{UIDs: scc.Range{Min: 1000190000, Max: 1000199999}, Level: "s0:c14,c4"}
 	suite.Defaults = scc.NewPolicy(release, standIn, scc.Defaults(release))
-	suite.Inventory = source.Load([]string{"-"}, source.Options{Namespace: "project", Stdin: bytes.NewReader(suite.List)})
+	suite.Inventory = source.Load(t.Context(), []string{"-"}, source.Options{Namespace: "project", Stdin: bytes.NewReader(suite.List)})
 	if problems := suite.Inventory.Problems; len(problems) > 0 {
 		t.Fatalf("%s: %v", suite.Name, problems)
 	}

@@ -54,7 +54,7 @@ func (c Case) Facts(t testing.TB) *facts.Pod {
 	t.Helper()
 	manifest := fmt.Sprintf("apiVersion: v1\nkind: Pod\nmetadata: {name: app}\nspec: {containers: [{name: app, image: app, %s}], %s}\n---\n%s\n",
 		c.Container, c.Spec, c.Objects)
-	read := source.Load([]string{source.Stdin}, source.Options{Stdin: strings.NewReader(manifest)})
+	read := source.Load(t.Context(), []string{source.Stdin}, source.Options{Stdin: strings.NewReader(manifest)})
 	release, err := scc.ParseRelease(cmp.Or(c.Release, "4.18"))
 	if err != nil || len(read.Problems) > 0 {
 		t.Fatal(err, read.Problems)

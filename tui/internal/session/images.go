@@ -13,7 +13,7 @@ import (
 
 // images follows the reading of one scan's images. It is safe for concurrent use.
 type images struct {
-	library *scan.Library
+	library *scan.ImageStore
 	stop    context.CancelFunc
 	done    chan struct{} // closed when no more will arrive
 

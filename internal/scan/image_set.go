@@ -13,15 +13,14 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/cluster"
 	"github.com/sccfit/sccfit/internal/guard"
-	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // ErrPending stands for an image that has not been read yet.
 var ErrPending = errors.New("it is still being read")
 
-// Library holds a scan's images, and reads each once. It is safe for concurrent use.
-type Library struct {
+// imageSet holds the images of one config file and one platform, and reads each once. It is safe for concurrent use.
+type imageSet struct {
 	reader  *imagescan.Reader
 	sources []Link
 	builds  []linkedBuild
@@ -44,32 +43,14 @@ type entry struct {
 	err   error
 }
 
-// imagesAtOnce bounds the images being read. The reader bounds their layers.
-const imagesAtOnce = 8
-
-// ReadImages reads every image that the workloads name, and calls each, if it is
-// not nil, after every one. An image that cannot be read is a finding, not an error.
-func (s *Scan) ReadImages(ctx context.Context, each func(ref string)) error {
-	if s.Images == nil {
-		return nil
-	}
-	refs := s.Refs()
-	parallel.Limited(imagesAtOnce, len(refs), func(i int) {
-		for _, other := range s.Images.otherVersions(refs[i]) {
-			s.Images.read(ctx, other)
-		}
-		if s.Images.read(ctx, refs[i]); each != nil {
-			each(refs[i])
-		}
-	})
-	return guard.Interrupted(ctx)
+// forPlatform returns a set with the same links, which reads another platform's images.
+func (l *imageSet) forPlatform(platform string) (*imageSet, error) {
+	reader, err := l.reader.ForPlatform(platform)
+	return &imageSet{reader: reader, sources: l.sources, builds: l.builds, derived: l.derived, pulls: l.pulls, entries: map[string]*entry{}}, err
 }
 
-// Reader is the reader behind the library.
-func (l *Library) Reader() *imagescan.Reader { return l.reader }
-
-// Image returns an image without waiting: ErrPending if it has not been read yet.
-func (l *Library) Image(ref string) (*imagescan.Image, error) {
+// image returns an image without waiting: ErrPending if it has not been read yet.
+func (l *imageSet) image(ref string) (*imagescan.Image, error) {
 	l.mutex.Lock()
 	e := l.entries[ref]
 	l.mutex.Unlock()
@@ -83,30 +64,22 @@ func (l *Library) Image(ref string) (*imagescan.Image, error) {
 	return nil, ErrPending
 }
 
-func (l *Library) ofContainer(w *workload.Workload, c *corev1.Container) (*imagescan.Image, error) {
+func (l *imageSet) ofContainer(w *workload.Workload, c *corev1.Container) (*imagescan.Image, error) {
 	if running := cluster.Running(w, c.Image); slices.Contains(l.otherVersions(c.Image), running) {
-		return l.Image(running)
+		return l.image(running)
 	}
-	return l.Image(c.Image)
+	return l.image(c.Image)
 }
 
-// Source returns where a built image is read from.
-func (l *Library) Source(ref string) string {
+// source returns where a built image is read from.
+func (l *imageSet) source(ref string) string {
 	if i := closest(l.sources, ref, func(link Link) string { return link.Ref }); i >= 0 {
 		return l.sources[i].To
 	}
 	return ref
 }
 
-// Dockerfile returns the Dockerfile that builds an image, if one is linked to it.
-func (l *Library) Dockerfile(ref string) (imagescan.Dockerfile, bool) {
-	if i := l.buildOf(ref); i >= 0 {
-		return l.builds[i].dockerfile, true
-	}
-	return imagescan.Dockerfile{}, false
-}
-
-func (l *Library) buildOf(ref string) int {
+func (l *imageSet) buildOf(ref string) int {
 	return closest(l.builds, ref, func(build linkedBuild) string { return build.ref })
 }
 
@@ -118,7 +91,7 @@ func closest[T any](links []T, ref string, refOf func(T) string) int {
 	return slices.IndexFunc(links, func(link T) bool { return covers(refOf(link), ref) })
 }
 
-func (l *Library) read(ctx context.Context, ref string) {
+func (l *imageSet) read(ctx context.Context, ref string) {
 	l.mutex.Lock()
 	e, started := l.entries[ref]
 	if !started {
@@ -137,7 +110,7 @@ func (l *Library) read(ctx context.Context, ref string) {
 }
 
 // load reads an image. building lists the Dockerfiles that wait for it as their base.
-func (l *Library) load(ctx context.Context, ref string, building []int) (*imagescan.Image, error) {
+func (l *imageSet) load(ctx context.Context, ref string, building []int) (*imagescan.Image, error) {
 	if strings.TrimSpace(ref) == "" {
 		return nil, errors.New("the container names no image")
 	}
@@ -156,14 +129,14 @@ func (l *Library) load(ctx context.Context, ref string, building []int) (*images
 	switch image, err := l.built(ctx, ref); {
 	case err == nil:
 		return dockerfile.Reconcile(ctx, image)
-	case l.Source(ref) != ref:
+	case l.source(ref) != ref:
 		return nil, err // it was named outright, so its absence is news
 	}
 	return dockerfile.Model(ctx)
 }
 
-func (l *Library) built(ctx context.Context, ref string) (*imagescan.Image, error) {
-	source := l.Source(ref)
+func (l *imageSet) built(ctx context.Context, ref string) (*imagescan.Image, error) {
+	source := l.source(ref)
 	if source == ref && l.pulls.has(ref) {
 		return l.pulls.read(ctx, l.reader, ref)
 	}

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -9,12 +10,16 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/helm"
 	"github.com/sccfit/sccfit/internal/source/kustomize"
 )
 
-const argoGroup = "argoproj.io"
+const (
+	argoGroup  = "argoproj.io"
+	settleArgo = "scan what `argocd app manifests` prints"
+)
 
 // Application is an Argo CD Application.
 type Application struct {
@@ -35,7 +40,7 @@ func (d destination) comparable(other destination) bool {
 }
 
 // follow renders the sources of the Applications in the pieces, and of those that they lead to.
-func (l *loader) follow(pieces []piece) []piece {
+func (l *loader) follow(ctx context.Context, pieces []piece) []piece {
 	var deployed []piece
 	for _, holder := range pieces {
 		for _, app := range holder.objects.argo {
@@ -50,7 +55,7 @@ func (l *loader) follow(pieces []piece) []piece {
 				id := fmt.Sprintf("%s %s %s", app, source.JSON(), app.node.Get("spec", "destination").JSON())
 				if !l.followed[id] && (source.Text("ref") == "" || source.Text("path") != "") {
 					l.followed[id] = true
-					deployed = append(deployed, l.deploy(app, source, first+i))
+					deployed = append(deployed, guarded(ctx, app.entry(), func() []piece { return []piece{l.deploy(app, source, first+i)} })...)
 				}
 			}
 		}
@@ -58,7 +63,12 @@ func (l *loader) follow(pieces []piece) []piece {
 	if len(deployed) == 0 {
 		return nil
 	}
-	return append(deployed, l.follow(deployed)...)
+	for _, p := range deployed {
+		if p.unit != nil {
+			l.claimed[p.real], l.alone[p.real] = true, true
+		}
+	}
+	return append(deployed, l.follow(ctx, deployed)...)
 }
 
 // deploy renders one source of an Application, choosing the tool as Argo CD does.
@@ -67,18 +77,20 @@ func (l *loader) deploy(app object, source *document.Node, index int) piece {
 	file, wanted := app.place.source(app, app.node).File, path.Clean(source.Text("path"))
 	root, ok := l.repositoryWith(file, source.Text("repoURL"), wanted)
 	if !ok || source.Text("chart") != "" || source == nil {
-		remarks.note(app, app.node, "its source %s is not in this tree, so what it deploys is not judged", cmp.Or(source.Text("chart"), wanted))
-		return piece{objects: remarks}
+		remarks.notJudged(app, result.CheckUnrendered, "its source "+cmp.Or(source.Text("chart"), wanted)+" is not in this tree", settleArgo)
+		return piece{entry: app.entry(), objects: remarks}
 	}
 	if source.Get("plugin") != nil {
-		remarks.note(app, source.Get("plugin"), "its plugin was not run, and %s is judged as it stands", wanted)
+		remarks.notJudged(app, result.CheckUnrendered, "its plugin was not run, so "+wanted+" was judged only as it stands", settleArgo)
 	}
 	application := &Application{Name: app.key().Name, Source: index, projectName: app.node.Text("spec", "project")}
 	application.cluster = destination{app.node.Text("spec", "destination", "server"), app.node.Text("spec", "destination", "name")}
 	if written, ok := app.place.(inFile); ok {
 		application.File = written.file
 	}
-	in, dir := l.setting(), path.Join(root, wanted)
+	dir := path.Join(root, wanted)
+	at := entry{path: dir, real: document.RealPath(dir), isDir: true}
+	in := l.settingAt(at.real)
 	unit := &Unit{Name: "application " + application.Name, Application: application, dir: dir}
 	in.namespace = cmp.Or(app.node.Text("spec", "destination", "namespace"), in.namespace)
 
@@ -89,12 +101,12 @@ func (l *loader) deploy(app object, source *document.Node, index int) piece {
 		unit.Release.Name, unit.Release.Namespace = cmp.Or(source.Text("helm", "releaseName"), application.Name), in.namespace
 		rendered = renderChart(unit, in)
 	case kustomize.FileIn(dir) != "":
-		unit.Kustomization = &kustomize.Kustomization{Dir: dir, Remote: l.opts.RemoteBases, Overrides: source.Get("kustomize")}
+		unit.Kustomization = &kustomize.Kustomization{Dir: dir, Remote: l.optionsAt(at.real).RemoteBases, Overrides: source.Get("kustomize")}
 		rendered = renderKustomization(unit, in)
 	default:
 		rendered = l.readDirectory(unit, dir, source.Get("directory"), in)
 	}
-	l.claimed[document.RealPath(dir)] = true
+	rendered.entry = at
 	rendered.objects.Merge(remarks)
 	return rendered
 }
@@ -102,7 +114,7 @@ func (l *loader) deploy(app object, source *document.Node, index int) piece {
 // argoRelease ranks values as Argo CD does: files, then inline values, then parameters.
 func (l *loader) argoRelease(root, chart string, settings *document.Node) *helm.Release {
 	release := l.release(chart)
-	release.ValueFiles, release.Set = nil, nil
+	release.Set = nil
 	for _, item := range settings.All("valueFiles") {
 		name := path.Join(chart, item.Value)
 		if strings.HasPrefix(item.Value, "/") || strings.HasPrefix(item.Value, "$") { // "$ref/..." is from a repository's root
@@ -131,14 +143,19 @@ func (l *loader) argoRelease(root, chart string, settings *document.Node) *helm.
 
 // readDirectory reads an Application's plain manifests.
 func (l *loader) readDirectory(unit *Unit, dir string, settings *document.Node, in setting) piece {
-	tree := walk([]string{dir})
-	read := piece{unit: unit, objects: &tree.remarks}
+	tree := walk([]string{dir}, nil)
+	read := piece{unit: unit, objects: &Inventory{Problems: tree.remarks.Problems}}
 	in.via = unit.Name
 	for _, file := range tree.files {
 		relative := strings.TrimPrefix(file.path, dir+"/")
 		switch {
-		case !IsManifest(relative), strings.Contains(relative, "/") && settings.Text("recurse") != "true":
+		case !IsManifest(relative) && path.Ext(relative) != ".jsonnet", strings.Contains(relative, "/") && settings.Text("recurse") != "true":
 		case !matchesGlob(cmp.Or(settings.Text("include"), "*"), relative), matchesGlob(settings.Text("exclude"), relative):
+		case !IsManifest(relative):
+			read.uses = append(read.uses, file.real)
+			read.objects.Coverage.NotJudged = append(read.objects.Coverage.NotJudged, result.NotJudged{
+				Check: result.CheckUnrendered, Source: result.Source{File: file.path, Via: unit.Name}, Reason: "its Jsonnet was not evaluated", Settle: settleArgo,
+			})
 		default:
 			read.uses = append(read.uses, file.real)
 			l.addPath(read.objects, file.path, in)

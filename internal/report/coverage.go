@@ -1,0 +1,240 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sccfit/sccfit/internal/result"
+)
+
+// closing is what every format ends with: the decision, and all that the run did not see.
+type closing struct {
+	Headline string   // "The gate is incomplete: 1 thing was not judged."
+	Stops    []stop   // what leaves the gate incomplete, whether or not something failed too
+	Failures []stop   // what fails it
+	LeftOut  []string // a sentence each
+}
+
+// stop is one workload, grant or file that keeps the gate from passing.
+type stop struct {
+	Subject, Place, Check string
+	Text, Settle          string
+	Waivers               []string // to paste, if any can excuse it
+	Config                string   // the file to paste them in
+}
+
+func closingOf(report *result.Report) closing {
+	gate := gateOf(report)
+	c := closing{LeftOut: leftOut(report.Coverage)}
+	type topic struct {
+		result int
+		effect result.Status
+	}
+	byResult, verdicts, things, mistakes := map[topic]int{}, map[result.Verdict]int{}, 0, 0
+	for i := range gate.Objections {
+		o, list := &gate.Objections[i], &c.Stops
+		if !o.Stands() {
+			continue
+		} else if o.Effect == result.Failed {
+			list = &c.Failures
+		}
+		if o.Result != nil {
+			if at, known := byResult[topic{*o.Result, o.Effect}]; known {
+				(*list)[at].addWaiver(o.Waive)
+				continue
+			}
+			byResult[topic{*o.Result, o.Effect}] = len(*list)
+		}
+		*list = append(*list, stopOf(gate, o))
+		switch {
+		case o.Effect == result.Failed, o.Check == result.CheckEmpty:
+		case o.Result != nil && o.Finding != nil && report.Results[*o.Result].Findings[*o.Finding].Verdict == result.AtRisk:
+			verdicts[result.AtRisk]++
+		case o.Result != nil:
+			verdicts[result.Unknown]++
+		case o.Check == result.CheckMistake:
+			mistakes++
+		default:
+			things++
+		}
+	}
+	counts := slices.DeleteFunc([]string{
+		countOf(verdicts[result.AtRisk], "workload is at risk", "workloads are at risk"),
+		countOf(verdicts[result.Unknown], "workload is undecided", "workloads are undecided"),
+		countOf(things, "thing was not judged", "things were not judged"),
+		countOf(mistakes, "line has a mistake", "lines have a mistake"),
+	}, func(text string) bool { return text == "" })
+	if c.Headline = headline(gate.Status); gate.Status == result.Failed && len(counts) > 0 {
+		c.Headline += ". Besides"
+	}
+	if n := len(counts); n > 1 {
+		counts[n-1] = "and " + counts[n-1]
+	}
+	c.Headline += prefixed(": ", strings.Join(counts, ", ")) + "."
+	return c
+}
+
+func stopOf(gate *result.Gate, o *result.Objection) stop {
+	s := stop{Subject: o.Subject, Place: o.Source.String(), Check: o.Check, Text: o.Message, Settle: o.Settle, Config: ".sccfit.yaml"}
+	if s.addWaiver(o.Waive); s.Place == s.Subject {
+		s.Place = ""
+	}
+	if config := gate.TermsAt(gate.TermsAt(o.Terms).WaiversOf).Config; config != nil {
+		s.Config = config.File
+	}
+	return s
+}
+
+func (s *stop) addWaiver(line string) {
+	if line != "" && !slices.Contains(s.Waivers, line) {
+		s.Waivers = append(s.Waivers, line)
+	}
+}
+
+// String gives the stop as one sentence.
+func (s stop) String() string {
+	return strings.TrimPrefix(s.Subject+prefixed(" at ", s.Place)+": ", ": ") + s.Text + prefixed("; ", s.Settle)
+}
+
+func countOf(n int, one, many string) string {
+	switch n {
+	case 0:
+		return ""
+	case 1:
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// Lines gives the closing as plain text.
+func (c closing) Lines() []string {
+	lines := append(slices.Clone(c.LeftOut), c.Headline)
+	for _, s := range c.Stops {
+		lines = append(lines, s.String())
+	}
+	return lines
+}
+
+// Waivers gives what to paste in each config file, as YAML.
+func (c closing) Waivers() (files []pasted) {
+	for _, s := range slices.Concat(c.Failures, c.Stops) {
+		i := slices.IndexFunc(files, func(p pasted) bool { return p.File == s.Config })
+		if i < 0 && len(s.Waivers) > 0 {
+			i, files = len(files), append(files, pasted{File: s.Config})
+		}
+		for _, line := range s.Waivers {
+			if !slices.Contains(files[i].Lines, line) {
+				files[i].Lines = append(files[i].Lines, line)
+			}
+		}
+	}
+	return files
+}
+
+type pasted struct {
+	File  string
+	Lines []string
+}
+
+// passReasons word why something was passed over, after a count.
+var passReasons = map[result.PassReason][2]string{
+	result.OtherFile:         {"file of another type", "files of other types"},
+	result.NotKubernetes:     {"file with no Kubernetes object", "files with no Kubernetes object"},
+	result.Ignored:           {"path that git ignores", "paths that git ignores"},
+	result.ComposeFile:       {"Compose file", "Compose files"},
+	result.UnusedPatch:       {"unused patch that changes no pod's security", "unused patches that change no pod's security"},
+	result.UnusedValues:      {"values file that is not in use", "values files that are not in use"},
+	result.UnreadDockerfile:  {"Dockerfile", "Dockerfiles"},
+	result.PlatformNamespace: {"namespace of the platform's own", "namespaces of the platform's own"},
+}
+
+func leftOut(coverage result.Coverage) (sentences []string) {
+	var passed []string
+	for _, p := range coverage.PassedOver {
+		words := cmp.Or(passReasons[p.Reason], [2]string{string(p.Reason), string(p.Reason)})
+		text := countOf(p.Count, words[0], words[1])
+		if len(p.Paths) > 0 {
+			text += " (" + someOf(p.Paths, p.Count, 3) + ")"
+		}
+		passed = append(passed, text)
+	}
+	if len(passed) > 0 {
+		sentences = append(sentences, "Passed over: "+strings.Join(passed, "; ")+".")
+	}
+	for _, e := range coverage.Excluded {
+		sentences = append(sentences, fmt.Sprintf("Excluded by %s: %s.", e.Pattern, cmp.Or(someOf(e.Paths, len(e.Paths), 10), "nothing")))
+	}
+	return sentences
+}
+
+// someOf lists the first few of a number of names.
+func someOf(names []string, count, most int) string {
+	names = names[:min(len(names), most)]
+	if count > len(names) {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), count-len(names))
+	}
+	return strings.Join(names, ", ")
+}
+
+// readiness splits the ready workloads by how far their start-up was seen: " (21 traced, 18 not run)".
+func readiness(report *result.Report) string {
+	counts := map[result.Basis]int{}
+	for i := range report.Results {
+		if r := &report.Results[i]; r.Verdict == result.Ready {
+			counts[r.Basis]++
+		}
+	}
+	parts := []string{
+		countOf(counts[result.Observed], "run", "run"), countOf(counts[result.Traced], "traced", "traced"),
+		countOf(counts[result.OnPermissions], "not run", "not run"),
+	}
+	if text := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", "); text != "" {
+		return " (" + text + ")"
+	}
+	return ""
+}
+
+// stopsShown bounds the text's lists of failures and of workloads, each of which has its own section above.
+const stopsShown = 10
+
+func (p *page) closing(report *result.Report) {
+	c, gate := closingOf(report), report.Gate
+	for _, sentence := range c.LeftOut {
+		p.paragraph("", faint, sentence)
+	}
+	with := map[result.Status]ink{result.Passed: green, result.Failed: red, result.Incomplete: purple}[gate.Status]
+	headline, besides, hasBoth := strings.Cut(c.Headline, ". ")
+	if gate.Status != result.Failed {
+		p.paragraph("", with, c.Headline)
+	} else {
+		p.line(p.paint(with, strings.TrimSuffix(headline, ".")+":"))
+		p.some(len(gate.Reasons), func(i int) { p.paragraph("  ", plain, gate.Reasons[i]) })
+	}
+	if gate.Status == result.Failed && hasBoth {
+		p.paragraph("", purple, besides)
+	}
+	p.some(len(c.Stops), func(i int) {
+		s := c.Stops[i]
+		p.tagged("  ", plain, strings.TrimSpace(s.Subject+"   "+s.Place), s.Check)
+		p.paragraph("    ", plain, s.Text+prefixed("; ", s.Settle))
+	})
+	for _, file := range c.Waivers() {
+		p.paragraph("", faint, "To accept one on the record, add it under `waivers:` in "+file.File+", which starts with `version: 1`:")
+		p.some(len(file.Lines), func(i int) { p.line(p.paint(cyan, file.Lines[i])) })
+	}
+}
+
+func (p *page) some(count int, print func(i int)) {
+	shown := count
+	if !p.Full && count > 2*stopsShown {
+		shown = stopsShown
+	}
+	for i := range shown {
+		print(i)
+	}
+	if shown < count {
+		p.line(p.paint(faint, fmt.Sprintf("  and %d more; -v lists them all", count-shown)))
+	}
+}

@@ -1,0 +1,92 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/spelling"
+	"github.com/sccfit/sccfit/internal/workload"
+)
+
+const settleLive = "scan its project on a cluster, where the pods exist"
+
+// addOther takes an object that is no workload. It is silent only if there is a reason to think that it makes no pod.
+func (inv *Inventory) addOther(o object) {
+	switch group, spec := o.group(), o.node.Get("spec"); {
+	case o.is("HelmRelease", "helm.toolkit.fluxcd.io", "helm.fluxcd.io"), o.is("HelmChart", "helm.cattle.io"):
+		inv.notJudged(o, result.CheckUnrendered, "its chart was not rendered", "scan the chart with these values, or what `helm template` prints")
+	case o.is("ApplicationSet", argoGroup):
+		inv.notJudged(o, result.CheckUnrendered, "its Applications were not generated", "scan what `argocd appset generate` prints")
+	case o.is("Rollout", argoGroup): // it has no template of its own
+		inv.borrowers = append(inv.borrowers, o)
+	case HasPlaceholder(o.apiVersion + o.kind):
+		inv.notJudged(o, result.CheckUnrendered, "its kind is filled in only at deployment", "scan it once it is filled in")
+	case isBuiltIn(o):
+		inv.checkKind(o)
+	case o.key().Name == "", inGroups(group, toolGroups): // nothing that a cluster would take
+	case slices.Contains(podMakers[group], o.kind), !inGroups(group, podlessGroups) && describesPods(spec):
+		inv.notJudged(o, result.CheckOperatorPods, "its pods are made later, by an operator", settleLive)
+	case !inGroups(group, podlessGroups) && !isNamedAsSetting(o.kind):
+		inv.notJudged(o, result.CheckOperatorPods, "sccfit does not know this kind of "+group+", whose operator may make pods", settleLive)
+	}
+}
+
+// mayMakePods judges by its names alone an object that could not be parsed.
+func mayMakePods(group, kind string) bool {
+	isKnown := !strings.Contains(group, ".") || inGroups(group, toolGroups) || inGroups(group, podlessGroups) || isNamedAsSetting(kind)
+	return workload.KindNamed(kind).Name != "" || slices.Contains(podMakers[group], kind) || !isKnown
+}
+
+// isBuiltIn reports whether only the API server could know the object's kind, and no operator.
+func isBuiltIn(o object) bool {
+	group := o.group()
+	platforms := strings.HasSuffix(group, ".k8s.io") || strings.HasSuffix(group, ".openshift.io")
+	return !strings.Contains(group, ".") && !inGroups(group, toolGroups) ||
+		platforms && workload.KindNamed(o.kind).Name != "" && o.node.Get("spec", "template") != nil
+}
+
+// checkKind catches a slip in a workload's apiVersion or kind, which would hide it.
+func (inv *Inventory) checkKind(o object) {
+	var names []string
+	for _, kind := range workload.Kinds {
+		names = append(names, kind.Name)
+	}
+	if meant := spelling.Closest(o.kind, names); meant != "" {
+		inv.problem(o, o.node, "%s has no kind %s: did you mean %s in %s?", o.apiVersion, o.kind, meant, workload.KindNamed(meant).APIVersion())
+	} else if o.kind != "LimitRange" && hasKey(o.node.Get("spec"), "containers", "securityContext") {
+		inv.problem(o, o.node, "%s has no kind %q that makes pods", o.apiVersion, o.kind)
+	}
+}
+
+func describesPods(spec *document.Node) bool {
+	return hasKey(spec, "image", "containers", "podTemplate", "securityContext", "podSecurityContext", "tolerations", "helm", "chart")
+}
+
+func hasKey(root *document.Node, keys ...string) (found bool) {
+	root.Walk(func(node *document.Node) { found = found || !node.IsEmpty() && slices.Contains(keys, node.Key) })
+	return found
+}
+
+// inGroups reports whether an API group is one of those, or below one.
+func inGroups(group string, parents []string) bool {
+	return slices.ContainsFunc(parents, func(parent string) bool { return group == parent || strings.HasSuffix(group, "."+parent) })
+}
+
+func isNamedAsSetting(kind string) bool {
+	return slices.ContainsFunc(settingNames, func(ending string) bool { return strings.HasSuffix(kind, ending) })
+}
+
+// checkBorrowers looks for the workload whose template each Rollout runs.
+func (inv *Inventory) checkBorrowers() {
+	for _, o := range inv.borrowers {
+		kind, name := o.node.Text("spec", "workloadRef", "kind"), o.node.Text("spec", "workloadRef", "name")
+		isOwner := func(w *workload.Workload) bool {
+			return w.Kind == kind && w.Name == name && w.Namespace == o.key().Namespace
+		}
+		if !slices.ContainsFunc(inv.Workloads, isOwner) {
+			inv.notJudged(o, result.CheckUnrendered, "it runs the pods of "+kind+"/"+name+", which is not in the scan", "add that to the targets")
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package source
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/kustomize"
+	"github.com/sccfit/sccfit/internal/workload"
+)
+
+// kustomization is a directory with a kustomization file.
+type kustomization struct{}
+
+func (kustomization) detect(at entry) bool { return at.isDir && kustomize.FileIn(at.path) != "" }
+
+func (kustomization) includes(at entry) []string {
+	references, _ := kustomize.References(at.path)
+	return references
+}
+
+func (kustomization) read(l *loader, at entry) []piece {
+	if references, component := kustomize.References(at.path); component && !at.named {
+		return []piece{unusedComponent(kustomize.FileIn(at.path), references)}
+	}
+	k := &kustomize.Kustomization{Dir: at.path, Remote: l.optionsAt(at.real).RemoteBases}
+	return []piece{renderKustomization(&Unit{Name: "overlay " + at.path, Kustomization: k, dir: at.path}, l.settingAt(at.real))}
+}
+
+func renderKustomization(unit *Unit, in setting) piece {
+	rendered := piece{unit: unit, objects: &Inventory{}}
+	output, err := unit.Kustomization.Render(nil)
+	rendered.report(kustomize.FileIn(unit.Kustomization.Dir), output.Gaps, err)
+	for _, file := range output.Files {
+		rendered.uses = append(rendered.uses, document.RealPath(file.Path))
+		if dir := path.Dir(file.Path); kustomize.IsFile(path.Base(file.Path)) && document.RealPath(dir) != document.RealPath(unit.dir) {
+			rendered.uses = append(rendered.uses, document.RealPath(dir))
+		}
+	}
+	sources := newKustomizeSources(unit.Kustomization.Dir, output.Files)
+	for _, made := range output.Objects {
+		rendered.objects.addDocument(newObject(made.Node, in, inUnit{unit, sources.locator(made)}))
+	}
+	return rendered
+}
+
+// shapesPods matches a patch or a manifest that may change who a pod is, or add a container.
+var shapesPods = regexp.MustCompile(`\b(securityContext|host(Network|PID|IPC|Users|Path|Port)|serviceAccount(Name)?|initContainers|required-scc|roleRef|SecurityContextConstraints|securitycontextconstraints)\b|\bimage"?:`)
+
+// unusedComponent accounts for a component, which cannot be rendered by itself.
+func unusedComponent(file string, references []string) piece {
+	objects := &Inventory{}
+	matters := slices.ContainsFunc(append(references, file), func(name string) bool {
+		text, _ := input.ReadText(name) // a directory has none, and is looked at by itself
+		return shapesPods.MatchString(text)
+	})
+	if !matters {
+		objects.Coverage.PassOver(result.UnusedPatch, file)
+		return piece{objects: objects}
+	}
+	objects.Coverage.NotJudged = []result.NotJudged{{
+		Check: result.CheckUnrendered, Source: result.Source{File: file},
+		Reason: "this component adds or changes pods, and no kustomization in the scan uses it", Settle: "scan an overlay that lists it under components",
+	}}
+	return piece{objects: objects}
+}
+
+// isDeployedItself reports whether a kustomization is an environment in its own right, though the one beside it builds on it, as prod may on stage.
+func isDeployedItself(overlay, user entry, references []string) bool {
+	if overlay.kind != (kustomization{}) || filepath.Dir(overlay.real) != filepath.Dir(user.real) || forOpenShift.MatchString(filepath.Base(user.real)) {
+		return false
+	}
+	name := filepath.Base(overlay.real)
+	if _, component := kustomize.References(overlay.path); component || sharedPart.MatchString(name) {
+		return false
+	}
+	hasBase := slices.ContainsFunc(references, func(name string) bool { return kustomize.FileIn(name) != "" })
+	return hasBase || len(workload.Environments(name)) > 0 || environmentParent.MatchString(filepath.Base(filepath.Dir(overlay.real)))
+}
+
+var (
+	forOpenShift      = regexp.MustCompile(`(?i)(^|[-_.])(openshift|ocp|okd)([-_.]|$)`)
+	sharedPart        = regexp.MustCompile(`(?i)(^|[-_.])(bases?|common|shared|core)([-_.]|$)`)
+	environmentParent = regexp.MustCompile(`(?i)^(overlays?|envs?|environments?|clusters?|stages?)$`)
+)

@@ -1,0 +1,93 @@
+package source
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/result"
+)
+
+// unrendered is the input of a tool that sccfit does not run. It is never judged, so all that matters is whether it may make a pod.
+type unrendered struct{}
+
+// generator is a tool that makes manifests.
+type generator struct {
+	files   *regexp.Regexp
+	matters func(text string) bool
+	what    string
+	settle  string
+}
+
+var generators = []generator{
+	{
+		regexp.MustCompile(`^helmfile.*\.ya?ml(\.gotmpl)?$`), regexp.MustCompile(`(?m)^(releases|helmfiles):`).MatchString,
+		"a helmfile", "scan what `helmfile template` prints",
+	},
+	{
+		regexp.MustCompile(`\.(jsonnet|libsonnet)$`), regexp.MustCompile(`\b(k\.libsonnet|ksonnet|kube-prometheus/|apiVersion|containers\+?:)`).MatchString,
+		"Jsonnet for Kubernetes", "scan what it evaluates to",
+	},
+	{
+		regexp.MustCompile(`\.cue$`), regexp.MustCompile(`\b(apiVersion|containers):|"k8s\.io/api/`).MatchString,
+		"CUE for Kubernetes", "scan what `cue export` prints",
+	},
+	{
+		regexp.MustCompile(`\.(tf|tofu)$`),
+		regexp.MustCompile(`(?m)^resource\s+"(helm_release|kubectl_manifest|kubernetes_(manifest|pod|deployment|daemon_?set|stateful_set|job|cron_job|replication_controller)(_v1)?)"`).MatchString,
+		"Terraform that deploys to Kubernetes", "scan its project on a cluster, where the pods exist",
+	},
+	{
+		regexp.MustCompile(`\.(j2|jinja2?|tmpl|tpl|gotmpl|tftpl|envsubst|template|in|erb|ejs|mustache|hbs|liquid|ytt)$`), templatesPods,
+		"a template of a manifest", "scan the filled-in file, or pipe it in as the target -",
+	},
+}
+
+func generatorOf(name string) *generator {
+	for i := range generators {
+		if generators[i].files.MatchString(strings.ToLower(path.Base(name))) {
+			return &generators[i]
+		}
+	}
+	return nil
+}
+
+// detect leaves a file that the user named to be tried as a manifest, which many a template is.
+func (unrendered) detect(at entry) bool { return !at.isDir && !at.named && generatorOf(at.path) != nil }
+
+func (unrendered) read(_ *loader, at entry) []piece {
+	objects, tool := &Inventory{}, generatorOf(at.path)
+	switch text, err := input.ReadText(at.path); {
+	case err != nil:
+		objects.unreadable(at.path, err)
+	case tool.matters(text):
+		objects.Coverage.NotJudged = []result.NotJudged{{
+			Check: result.CheckUnrendered, Source: result.Source{File: at.path}, Reason: "it is " + tool.what + ", which sccfit does not render", Settle: tool.settle,
+		}}
+	default:
+		objects.Coverage.PassOver(result.OtherFile, at.path)
+	}
+	return []piece{{objects: objects}}
+}
+
+var (
+	kindLine  = regexp.MustCompile(`(?m)^[ \t{-]*"?kind"?\s*:\s*["']?([^\s"',]+)`)
+	groupLine = regexp.MustCompile(`(?m)^[ \t{-]*"?apiVersion"?\s*:\s*["']?(?:([\w.-]+)/)?`)
+	grantsSCC = regexp.MustCompile(`(?i)securitycontextconstraints|system:openshift:scc:|\bcluster-admin\b`)
+	plainName = regexp.MustCompile(`^\w+$`)
+)
+
+// templatesPods reports whether text that is not YAML yet may become a workload or a grant.
+func templatesPods(text string) bool {
+	for part := range strings.SplitSeq(text, "\n---") {
+		kind, group := kindLine.FindStringSubmatch(part), groupLine.FindStringSubmatch(part)
+		if kind == nil || group == nil {
+			continue
+		}
+		if !plainName.MatchString(kind[1]) || mayMakePods(group[1], kind[1]) || grantsSCC.MatchString(part) || strings.Contains(part, "containers") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,100 @@
+package source
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/workload"
+)
+
+func (inv *Inventory) addWorkload(o object) {
+	key := o.key()
+	w := &workload.Workload{
+		APIVersion: o.apiVersion, Kind: o.kind, Namespace: key.Namespace, Name: key.Name,
+		NamespaceAssumed: o.node.Text("metadata", "namespace") == "",
+		Origin:           o.place.origin(o),
+		Replicas:         replicasOf(o), Terms: o.terms,
+	}
+	if reason := whyPatch(o); reason != "" {
+		inv.addPatch(o, reason)
+		return
+	}
+	if !inv.decodeTemplate(o, w) {
+		return
+	}
+	switch {
+	case w.Name == "":
+		inv.problem(o, o.node, "metadata.name is missing")
+	case len(w.Template.Spec.Containers) == 0:
+		inv.problem(o, o.node, "%s is missing or empty, so there is no pod to judge",
+			result.NewPath(w.TemplateKeys()...).Child("spec", "containers"))
+	default:
+		followImageTriggers(o, w)
+		inv.Workloads = append(inv.Workloads, w)
+	}
+}
+
+func replicasOf(o object) int32 {
+	spec := cmp.Or(o.node.Get("spec", "jobTemplate", "spec"), o.node.Get("spec"))
+	if count, err := strconv.ParseInt(cmp.Or(spec.Text("replicas"), spec.Text("parallelism")), 10, 32); err == nil {
+		return int32(count)
+	}
+	return 1
+}
+
+// addPatch accounts for a part of a workload, which something outside the scan may apply.
+func (inv *Inventory) addPatch(o object, sign string) {
+	switch {
+	case o.named:
+		inv.problem(o, o.node, "is a patch and not a whole workload, since %s; scan the kustomization that applies it", sign)
+	case shapesPods.Match(o.node.Get("spec").JSON()):
+		inv.notJudged(o, result.CheckUnrendered, "it is a patch that changes pods, and no kustomization in the scan applies it", "scan the workload with the patch applied")
+	default:
+		inv.Coverage.PassOver(result.UnusedPatch, o.place.source(o, o.node).File)
+	}
+}
+
+// whyPatch returns the sign that a workload in a file is only part of one, or "".
+func whyPatch(o object) string {
+	_, written := o.place.(inFile)
+	triggered := o.node.Get("spec", "triggers") != nil || o.node.Get("metadata", "annotations", triggersAnnotation) != nil
+	if !written || triggered || o.kind == "Pod" || o.node.Get("spec", "selector") != nil {
+		return ""
+	}
+	spec := o.node.Get(workload.KindNamed(o.kind).Template...).Get("spec")
+	if spec.Get("containers") == nil && o.group() != "batch" {
+		return "it has no selector and no containers"
+	}
+	for _, container := range spec.All("containers") {
+		if container.Get("image") == nil {
+			return "it has no selector, and a container has no image"
+		}
+		for _, mount := range container.All("volumeMounts") {
+			if name := mount.Text("name"); o.group() == "apps" && o.kind != "StatefulSet" && spec.Get("volumes").Named(name) == nil {
+				return "it has no selector, and mounts a volume " + name + " that it lacks"
+			}
+		}
+	}
+	return ""
+}
+
+// decodeTemplate reports whether enough could be read to judge the workload.
+func (inv *Inventory) decodeTemplate(o object, w *workload.Workload) bool {
+	keys := w.TemplateKeys()
+	inv.checkAboveTemplate(o, keys)
+	template := o.node.Get(keys...)
+	if o.kind == "Pod" {
+		template = template.Only("metadata", "spec")
+	}
+	faults := document.Decode(template, &w.Template)
+	faults = withoutPlaceholders(faults)
+	w.Placeholders = placeholdersIn(o, template)
+	usable := inv.reportFaults(o, keys, faults)
+	if o.kind == "StatefulSet" {
+		keys := []string{"spec", "volumeClaimTemplates"}
+		inv.reportFaults(o, keys, withoutPlaceholders(document.Decode(o.node.Get(keys...), &w.ClaimTemplates)))
+	}
+	return usable
+}
