@@ -195,6 +195,14 @@ func (p *page) excuses(s standing) {
 
 // gateTerms prints all that made the gate milder than it looks.
 func (p *page) gateTerms(rest standing) {
+	for _, o := range rest.objections {
+		text := located(o.Source, objectionText(o)) + prefixed("; ", excuse(rest.gate, o))
+		if o.Check == result.CheckGrant {
+			p.paragraph(p.paint(red, "GRANT")+"  ", plain, text)
+		} else if !o.Stands() && o.Subject != o.Source.String() {
+			p.paragraph(p.paint(purple, "NOT JUDGED")+"  ", plain, text)
+		}
+	}
 	for i := range rest.gate.Waivers {
 		waiver, with := &rest.gate.Waivers[i], plain
 		if waiver.State == result.Expired {

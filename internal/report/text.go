@@ -19,15 +19,13 @@ func writeText(out io.Writer, report *result.Report, style Style) error {
 		p.excuses(each[i])
 		p.line()
 	}
-	for _, o := range rest.objections {
-		if why := excuse(rest.gate, o); o.Check != result.CheckEmpty && (why != "" || o.Effect == result.Failed) {
-			p.tagged(p.paint(purple, "gate")+"  ", plain, located(o.Source, strings.TrimPrefix(objectionText(o), o.Source.String()+": "))+prefixed("; ", why), o.Check)
-		}
+	for _, problem := range report.Problems {
+		p.paragraph(p.paint(purple, strings.ToUpper(ProblemLabel(problem)))+"  ", plain, located(problem.Source, problem.Message))
 	}
 	for _, note := range report.Notes {
 		p.paragraph(p.paint(faint, "note")+"  ", plain, located(note.Source, note.Message))
 	}
-	if len(rest.objections)+len(report.Notes) > 0 {
+	if len(report.Problems)+len(report.Notes) > 0 {
 		p.line()
 	}
 	p.gateTerms(rest)

@@ -179,7 +179,7 @@ Not: YAML: at all
 {tag: prod, store: {enabled: false}}
 `
 
-const testHookNote = "note chart/templates/test.yaml:1: Pod/test: runs only for helm test, and is not judged"
+const testHookNote = "problem chart/templates/test.yaml:1: Pod/test: spec.containers is missing or empty, so there is no pod to judge"
 
 func TestChart(t *testing.T) {
 	inTree(t, shopChart)
