@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sccfit/sccfit/internal/gate"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/internal/source"
@@ -133,12 +134,9 @@ func (v *configValue) set(flag *pflag.Flag, file *configFile, s setting) error {
 
 func isLimit(name string) bool { return name == "fail-on" || name == "max-privilege" }
 
-// changeNoVerdict are the flags that a baseline's run may have had otherwise.
-var changeNoVerdict = strings.Fields(`output verbose offline baseline deadline jobs shard keep-account in-place only remedy cache-size`)
-
 // record remembers a flag for a later run to compare with. A list may hold secrets, and so only its digest is kept, and only from a file.
 func (v *configValue) record(flag *pflag.Flag, values []string, typed bool) {
-	if slices.Contains(changeNoVerdict, flag.Name) || refusal(flag, nil) != "" {
+	if !gate.Compares(flag.Name) || refusal(flag, nil) != "" {
 		return
 	}
 	switch _, isList := flag.Value.(pflag.SliceValue); {

@@ -89,6 +89,12 @@ func termsOver(gate *result.Gate, file string) (index int) {
 
 type change struct{ name, message string }
 
+// changeNoVerdict are the flags that a baseline's run may have had otherwise.
+var changeNoVerdict = strings.Fields(`output verbose offline baseline deadline jobs shard keep-account in-place only remedy cache-size`)
+
+// Compares reports whether a change to a flag may hide a fault from the gate.
+func Compares(flag string) bool { return !slices.Contains(changeNoVerdict, flag) }
+
 // tightensIfDropped are the settings that only ever let more through.
 var tightensIfDropped = []string{"no-images", "scc", "exclude"}
 
@@ -103,7 +109,7 @@ func changes(now, was *result.Terms) (all []change) {
 		}
 		isSet, wasSet := slices.ContainsFunc(now.Settings, isSame), slices.ContainsFunc(was.Settings, isSame)
 		switch {
-		case setting.Typed, slices.ContainsFunc(now.Settings, isTyped):
+		case setting.Typed, !Compares(name), slices.ContainsFunc(now.Settings, isTyped):
 		case name == "fail-on" && now.FailOn.Rank() < was.FailOn.Rank():
 			all = append(all, change{name, fmt.Sprintf("it loosens the gate with --fail-on=%s, where the baseline's run had %s", cmp.Or(now.FailOn, "never"), was.FailOn)})
 		case name == "max-privilege" && now.MaxPrivilege.Rank() > was.MaxPrivilege.Rank():

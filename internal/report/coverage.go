@@ -13,7 +13,7 @@ import (
 type closing struct {
 	Headline string   // "The gate is incomplete: 1 thing was not judged."
 	Stops    []stop   // what leaves the gate incomplete, whether or not something failed too
-	Failures []stop   // what fails it
+	Failures []stop   // the privileges and settings that fail it
 	LeftOut  []string // a sentence each
 }
 
@@ -35,7 +35,7 @@ func closingOf(report *result.Report) closing {
 	byResult, verdicts, things, mistakes := map[topic]int{}, map[result.Verdict]int{}, 0, 0
 	for i := range gate.Objections {
 		o, list := &gate.Objections[i], &c.Stops
-		if !o.Stands() {
+		if !o.Stands() || o.Effect == result.Failed && o.Finding != nil { // its remedy settles that, and no waiver
 			continue
 		} else if o.Effect == result.Failed {
 			list = &c.Failures
@@ -218,7 +218,10 @@ func (p *page) closing(report *result.Report) {
 	p.some(len(c.Stops), func(i int) {
 		s := c.Stops[i]
 		p.tagged("  ", plain, strings.TrimSpace(s.Subject+"   "+s.Place), s.Check)
-		p.paragraph("    ", plain, s.Text+prefixed("; ", s.Settle))
+		p.paragraph("    ", plain, s.Text)
+		if s.Settle != "" {
+			p.paragraph("    "+p.paint(green, "to settle it: "), plain, s.Settle)
+		}
 	})
 	for _, file := range c.Waivers() {
 		p.paragraph("", faint, "To accept one on the record, add it under `waivers:` in "+file.File+", which starts with `version: 1`:")
