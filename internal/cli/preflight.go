@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/preflight"
@@ -22,6 +23,7 @@ type preflighting struct {
 	output  *outputFlags
 	options preflight.Options
 	shard   string
+	sysctls []string
 }
 
 func newPreflightCommand(terminal *terminal) *cobra.Command {
@@ -54,6 +56,7 @@ The exit status is that of scan.`,
 	flags.StringVar(&p.options.Tags, "tags", "", "judge only the tags that match this `PATTERN`, such as 'v1.*'")
 	flags.IntVar(&p.options.Highest, "highest", 0, "judge only the `N` highest versions in each repository")
 	flags.StringVar(&p.shard, "shard", "", "judge part I of N of the repositories, counted from 0 or from 1 (`I/N`)")
+	flags.StringArrayVar(&p.sysctls, "sysctl", nil, "judge each image in a pod that sets this sysctl (`NAME=VALUE`)")
 	flags.IntVar(&p.options.Jobs, "jobs", 8, "read `N` images at once")
 	flags.Lookup("platform").Usage = "the `OS/ARCH` to read from a multi-platform image, or all (default linux/amd64)"
 	for _, name := range notForImages {
@@ -97,6 +100,13 @@ func (p *preflighting) check(refs []string) (err error) {
 		if p.options.Shard, err = preflight.ParseShard(p.shard); err != nil {
 			return fmt.Errorf("--shard: %w", err)
 		}
+	}
+	for _, sysctl := range p.sysctls {
+		name, value, _ := strings.Cut(sysctl, "=")
+		if name == "" || value == "" {
+			return fmt.Errorf("--sysctl %s: give NAME=VALUE, as in net.ipv4.ip_unprivileged_port_start=0", sysctl)
+		}
+		p.options.Sysctls = append(p.options.Sysctls, corev1.Sysctl{Name: name, Value: value})
 	}
 	for _, ref := range refs {
 		if ref != "-" {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/parallel"
@@ -27,8 +29,9 @@ type Options struct {
 	Tags     string // a pattern, for every repository whose tags are listed
 	Highest  int    // if not 0, only that many of each repository's highest versions
 	Platform string
-	Shard    *result.Shard // nil for the whole
-	Jobs     int           // images at once
+	Shard    *result.Shard   // nil for the whole
+	Jobs     int             // images at once
+	Sysctls  []corev1.Sysctl // that the images' pods will set
 
 	Listed func(images int) // called once, when the images are known
 	Judged func(reference string)
@@ -207,7 +210,11 @@ func (r *run) conclude(ctx context.Context, of image, platform string, model *im
 	}
 	key := build{pinned, published.Platform}
 	if _, claimed := r.claimed.LoadOrStore(key, true); !claimed {
-		judged := r.policy.Alone(pinned, model, err).Judge()
+		subject := r.policy.Alone(pinned, model, err)
+		if len(r.Sysctls) > 0 {
+			subject.Workload.Template.Spec.SecurityContext = &corev1.PodSecurityContext{Sysctls: r.Sysctls}
+		}
+		judged := subject.Judge()
 		judged.Published = published
 		r.record(func() { r.results[key] = judged })
 	}
