@@ -10,6 +10,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/audit"
 	"github.com/sccfit/sccfit/internal/guard"
+	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -59,7 +60,7 @@ something was not read.`,
 		}
 		style := styleOf(terminal.out)
 		style.Full = *full
-		switch err := write(terminal.out, reviewed, style); {
+		switch err := write(terminal.out, redact.All(reviewed), style); {
 		case err != nil:
 			return err
 		case slices.ContainsFunc(reviewed.Findings, func(f result.AuditFinding) bool { return f.Severity == result.Warning }):

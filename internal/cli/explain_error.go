@@ -6,6 +6,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/report"
 )
 
@@ -26,5 +27,5 @@ func explainError(terminal *terminal) error {
 			"That does not clear the UID. `"+terminal.commandLine("verify")+"` runs the container as both users, and compares.")
 		return statusIncomplete
 	}
-	return report.WriteDiagnoses(terminal.out, diagnoses, terminal.commandLine("scan", "TARGET"), styleOf(terminal.out))
+	return report.WriteDiagnoses(terminal.out, redact.All(diagnoses), terminal.commandLine("scan", "TARGET"), styleOf(terminal.out))
 }

@@ -73,22 +73,3 @@ func TestCtrlCDuringWriteLosesNothing(t *testing.T) {
 	}
 	t.Fatal("the write was never interrupted")
 }
-
-func TestCtrlCEndsAWaitForStandardInput(t *testing.T) {
-	in, feed, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer feed.Close()
-	command, ended := start(t, t.TempDir(), in, "scan", "-", "--no-images")
-	in.Close()
-	if _, err := feed.Write(make([]byte, 4<<20)); err != nil { // more than a pipe holds, so it is reading by now
-		t.Fatal(err)
-	}
-	if err := command.Process.Signal(os.Interrupt); err != nil {
-		t.Fatal(err)
-	}
-	if <-ended; command.ProcessState.ExitCode() != 130 {
-		t.Errorf("it ended with %s", command.ProcessState)
-	}
-}

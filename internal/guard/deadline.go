@@ -12,8 +12,16 @@ const Grace = 3 * time.Second
 
 // WithDeadline returns a context that ends after limit, with a cause that is fit to show.
 func WithDeadline(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("the deadline of %s passed first; raise --deadline", limit))
+	return context.WithTimeoutCause(ctx, limit, deadlineError(limit))
 }
+
+type deadlineError time.Duration
+
+func (e deadlineError) Error() string {
+	return fmt.Sprintf("the deadline of %s passed first; raise --deadline", time.Duration(e))
+}
+
+func (deadlineError) Unwrap() error { return context.DeadlineExceeded }
 
 // Late reports whether a context has ended for its deadline. The run then ends with what is known.
 func Late(ctx context.Context) bool { return errors.Is(ctx.Err(), context.DeadlineExceeded) }

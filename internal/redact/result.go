@@ -24,7 +24,7 @@ func Result(r result.Result, known secret.Known) result.Result {
 			maskRemedy(&r.Remedies[i], known)
 		}
 	}
-	return everyString(r, secret.Known(nil).Mask)
+	return All(r)
 }
 
 func maskRemedy(remedy *result.Remedy, known secret.Known) {
@@ -42,7 +42,7 @@ func maskRemedy(remedy *result.Remedy, known secret.Known) {
 // Report returns a copy that is fit to publish. The edits of its remedies say
 // where a script changes, but not its text: no pattern can vouch for a whole script.
 func Report(report *result.Report) *result.Report {
-	published := everyString(*report, secret.Known(nil).Mask)
+	published := All(*report)
 	published.Results = slices.Clone(published.Results)
 	for i := range published.Results {
 		r := &published.Results[i]
@@ -79,6 +79,9 @@ func withoutText(changes []model.Change) []model.Change {
 	}
 	return changes
 }
+
+// All returns a copy of a value with what looks like a secret masked in each of its strings.
+func All[T any](value T) T { return everyString(value, secret.Known(nil).Mask) }
 
 // exact are the types that are left as they are: what is to be applied, and what only ever holds names and numbers.
 var exact = []reflect.Type{

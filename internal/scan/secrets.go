@@ -7,6 +7,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/redact/secret"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -33,17 +34,24 @@ func (c Config) secrets() secret.Known {
 // ordinary matches the values that a report cannot do without: words, numbers, paths and images.
 var ordinary = regexp.MustCompile(`^(?:.{0,7}|[a-z\d._/:-]*(?:@sha256:\w+)?|/[\w./-]*|[A-Z_]+|(?:[A-Z][a-z]+)+)$`)
 
-// secretsIn adds to the subject's those that its images set.
+// secretsIn adds to the subject's those that its ConfigMaps, images and chart set. Only a start-up can repeat them.
 func (s Subject) secretsIn(pod *facts.Pod) secret.Known {
-	known := slices.Clip(s.secrets)
+	known, started := slices.Clip(s.secrets), false
 	for _, c := range pod.Containers {
 		if c.Model == nil {
 			continue
+		}
+		started = true
+		for _, variable := range pod.Runnable(c).Env {
+			known.Add(variable.Name, variable.Value)
 		}
 		for _, variable := range c.Model.Config().Env {
 			name, value, _ := strings.Cut(variable, "=")
 			known.Add(name, value)
 		}
+	}
+	if unit := source.UnitOf(s.Workload); started && unit != nil && unit.Release != nil {
+		known = append(known, unit.Release.Secrets()...)
 	}
 	return known
 }

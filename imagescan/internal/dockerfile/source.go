@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,7 +72,7 @@ func Parse(path string, raw []byte) (*Source, error) {
 	}
 	parsed, err := parser.Parse(strings.NewReader(text))
 	if err != nil {
-		return nil, s.errorAt(lineOf(err), err)
+		return nil, s.errorAt(lineOf(err), withoutValues(err))
 	}
 	s.Escape = parsed.EscapeToken
 	for _, node := range parsed.AST.Children {
@@ -88,7 +89,7 @@ func Parse(path string, raw []byte) (*Source, error) {
 func (s *Source) add(node *parser.Node) error {
 	parsed, err := instructions.ParseInstruction(node)
 	if err != nil {
-		return err
+		return withoutValues(err)
 	}
 	switch stage, starts := parsed.(*instructions.Stage); {
 	case starts:
@@ -102,6 +103,13 @@ func (s *Source) add(node *parser.Node) error {
 		return fmt.Errorf("%s comes before the first FROM, where only ARG may", kindOf(node))
 	}
 	return nil
+}
+
+// quotedValue is where BuildKit repeats a word of the file. A line that lost its backslash makes an instruction of any word.
+var quotedValue = regexp.MustCompile(`".*"|(unknown instruction: )[A-Za-z]*[^A-Za-z\s]\S*`)
+
+func withoutValues(err error) error {
+	return errors.New(quotedValue.ReplaceAllString(err.Error(), "${1}[...]"))
 }
 
 func (s *Source) errorAt(line int, err error) error {

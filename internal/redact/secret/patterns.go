@@ -51,6 +51,7 @@ var patterns = compileOnce(
 	`\bcurl`+command+`(?:-u *|--user[ =])["']?[^\s:]*:([^\s"']+)`,
 	`\bhtpasswd +-\w*b\w* [^|;&>\n]*\s([^\s|;&>]+)`,
 	`\brabbitmqctl +(?:add_user|change_password) +\S+ +(`+value+`)`,
+	`\bunknown anchor '(.*)' referenced`, "\\bcannot unmarshal !!\\w+ `([^`]*)`", // the YAML library
 	`\bpass:(\S+)`, // openssl
 	`\b(?:echo|printf) +([^|;&\n]+?) *\| *(?:sudo +)?(?:chpasswd|passwd|\w+ login|sudo -S)\b`,
 	`\bchpasswd *<<< *(`+value+`)`,
@@ -72,7 +73,7 @@ func compileOnce(sources ...string) func() []*regexp.Regexp {
 
 // hints are words of which every pattern needs one. Most text has none, and is not searched.
 var hints = []string{
-	"@", "://", "pass", "pw", "secret", "token", "credential", "key", "dsn", "auth", "sig", "bearer", "identified", "netrc", "salt", "_pat", "-pat", ".pat", "connection", "connstr", "conn_str",
+	"@", "://", "pass", "pw", "secret", "token", "credential", "key", "dsn", "auth", "sig", "bearer", "identified", "netrc", "anchor", "unmarshal", "salt", "_pat", "-pat", ".pat", "connection", "connstr", "conn_str",
 	" -p", " -a", " -w", "curl", "rabbitmqctl", "--user ", "setuser", "login", "sudo", "akia", "asia", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "sha256~", "eyj",
 }
 

@@ -19,6 +19,13 @@ func WithoutValues(message string, texts ...string) string {
 		v.addText(text, 0)
 	}
 	message = dump.ReplaceAllString(oneLine(message), "[...]")
+	message = quoted.ReplaceAllStringFunc(message, func(word string) string { // a parser quotes a part of a value
+		inner := word[1 : len(word)-1]
+		if !v.names[inner] && !fileName.MatchString(inner) && slices.ContainsFunc(v.found, func(value string) bool { return strings.Contains(value, inner) }) {
+			return `"` + secret.Masked + `"`
+		}
+		return word
+	})
 	files := strings.Join(fileName.FindAllString(message, -1), " ")
 	return secret.Mask(message, slices.DeleteFunc(v.found, func(value string) bool { return v.names[value] || strings.Contains(files, value) })...)
 }
@@ -28,6 +35,7 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 var (
 	// dump is where a message prints a whole patch, object, list or line, or the start of a value.
 	dump     = regexp.MustCompile("`.*`|" + `\[patch: ".*"\]|map\[.*\]|\{".*\}|\[(?:\d+ )+\d+\]|\bnode contents: .*|\b(?:anchor|character) '[^']*'`)
+	quoted   = regexp.MustCompile(`"[^"\s]{3,}"`)
 	fileName = regexp.MustCompile(`[\w./-]+\.(?:ya?ml|json|tpl|txt|env)\b`)
 
 	nameKey = regexp.MustCompile(`^(?:apiVersion|kind|group|version|name|namespace|alias|op|path|fieldPaths?|resources|bases|components|envs?|files|patchesStrategicMerge)$`)

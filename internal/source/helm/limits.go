@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/worker"
 )
@@ -57,6 +59,25 @@ func (j rendering) run() (output Output, err error) {
 		err = errors.New(document.WithoutValues(err.Error(), j.values(ready.chart)...))
 	}
 	return output, err
+}
+
+// objectName is what a key such as existingSecret holds, which is no secret itself.
+var objectName = regexp.MustCompile(`^[a-z\d./-]*$`)
+
+// Secrets returns the release's values whose keys say that they are secret. A template may put one anywhere.
+func (r *Release) Secrets() (known secret.Known) {
+	for _, text := range (rendering{Release: *r}).values(nil) {
+		root, _ := document.Parse(text) // rendering reports a broken one
+		root.Walk(func(n *document.Node) {
+			if strings.HasSuffix(strings.ToLower(n.Key), "password") || !objectName.MatchString(n.Value) {
+				known.Add(n.Key, n.Value)
+			}
+		})
+		if key, value, ok := strings.Cut(text, "="); ok && !strings.Contains(text, "\n") {
+			known.Add(key, value)
+		}
+	}
+	return known
 }
 
 // values returns each text that gives the chart a value. loaded may be nil.
