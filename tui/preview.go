@@ -105,6 +105,8 @@ func nextStep(item *listing.Item, width int, withSteps bool) paint.Block {
 		if withSteps {
 			block.Add(bullets(stepsOf(remedy), width-lead.Width()).Indent(paint.Gap(lead.Width()))...)
 		}
+	case len(item.Result.Remedies) > 0:
+		block.Wrap(nil, paint.Warn.Text("Every remedy does harm. The Remedies tab says what, and lets you choose one."), width)
 	case len(item.Result.NoRemedy) > 0:
 		block.Wrap(nil, paint.Warn.Text("No fix was found. The Remedies tab says why each kind fails."), width)
 	case item.Verdict == result.Unknown && rules.Find(item.Cause) != nil:

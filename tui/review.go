@@ -60,6 +60,12 @@ func (r *review) compose(width int) paint.Block {
 	for _, fix := range r.Fixes {
 		block.Wrap(paint.Join(stagedMark, paint.Gap(1)), paint.Join(paint.Strong.Text(fix.Title), paint.Gap(2),
 			paint.Plain.Text(fix.Remedy.Summary), paint.Muted.Textf(" (%s)", report.Cost(&fix.Remedy))), width)
+		for _, harm := range fix.Remedy.Harms {
+			block.Wrap(paint.Bad.Text("  harm  "), paint.Plain.Text(harm.Message), width)
+		}
+		for i, action := range fix.Remedy.Actions {
+			block.Wrap(paint.Muted.Textf("  %d. ", i+1), paint.Plain.Textf("%s: %s", action.Who, action.Do), width)
+		}
 		for _, caveat := range fix.Remedy.Caveats {
 			block.Wrap(paint.Warn.Text("  mind  "), paint.Plain.Text(caveat), width)
 		}

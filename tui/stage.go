@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/tui/internal/listing"
@@ -16,16 +18,26 @@ func (a *app) toggleStaged(item *listing.Item, remedy *result.Remedy) {
 		return
 	}
 	switch remedy = cmp.Or(remedy, item.Best()); {
+	case remedy != nil && len(remedy.Harms) > 0:
+		a.confirm("Stage a remedy that does harm?", harmsOf(remedy), "stage", func() tea.Cmd { a.stage(item, remedy); return nil })
 	case remedy != nil:
-		if err := a.session.Stage(item.Key, remedy); err != nil {
-			a.refuseStaging(err)
-		}
+		a.stage(item, remedy)
 	case !item.Searched || len(item.Waiting) > 0:
 		a.warn("The remedies for %s are not known yet.", item.Name)
+	case len(item.Result.Remedies) > 0:
+		a.warn("Every remedy for %s does harm. Choose one in its Remedies tab.", item.Name)
+	case len(item.Result.NoRemedy) > 0:
+		a.warn("%s has no remedy. Its Remedies tab says why.", item.Name)
 	case item.Verdict == result.Ready || item.Verdict == result.Admitted:
 		a.say("%s needs no remedy.", item.Name)
 	default:
-		a.warn("%s has no remedy. Its Remedies tab says why.", item.Name)
+		a.warn("No remedy is offered for what was not read of %s.", item.Name)
+	}
+}
+
+func (a *app) stage(item *listing.Item, remedy *result.Remedy) {
+	if err := a.session.Stage(item.Key, remedy); err != nil {
+		a.refuseStaging(err)
 	}
 }
 

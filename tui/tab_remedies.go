@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"fmt"
+
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/tui/internal/paint"
@@ -52,7 +54,11 @@ func (t *remediesTab) draw(width, height int) paint.Block {
 		if plan.Grant != nil {
 			kind = paint.Warn
 		}
-		row := paint.Join(mark, paint.Muted.Textf(" %d  ", i+1), kind.Text(string(plan.Kind)).Fit(briefRemedy+2), paint.Plain.Text(plan.Summary))
+		summary := paint.Plain.Text(plan.Summary)
+		if len(plan.Harms) > 0 {
+			summary = paint.Join(paint.Bad.Text("does harm  "), summary)
+		}
+		row := paint.Join(mark, paint.Muted.Textf(" %d  ", i+1), kind.Text(string(plan.Kind)).Fit(briefRemedy+2), summary)
 		screen.Add(selectable(row, i == t.cursor, width-barWidth))
 	}
 	screen.Space()
@@ -118,6 +124,9 @@ func describeRemedy(remedy *result.Remedy, width int) paint.Block {
 			block.Add(bullets(texts, width)...)
 		}
 	}
+	topic(paint.Bad, "Harm", harmsOf(remedy))
+	topic(paint.Heading, "Who does what, in order", actionsOf(remedy))
+	topic(paint.Warn, "For OpenShift only", remedy.OpenShiftOnly)
 	topic(paint.Warn, "Mind", remedy.Caveats)
 	for _, plan := range remedy.Data {
 		topic(paint.Warn, "Data on "+plan.Claim, append([]string{plan.Summary}, plan.Details...))
@@ -129,6 +138,22 @@ func describeRemedy(remedy *result.Remedy, width int) paint.Block {
 	topic(paint.Heading, "Also clears", remedy.Uncovers)
 	topic(paint.Heading, "Why nothing less will do", remedy.Because)
 	return block
+}
+
+func harmsOf(remedy *result.Remedy) []string {
+	var messages []string
+	for _, harm := range remedy.Harms {
+		messages = append(messages, harm.Message)
+	}
+	return messages
+}
+
+func actionsOf(remedy *result.Remedy) []string {
+	var texts []string
+	for _, action := range remedy.Actions {
+		texts = append(texts, fmt.Sprintf("%s: %s. To undo: %s", action.Who, action.Do, action.Undo))
+	}
+	return texts
 }
 
 func sideEffects(grant *result.Grant) []string {

@@ -121,6 +121,8 @@ func (a *app) remedyCell(item *listing.Item, width int) paint.Line {
 		return a.progress(item.Waiting, width)
 	case !item.Searched:
 		return paint.Muted.Text("…")
+	case remedy == nil && len(item.Result.Remedies) > 0:
+		return paint.Warn.Text("harmful")
 	case remedy == nil && len(item.Result.NoRemedy) > 0:
 		return paint.Warn.Text("none")
 	case remedy == nil:

@@ -107,23 +107,18 @@ func (r *Row) filterText() string {
 	return strings.ToLower(strings.Join(words, " "))
 }
 
-// Best returns the cheapest remedy, or nil.
-func (r *Row) Best() *result.Remedy {
-	if len(r.Result.Remedies) == 0 {
-		return nil
-	}
-	return &r.Result.Remedies[0]
-}
+// Best returns the remedy that fix would choose, or nil. It is never a harmful one.
+func (r *Row) Best() *result.Remedy { return result.Choose(r.Result.Remedies, "") }
 
 // Remedy returns the remedy of that id, or nil.
 func (r *Row) Remedy(id string) *result.Remedy {
 	return r.first(func(remedy result.Remedy) bool { return remedy.ID == id })
 }
 
-// RemedyIn returns the remedy that changes this image and nothing else, or nil.
+// RemedyIn returns the harmless remedy that changes this image and nothing else, or nil.
 func (r *Row) RemedyIn(image string) *result.Remedy {
 	return r.first(func(remedy result.Remedy) bool {
-		return len(remedy.Images) == 1 && remedy.Images[0].Image == image && len(remedy.Fields)+len(remedy.ConfigMaps) == 0 && remedy.Grant == nil
+		return len(remedy.Images) == 1 && remedy.Images[0].Image == image && len(remedy.Fields)+len(remedy.ConfigMaps)+len(remedy.Harms) == 0 && remedy.Grant == nil
 	})
 }
 
