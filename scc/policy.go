@@ -106,6 +106,9 @@ func (p *Policy) ServiceAccount(namespace, name string) *corev1.ServiceAccount {
 	return p.project(namespace).accounts[name]
 }
 
+// Role returns the role of that name, or nil.
+func (p *Policy) Role(namespace, name string) *rbacv1.Role { return p.project(namespace).roles[name] }
+
 // RoleBinding returns the binding of that name, or nil.
 func (p *Policy) RoleBinding(namespace, name string) *rbacv1.RoleBinding {
 	for _, binding := range p.project(namespace).bindings {
@@ -128,18 +131,23 @@ func (p *Policy) Allocation(namespace string) (Allocation, error) {
 
 // Objects returns all that the policy holds, in a stable order.
 func (p *Policy) Objects() Objects {
-	objects := Objects{
-		SCCs:                values(p.SCCs()),
-		ClusterRoles:        values(p.rbac.roles),
-		ClusterRoleBindings: values(p.rbac.bindings),
-	}
 	names := map[string]bool{}
 	for layer := p; layer != nil; layer = layer.base {
 		for name := range layer.projects {
 			names[name] = true
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
+	return p.In(slices.Sorted(maps.Keys(names))...)
+}
+
+// In returns the cluster-wide objects, and those of the given namespaces.
+func (p *Policy) In(namespaces ...string) Objects {
+	objects := Objects{
+		SCCs:                values(p.SCCs()),
+		ClusterRoles:        values(p.rbac.roles),
+		ClusterRoleBindings: values(p.rbac.bindings),
+	}
+	for _, name := range namespaces {
 		in := p.project(name)
 		if in.namespace != nil {
 			objects.Namespaces = append(objects.Namespaces, *in.namespace)

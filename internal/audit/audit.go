@@ -75,6 +75,7 @@ const (
 	idleGrant     = "idle-grant"
 	unusedGrant   = "unused-grant"
 	danglingGrant = "dangling-grant"
+	missedGrant   = "missed-grant"
 	lessWouldDo   = "less-would-do"
 	neededSCC     = "needed-scc"
 	creatorSCC    = "creator-scc"
@@ -87,7 +88,7 @@ const (
 // checks is the order of the report.
 var checks = []string{
 	nextRestart, everySCC, broadGrant, capturingSCC, editedDefault, sharedRange,
-	unneededGrant, idleGrant, unusedGrant, danglingGrant, lessWouldDo, neededSCC, creatorSCC,
+	unneededGrant, idleGrant, unusedGrant, danglingGrant, missedGrant, lessWouldDo, neededSCC, creatorSCC,
 }
 
 // add records a finding, and returns it to be filled in before the next is added.

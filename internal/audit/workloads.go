@@ -8,6 +8,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/assess/rules"
 	"github.com/sccfit/sccfit/internal/edit"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
@@ -32,6 +33,9 @@ func (r *review) checkWorkloads() {
 			continue
 		}
 		r.checkRestart(pod)
+		for _, miss := range rules.MissedGrants(pod) {
+			r.add(missedGrant, result.Warning, "%s: %s", title(subject.Workload), miss.Message).Evidence = miss.Evidence
+		}
 		if held := pod.Decision.SCC; held != "" && held != r.usualSCC() && held != "restricted-v3" && !r.freed[subject.Workload] {
 			r.reportUnread(pod)
 			r.checkLess(subject, held)
@@ -61,15 +65,23 @@ func (r *review) checkLess(subject scan.Subject, held string) {
 		return
 	}
 	severity, verb := result.Warning, "would"
-	if plan.Proof != result.Judged {
+	if plan.Proof != result.Judged || len(plan.Harms) > 0 {
 		severity, verb = result.Info, "might"
 	}
 	finding := r.add(lessWouldDo, severity, "%s runs under %s, and %s run under %s", name, held, verb, plan.SCC)
 	finding.Evidence = slices.Concat(plan.Steps, plan.Caveats)
+	for _, harm := range plan.Harms {
+		finding.Evidence = append(finding.Evidence, "but "+harm.Message)
+	}
 	for _, data := range plan.Data {
 		finding.Evidence = append(finding.Evidence, data.Summary)
 	}
-	if _, live := subject.Workload.Origin.(workload.Live); live && len(plan.Images) == 0 {
+	for _, action := range plan.Actions {
+		if action.Stage == result.RevokeStage && severity == result.Warning {
+			finding.Evidence = append(finding.Evidence, action.Do)
+		}
+	}
+	if _, live := subject.Workload.Origin.(workload.Live); live && len(plan.Images)+len(plan.Harms) == 0 {
 		if changes, err := edit.Plan([]edit.Choice{subject.Choice(*plan)}, edit.Options{}); err == nil {
 			finding.Commands = changes.Commands
 		}

@@ -52,16 +52,14 @@ func (p *planner) prepareGrant(c *Choice, workload *document.Node, beside string
 	switch {
 	case from.Custom == nil:
 	case beside == source.Stdin:
-		p.command(applyCommand(c.Workload.Namespace, customSCC(from)))
+		p.command(applyCommand(c.Workload.Namespace, from.Custom.YAML))
 	default:
 		var name string
-		name, err = p.create(path.Dir(beside), "scc-"+safeName(from.Custom.Name), ".yaml", customSCC(from))
+		name, err = p.create(path.Dir(beside), "scc-"+safeName(from.Custom.Name), ".yaml", from.Custom.YAML)
 		p.note(result.Source{File: name}, "a cluster administrator must apply this SCC before %s can start: oc apply -f %s", c, quote.Word(name))
 	}
 	return g, err
 }
-
-func customSCC(from *result.Grant) string { return comment(from.Justification) + from.Custom.YAML }
 
 // precede makes the objects ready in time for a workload with the given
 // annotations. A hook or an early wave runs before ordinary objects are made,

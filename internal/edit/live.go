@@ -18,7 +18,7 @@ func (p *planner) patchLive(c *Choice) error {
 			return err
 		}
 		if from.Custom != nil {
-			p.command(applyCommand(w.Namespace, customSCC(from)))
+			p.command(applyCommand(w.Namespace, from.Custom.YAML))
 		}
 		if len(grant.objects) > 0 {
 			p.command(applyCommand(w.Namespace, grant.yaml()))

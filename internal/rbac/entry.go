@@ -172,3 +172,26 @@ func (e *Entry) Among(others []Entry) bool {
 		return e.Kind == other.Kind && e.Namespace == other.Namespace && e.Name == other.Name && e.Who() == other.Who()
 	})
 }
+
+// OnlyGrantsSCCs reports whether the entry gives nothing but the use of SCCs.
+func (e *Entry) OnlyGrantsSCCs() bool {
+	_, conventional := SCCOfRole(e.Role.Name)
+	return e.Kind == KindSCC || e.RoleMissing && conventional || len(e.Rules) > 0 && !e.GrantsMore()
+}
+
+// EntryOf returns the entry behind one of a subject's grants.
+func EntryOf(policy *scc.Policy, grant scc.Grant, all []scc.Grant) (*Entry, bool) {
+	for _, e := range Entries(policy.In(grant.Namespace)) {
+		if e.Kind != grant.Kind || e.Name != grant.Name || e.Subject != grant.Subject {
+			continue
+		}
+		e.SCCs = nil
+		for _, other := range all {
+			if other.Kind == e.Kind && other.Name == e.Name {
+				e.SCCs = append(e.SCCs, other.SCC)
+			}
+		}
+		return &e, true
+	}
+	return nil, false
+}

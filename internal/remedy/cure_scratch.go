@@ -74,11 +74,7 @@ func runsSeveralPods(w *workload.Workload) bool { return w.Kind == "DaemonSet" }
 
 func (c patient) claimName(dir string) string {
 	w := c.pod.Workload
-	owner := w.Name
-	if c.planner.namesakes[workload.Key{Namespace: w.Namespace, Name: w.Name}] > 1 {
-		owner += "-" + strings.ToLower(w.Kind)
-	}
-	return unusedName(owner+"-"+dnsLabel(path.Base(dir)), func(name string) bool {
+	return unusedName(c.planner.uniqueName(w)+"-"+dnsLabel(path.Base(dir)), func(name string) bool {
 		return c.pod.World.Scope.Claims[workload.Key{Namespace: w.Namespace, Name: name}] != nil ||
 			slices.ContainsFunc(c.pod.Spec().Volumes, func(v corev1.Volume) bool { return claimOf(v) == name })
 	})

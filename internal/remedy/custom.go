@@ -21,9 +21,9 @@ type allowance struct {
 	words string // "hostPID"
 	why   string // what in the pod asks for it
 	add   func(*constraints)
-}
 
-const capabilityWords = "the capability "
+	capability corev1.Capability // if that is what it allows
+}
 
 // needs gathers exactly what a pod asks for that base refuses.
 type needs struct {
@@ -61,7 +61,7 @@ func allowancesFor(base *constraints, template *corev1.PodTemplateSpec, release 
 
 func (n *needs) allow(words, why string, add func(*constraints)) {
 	if !slices.ContainsFunc(n.allowances, func(a allowance) bool { return a.words == words }) {
-		n.allowances = append(n.allowances, allowance{words, why, add})
+		n.allowances = append(n.allowances, allowance{words: words, why: why, add: add})
 	}
 }
 
@@ -143,7 +143,21 @@ func (n *needs) seLinux() {
 	case !alike(label, usual):
 		words := strings.Trim(strings.Join([]string{label.User, label.Role, label.Type, label.Level}, ":"), ":")
 		n.allow("the SELinux label "+words, "the pod sets it", func(c *constraints) { c.SELinuxContext.SELinuxOptions = &label })
+	case n.contexts.Pod.SELinuxOptions == nil && n.readsNodeLogs():
+		// Admission gives the pod this type, with the project's level.
+		n.allow("the SELinux type container_logreader_t", "the pod reads the node's logs, which container_t may not", func(c *constraints) {
+			c.SELinuxContext.SELinuxOptions = &corev1.SELinuxOptions{Type: "container_logreader_t"}
+		})
 	}
+}
+
+// readsNodeLogs reports whether a container that takes the pod's SELinux label mounts them.
+func (n *needs) readsNodeLogs() bool {
+	labelled := func(c corev1.SecurityContext) bool { return c.SELinuxOptions != nil }
+	return !slices.ContainsFunc(n.contexts.Containers, labelled) && slices.ContainsFunc(n.containers, func(c *corev1.Container) bool {
+		return (c.SecurityContext == nil || !facts.IsTrue(c.SecurityContext.Privileged)) &&
+			slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool { return belowAny(hostPathOf(&n.template.Spec, mount), nodeLogs) })
+	})
 }
 
 func (n *needs) host() {
@@ -221,8 +235,11 @@ func (n *needs) container(c *corev1.Container, context *corev1.SecurityContext) 
 		return
 	}
 	for _, name := range context.Capabilities.Add {
-		if !slices.Contains(n.base.AllowedCapabilities, name) {
-			n.allow(capabilityWords+string(name), who+" is to have it", func(c *constraints) { c.AllowedCapabilities = append(c.AllowedCapabilities, name) })
+		if !slices.Contains(n.base.AllowedCapabilities, name) && !slices.ContainsFunc(n.allowances, func(a allowance) bool { return a.capability == name }) {
+			n.allowances = append(n.allowances, allowance{
+				words: "the capability " + string(name), why: who + " is to have it", capability: name,
+				add: func(c *constraints) { c.AllowedCapabilities = append(c.AllowedCapabilities, name) },
+			})
 		}
 	}
 }

@@ -57,6 +57,7 @@ func (p *plan) describe() result.Remedy {
 	remedy.Data = ownership.AfterEdit(p.before, p.after)
 	remedy.Proof, remedy.Caveats = p.proof(), addOnce(remedy.Caveats, p.doubts()...)
 	p.addActions(&remedy)
+	p.describeRevocations(&remedy)
 	return remedy
 }
 
@@ -78,7 +79,7 @@ func (p *plan) summary() string {
 		return fmt.Sprintf("grant a custom SCC: %s plus %s", p.grant.base, p.grant.allowed())
 	case p.grant != nil:
 		return fmt.Sprintf("grant %s, and run as %s", p.target(), StandingOf(p.after.Decision).UIDs)
-	case p.rung.id == idUserNamespace:
+	case p.after.InUserNamespace() && !p.before.InUserNamespace():
 		return "run as " + StandingOf(p.after.Decision).UIDs + " in a user namespace, under restricted-v3"
 	}
 	var parts []string

@@ -3,7 +3,6 @@ package remedy
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +24,7 @@ type grant struct {
 	allowances []allowance
 	outranks   string // the SCC that only a priority puts it ahead of
 
+	owner             string // the workload, as part of a name
 	account, replaces string
 	objects           scc.Objects
 	fields            []fieldEdit // the account and the pin
@@ -35,8 +35,8 @@ type grant struct {
 // edited so far, and puts the account and the pin in that workload.
 func (p *Planner) grantFor(before *facts.Pod, edited *workload.Workload, r *rung) *grant {
 	policy := before.World.Policy
-	g := &grant{account: scc.AccountName(&edited.Template.Spec)}
-	if p.needsOwnAccount(before.Workload, g.account) {
+	g := &grant{account: scc.AccountName(&edited.Template.Spec), owner: p.uniqueName(edited)}
+	if p.needsOwnAccount(before) {
 		g.replaces, g.account = g.account, p.newAccountName(before)
 		g.fields = append(g.fields, account.set(g.account))
 		if edited.Template.Spec.DeprecatedServiceAccount != "" {
@@ -46,11 +46,12 @@ func (p *Planner) grantFor(before *facts.Pod, edited *workload.Workload, r *rung
 	if r.custom() {
 		g.base = defaultSCC(before)
 		base := builtIn(policy.Release(), g.base)
-		g.scc = derive(base, g.generatedName(edited))
+		g.scc = derive(base)
 		g.allowances = allowancesFor(base, &edited.Template, policy.Release(), before.Allocation)
 		for _, a := range g.allowances {
 			a.add(g.scc)
 		}
+		g.name(policy)
 	} else {
 		g.scc = cmp.Or(policy.SCC(r.scc), &constraints{ObjectMeta: metav1.ObjectMeta{Name: r.scc}})
 	}
@@ -65,35 +66,24 @@ func (p *Planner) grantFor(before *facts.Pod, edited *workload.Workload, r *rung
 	return g
 }
 
-func (p *Planner) needsOwnAccount(w *workload.Workload, name string) bool {
-	return !p.options.KeepAccount && (name == "default" || len(p.byAccount[workload.Key{Namespace: w.Namespace, Name: name}]) > 1)
+// name names a generated SCC after its settings, so that two that differ never share
+// a name and two that are the same are one. It starts with its base's name, so that
+// it sorts after it even when their scores are equal.
+func (g *grant) name(policy *scc.Policy) {
+	slices.Sort(g.scc.Volumes)
+	slices.Sort(g.scc.AllowedCapabilities)
+	slices.Sort(g.scc.AllowedUnsafeSysctls)
+	settings := settingsOf(g.scc)
+	g.scc.Name = unusedName(g.base+"-"+digest(settings), func(name string) bool {
+		known := policy.SCC(name)
+		return known != nil && settingsOf(known) != settings // someone has edited it since
+	})
 }
 
-// newAccountName is the workload's own name, unless something else may go by it.
-func (p *Planner) newAccountName(pod *facts.Pod) string {
-	w := pod.Workload
-	name := w.Name
-	if pod.Bare() {
-		name, _, _ = strings.Cut(path.Base(name), "@")
-	}
-	if p.namesakes[workload.Key{Namespace: w.Namespace, Name: w.Name}] > 1 {
-		name += "-" + w.Kind
-	}
-	name = cmp.Or(dnsLabel(name), "app")
-	reserved := []string{"default", "builder", "deployer", "pipeline"}
-	for slices.Contains(reserved, name) || len(p.byAccount[workload.Key{Namespace: w.Namespace, Name: name}]) > 0 ||
-		pod.World.Policy.ServiceAccount(w.Namespace, name) != nil {
-		name += "-scc"
-	}
-	return name
-}
-
-// generatedName starts with its base's, so that it sorts after it even when their scores are equal.
-func (g *grant) generatedName(w *workload.Workload) string {
-	if w.NamespaceAssumed {
-		return g.base + "-" + g.account
-	}
-	return g.base + "-" + w.Namespace + "-" + g.account
+// settingsOf spells what an SCC allows, as the API server would store it.
+func settingsOf(c *constraints) string {
+	c = derive(scc.NewPolicy(scc.Release{}, scc.Allocation{}, scc.Objects{SCCs: []constraints{*c}}).SCCs()[0])
+	return sccBody(c)
 }
 
 var builtIns sync.Map // of scc.Release to *scc.Policy
@@ -107,19 +97,18 @@ func builtIn(release scc.Release, name string) *constraints {
 	return policy.(*scc.Policy).SCC(name)
 }
 
-// derive returns a copy of an SCC that nobody holds yet.
-func derive(base *constraints, name string) *constraints {
+// derive returns a copy of an SCC that has no name and no holder yet.
+func derive(base *constraints) *constraints {
 	c := base.DeepCopy()
-	c.ObjectMeta, c.Users, c.Groups = metav1.ObjectMeta{Name: name}, nil, nil
+	c.ObjectMeta, c.Users, c.Groups = metav1.ObjectMeta{}, nil, nil
 	return c
 }
 
 // bind makes the objects, and the policy that has them.
 func (g *grant) bind(policy *scc.Policy, namespace string) {
-	name := g.account + "-scc-" + g.scc.Name
-	if g.base != "" {
-		name = g.account + "-scc"
-	}
+	name := unusedName(g.owner+"-scc-"+g.scc.Name, func(name string) bool {
+		return policy.RoleBinding(namespace, name) != nil || policy.Role(namespace, name) != nil
+	})
 	meta := metav1.ObjectMeta{Namespace: namespace, Name: name}
 	binding := rbacv1.RoleBinding{
 		ObjectMeta: meta,
@@ -138,7 +127,7 @@ func (g *grant) bind(policy *scc.Policy, namespace string) {
 		}
 		g.objects.ServiceAccounts = append(g.objects.ServiceAccounts, created)
 	}
-	if g.base != "" {
+	if g.base != "" && policy.SCC(g.scc.Name) == nil {
 		g.objects.SCCs = []constraints{*g.scc}
 	}
 	if g.base != "" || !policy.HasRoleFor(g.scc.Name) {
@@ -161,8 +150,9 @@ func (g *grant) outrank(policy *scc.Policy, w *workload.Workload) {
 		priority = *rival + 1
 	}
 	g.outranks, g.base = decision.SCC, cmp.Or(g.base, g.scc.Name)
-	g.scc = derive(g.scc, g.generatedName(w))
+	g.scc = derive(g.scc)
 	g.scc.Priority = &priority
+	g.name(policy)
 	g.bind(policy, w.Namespace)
 }
 
@@ -170,12 +160,14 @@ func (g *grant) outrank(policy *scc.Policy, w *workload.Workload) {
 func (g *grant) allowed() string {
 	var words, capabilities []string
 	for _, a := range g.allowances {
-		if name, ok := strings.CutPrefix(a.words, capabilityWords); ok {
-			capabilities = append(capabilities, name)
+		if a.capability != "" {
+			capabilities = append(capabilities, string(a.capability))
 		} else {
 			words = append(words, a.words)
 		}
 	}
+	slices.Sort(words)
+	slices.Sort(capabilities)
 	words = append(words, capabilities...)
 	if g.outranks != "" {
 		words = append(words, fmt.Sprintf("priority %d", *g.scc.Priority))

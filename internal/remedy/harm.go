@@ -21,6 +21,10 @@ var harmChecks = []func(*plan) []result.Harm{
 	(*plan).dataHarms,
 	(*plan).secondStartHarms,
 	(*plan).protectionHarms,
+	(*plan).rootHarms,
+	(*plan).workingPodHarms,
+	(*plan).accountHarms,
+	(*plan).sideEffectHarms,
 	(*plan).neighbourHarms,
 	(*plan).controllerHarms,
 }

@@ -142,7 +142,7 @@ func keepIDs(pod *facts.Pod, r *rung) (steps []step, failure string, ok bool) {
 		}
 	}
 	steps = stateUIDs(pod, uids)
-	if r.id == idNonRoot && (pod.Spec().SecurityContext == nil || pod.Spec().SecurityContext.FSGroup == nil) {
+	if r.scc == pod.World.Policy.Release().NonRootSCC() && (pod.Spec().SecurityContext == nil || pod.Spec().SecurityContext.FSGroup == nil) {
 		// nonroot assigns no fsGroup, and a volume without one is root's.
 		steps = append(steps, step{words: fmt.Sprintf("set fsGroup: %d", *main), fields: []fieldEdit{fsGroup.set(main)}, defining: true})
 	}
@@ -196,12 +196,11 @@ func rootCapabilities(pod *facts.Pod, uids []*int64, r *rung) []step {
 		if !r.custom() || uids[i] == nil || *uids[i] != 0 || isPrivileged(c) {
 			continue
 		}
-		minimal := false
 		switch {
 		case !understood(pod, c):
 		case runsToCompletion(pod, c):
 			continue
-		case minimal:
+		case r.minimalCapabilities:
 			steps = append(steps, step{defining: true, harms: harm(result.BehaviourChanges,
 				"%s gets only the capabilities that its start-up needs; what it does later was not read", c.Name)})
 			continue

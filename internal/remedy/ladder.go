@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	securityv1 "github.com/openshift/api/security/v1"
+
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/scc"
@@ -14,17 +16,21 @@ const (
 	idUserNamespace = "user-namespace"
 	idHeld          = "held-scc"
 	idNonRoot       = "nonroot"
+	idNarrow        = "narrow-scc"
 	idCustom        = "custom-scc"
+	idNarrowUID     = "narrow-uid"
 	idCustomUID     = "custom-uid"
+	idNarrowRoot    = "narrow-root"
 	idCustomRoot    = "custom-root"
+	idMinimalRoot   = "custom-root-minimal"
 	idAnyUID        = "anyuid"
 )
 
 // IDs lists what `fix --remedy` takes, least privileged first.
 func IDs() []string {
 	return []string{
-		string(result.ManifestRemedy), string(result.ImageRemedy), idUserNamespace, idHeld,
-		string(result.GrantRemedy), idNonRoot, idCustom, idCustomUID, idCustomRoot, idAnyUID,
+		string(result.ManifestRemedy), string(result.ImageRemedy), idUserNamespace, idHeld, string(result.GrantRemedy),
+		idNonRoot, idNarrow, idCustom, idNarrowUID, idCustomUID, idNarrowRoot, idCustomRoot, idMinimalRoot, idAnyUID,
 	}
 }
 
@@ -36,6 +42,14 @@ type rung struct {
 	prefer   place
 	scc      string // the SCC that must admit the pod; empty for a generated one, or where none applies
 	grants   bool
+
+	// prepare returns the steps that only this kind of plan has, or why the pod cannot take them.
+	prepare func(*facts.Pod) ([]step, string)
+
+	simplifies          bool // it first takes away what needs no privilege on OpenShift
+	lowers              bool // it is for a pod that works, so it counts only if it lowers the privilege
+	onRequest           bool // it is searched only when it is asked for by name
+	minimalCapabilities bool // root gets only the capabilities that its start-up needs
 }
 
 // identity is who a plan has the containers run as.
@@ -60,40 +74,90 @@ func (r *rung) grantFree() bool { return !r.grants }
 func (r *rung) custom() bool    { return r.grants && r.scc == "" }
 
 // ladder lists the kinds of plan for a pod, least privileged first.
-func ladder(pod *facts.Pod) []*rung {
-	first := preferredPlace(pod)
-	if !blocked(pod) { // a mere doubt is worth no grant, and no change of SCC
-		return []*rung{noGrant(pod, first, pod.Decision.SCC), noGrant(pod, 1-first, pod.Decision.SCC)}
-	}
-	target := lowestUsable(pod)
-	rungs := []*rung{noGrant(pod, first, target)}
-	if pod.World.Images != nil {
-		rungs = append(rungs, noGrant(pod, 1-first, target))
-	}
-	if pod.Decision.Skipped != "" {
+func (p *Planner) ladder(pod *facts.Pod) []*rung {
+	now, usual := pod.Decision.SCC, defaultSCC(pod)
+	switch {
+	case pod.Decision.Skipped != "":
+		return editsUnder(pod, "")
+	case p.options.SCC != "":
+		return slices.Concat(requested(pod, p.options.SCC), ownNamespace(pod), grants(pod))
+	case blocked(pod):
+		target := lowestUsable(pod)
+		rungs := slices.Concat(editsUnder(pod, target), ownNamespace(pod), held(pod, target), grants(pod))
+		if target != usual && p.OverLimit(pod) {
+			return append(editsUnder(pod, usual), rungs...)
+		}
 		return rungs
+	case !p.OverLimit(pod):
+		return editsUnder(pod, now) // a mere doubt is worth no grant, and no change of SCC
 	}
-	release := pod.World.Policy.Release()
-	if release.AtLeast(4, 20) && !pod.InUserNamespace() {
-		rungs = append(rungs, &rung{id: idUserNamespace, label: "in a user namespace", identity: ownUser, scc: "restricted-v3"})
+	rungs := slices.Concat(editsUnder(pod, usual), ownNamespace(pod), grants(pod))
+	for _, r := range rungs {
+		r.lowers = true
 	}
-	if held := heldSCC(pod); held != "" && held != target {
-		rungs = append(rungs, &rung{id: idHeld, label: "under " + held, identity: asWritten, prefer: first, scc: held})
+	if len(obstacles(pod)) > 0 {
+		rungs = append(rungs, editsUnder(pod, now)...)
 	}
-	nonRoot := release.NonRootSCC()
-	return append(rungs,
-		&rung{id: idNonRoot, label: "under " + nonRoot, identity: ownUser, scc: nonRoot, grants: true},
-		&rung{id: idCustom, label: "under a custom SCC", identity: assigned, prefer: first, grants: true},
-		&rung{id: idCustomUID, label: "under a custom SCC, as its own user", identity: ownUser, grants: true},
-		&rung{id: idCustomRoot, label: "under a custom SCC, as root", identity: ownOrRoot, grants: true},
-		&rung{id: idAnyUID, label: "under anyuid", identity: ownOrRoot, scc: "anyuid", grants: true},
-	)
+	return rungs
+}
+
+// editsUnder are the plans that need no grant, the preferred place for edits first.
+func editsUnder(pod *facts.Pod, target string) []*rung {
+	first := preferredPlace(pod)
+	if pod.World.Images == nil {
+		return []*rung{noGrant(pod, first, target)}
+	}
+	return []*rung{noGrant(pod, first, target), noGrant(pod, 1-first, target)}
+}
+
+// requested are the plans under the SCC that the user named, with its grant if the pod lacks that.
+func requested(pod *facts.Pod, name string) []*rung {
+	rungs := editsUnder(pod, name)
+	if !slices.ContainsFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == name && c.Usable() }) {
+		rungs[0].grants, rungs[0].label = true, "under "+name
+		return rungs[:1]
+	}
+	return rungs
+}
+
+func ownNamespace(pod *facts.Pod) []*rung {
+	if !pod.World.Policy.Release().AtLeast(4, 20) || pod.InUserNamespace() {
+		return nil
+	}
+	return []*rung{{id: idUserNamespace, label: "in a user namespace", identity: ownUser, scc: "restricted-v3", prepare: enterUserNamespace, simplifies: true}}
+}
+
+func held(pod *facts.Pod, target string) []*rung {
+	name := heldSCC(pod)
+	if name == "" || name == target {
+		return nil
+	}
+	return []*rung{{id: idHeld, label: "under " + name, identity: asWritten, prefer: preferredPlace(pod), scc: name}}
+}
+
+// grants are the plans that need one. A generated SCC comes in two forms: for the
+// pod without what it does not need, and for the pod as it is written.
+func grants(pod *facts.Pod) []*rung {
+	nonRoot := pod.World.Policy.Release().NonRootSCC()
+	rungs := []*rung{{id: idNonRoot, label: "under " + nonRoot, identity: ownUser, scc: nonRoot, grants: true, simplifies: true}}
+	custom := func(narrowID string, r rung) rung {
+		r.grants, r.prepare = true, allowEscalationWhereImplied
+		narrow := r
+		narrow.id, narrow.simplifies = narrowID, true
+		rungs = append(rungs, &narrow, new(r))
+		return r
+	}
+	custom(idNarrow, rung{id: idCustom, label: "under a custom SCC", identity: assigned, prefer: preferredPlace(pod)})
+	custom(idNarrowUID, rung{id: idCustomUID, label: "under a custom SCC, as its own user", identity: ownUser})
+	minimal := custom(idNarrowRoot, rung{id: idCustomRoot, label: "under a custom SCC, as root", identity: ownOrRoot})
+	minimal.id, minimal.minimalCapabilities, minimal.onRequest = idMinimalRoot, true, true
+	return append(rungs, &minimal, &rung{id: idAnyUID, label: "under anyuid", identity: ownOrRoot, scc: "anyuid", grants: true, simplifies: true})
 }
 
 func noGrant(pod *facts.Pod, prefer place, target string) *rung {
-	r := &rung{label: "without a grant", identity: asWritten, prefer: prefer, scc: target}
+	r := &rung{label: "without a grant", identity: asWritten, prefer: prefer, scc: target, simplifies: target == defaultSCC(pod)}
 	c := pod.World.Policy.SCC(target)
-	if target == defaultSCC(pod) || c != nil && c.RunAsUser.Type == "MustRunAsRange" && c.RunAsUser.UIDRangeMin == nil {
+	if r.simplifies || c != nil && c.RunAsUser.Type == securityv1.RunAsUserStrategyMustRunAsRange && c.RunAsUser.UIDRangeMin == nil {
 		r.identity = assigned
 	}
 	return r
@@ -153,13 +217,33 @@ func heldSCC(pod *facts.Pod) string {
 
 // worthTrying reports whether the rung could add a real alternative to the plans found so far.
 func (r *rung) worthTrying(pod *facts.Pod, found []*plan) bool {
-	if len(found) == 0 || r.id == "" || r.id == idHeld {
+	switch {
+	case r.onRequest:
+		return false
+	case len(found) == 0 || r.id == "" || r.identity == asWritten:
 		return true
-	}
-	last := found[len(found)-1]
-	if r.identity == ownOrRoot {
+	case r.custom() && !r.simplifies && !slices.ContainsFunc(found, (*plan).keepsAll):
+		return true // what the others take away, one plan keeps
+	case r.identity == ownOrRoot:
 		// Root is no alternative to a rebuild; only to a guess that it is not needed.
-		return last.rung.identity == ownOrRoot || !slices.ContainsFunc(found, (*plan).settled) && asksForRoot(pod)
+		return found[len(found)-1].rung.identity == ownOrRoot || !slices.ContainsFunc(found, (*plan).settled) && asksForRoot(pod)
 	}
 	return r.identity != assigned && !slices.ContainsFunc(found, func(p *plan) bool { return p.settled() && !p.rebuilds() })
+}
+
+// worthOffering reports whether a finished plan is of use. The reason is empty where another plan says the same.
+func (p *plan) worthOffering() (ok bool, why string) {
+	was, _ := p.before.Privilege()
+	now, reason := p.after.Privilege()
+	switch r := p.rung; {
+	case r.custom() && (p.grant.allowed() == "" || r.simplifies && p.keepsAll()):
+		return false, ""
+	case r.lowers && now.Rank() >= was.Rank() && r.grantFree():
+		return false, reason
+	case r.lowers && now.Rank() >= was.Rank():
+		return false, ""
+	case len(p.steps) == 0 && r.grantFree():
+		return false, "no edit settles the doubt"
+	}
+	return true, ""
 }

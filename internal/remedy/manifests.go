@@ -18,14 +18,8 @@ import (
 // manifests writes the grant's objects as a person would: keys in their usual
 // order, and no namespace where the workload names none.
 func (g *grant) manifests(w *workload.Workload) (beside []result.Object, custom *result.Object) {
-	namespace := func(indent string) string {
-		if w.NamespaceAssumed {
-			return ""
-		}
-		return indent + "namespace: " + scalar(w.Namespace) + "\n"
-	}
 	add := func(apiVersion, kind, name, body string) {
-		head := fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata:\n  name: %s\n%s", apiVersion, kind, scalar(name), namespace("  "))
+		head := fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata:\n  name: %s\n%s", apiVersion, kind, scalar(name), namespaceLine(w, "  "))
 		beside = append(beside, result.Object{Kind: kind, Name: name, YAML: head + body})
 	}
 	const rbac = "rbac.authorization.k8s.io"
@@ -39,12 +33,20 @@ func (g *grant) manifests(w *workload.Workload) (beside []result.Object, custom 
 	for _, binding := range g.objects.RoleBindings {
 		add(rbac+"/v1", "RoleBinding", binding.Name, fmt.Sprintf(
 			"roleRef:\n  apiGroup: %s\n  kind: %s\n  name: %s\nsubjects:\n- kind: ServiceAccount\n  name: %s\n%s",
-			rbac, binding.RoleRef.Kind, scalar(binding.RoleRef.Name), scalar(g.account), namespace("  ")))
+			rbac, binding.RoleRef.Kind, scalar(binding.RoleRef.Name), scalar(g.account), namespaceLine(w, "  ")))
 	}
-	if g.base != "" {
-		custom = &result.Object{Kind: "SecurityContextConstraints", Name: g.scc.Name, YAML: g.sccManifest(w)}
+	if len(g.objects.SCCs) > 0 {
+		custom = &result.Object{Kind: "SecurityContextConstraints", Name: g.scc.Name, YAML: g.sccManifest(), ClusterScoped: true}
 	}
 	return beside, custom
+}
+
+// namespaceLine is empty where the workload names no namespace.
+func namespaceLine(w *workload.Workload, indent string) string {
+	if w.NamespaceAssumed {
+		return ""
+	}
+	return indent + "namespace: " + scalar(w.Namespace) + "\n"
 }
 
 func accountBody(account corev1.ServiceAccount) string {
@@ -61,8 +63,15 @@ func accountBody(account corev1.ServiceAccount) string {
 	return body.String()
 }
 
-func (g *grant) sccManifest(w *workload.Workload) string {
-	c := *g.scc
+// sccManifest says nothing of one workload, since all that need the same SCC share it.
+func (g *grant) sccManifest() string {
+	description := fmt.Sprintf("%s plus %s. Each binding to it says why.", g.base, g.allowed())
+	return fmt.Sprintf("apiVersion: %s\nkind: SecurityContextConstraints\nmetadata:\n  name: %s\n  annotations:\n    kubernetes.io/description: %s\n%s",
+		securityv1.GroupVersion, g.scc.Name, strconv.Quote(description), sccBody(g.scc))
+}
+
+func sccBody(of *constraints) string {
+	c := *of
 	c.TypeMeta, c.ObjectMeta = metav1.TypeMeta{}, metav1.ObjectMeta{}
 	c.Users, c.Groups = []string{}, []string{}
 	// The SCC's schema requires these, and `oc apply` strips a null. No priority counts as 0.
@@ -71,9 +80,7 @@ func (g *grant) sccManifest(w *workload.Workload) string {
 		*list = append([]corev1.Capability{}, *list...)
 	}
 	body, _ := yaml.Marshal(c) // the API's own types always marshal
-	description := fmt.Sprintf("%s plus %s, for %s.", g.base, g.allowed(), w)
-	return fmt.Sprintf("apiVersion: %s\nkind: SecurityContextConstraints\nmetadata:\n  name: %s\n  annotations:\n    kubernetes.io/description: %s\n%s",
-		securityv1.GroupVersion, g.scc.Name, strconv.Quote(description), strings.Replace(string(body), "metadata: {}\n", "", 1))
+	return strings.Replace(string(body), "metadata: {}\n", "", 1)
 }
 
 // scalar quotes a name that YAML would read as a number, a boolean or null.

@@ -6,31 +6,36 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/assess/ownership"
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/scc"
 )
 
 // opening returns the steps with which a rung starts, before any fault is
 // looked at. If it cannot start, the reason is empty where the rung has no bearing.
 func (r *rung) opening(pod *facts.Pod) (steps []step, failure string, ok bool) {
-	switch r.identity {
-	case assigned:
-		privilegedRoot := func(c *facts.Container) bool { return isPrivileged(c) && mayBeRoot(pod, c) }
-		if i := slices.IndexFunc(pod.Containers, privilegedRoot); i >= 0 && r.grants {
-			return nil, "container " + pod.Containers[i].Name + " is privileged, which does little for an assigned UID", false
+	steps = removeRefusedSysctls(pod)
+	if r.simplifies {
+		simpler := r.simplify(pod)
+		if len(simpler) == 0 && r.custom() {
+			return nil, "", false
 		}
-		steps = dropIDs(pod, r.grants)
-	case ownUser, ownOrRoot:
-		if steps, failure, ok = keepIDs(pod, r); !ok {
+		steps = append(steps, simpler...)
+	}
+	if pod, ok = withFields(pod, steps); !ok {
+		return nil, "", false
+	}
+	ids, failure, ok := r.setIdentity(pod)
+	if !ok {
+		return nil, failure, false
+	}
+	steps = append(steps, ids...)
+	if r.prepare != nil {
+		own, failure := r.prepare(pod)
+		if failure != "" {
 			return nil, failure, false
 		}
-	case asWritten:
-	}
-	switch {
-	case r.id == idUserNamespace:
-		enter, failure := enterUserNamespace(pod)
-		return append(steps, enter), failure, failure == ""
-	case r.custom():
-		return append(steps, allowEscalationWhereImplied(pod)...), "", true
+		steps = append(steps, own...)
 	}
 	if i := slices.IndexFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == r.scc }); i >= 0 {
 		var cured []scc.Field
@@ -41,6 +46,35 @@ func (r *rung) opening(pod *facts.Pod) (steps []step, failure string, ok bool) {
 		}
 	}
 	return steps, "", true
+}
+
+// withFields returns the pod as the steps' edits to its template leave it.
+func withFields(pod *facts.Pod, steps []step) (*facts.Pod, bool) {
+	if len(steps) == 0 {
+		return pod, true
+	}
+	edited := *pod.Workload
+	edited.Template = *edited.Template.DeepCopy()
+	for _, s := range steps {
+		if result.ApplyEdits(&edited.Template, s.fields) != nil {
+			return nil, false
+		}
+	}
+	return facts.Explain(&edited, pod.World), true
+}
+
+func (r *rung) setIdentity(pod *facts.Pod) (steps []step, failure string, ok bool) {
+	switch r.identity {
+	case assigned:
+		privilegedRoot := func(c *facts.Container) bool { return isPrivileged(c) && mayBeRoot(pod, c) }
+		if i := slices.IndexFunc(pod.Containers, privilegedRoot); i >= 0 && r.grants {
+			return nil, "container " + pod.Containers[i].Name + " is privileged, which does little for an assigned UID", false
+		}
+		return dropIDs(pod, r.grants), "", true
+	case asWritten:
+		return nil, "", true
+	}
+	return keepIDs(pod, r)
 }
 
 func isPrivileged(c *facts.Container) bool { return facts.IsTrue(c.Context.Privileged) }
@@ -63,7 +97,7 @@ func allCurable(pod *facts.Pod, violations []scc.Violation, mayDropIDs bool) boo
 }
 
 // cureViolation removes a setting that asks for nothing in particular. Host
-// access, capabilities and volumes are the author's to give up, so never these.
+// access is the author's to give up, so never that.
 func cureViolation(pod *facts.Pod, broken scc.Field) (step, bool) {
 	var cure step
 	switch broken {
@@ -79,7 +113,7 @@ func cureViolation(pod *facts.Pod, broken scc.Field) (step, bool) {
 	case scc.SeccompProfile:
 		return dropDefaultSeccomp(pod)
 	case scc.AllowPrivilegeEscalation:
-		cure = step{words: "remove allowPrivilegeEscalation: true", caveats: []string{"setuid programs, such as sudo, gain nothing any more"}}
+		cure = step{words: "remove allowPrivilegeEscalation: true"}
 		for _, c := range pod.Containers {
 			if c.SecurityContext != nil && facts.IsTrue(c.SecurityContext.AllowPrivilegeEscalation) {
 				cure.fields, cure.guess = append(cure.fields, escalationOf(c).remove()), cure.guess || !understood(pod, c)
@@ -92,10 +126,7 @@ func cureViolation(pod *facts.Pod, broken scc.Field) (step, bool) {
 }
 
 func dropSELinuxLevel(pod *facts.Pod) (step, bool) {
-	cure := step{
-		words:   "remove the fixed SELinux level",
-		caveats: []string{"the pod gets the project's SELinux level, so it no longer shares relabelled volumes with pods that keep the old one"},
-	}
+	cure := step{words: "remove the fixed SELinux level"}
 	for _, s := range allSettings(pod) {
 		if label := s.seLinux.value; label != nil {
 			if *label != (corev1.SELinuxOptions{Level: label.Level}) {
@@ -109,7 +140,7 @@ func dropSELinuxLevel(pod *facts.Pod) (step, bool) {
 
 // dropDefaultSeccomp is for the older SCCs, which allow no profile at all.
 func dropDefaultSeccomp(pod *facts.Pod) (step, bool) {
-	cure := step{words: "remove the seccomp profile", caveats: []string{"the pod runs without seccomp, since that SCC allows no profile"}}
+	cure := step{words: "remove the seccomp profile"}
 	for _, s := range allSettings(pod) {
 		if profile := s.seccomp.value; profile != nil {
 			if profile.Type != corev1.SeccompProfileTypeRuntimeDefault {
@@ -148,7 +179,7 @@ func addedCapabilities(c *facts.Container) []corev1.Capability {
 
 // allowEscalationWhereImplied keeps an SCC from filling in allowPrivilegeEscalation:
 // false, which the API server refuses on a privileged container.
-func allowEscalationWhereImplied(pod *facts.Pod) []step {
+func allowEscalationWhereImplied(pod *facts.Pod) ([]step, string) {
 	var steps []step
 	for _, c := range pod.Containers {
 		implied := isPrivileged(c) || slices.Contains(addedCapabilities(c), "CAP_SYS_ADMIN")
@@ -159,32 +190,27 @@ func allowEscalationWhereImplied(pod *facts.Pod) []step {
 			})
 		}
 	}
-	return steps
+	return steps, ""
 }
 
-// enterUserNamespace returns the step, or why the pod cannot take it.
-func enterUserNamespace(pod *facts.Pod) (step, string) {
+func enterUserNamespace(pod *facts.Pod) ([]step, string) {
+	storage := ownership.IDMapping(pod)
+	switch shared := facts.HostNamespaces(pod.Spec()); {
+	case len(shared) > 0:
+		return nil, "a pod with " + shared[0] + " cannot have one"
+	case slices.ContainsFunc(pod.Containers, func(c *facts.Container) bool { return len(c.VolumeDevices) > 0 }):
+		return nil, "a pod with a block device cannot have one"
+	case len(storage.OnNFS) > 0:
+		return nil, "volume " + storage.OnNFS[0] + " is on NFS, which does not support one"
+	case len(storage.Shared) > 0:
+		return nil, "volume " + storage.Shared[0] + " is on shared storage, which seldom supports one"
+	case pod.World.ReleaseAssumed:
+		return nil, "that needs OpenShift 4.20 or later, which is only assumed; if it is so, say --openshift 4.20"
+	}
 	enter := step{words: "set hostUsers: false", fields: []fieldEdit{hostUsers.set(new(false))}}
-	if shared := facts.HostNamespaces(pod.Spec()); len(shared) > 0 {
-		return enter, "a pod with " + shared[0] + " cannot have one"
-	}
-	if slices.ContainsFunc(pod.Containers, func(c *facts.Container) bool { return len(c.VolumeDevices) > 0 }) {
-		return enter, "a pod with a block device cannot have one"
-	}
-	if slices.ContainsFunc(pod.Spec().Volumes, func(v corev1.Volume) bool { return v.NFS != nil }) {
-		return enter, "NFS does not support one"
-	}
-	if pod.World.ReleaseAssumed {
-		return enter, "that needs OpenShift 4.20 or later, which is only assumed; if it is so, say --openshift 4.20"
-	}
-	if hasClaims(pod) {
+	if len(storage.Unread) > 0 {
 		enter.guess = true
-		enter.caveats = []string{"its storage must support ID-mapped mounts, which NFS does not; that was not checked"}
+		enter.caveats = []string{"the storage behind " + list(storage.Unread) + " is not in the scan, and must not be NFS"}
 	}
-	return enter, ""
-}
-
-func hasClaims(pod *facts.Pod) bool {
-	return len(pod.Workload.ClaimTemplates) > 0 ||
-		slices.ContainsFunc(pod.Spec().Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil })
+	return []step{enter}, ""
 }

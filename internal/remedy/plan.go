@@ -36,6 +36,7 @@ type step struct {
 	guess      bool // it changes who a container runs as, and reading cannot show that to be harmless
 	defining   bool // the plan is not what it says without it, even if the model sees no need
 	lastResort bool // it is tried only where no other step will do
+	simplifies bool // it takes away what asks for privilege and needs none
 	incidental bool // it is left out of the summary
 }
 

@@ -23,6 +23,14 @@ type Options struct {
 	// KeepAccount grants to a workload's own service account even if that is
 	// `default`, or shared.
 	KeepAccount bool
+	// SCC is the one to aim for, in place of the least that will do.
+	SCC string
+
+	// GateObjects reports whether the gate objects to a workload's privilege, which is then
+	// offered ways down. If it is nil, the gate objects above nonroot.
+	GateObjects func(result.Result) bool
+	// Others are the rest of the scan's workloads, which may rely on a grant too.
+	Others []*workload.Workload
 }
 
 // Planner finds remedies for workloads that are deployed together. It is safe for concurrent use.
@@ -30,8 +38,8 @@ type Planner struct {
 	options   Options
 	workloads []*workload.Workload
 	byAccount map[workload.Key][]*workload.Workload
-	namesakes map[workload.Key]int // workloads of each name
-	accounts  sync.Map             // for each *scc.Policy, the accounts of each namespace
+	namesakes map[workload.Key]int // workloads of each short name
+	accounts  sync.Map             // for each *scc.Policy, its *accountIndex
 
 	holdersOfAll sync.Map // of *scc.Policy to the workloads that may use any SCC under it
 	affected     sync.Map // of sharedEdits to the workloads that they harm
@@ -43,7 +51,7 @@ func NewPlanner(workloads []*workload.Workload, options Options) *Planner {
 	for _, w := range workloads {
 		account := workload.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}
 		p.byAccount[account] = append(p.byAccount[account], w)
-		p.namesakes[workload.Key{Namespace: w.Namespace, Name: w.Name}]++
+		p.namesakes[workload.Key{Namespace: w.Namespace, Name: shortName(w)}]++
 	}
 	return p
 }
@@ -60,6 +68,7 @@ func (p *Planner) Search(pod *facts.Pod) (remedies []result.Remedy, failures []s
 		remedies = append(remedies, plan.describe())
 	}
 	if len(plans) > 0 {
+		justifyChoice(pod.Workload, remedies)
 		return remedies, nil
 	}
 	return remedies, failures
@@ -78,7 +87,7 @@ func (p *Planner) After(pod *facts.Pod, id string) *facts.Pod {
 func (p *Planner) plans(pod *facts.Pod) (plans []*plan, failures []string) {
 	var found, harmless []*plan
 	var gaveUp string
-	for _, rung := range ladder(pod) {
+	for _, rung := range p.ladder(pod) {
 		wanted := rung.id == p.options.Want
 		if !wanted && !rung.worthTrying(pod, harmless) {
 			continue

@@ -72,7 +72,7 @@ func TestEveryRemedyAdmitsUnderTheSCCItNames(t *testing.T) {
 			if decision := policy.Admit(facts.Request(edited)); !decision.Admitted || decision.SCC != remedy.SCC {
 				t.Errorf("%s: after %q it gets SCC %q, want %s", name, remedy.Summary, decision.SCC, remedy.SCC)
 			}
-			if got, want := hostAccess(edited), hostAccess(pod.Workload); !slices.Equal(got, want) {
+			if got, want := hostAccess(edited), hostAccess(pod.Workload); len(remedy.Harms) == 0 && !slices.Equal(got, want) {
 				t.Errorf("%s: %q changes what the author asked for from %q to %q", name, remedy.Summary, want, got)
 			}
 		}
@@ -102,7 +102,7 @@ func hostAccess(w *workload.Workload) []string {
 func TestGeneratedSCCsAreMinimalAndSortLate(t *testing.T) {
 	generated := 0
 	forEachRejected(t, func(name string, pod *facts.Pod, planner *Planner) {
-		for _, rung := range ladder(pod) {
+		for _, rung := range planner.ladder(pod) {
 			if !rung.custom() {
 				continue
 			}
@@ -117,7 +117,8 @@ func TestGeneratedSCCsAreMinimalAndSortLate(t *testing.T) {
 				t.Errorf("%s: %s sorts before restricted-v2", name, g.scc.Name)
 			}
 			for skip, needless := range g.allowances {
-				smaller := derive(builtIn(release, g.base), g.scc.Name)
+				smaller := derive(builtIn(release, g.base))
+				smaller.Name = g.scc.Name
 				for i, a := range g.allowances {
 					if i != skip {
 						a.add(smaller)

@@ -61,7 +61,7 @@ func obstacles(pod *facts.Pod) []obstacle {
 			all = append(all, obstacle{container: c.Name, fault: fault, message: rules.Message(fault)})
 		}
 	}
-	return all
+	return append(all, nodeObstacles(pod)...)
 }
 
 func blocked(pod *facts.Pod) bool {
@@ -93,11 +93,8 @@ func (p *Planner) climb(pod *facts.Pod, r *rung) (*plan, failure) {
 		return nil, failure{reason: left[i].message}
 	}
 	current = current.prune()
-	switch {
-	case r.custom() && current.grant.allowed() == "":
-		return nil, failure{}
-	case len(current.steps) == 0 && r.grantFree():
-		return nil, failure{reason: "no edit settles the doubt"}
+	if ok, why := current.worthOffering(); !ok {
+		return nil, failure{reason: why}
 	}
 	current = current.keepData().keepPortable()
 	current.outcome = current.check()

@@ -9,19 +9,21 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/pod-security-admission/api"
 
+	"github.com/sccfit/sccfit/internal/quote"
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/scc"
 )
 
-// syncedLevelWarning says so if the grant would loosen the Pod Security labels
-// that OpenShift keeps on a namespace. They follow the loosest SCC that any of its accounts may use.
-func (p *plan) syncedLevelWarning() (string, bool) {
+// keepSyncedLevel holds a namespace's Pod Security labels where the grant would loosen
+// them. OpenShift sets them by the loosest SCC that any of its accounts may use.
+func (p *plan) keepSyncedLevel() []result.Action {
 	policy, namespace := p.before.World.Policy, p.before.Workload.Namespace
 	after := levelOf(p.grant.policy.SCC(p.grant.scc.Name))
 	if after == api.LevelRestricted || p.before.Bare() || !synced(policy, namespace) {
-		return "", false
+		return nil
 	}
 	var accounts []scc.Subject
-	for _, name := range append(p.planner.accountsIn(policy, namespace), "default") {
+	for _, name := range append([]string{"default"}, p.planner.accountsOf(policy).names[namespace]...) {
 		accounts = append(accounts, scc.Account(namespace, name))
 	}
 	before := api.LevelRestricted
@@ -30,30 +32,26 @@ func (p *plan) syncedLevelWarning() (string, bool) {
 			before = level
 		}
 	}
-	return fmt.Sprintf("OpenShift then lowers the Pod Security level that it syncs for all of namespace %s, from %s to %s", namespace, before, after),
-		api.CompareLevels(after, before) < 0
+	if api.CompareLevels(after, before) >= 0 {
+		return nil
+	}
+	label := func(labels ...string) string {
+		return quote.Command(append([]string{"oc", "label", "namespace", namespace, "--overwrite"}, labels...)...)
+	}
+	return []result.Action{{
+		Stage: result.GrantStage, Who: result.ClusterAdmin,
+		Do: fmt.Sprintf("keep the namespace's Pod Security warnings at %s, which OpenShift would lower to %s for all its pods: %s",
+			before, after, label(syncLabel+"=false", api.WarnLevelLabel+"="+string(before), api.AuditLevelLabel+"="+string(before))),
+		Undo: label(syncLabel + "=true"),
+	}}
 }
 
-// accountsIn names the accounts that exist in a namespace, or that its workloads use.
-func (p *Planner) accountsIn(policy *scc.Policy, namespace string) []string {
-	index, ok := p.accounts.Load(policy)
-	if !ok {
-		names := map[string][]string{}
-		for _, account := range policy.Objects().ServiceAccounts {
-			names[account.Namespace] = append(names[account.Namespace], account.Name)
-		}
-		for account := range p.byAccount {
-			names[account.Namespace] = append(names[account.Namespace], account.Name)
-		}
-		index, _ = p.accounts.LoadOrStore(policy, names)
-	}
-	return slices.Clone(index.(map[string][]string)[namespace])
-}
+const syncLabel = "security.openshift.io/scc.podSecurityLabelSync"
 
 func synced(policy *scc.Policy, name string) bool {
 	var choice string
 	if namespace := policy.Namespace(name); namespace != nil {
-		choice = namespace.Labels["security.openshift.io/scc.podSecurityLabelSync"]
+		choice = namespace.Labels[syncLabel]
 	}
 	return policy.Release().AtLeast(4, 11) && choice != "false" && (choice == "true" || !strings.HasPrefix(name, "openshift-"))
 }

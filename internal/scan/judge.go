@@ -9,7 +9,6 @@ import (
 	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/redact"
-	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -66,8 +65,8 @@ func (s Subject) verdict() verdict {
 	pod := s.Facts()
 	judged := assess.Judge(pod)
 	v := verdict{shown: redact.Result(judged, s.secretsIn(pod))}
-	if judged.Verdict.Blocks() || judged.Verdict == result.AtRisk || judged.Verdict == result.Unknown && remedy.Needed(pod) {
-		v.exact, v.pod = judged, pod
+	if v.pod = s.toRemedy(pod, judged.Verdict); v.pod != nil {
+		v.exact = judged
 	}
 	return v
 }

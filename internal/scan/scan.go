@@ -116,16 +116,20 @@ func (s *Scan) bind() error {
 		if !config.NoImages {
 			world.Images, world.Derived = s.Images.ofContainer, s.Images.sets[imageSetKey{terms: scope.Terms}].derived
 		}
-		workloads, secrets := scope.Workloads, config.secrets()
+		policy, workloads, secrets := world.Policy, scope.Workloads, config.secrets()
 		if config.SCC != "" {
 			var err error
 			if world.Policy, workloads, err = supposeGranted(config.SCC, world.Policy, workloads); err != nil {
 				return err
 			}
 		}
-		planner := remedy.NewPlanner(slices.Concat(workloads, s.neighbours), config.Remedies)
-		for _, w := range workloads {
-			s.Subjects = append(s.Subjects, Subject{Workload: w, World: world, planner: planner, scope: scope, secrets: secretsOf(w, secrets)})
+		planner := remedy.NewPlanner(slices.Concat(scope.Workloads, s.neighbours), s.remedyOptions(scope.Terms))
+		for i, w := range workloads {
+			subject := Subject{Workload: w, World: world, planner: planner, scope: scope, secrets: secretsOf(w, secrets)}
+			if config.SCC != "" {
+				subject.actual = &actual{scope.Workloads[i], policy}
+			}
+			s.Subjects = append(s.Subjects, subject)
 		}
 	}
 	return nil

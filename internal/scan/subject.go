@@ -9,15 +9,54 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/workload"
+	"github.com/sccfit/sccfit/scc"
 )
 
 // Subject is a workload in its world.
 type Subject struct {
 	Workload *workload.Workload
 	World    facts.World
+	actual   *actual // set where --scc has changed the two above
 	planner  *remedy.Planner
 	scope    *source.Scope
 	secrets  secret.Known
+}
+
+// remedyOptions are those for the workloads that have these Terms.
+func (s *Scan) remedyOptions(terms int) remedy.Options {
+	config := s.at(terms).Config
+	options := config.Remedies
+	options.SCC, options.Others = config.SCC, s.Inventory.Workloads
+	return options
+}
+
+// actual is a subject's workload and policy as they really are.
+type actual struct {
+	workload *workload.Workload
+	policy   *scc.Policy
+}
+
+// asDeployed is the subject that remedies are for: what --scc supposes, they must bring about.
+func (s Subject) asDeployed() Subject {
+	if s.actual != nil {
+		s.Workload, s.World.Policy, s.actual = s.actual.workload, s.actual.policy, nil
+	}
+	return s
+}
+
+// toRemedy returns the pod to search remedies for: one that does not work, may not, or
+// has more privilege than the gate accepts. It is nil for any other.
+func (s Subject) toRemedy(pod *facts.Pod, verdict result.Verdict) *facts.Pod {
+	deployed := pod
+	if s.actual != nil {
+		deployed = s.asDeployed().Facts()
+	}
+	troubled := verdict.Blocks() || verdict == result.AtRisk || verdict == result.Unknown && remedy.Needed(pod)
+	stays := s.actual != nil && deployed.Decision.SCC == pod.Decision.SCC
+	if troubled || verdict != result.Unknown && !stays && s.planner.OverLimit(deployed) {
+		return deployed
+	}
+	return nil
 }
 
 // Facts works out what happens to the subject, with the images read so far.
@@ -25,6 +64,7 @@ func (s Subject) Facts() *facts.Pod { return facts.Explain(s.Workload, s.World) 
 
 // Choice returns one of the subject's remedies, as the writers take it.
 func (s Subject) Choice(remedy result.Remedy) edit.Choice {
+	s = s.asDeployed()
 	choice := edit.Choice{Workload: s.Workload, Remedy: remedy, Images: map[string]*imagescan.Image{}}
 	pod := s.Facts()
 	if pod.Bare() {
@@ -42,4 +82,6 @@ func (s Subject) Choice(remedy result.Remedy) edit.Choice {
 func (s Subject) Restricted() (*result.Remedy, string) { return s.planner.Restricted(s.Facts()) }
 
 // After returns the subject's pod as one of its remedies leaves it.
-func (s Subject) After(remedy result.Remedy) *facts.Pod { return s.planner.After(s.Facts(), remedy.ID) }
+func (s Subject) After(remedy result.Remedy) *facts.Pod {
+	return s.planner.After(s.asDeployed().Facts(), remedy.ID)
+}

@@ -18,5 +18,7 @@ func (inv *Inventory) addStorage(o object) {
 		appendDecoded(New(), o, "", &inv.Storage.Drivers)
 	case o.is("PersistentVolume", ""):
 		appendDecoded(New(), o, "", &inv.Storage.Volumes)
+	default:
+		inv.addKubeletConfig(o)
 	}
 }

@@ -18,12 +18,15 @@ type Scope struct {
 	SecretKeys map[Key][]string // a Secret's values are never kept
 	Claims     map[Key]*corev1.PersistentVolumeClaim
 	Storage    Storage
+
+	KubeletSysctls []string // the unsafe ones that KubeletConfigs allow, as patterns
 }
 
 // AddObjects adds all but the workloads of more, which replace the objects of the same name.
 func (s *Scope) AddObjects(more *Scope) {
 	s.Policy.Append(more.Policy)
 	s.Storage.Append(more.Storage)
+	s.KubeletSysctls = append(s.KubeletSysctls, more.KubeletSysctls...)
 	s.ConfigMaps = Insert(s.ConfigMaps, more.ConfigMaps)
 	s.SecretKeys = Insert(s.SecretKeys, more.SecretKeys)
 	s.Claims = Insert(s.Claims, more.Claims)

@@ -47,3 +47,9 @@ func (p *Pod) Unmappable(c *Container) bool {
 func (p *Pod) InUserNamespace() bool {
 	return IsFalse(p.Spec().HostUsers) && p.World.Policy.Release().AtLeast(4, 20)
 }
+
+// Confined reports whether SELinux keeps a container from the node's files.
+func (p *Pod) Confined(c *Container) bool {
+	label := cmp.Or(c.Context.SELinuxOptions, p.Decision.Pod.SELinuxOptions)
+	return !IsTrue(c.Context.Privileged) && (label == nil || label.Type != "spc_t")
+}

@@ -48,14 +48,6 @@ func HasClaims(pod *facts.Pod) bool {
 		slices.ContainsFunc(pod.Spec().Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil })
 }
 
-// OnNFS reports whether one of the pod's claims is known to be on NFS.
-func OnNFS(pod *facts.Pod) bool {
-	return slices.ContainsFunc(pod.Volumes(), func(v model.Volume) bool {
-		h := handover{pod: pod}
-		return backingOf(h.findClaim(v.Name), pod.World.Scope.Storage).nfs
-	})
-}
-
 // runningAs returns the pod that filled the claims. Where uid gives nil, the pod or its image decides.
 func runningAs(pod *facts.Pod, uid func(*facts.Container) *int64) *facts.Pod {
 	earlier := *pod.Workload

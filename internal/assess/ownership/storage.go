@@ -25,6 +25,7 @@ const (
 type backing struct {
 	fsGroup regrouping
 	nfs     bool
+	unread  bool   // the claim, or both its volume and its class
 	why     string // completes "because ..."
 	gid     string // the group that the volume's annotation gives every pod
 }
@@ -41,7 +42,7 @@ func last[T any](list []T, wanted func(*T) bool) *T {
 // backingOf goes by the bound volume where that was read, else by the claim's class. claim may be nil.
 func backingOf(claim *corev1.PersistentVolumeClaim, storage workload.Storage) backing {
 	if claim == nil {
-		return backing{why: "the claim was not read"}
+		return backing{unread: true, why: "the claim was not read"}
 	}
 	if volume := last(storage.Volumes, func(v *corev1.PersistentVolume) bool { return v.Name == claim.Spec.VolumeName }); volume != nil {
 		found := ofVolume(volume, storage)
@@ -55,7 +56,7 @@ func backingOf(claim *corev1.PersistentVolumeClaim, storage workload.Storage) ba
 		return class.Annotations[workload.DefaultClassAnnotation] == "true"
 	})
 	if class == nil {
-		return backing{why: "its volume and its StorageClass were not read"}
+		return backing{unread: true, why: "its volume and its StorageClass were not read"}
 	}
 	// A provisioner may fill in a type of its own, so a class without one proves nothing.
 	var hasFSType *bool

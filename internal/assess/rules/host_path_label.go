@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
@@ -13,16 +12,12 @@ var hostPathLabel = Rule{
 	Summary: "SELinux may deny a host path that the SCC allows",
 	Cause: "A hostPath volume is not relabelled, and SELinux denies a confined container most of the node's files " +
 		"whatever their modes. sccfit cannot see the node's labels.",
-	Cure: "Label the directory `container_file_t` on the node. A node agent that must read the system's own files needs " +
-		"the SELinux type `spc_t`.",
+	Cure: "Label the directory `container_file_t` on the node. A reader of the node's logs needs the SELinux type " +
+		"`container_logreader_t`, and an agent that must reach the system's other files `spc_t`.",
 	check: func(pod *facts.Pod) []result.Finding {
-		confined := func(c *facts.Container) bool {
-			label := cmp.Or(c.Context.SELinuxOptions, pod.Decision.Pod.SELinuxOptions)
-			return !facts.IsTrue(c.Context.Privileged) && (label == nil || label.Type != "spc_t")
-		}
 		var findings []result.Finding
 		for _, volume := range pod.Spec().Volumes {
-			mounts := func(c *facts.Container) bool { return confined(c) && c.Mounts(volume.Name) }
+			mounts := func(c *facts.Container) bool { return pod.Confined(c) && c.Mounts(volume.Name) }
 			if pod.Decision.Admitted && volume.HostPath != nil && slices.ContainsFunc(pod.Containers, mounts) {
 				message := "SELinux may deny access to " + volume.HostPath.Path + " on the node, which was not checked"
 				findings = append(findings, at(pod, result.NewPath("spec").Item("volumes", volume.Name), information, message))

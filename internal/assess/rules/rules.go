@@ -24,9 +24,9 @@ type Rule struct {
 func All() []*Rule { return all }
 
 var all = []*Rule{
-	&noUsableSCC, &fixedID, &hostAccess, &addedCapability, &forbiddenSetting, &podSecurity,
+	&noUsableSCC, &missedGrant, &fixedID, &hostAccess, &addedCapability, &forbiddenSetting, &podSecurity,
 	&sccSkipped, &unexpectedSCC, &idleGrant, &userOverridden, &lostGroupZero, &hostPathLabel,
-	&userNamespaceRange, &runAsNonRoot, &unknownUser, &missingProgram, &workingDirectory, &notExecutable, &fileCapability,
+	&kubeletSysctl, &userNamespaceRange, &userNamespaceStorage, &runAsNonRoot, &unknownUser, &missingProgram, &workingDirectory, &notExecutable, &fileCapability,
 	&unwritablePath, &unwritableHome, &readOnlyPath, &unreadablePath, &ownershipChange, &notOwner,
 	&userSwitch, &accountSetup, &noPasswdEntry, &userCheck, &privilegedPort, &missingCapability,
 	&runFailed, &runInconclusive, &toleratedDenial,

@@ -1,0 +1,52 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/rbac"
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
+	"github.com/sccfit/sccfit/scc"
+)
+
+var missedGrant = Rule{
+	ID:      "missed-grant",
+	Summary: "A grant looks meant for this pod, and does not reach it",
+	Cause: "RBAC accepts a binding to a role that does not exist, a subject in another namespace, and a rule with the " +
+		"wrong group or verb. Each grants nothing, and nothing reports it.",
+	Cure: "Mend the binding, the role or the SCC's users as the finding says. A binding's `roleRef` cannot be changed, " +
+		"so delete the binding and create it again.",
+	check: MissedGrants,
+}
+
+// MissedGrants names the slips that keep a pod that does not run from an SCC.
+func MissedGrants(pod *facts.Pod) []result.Finding {
+	fails := func(c *facts.Container) bool { return len(c.Faults()) > 0 }
+	if pod.Bare() || pod.Decision.Admitted && !slices.ContainsFunc(pod.Containers, fails) {
+		return nil
+	}
+	search := rbac.Search{
+		Policy: pod.World.Policy, Files: pod.World.Scope.Policy, Namespace: pod.Workload.Namespace, Account: scc.AccountName(pod.Spec()),
+		InUse: func(namespace, account string) bool {
+			return slices.ContainsFunc(pod.World.Scope.Workloads, func(w *workload.Workload) bool {
+				return w.Namespace == namespace && scc.AccountName(&w.Template.Spec) == account
+			})
+		},
+	}
+	var findings []result.Finding
+	for _, miss := range search.Misses() {
+		i := slices.IndexFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == miss.SCC })
+		if i < 0 || pod.Decision.Candidates[i].Usable() {
+			continue
+		}
+		finding := at(pod, nil, information, fmt.Sprintf("the grant of %s misses this pod: %s", miss.SCC, miss.Slip))
+		finding.Evidence = []string{"to mend it, " + miss.Mend}
+		if candidate := pod.Decision.Candidates[i]; !candidate.Fits() {
+			finding.Evidence = append(finding.Evidence, miss.SCC+" would still refuse the pod: "+candidate.Violations[0].Message)
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}

@@ -1,0 +1,161 @@
+package rbac
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	securityv1 "github.com/openshift/api/security/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/sccfit/sccfit/scc"
+)
+
+// Miss is a grant that looks meant for an account, and does not reach it.
+type Miss struct {
+	SCC  string
+	Slip string // what is wrong
+	Mend string // what to write instead
+}
+
+// Search looks for the grants that miss one service account.
+type Search struct {
+	Policy             *scc.Policy
+	Files              scc.Objects // what the scanned files hold, in any namespace
+	Namespace, Account string
+	// InUse reports whether a workload runs as an account, so that a grant to it is no slip.
+	InUse func(namespace, account string) bool
+}
+
+// Misses returns them, for every SCC that is named.
+func (s Search) Misses() []Miss {
+	objects := s.Policy.In(s.Namespace)
+	for _, binding := range s.Files.RoleBindings {
+		names := func(subject rbacv1.Subject) bool { return strings.HasSuffix(subject.Name, s.Account) }
+		if binding.Namespace != s.Namespace && slices.ContainsFunc(binding.Subjects, names) {
+			objects.RoleBindings = append(objects.RoleBindings, binding)
+		}
+	}
+	for _, role := range s.Files.Roles {
+		if role.Namespace != s.Namespace {
+			objects.Roles = append(objects.Roles, role)
+		}
+	}
+	entries := Entries(objects)
+	var all []Miss
+	for i := range entries {
+		e := &entries[i]
+		if namespace, name, _ := e.Account(); namespace != s.Namespace || name != s.Account {
+			all = append(all, s.wrongSubject(e)...)
+		} else if e.Namespace != "" && e.Namespace != s.Namespace {
+			all = append(all, misses(e.granted(), fmt.Sprintf("%s counts only for pods in %s", e.Via(), e.Namespace), "move it to namespace "+s.Namespace)...)
+		} else {
+			all = append(all, s.wrongRole(e, objects, entries)...)
+		}
+	}
+	if len(all) == 0 {
+		for _, role := range unbound(objects.Roles, entries) {
+			if role.Namespace == s.Namespace {
+				all = append(all, misses(NamedSCCs(role.Rules), "Role "+role.Name+" allows it, and is bound to nobody", "bind that Role to service account "+s.Account)...)
+			}
+		}
+	}
+	return all
+}
+
+func misses(sccs []string, slip, mend string) []Miss {
+	all := make([]Miss, len(sccs))
+	for i, name := range sccs {
+		all[i] = Miss{name, slip, mend}
+	}
+	return all
+}
+
+// granted names the SCCs that the entry is written for.
+func (e *Entry) granted() []string {
+	if e.Kind == KindSCC {
+		return e.SCCs
+	}
+	return e.Meant()
+}
+
+func (s Search) wrongSubject(e *Entry) []Miss {
+	where, mend := e.Via(), "name ServiceAccount "+s.Namespace+"/"+s.Account+" there"
+	if e.Kind == KindSCC {
+		where, mend = "the SCC "+e.Name, "list the user "+scc.Account(s.Namespace, s.Account).Name+" there"
+	}
+	namespace, name, isAccount := e.Account()
+	switch {
+	case !isAccount && (e.Subject.Name == s.Account || strings.HasSuffix(e.Subject.Name, s.Namespace+":"+s.Account)):
+		return misses(e.granted(), fmt.Sprintf("%s names %s, which is no service account", where, e.Who()), mend)
+	case !isAccount || name != s.Account && namespace != s.Namespace || len(e.granted()) == 0 || s.InUse(namespace, name):
+		return nil
+	case name == s.Account && (e.Namespace == s.Namespace || name != "default"):
+		return misses(e.granted(), fmt.Sprintf("%s names the account %s of namespace %s, and the pod is in %s", where, name, cmp.Or(namespace, `""`), s.Namespace), mend)
+	case namespace == s.Namespace && s.inFiles(e):
+		return misses(e.granted(), fmt.Sprintf("%s names service account %s, which no workload uses, and the pod runs as %s", where, name, s.Account),
+			"set serviceAccountName: "+name+", or "+mend)
+	}
+	return nil
+}
+
+// inFiles tells a slip from a grant on a cluster, whose workload may not be running.
+func (s Search) inFiles(e *Entry) bool {
+	return slices.ContainsFunc(s.Files.RoleBindings, func(b rbacv1.RoleBinding) bool { return b.Namespace == e.Namespace && b.Name == e.Name }) ||
+		e.Kind == KindClusterBinding && slices.ContainsFunc(s.Files.ClusterRoleBindings, func(b rbacv1.ClusterRoleBinding) bool { return b.Name == e.Name }) ||
+		e.Kind == KindSCC && slices.ContainsFunc(s.Files.SCCs, func(c securityv1.SecurityContextConstraints) bool { return c.Name == e.Name })
+}
+
+// wrongRole is for an entry that names the account rightly.
+func (s Search) wrongRole(e *Entry, objects scc.Objects, entries []Entry) []Miss {
+	if !e.RoleMissing {
+		return wrongRules(e)
+	}
+	if name, conventional := SCCOfRole(e.Role.Name); conventional && e.Role.Kind == "Role" {
+		return misses([]string{name}, fmt.Sprintf("%s names a Role, and %s is a ClusterRole", e.Via(), e.Role.Name), "set roleRef.kind: ClusterRole")
+	}
+	missing := fmt.Sprintf("%s names %s %s, which is not in the scan", e.Via(), e.Role.Kind, e.Role.Name)
+	var all []Miss
+	for _, role := range unbound(objects.Roles, entries) {
+		if role.Namespace == s.Namespace && (e.Role.Kind == "Role" || role.Name == e.Role.Name) {
+			all = append(all, misses(NamedSCCs(role.Rules), missing+", while Role "+role.Name+" allows it and is bound to nobody", "bind Role "+role.Name+" instead")...)
+		}
+	}
+	for _, role := range objects.ClusterRoles {
+		if role.Name == e.Role.Name {
+			all = append(all, misses(NamedSCCs(role.Rules), missing+", while ClusterRole "+role.Name+" allows it", "set roleRef.kind: ClusterRole")...)
+		}
+	}
+	if name := e.Role.Name[strings.LastIndex(e.Role.Name, ":")+1:]; len(all) == 0 && s.Policy.SCC(name) != nil {
+		mend := "bind a role that allows the use of " + name
+		if s.Policy.HasRoleFor(name) {
+			mend = "bind ClusterRole " + scc.RoleName(name) + " instead"
+		}
+		all = misses([]string{name}, missing, mend)
+	}
+	return all
+}
+
+// wrongRules finds the rules that name SCCs and allow no use of them.
+func wrongRules(e *Entry) []Miss {
+	var all []Miss
+	for _, rule := range e.Rules {
+		aboutSCCs := slices.ContainsFunc(rule.Resources, func(resource string) bool {
+			return strings.HasPrefix(strings.ToLower(resource), "securitycontextconstraint") || resource == "scc" || resource == "sccs"
+		})
+		if aboutSCCs && !GrantsSCCs(rule) {
+			all = append(all, misses(rule.ResourceNames, fmt.Sprintf("the rule of %s %s that names it does not allow its use", e.Role.Kind, e.Role.Name),
+				fmt.Sprintf("give that rule apiGroups: [%s], resources: [%s] and verbs: [use]", securityv1.GroupName, sccResource))...)
+		}
+	}
+	return all
+}
+
+func unbound(roles []rbacv1.Role, entries []Entry) []rbacv1.Role {
+	return slices.DeleteFunc(slices.Clone(roles), func(role rbacv1.Role) bool {
+		return len(NamedSCCs(role.Rules)) == 0 || slices.ContainsFunc(entries, func(e Entry) bool {
+			return e.Namespace == role.Namespace && e.Role.Kind == "Role" && e.Role.Name == role.Name
+		})
+	})
+}

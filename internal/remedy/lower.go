@@ -1,0 +1,121 @@
+package remedy
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sccfit/sccfit/internal/assess"
+	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/quote"
+	"github.com/sccfit/sccfit/internal/rbac"
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
+	"github.com/sccfit/sccfit/scc"
+)
+
+// OverLimit reports whether an SCC admits a pod with more privilege than the gate accepts.
+func (p *Planner) OverLimit(pod *facts.Pod) bool {
+	switch privilege, _ := pod.Privilege(); {
+	case pod.Decision.SCC == "" || privilege == result.Restricted:
+		return false
+	case p.options.GateObjects == nil:
+		return privilege.Rank() > result.NonRoot.Rank()
+	}
+	return p.options.GateObjects(assess.Judge(pod))
+}
+
+// workingPodHarms are the risks of giving another UID to a pod that works as it is.
+func (p *plan) workingPodHarms() []result.Harm {
+	if blocked(p.before) || p.before.Decision.SCC == p.after.Decision.SCC {
+		return nil
+	}
+	var harms []result.Harm
+	for was, now := range containerPairs(p.before, p.after) {
+		if old, uid := was.UID(), now.UID(); p.before.World.Images == nil && (old == nil || uid == nil || *old != *uid) {
+			harms = append(harms, result.Harm{Kind: result.ImageNotRead, Message: fmt.Sprintf(
+				"%s is admitted as it is, and without reading %s nothing shows that it works as another user", was.Name, was.Image)})
+		}
+	}
+	present := obstacles(p.before)
+	for _, o := range obstacles(p.after) {
+		if !slices.ContainsFunc(present, o.same) {
+			harms = append(harms, result.Harm{Kind: result.BehaviourChanges, Message: "it works as it is, and afterwards " + o.message})
+		}
+	}
+	return harms
+}
+
+// describeRevocations adds an action for each grant that the plan leaves the workload no use for.
+func (p *plan) describeRevocations(remedy *result.Remedy) {
+	old, policy, w := p.before.Decision.SCC, p.before.World.Policy, p.before.Workload
+	if old == "" || old == p.after.Decision.SCC || old == defaultSCC(p.before) {
+		return
+	}
+	grants := policy.Grants(w.Namespace, accountOf(w))
+	for _, grant := range grants {
+		entry, ok := rbac.EntryOf(policy, grant, grants)
+		// A role for every SCC, or one that also gives the new SCC, is there for more than this.
+		if grant.SCC != old || !ok || slices.Contains(entry.SCCs, p.after.Decision.SCC) && p.grant == nil || len(entry.SCCs) == len(policy.SCCs()) {
+			continue
+		}
+		remedy.AddAction(p.revocation(entry))
+	}
+}
+
+func (p *plan) revocation(entry *rbac.Entry) result.Action {
+	old, w := p.before.Decision.SCC, p.before.Workload
+	revoked, command := entry.Revoke(p.before.World.Policy)
+	action := result.Action{Stage: result.RevokeStage, Who: result.ClusterAdmin, Do: "once the new pods run"}
+	if entry.Kind == rbac.KindBinding && (entry.Role.Kind == "Role" || !entry.GrantsMore()) {
+		action.Who = result.ProjectAdmin
+	}
+	var others []string
+	for _, effect := range SideEffects(p.before.World.Policy, revoked, p.planner.reachable(entry, w)) {
+		others = addOnce(others, effect.Kind+"/"+effect.Name)
+	}
+	if len(others) > 0 {
+		action.Do += fmt.Sprintf(", and %s has been taken from %s too", old, abridged(others))
+	}
+	action.Do += fmt.Sprintf(", revoke the grant of %s to %s", old, entry.Who())
+	if _, _, isAccount := entry.Account(); !isAccount {
+		action.Do += ", if audit -A shows that nothing else needs it"
+	}
+	if entry.Among(rbac.Entries(p.before.World.Scope.Policy)) {
+		action.Do += ", and take it out of your manifests"
+	}
+	switch {
+	case entry.Reviewed():
+		action.Do += "; a cluster admin's audit names the binding"
+	case entry.GrantsMore() || len(entry.SCCs) > 1:
+		action.Do += fmt.Sprintf("; %s %s allows other things too, so remove just that from it: %s", entry.Role.Kind, entry.Role.Name, entry.EditRole())
+	default:
+		action.Do += ": " + command
+	}
+	action.Undo = "a cluster admin runs " + addSCCToUser(old, scc.AccountName(p.before.Spec()), w.Namespace)
+	return action
+}
+
+// reachable returns the workloads, but for one, whose namespace an entry bears on.
+func (p *Planner) reachable(entry *rbac.Entry, but *workload.Workload) []*workload.Workload {
+	var reached []*workload.Workload
+	for _, w := range slices.Concat(p.workloads, p.options.Others) {
+		if home := entry.Home(); (home == "" || home == w.Namespace) && (w.Namespace != but.Namespace || w.String() != but.String()) {
+			reached = append(reached, w)
+		}
+	}
+	return reached
+}
+
+// abridged is list, with a count in place of a long tail.
+func abridged(words []string) string {
+	const shown = 4
+	if len(words) > shown+1 {
+		words = append(slices.Clip(words[:shown]), fmt.Sprintf("%d more", len(words)-shown))
+	}
+	return list(words)
+}
+
+// addSCCToUser always has -n, without which oc would bind cluster-wide.
+func addSCCToUser(name, account, namespace string) string {
+	return quote.Command("oc", "adm", "policy", "add-scc-to-user", name, "-z", account, "-n", namespace)
+}
