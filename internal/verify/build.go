@@ -32,39 +32,39 @@ func (e *buildError) Error() string {
 }
 
 // withBases lets a Dockerfile find its base images where the scan does.
-func (b *bench) withBases(dockerfile imagescan.Dockerfile) imagescan.Dockerfile {
+func (v *verifier) withBases(dockerfile imagescan.Dockerfile) imagescan.Dockerfile {
 	dockerfile.Base = func(ctx context.Context, ref string) (*imagescan.Image, error) {
-		return b.scan.Images.Reader().Read(ctx, b.scan.Images.Source(ref))
+		return v.scan.Images.Reader().Read(ctx, v.scan.Images.Source(ref))
 	}
 	return dockerfile
 }
 
 // build has the engine build a Dockerfile, with rewrites laid over a copy of its
 // files. waiting lists the Dockerfiles that need this one as their base.
-func (b *bench) build(ctx context.Context, dockerfile imagescan.Dockerfile, rewrites []model.Rewrite, waiting []string) *stock {
-	bases, err := b.supplyBases(ctx, dockerfile, append(waiting, dockerfile.Path))
+func (v *verifier) build(ctx context.Context, dockerfile imagescan.Dockerfile, rewrites []model.Rewrite, waiting []string) *localImage {
+	bases, err := v.supplyBases(ctx, dockerfile, append(waiting, dockerfile.Path))
 	if err != nil {
-		return &stock{err: err}
+		return &localImage{err: err}
 	}
-	b.Progress("building " + dockerfile.Path)
+	v.Progress("building " + dockerfile.Path)
 	build := engine.Build{
-		Tag: b.tag(), Target: dockerfile.Target, Args: dockerfile.Args, Bases: bases,
-		Platform: b.scan.Config.Reader.Platform, Network: b.Network, Offline: b.scan.Config.Reader.Offline,
+		Tag: v.tag(), Target: dockerfile.Target, Args: dockerfile.Args, Bases: bases,
+		Platform: v.scan.Config.Reader.Platform, Network: v.Network, Offline: v.scan.Config.Reader.Offline,
 	}
-	dir := filepath.Join(b.dir, b.name())
+	dir := filepath.Join(v.dir, v.name())
 	if build.Dockerfile, build.Context, err = layOut(dir, dockerfile, rewrites); err != nil {
-		return &stock{err: err}
+		return &localImage{err: err}
 	}
 	archive := filepath.Join(dir, "image.tar")
-	if err := b.engine.Build(ctx, build, archive); err != nil {
-		return &stock{err: &buildError{dockerfile.Path, b.Network, err}}
+	if err := v.engine.Build(ctx, build, archive); err != nil {
+		return &localImage{err: &buildError{dockerfile.Path, v.Network, err}}
 	}
-	return b.read(ctx, "docker-archive:"+archive)
+	return v.read(ctx, "docker-archive:"+archive)
 }
 
 // supplyBases loads the base images that the engine could not find by their
 // names: those of --image and --dockerfile. It returns a tag for every base, empty for the others.
-func (b *bench) supplyBases(ctx context.Context, dockerfile imagescan.Dockerfile, waiting []string) (map[string]string, error) {
+func (v *verifier) supplyBases(ctx context.Context, dockerfile imagescan.Dockerfile, waiting []string) (map[string]string, error) {
 	var refs []string
 	dockerfile.Base = func(_ context.Context, ref string) (*imagescan.Image, error) {
 		refs = append(refs, ref)
@@ -75,17 +75,17 @@ func (b *bench) supplyBases(ctx context.Context, dockerfile imagescan.Dockerfile
 	}
 	tags := map[string]string{}
 	for _, ref := range refs {
-		var base *stock
-		if own, ok := b.scan.Images.Dockerfile(ref); ok && !slices.Contains(waiting, own.Path) {
-			base = b.build(ctx, own, nil, waiting)
-		} else if source := b.scan.Images.Source(ref); source != ref {
-			base = b.copy(ctx, source, nil)
+		var base *localImage
+		if own, ok := v.scan.Images.Dockerfile(ref); ok && !slices.Contains(waiting, own.Path) {
+			base = v.build(ctx, own, nil, waiting)
+		} else if source := v.scan.Images.Source(ref); source != ref {
+			base = v.copy(ctx, source, nil)
 		} else {
 			tags[ref] = ""
 			continue
 		}
-		tags[ref] = b.tag()
-		if err := b.loadBase(ctx, base, tags[ref]); err != nil {
+		tags[ref] = v.tag()
+		if err := v.loadBase(ctx, base, tags[ref]); err != nil {
 			return nil, fmt.Errorf("base image %s: %w", ref, err)
 		}
 	}
@@ -93,7 +93,7 @@ func (b *bench) supplyBases(ctx context.Context, dockerfile imagescan.Dockerfile
 }
 
 // loadBase labels the image, so that removing it cannot remove one that was there before.
-func (b *bench) loadBase(ctx context.Context, base *stock, tag string) error {
+func (v *verifier) loadBase(ctx context.Context, base *localImage, tag string) error {
 	if base.err != nil {
 		return base.err
 	}
@@ -106,7 +106,7 @@ func (b *bench) loadBase(ctx context.Context, base *stock, tag string) error {
 	if err != nil {
 		return err
 	}
-	return b.engine.Load(ctx, labelled, base.dir, tag)
+	return v.engine.Load(ctx, labelled, base.dir, tag)
 }
 
 // layOut writes the Dockerfile to dir, and a copy of its context if a file of that is rewritten.

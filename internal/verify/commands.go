@@ -18,38 +18,38 @@ func Commands(subject scan.Subject, options Options) [][]string {
 	if !pod.Decision.Admitted {
 		return nil
 	}
-	b := &bench{Options: options.withDefaults(), engine: engine.Default(cmp.Or(options.Engine, engine.Podman))}
-	cast := b.asAdmitted(pod, nil)
+	v := &verifier{Options: options.withDefaults(), engine: engine.Default(cmp.Or(options.Engine, engine.Podman))}
+	config := v.asAdmitted(pod, nil)
 	var commands [][]string
-	for _, role := range cast.roles {
-		identity := role.Identity
-		if identity == nil && role.Process.UID != nil {
-			identity = &model.Identity{UID: *role.Process.UID, GID: *cmp.Or(role.Process.GID, new(int64)), Groups: role.Process.Groups, Home: "/"}
+	for _, c := range config.containers {
+		identity := c.Identity
+		if identity == nil && c.Process.UID != nil {
+			identity = &model.Identity{UID: *c.Process.UID, GID: *cmp.Or(c.Process.GID, new(int64)), Groups: c.Process.Groups, Home: "/"}
 		} else if identity == nil {
 			continue
 		}
-		spec := b.specOf(cast, role, *identity)
-		spec.Image, spec.WorkingDir, spec.Env = role.Image, role.WorkingDir, []string{"HOME=" + identity.Home}
-		if len(role.Process.Command) > 0 {
-			spec.Argv = slices.Concat(role.Process.Command, role.Process.Args)
+		spec := v.specOf(config, c, *identity)
+		spec.Image, spec.WorkingDir, spec.Env = c.Image, c.WorkingDir, []string{"HOME=" + identity.Home}
+		if len(c.Process.Command) > 0 {
+			spec.Argv = slices.Concat(c.Process.Command, c.Process.Args)
 		}
-		if role.Identity != nil {
-			spec.Argv = role.Trace.Argv
-			view, err := imagescan.NewPod(cast.volumes).View(role.Model, role.Process)
+		if c.Identity != nil {
+			spec.Argv = c.Trace.Argv
+			view, err := imagescan.NewPod(config.volumes).View(c.Model, c.Process)
 			spec.Permitted = err == nil && len(spec.Argv) > 0 && hasFileCapabilities(view, spec.Argv)
 		}
-		for _, variable := range role.Process.Env {
+		for _, variable := range c.Process.Env {
 			if variable.Unknown {
-				variable.Value = standIn
+				variable.Value = placeholder
 			}
 			spec.Env = append(spec.Env, variable.Name+"="+variable.Value)
 		}
-		for _, mount := range role.Process.Mounts {
+		for _, mount := range c.Process.Mounts {
 			spec.Mounts = append(spec.Mounts, engine.Mount{Volume: "sccfit-" + notInHostname.ReplaceAllString(mount.Volume, "-"), Path: mount.Path, ReadOnly: mount.ReadOnly})
 		}
-		command := b.engine.CommandLine(spec)
+		command := v.engine.CommandLine(spec)
 		if len(spec.Argv) == 0 {
-			command = append(command, role.Process.Args...)
+			command = append(command, c.Process.Args...)
 		}
 		commands = append(commands, command)
 	}

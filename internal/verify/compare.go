@@ -27,32 +27,32 @@ func compare(pod *facts.Pod, c *facts.Container, seen, control attempt) facts.Ob
 	earlier := pod.World.Observed[c.Name]
 	m := &comparison{pod: pod, c: c, seen: seen, control: control, Observation: facts.Observation{
 		Needs: slices.Clone(earlier.Needs), Confirmed: slices.Clone(earlier.Confirmed), Refuted: slices.Clone(earlier.Refuted),
-		Run: &facts.Run{Run: result.Run{Container: c.Name, Ending: seen.Ending}, Process: c.Process, Image: c.Model, Inconclusive: seen.hindrance},
+		Run: &facts.Run{Run: result.Run{Container: c.Name, Ending: seen.Ending}, Process: c.Process, Image: c.Model, Inconclusive: seen.inconclusiveReason},
 	}}
-	if seen.Outcome == result.NotRun || seen.hindrance != "" {
+	if seen.Outcome == result.NotRun || seen.inconclusiveReason != "" {
 		return m.Observation
 	}
 	m.view, _ = imagescan.NewPod(pod.Volumes()).View(c.Model, c.Process) // it has been run, so it has an identity
 	if control.Outcome != "" {
 		m.Run.Control = new(control.Ending)
-		m.Run.Control.Detail = cmp.Or(control.hindrance, control.Detail)
+		m.Run.Control.Detail = cmp.Or(control.inconclusiveReason, control.Detail)
 	}
-	blame := blameFor(seen, control)
-	switch blame {
-	case nobody:
-		m.settle()
+	cause := causeOf(seen, control)
+	switch cause {
+	case noFailure:
+		m.recordSuccess()
 		return m.Observation
-	case identity:
+	case causedByIdentity:
 		m.Run.Failed = true
-		m.learn()
-	case elsewhere:
+		m.recordFailure()
+	case sameAsControl:
 		m.Run.Inconclusive = "it stops in the same way as its own user, so that is not OpenShift's doing; what comes after was not seen"
-	case unclear:
+	case unclearCause:
 		m.Run.Inconclusive = "it does not work as its own user either, so the run does not show whether OpenShift would stop it"
-		m.suspect()
+		m.addInferredNeeds()
 	}
-	if m.Run.Log = telling(seen.log); blame != elsewhere && m.Run.Control != nil && !control.Outcome.Works() {
-		m.Run.Control.Log = telling(control.log)
+	if m.Run.Log = errorLines(seen.log); cause != sameAsControl && m.Run.Control != nil && !control.Outcome.Works() {
+		m.Run.Control.Log = errorLines(control.log)
 	}
 	return m.Observation
 }
@@ -61,8 +61,8 @@ func compare(pod *facts.Pod, c *facts.Container, seen, control attempt) facts.Ob
 // what goes wrong once the server is up, which a short run does not reach.
 var startUpDoubt = regexp.MustCompile(`reading cannot decide|known from the documentation`)
 
-// settle is for an attempt that works.
-func (m *comparison) settle() {
+// recordSuccess is for an attempt that works.
+func (m *comparison) recordSuccess() {
 	for _, fault := range m.c.Faults() {
 		onStandIn := slices.ContainsFunc(m.pod.Volumes(), func(v model.Volume) bool { return v.Name == fault.Volume && isReplaced(v) })
 		passed := m.seen.Outcome == result.Started && (fault.Doubt == "" || startUpDoubt.MatchString(fault.Doubt))
@@ -76,14 +76,14 @@ func (m *comparison) settle() {
 		if !denied {
 			continue
 		}
-		at := slices.IndexFunc(done, func(s suspect) bool { return alike(s.fault, fault) })
+		at := slices.IndexFunc(done, func(s inferredNeed) bool { return sameFix(s.fault, fault) })
 		if at >= 0 {
 			done = slices.Delete(done, at, at+1)
 		}
 		// What it complains of, does as its own user and means to keep is lost work.
 		if need.Doubt = "it carries on, but without what it does here as its own user"; at >= 0 && fault.Use == "" {
 			m.Refuted = slices.DeleteFunc(m.Refuted, func(f model.Fault) bool { return facts.SameFault(f, fault) })
-			if !slices.ContainsFunc(m.c.Faults(), func(f model.Fault) bool { return alike(f, fault) && !m.refutes(f) }) {
+			if !slices.ContainsFunc(m.c.Faults(), func(f model.Fault) bool { return sameFix(f, fault) && !m.refutes(f) }) {
 				m.need(need)
 			}
 		} else {
@@ -91,7 +91,7 @@ func (m *comparison) settle() {
 		}
 	}
 	for _, s := range done {
-		if !slices.ContainsFunc(m.c.Faults(), func(f model.Fault) bool { return alike(f, s.fault) }) {
+		if !slices.ContainsFunc(m.c.Faults(), func(f model.Fault) bool { return sameFix(f, s.fault) }) {
 			m.tolerate("it cannot " + s.fault.Action + ", as its own user does")
 		}
 	}
@@ -108,10 +108,10 @@ func (m *comparison) tolerate(what string) {
 	}
 }
 
-// learn is for an attempt that fails for who it is. The last denial is taken for
+// recordFailure is for an attempt that fails for who it is. The last denial is taken for
 // the cause: the earlier ones, it got past.
-func (m *comparison) learn() {
-	denials, suspects := diagnose.Denials(m.seen.log), m.newSuspects()
+func (m *comparison) recordFailure() {
+	denials, inferred := diagnose.Denials(m.seen.log), m.newInferredNeeds()
 	explained := false
 	for i, denial := range denials {
 		last := i == len(denials)-1
@@ -127,41 +127,41 @@ func (m *comparison) learn() {
 		switch {
 		case !denied:
 			continue
-		case !last && !opensUp(need):
+		case !last && !fixableWithoutGrant(need):
 			continue
 		case !last:
 			need.Doubt = "it logs this, and goes on a little further"
-		case !opensUp(need) && len(suspects) > 0:
-			// Only a grant cures this, so it is not believed while a path may be the cause.
+		case !fixableWithoutGrant(need) && len(inferred) > 0:
+			// Only a grant fixes this, so it is not believed while a path may be the cause.
 			continue
 		}
 		m.need(need)
-		suspects = slices.DeleteFunc(suspects, func(s suspect) bool { return alike(s.fault, fault) })
+		inferred = slices.DeleteFunc(inferred, func(s inferredNeed) bool { return sameFix(s.fault, fault) })
 	}
 	if !explained || !m.c.Trace.Understood {
-		for _, s := range suspects {
+		for _, s := range inferred {
 			m.need(s.Need)
 		}
 	}
 }
 
-// opensUp reports whether a need can be met with no grant.
-func opensUp(need model.Need) bool {
+// fixableWithoutGrant reports whether a need can be met with no grant.
+func fixableWithoutGrant(need model.Need) bool {
 	return slices.Contains([]model.FaultKind{
 		model.FaultWrite, model.FaultRead, model.FaultExecute, model.FaultWorkingDir, model.FaultBind, model.FaultNoAccount, model.FaultFileCapability,
 	}, need.Kind)
 }
 
-func (m *comparison) suspect() {
-	for _, s := range m.newSuspects() {
+func (m *comparison) addInferredNeeds() {
+	for _, s := range m.newInferredNeeds() {
 		m.need(s.Need)
 	}
 }
 
-// newSuspects are the control's needs that are denied, and that no fault covers yet.
-func (m *comparison) newSuspects() []suspect {
-	return slices.DeleteFunc(m.controlNeeds(), func(s suspect) bool {
-		return slices.ContainsFunc(m.c.Faults(), func(fault model.Fault) bool { return alike(fault, s.fault) })
+// newInferredNeeds are the control's needs that are denied, and that no fault covers yet.
+func (m *comparison) newInferredNeeds() []inferredNeed {
+	return slices.DeleteFunc(m.controlNeeds(), func(s inferredNeed) bool {
+		return slices.ContainsFunc(m.c.Faults(), func(fault model.Fault) bool { return sameFix(fault, s.fault) })
 	})
 }
 
@@ -178,7 +178,7 @@ func (m *comparison) need(need model.Need) {
 // is what the model makes of the denial.
 func (m *comparison) predicted(denial diagnose.Denial, checked model.Fault) int {
 	faults := m.c.Faults()
-	if at := slices.IndexFunc(faults, func(fault model.Fault) bool { return alike(fault, checked) }); at >= 0 {
+	if at := slices.IndexFunc(faults, func(fault model.Fault) bool { return sameFix(fault, checked) }); at >= 0 {
 		return at
 	}
 	return slices.IndexFunc(faults, func(fault model.Fault) bool {
@@ -187,15 +187,15 @@ func (m *comparison) predicted(denial diagnose.Denial, checked model.Fault) int 
 			return false
 		case fault.Kind == model.FaultBind:
 			return denial.Port == 0
-		case !opensUp(model.Need{Kind: fault.Kind}) && fault.Kind != model.FaultReadOnly:
+		case !fixableWithoutGrant(model.Need{Kind: fault.Kind}) && fault.Kind != model.FaultReadOnly:
 			return true
 		}
 		return denial.Path == "" || fault.Path == denial.Path || !path.IsAbs(denial.Path) && path.Base(denial.Path) == path.Base(fault.Path)
 	})
 }
 
-// alike reports whether one cure would do for two faults.
-func alike(a, b model.Fault) bool {
+// sameFix reports whether one fix would do for two faults.
+func sameFix(a, b model.Fault) bool {
 	switch {
 	case facts.SameFault(a, b):
 		return true

@@ -65,7 +65,7 @@ func TestWhatRunsShow(t *testing.T) {
 		{"work that it loses", opaque, ended(result.Started, denied), wrote("/srv/a/state"), result.AtRisk, result.Observed, "unwritable-path", "/srv/a/state"},
 		{"a prediction comes true", script, crashed("touch: cannot touch '/srv/x': Permission denied"), exited, result.Fails, result.Observed, "unwritable-path", "/srv/x"},
 		{"a prediction is refuted", script, exited, exited, result.Ready, result.Observed, "", ""},
-		{"the engine fails", opaque, hindered(ErrNoEngine), attempt{}, result.Unknown, result.OnPermissions, "run-inconclusive", "could not be run"},
+		{"the engine fails", opaque, inconclusive(ErrNoEngine), attempt{}, result.Unknown, result.OnPermissions, "run-inconclusive", "could not be run"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			judged := assess.Judge(observe(tt.pod.Facts(t), tt.seen, tt.control))
@@ -83,7 +83,7 @@ func TestWhatRunsShow(t *testing.T) {
 	}
 }
 
-func TestTheSearchCuresWhatWasSeen(t *testing.T) {
+func TestTheSearchFixesWhatWasSeen(t *testing.T) {
 	pod := observe(opaque.Facts(t), ended(result.Crashed, "open /srv/a/state: permission denied"), ended(result.Started, "", "/srv/a/state", "/srv/b/next"))
 	planner := remedy.NewPlanner(pod.World.Scope.Workloads, remedy.Options{})
 	remedies, why := planner.Search(pod)
@@ -100,23 +100,23 @@ func TestAnUnexplainedFailureIsGuessedAtOnce(t *testing.T) {
 	control := ended(result.Started, "")
 	control.uid = 500
 	pod := observe(opaque.Facts(t), ended(result.Crashed, "goodbye"), control)
-	b := &bench{control: map[string]attempt{"app": control}}
-	b.subject.Workload, b.subject.World = pod.Workload, pod.World
-	learned := lesson{bench: b, observed: pod.World.Observed, trial: &result.Trial{Runs: []result.Run{{Container: "app"}}}}
-	if first, second := b.guess(learned), b.guess(learned); !first || second {
+	v := &verifier{control: map[string]attempt{"app": control}}
+	v.subject.Workload, v.subject.World = pod.Workload, pod.World
+	ran := runResult{verifier: v, observed: pod.World.Observed, trial: &result.Trial{Runs: []result.Run{{Container: "app"}}}}
+	if first, second := v.guess(ran), v.guess(ran); !first || second {
 		t.Errorf("guessed %t, then %t", first, second)
 	}
-	if faults := b.subject.Facts().Containers[0].Faults(); len(faults) != 1 || !strings.Contains(faults[0].Action, "except as UID 500") {
+	if faults := v.subject.Facts().Containers[0].Faults(); len(faults) != 1 || !strings.Contains(faults[0].Action, "except as UID 500") {
 		t.Errorf("want one fault that asks for its own UID: %+v", faults)
 	}
 }
 
-func TestTellingLines(t *testing.T) {
+func TestErrorLines(t *testing.T) {
 	for log, want := range map[string][]string{
 		"starting\nmkdir /a: permission denied\nbye\n": {"mkdir /a: permission denied"},
 		"connection refused\none\ntwo\nthree\nfour\n":  {"connection refused", "two", "three", "four"},
 	} {
-		if got := telling(log); !slices.Equal(got, want) {
+		if got := errorLines(log); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", log, got, want)
 		}
 	}

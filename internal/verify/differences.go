@@ -8,47 +8,47 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 )
 
-// noteDifferences says what a pod would get on OpenShift, and does not get here.
-func (b *bench) noteDifferences(pod *facts.Pod) {
-	if b.Network {
-		b.differs("no SELinux label of the project's, no service account token and no Services")
+// notePodDifferences says what a pod would get on OpenShift, and does not get here.
+func (v *verifier) notePodDifferences(pod *facts.Pod) {
+	if v.Network {
+		v.noteDifference("no SELinux label of the project's, no service account token and no Services")
 	} else {
-		b.differs("no SELinux label of the project's, no service account token, and no network (--network gives one)")
+		v.noteDifference("no SELinux label of the project's, no service account token, and no network (--network gives one)")
 	}
-	if !b.engine.LimitsMemory {
-		b.differs("this engine cannot limit memory, so there was no limit")
+	if !v.engine.LimitsMemory {
+		v.noteDifference("this engine cannot limit memory, so there was no limit")
 	}
 	if spec := pod.Spec(); spec.HostNetwork || spec.HostPID || spec.HostIPC {
-		b.differs("the pod asks for the node's namespaces, and had its own")
+		v.noteDifference("the pod asks for the node's namespaces, and had its own")
 	}
 	if facts.IsTrue(pod.Spec().ShareProcessNamespace) {
-		b.differs("the containers did not share a process namespace")
+		v.noteDifference("the containers did not share a process namespace")
 	}
 	for _, volume := range pod.Volumes() {
 		switch {
 		case isReplaced(volume):
-			b.differs("volume %s was an empty directory that anyone may write", volume.Name)
+			v.noteDifference("volume %s was an empty directory that anyone may write", volume.Name)
 		case volume.Type == model.Persistent:
-			b.differs("volume %s was empty, as at the first start", volume.Name)
+			v.noteDifference("volume %s was empty, as at the first start", volume.Name)
 		case volume.MoreFiles || slices.ContainsFunc(volume.Files, func(file model.VolumeFile) bool { return file.Unknown }):
-			b.differs("the files of volume %s are not known, and were missing or held a stand-in", volume.Name)
+			v.noteDifference("the files of volume %s are not known, and were missing or held a stand-in", volume.Name)
 		}
 	}
 	for _, c := range pod.Containers {
 		if c.Process.MoreEnv {
-			b.differs("%s takes variables from a ConfigMap or Secret that is not among the targets, and did not get them", c.Name)
+			v.noteDifference("%s takes variables from a ConfigMap or Secret that is not among the targets, and did not get them", c.Name)
 		}
 		if facts.IsTrue(c.Context.Privileged) {
-			b.differs("%s is privileged, and ran with the engine's default capabilities instead", c.Name)
-		} else if withheld := b.withheld(c); len(withheld) > 0 {
-			b.differs("%s ran without %s, as only the engine's default capabilities are given", c.Name, strings.Join(withheld, ", "))
+			v.noteDifference("%s is privileged, and ran with the engine's default capabilities instead", c.Name)
+		} else if withheld := v.withheld(c); len(withheld) > 0 {
+			v.noteDifference("%s ran without %s, as only the engine's default capabilities are given", c.Name, strings.Join(withheld, ", "))
 		}
 		if c.Lifecycle != nil && c.Lifecycle.PostStart != nil {
-			b.differs("the postStart hook of %s was not run", c.Name)
+			v.noteDifference("the postStart hook of %s was not run", c.Name)
 		}
 	}
 }
 
-func (b *bench) withheld(c *facts.Container) []string {
-	return slices.DeleteFunc(slices.Clone(c.Process.Capabilities), func(name string) bool { return slices.Contains(b.engine.Capabilities, name) })
+func (v *verifier) withheld(c *facts.Container) []string {
+	return slices.DeleteFunc(slices.Clone(c.Process.Capabilities), func(name string) bool { return slices.Contains(v.engine.Capabilities, name) })
 }

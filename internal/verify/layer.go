@@ -35,7 +35,7 @@ func (l *layer) add(file model.File) {
 	if file.Type != model.Directory {
 		var err error
 		if content, err = l.view.ReadFile(file.Path); err != nil {
-			content = []byte(standIn)
+			content = []byte(placeholder)
 		}
 		header.Typeflag = tar.TypeReg
 	}
@@ -50,8 +50,8 @@ func (l *layer) put(name string, header *tar.Header, content []byte) {
 	l.headers, l.content[name] = append(l.headers, header), content
 }
 
-// cover copies a mounted tree, and hides what the image has there.
-func (l *layer) cover(root model.File) {
+// addMount copies a mounted tree, and hides what the image has there.
+func (l *layer) addMount(root model.File) {
 	if l.add(root); root.Type == model.Directory {
 		l.hideBelow(root.Path)
 		l.addBelow(root.Path)
@@ -73,9 +73,9 @@ func (l *layer) addBelow(dir string) {
 	}
 }
 
-// graft puts an archive of one file or directory at root, and reports whether it is a directory.
-func (l *layer) graft(root model.File, archive *tar.Reader) (isDir bool, err error) {
-	room := int64(maxLayer)
+// addArchive puts an archive of one file or directory at root, and reports whether it is a directory.
+func (l *layer) addArchive(root model.File, archive *tar.Reader) (isDir bool, err error) {
+	remaining := int64(maxLayer)
 	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
@@ -83,7 +83,7 @@ func (l *layer) graft(root model.File, archive *tar.Reader) (isDir bool, err err
 		} else if err != nil {
 			return false, err
 		}
-		if room -= header.Size; room < 0 {
+		if remaining -= header.Size; remaining < 0 {
 			return false, errors.New("it is too large")
 		}
 		content, err := io.ReadAll(archive)
@@ -97,7 +97,7 @@ func (l *layer) graft(root model.File, archive *tar.Reader) (isDir bool, err err
 		name := below(header.Name)
 		if name == root.Path && header.Typeflag == tar.TypeDir {
 			root.Type, isDir = model.Directory, true
-			l.cover(root)
+			l.addMount(root)
 			continue
 		}
 		copied := &tar.Header{Typeflag: header.Typeflag, Linkname: header.Linkname, Mode: header.Mode, Uid: header.Uid, Gid: header.Gid}

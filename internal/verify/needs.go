@@ -11,24 +11,24 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 )
 
-// suspect is something that the control did, and the fault that it would be here.
-type suspect struct {
+// inferredNeed is something that the control did, and the fault that it would be here.
+type inferredNeed struct {
 	model.Need
 	fault model.Fault
 }
 
-const maxSuspects = 20
+const maxInferredNeeds = 20
 
 func (m *comparison) actor() string { return cmp.Or(m.c.Trace.Program, path.Base(m.c.Trace.Argv[0])) }
 
 // controlNeeds lists what the control wrote or bound, and the admitted identity may not.
-func (m *comparison) controlNeeds() []suspect {
-	var suspects []suspect
+func (m *comparison) controlNeeds() []inferredNeed {
+	var inferred []inferredNeed
 	check := func(need model.Need) {
 		need.Actor, need.Doubt = m.actor(), "it does so as its own user, and the run does not show that it has to"
 		fault, denied := m.view.Check(need)
-		if denied && len(suspects) < maxSuspects && !slices.ContainsFunc(suspects, func(s suspect) bool { return alike(s.fault, fault) }) {
-			suspects = append(suspects, suspect{need, fault})
+		if denied && len(inferred) < maxInferredNeeds && !slices.ContainsFunc(inferred, func(s inferredNeed) bool { return sameFix(s.fault, fault) }) {
+			inferred = append(inferred, inferredNeed{need, fault})
 		}
 	}
 	for _, written := range m.control.writes {
@@ -39,7 +39,7 @@ func (m *comparison) controlNeeds() []suspect {
 			check(model.Need{Kind: model.FaultBind, Port: port})
 		}
 	}
-	return suspects
+	return inferred
 }
 
 // inHome spells a hidden entry of HOME so that it moves with HOME. Any other is
@@ -52,7 +52,7 @@ func inHome(name, home string) string {
 }
 
 // needOf turns a denial in the log into a need, and reports whether the model
-// denies it too. If not, no edit could be judged to cure it.
+// denies it too. If not, no edit could be judged to fix it.
 func (m *comparison) needOf(denial diagnose.Denial) (model.Need, model.Fault, bool) {
 	need := model.Need{
 		Kind: denial.Kind, Actor: cmp.Or(denial.Actor, m.actor()), Path: m.locate(denial.Path), Directory: denial.Directory,
@@ -69,12 +69,12 @@ func (m *comparison) needOf(denial diagnose.Denial) (model.Need, model.Fault, bo
 			need.Port = slices.Min(m.control.ports)
 		}
 	case denial.Kind == model.FaultUserCheck:
-		if need.UID = m.control.uid; !m.control.Outcome.Works() && endAlike(m.seen, m.control) {
+		if need.UID = m.control.uid; !m.control.Outcome.Works() && sameEnding(m.seen, m.control) {
 			return need, model.Fault{}, false
 		}
 	}
 	for _, need.Kind = range kinds {
-		if !opensUp(need) || need.Kind == model.FaultFileCapability {
+		if !fixableWithoutGrant(need) || need.Kind == model.FaultFileCapability {
 			need.Action = denial.Action
 		} else if need.Path == "" && need.Kind != model.FaultBind && need.Kind != model.FaultNoAccount {
 			break

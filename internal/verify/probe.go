@@ -55,12 +55,12 @@ func (w *watch) makeProbe(ctx context.Context, open []int) (what string, passed 
 	case probe.TCPSocket != nil:
 		port = w.portNumber(probe.TCPSocket.Port)
 	case probe.GRPC != nil:
-		port, w.unprobed = int(probe.GRPC.Port), "the gRPC probe of "+w.role.Name+" checked only that its port is open"
+		port, w.unprobed = int(probe.GRPC.Port), "the gRPC probe of "+w.config.Name+" checked only that its port is open"
 	case probe.HTTPGet != nil:
 		port = w.portNumber(probe.HTTPGet.Port)
 		request := w.httpRequest(probe.HTTPGet, port)
 		if request == nil {
-			w.unprobed = "the image of " + w.role.Name + " has no curl, wget or bash, so its HTTP probe checked only that its port is open"
+			w.unprobed = "the image of " + w.config.Name + " has no curl, wget or bash, so its HTTP probe checked only that its port is open"
 			break
 		}
 		what = fmt.Sprintf("GET :%d%s", port, urlPath(probe.HTTPGet))
@@ -74,7 +74,7 @@ func (w *watch) makeProbe(ctx context.Context, open []int) (what string, passed 
 }
 
 func (w *watch) portNumber(port intstr.IntOrString) int {
-	for _, named := range w.role.Ports {
+	for _, named := range w.config.Ports {
 		if port.Type == intstr.String && named.Name == port.StrVal {
 			return int(named.ContainerPort)
 		}
@@ -114,7 +114,7 @@ func (w *watch) httpRequest(get *corev1.HTTPGetAction, port int) []string {
 
 func (w *watch) program(name string) string {
 	for _, dir := range []string{"/usr/bin/", "/bin/", "/usr/local/bin/"} {
-		if _, err := w.role.Model.Stat(dir + name); err == nil {
+		if _, err := w.config.Model.Stat(dir + name); err == nil {
 			return dir + name
 		}
 	}

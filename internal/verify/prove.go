@@ -21,16 +21,16 @@ const maxRounds = 8
 // goes back into the search, until a remedy is seen to work. The result has that
 // remedy alone, and none that was seen to fail. Its Trial is the last run.
 func Prove(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options) (Verified, error) {
-	return withBench(ctx, s, subject, options, func(b *bench) (result.Result, error) {
-		b.fetchImages(ctx)
+	return withVerifier(ctx, s, subject, options, func(v *verifier) (result.Result, error) {
+		v.fetchImages(ctx)
 		var trial *result.Trial
-		if pod := b.subject.Facts(); pod.Decision.Admitted {
-			learned := b.try(ctx, pod, nil)
-			if trial = learned.keep(); learned.failed() != "" && !hasFaults(b.subject.Facts()) {
-				b.guess(learned)
+		if pod := v.subject.Facts(); pod.Decision.Admitted {
+			ran := v.try(ctx, pod, nil)
+			if trial = ran.saveInSubject(); ran.failed() != "" && !hasFaults(v.subject.Facts()) {
+				v.guess(ran)
 			}
 		}
-		return b.prove(ctx, trial), nil
+		return v.prove(ctx, trial), nil
 	})
 }
 
@@ -38,25 +38,25 @@ func hasFaults(pod *facts.Pod) bool {
 	return slices.ContainsFunc(pod.Containers, func(c *facts.Container) bool { return len(c.Faults()) > 0 })
 }
 
-func (b *bench) prove(ctx context.Context, trial *result.Trial) result.Result {
+func (v *verifier) prove(ctx context.Context, trial *result.Trial) result.Result {
 	for round := 1; ; round++ {
-		judged := b.subject.Judge()
+		judged := v.subject.Judge()
 		judged.Trial = trial
-		chosen := result.Choose(judged.Remedies, b.scan.Config.Remedies.Want)
+		chosen := result.Choose(judged.Remedies, v.scan.Config.Remedies.Want)
 		if chosen == nil || ctx.Err() != nil {
 			return judged
 		}
-		b.Progress(fmt.Sprintf("trying a remedy: %s", chosen.Summary))
-		learned := b.try(ctx, b.subject.After(*chosen), chosen.Images)
-		trial, judged.Trial = learned.trial, learned.trial
-		failed := learned.failed()
-		if failed == "" && !learned.isNews() {
-			judged.Remedies = []result.Remedy{learned.vouchFor(*chosen)}
+		v.Progress(fmt.Sprintf("trying a remedy: %s", chosen.Summary))
+		ran := v.try(ctx, v.subject.After(*chosen), chosen.Images)
+		trial, judged.Trial = ran.trial, ran.trial
+		failed := ran.failed()
+		if failed == "" && !ran.hasNewNeeds() {
+			judged.Remedies = []result.Remedy{ran.setProof(*chosen)}
 			return judged
 		}
-		if round == maxRounds || !learned.adopt() && !b.guess(learned) {
+		if round == maxRounds || !ran.mergeIntoSubject() && !v.guess(ran) {
 			if failed == "" {
-				judged.Remedies = []result.Remedy{learned.vouchFor(*chosen)}
+				judged.Remedies = []result.Remedy{ran.setProof(*chosen)}
 				return judged
 			}
 			judged.Remedies = []result.Remedy{}
@@ -67,61 +67,61 @@ func (b *bench) prove(ctx context.Context, trial *result.Trial) result.Result {
 }
 
 // failed names a container that fails for who it is, if there is one.
-func (l lesson) failed() string {
-	for _, run := range l.trial.Runs {
-		if l.observed[run.Container].Run.Failed {
+func (r runResult) failed() string {
+	for _, run := range r.trial.Runs {
+		if r.observed[run.Container].Run.Failed {
 			return run.Container
 		}
 	}
 	return ""
 }
 
-// isNews reports whether the lesson has a need that the subject's world lacks.
-func (l lesson) isNews() bool {
-	for name, observed := range l.observed {
-		if len(observed.Needs) > len(l.bench.subject.World.Observed[name].Needs) {
+// hasNewNeeds reports whether the result has a need that the subject's world lacks.
+func (r runResult) hasNewNeeds() bool {
+	for name, observed := range r.observed {
+		if len(observed.Needs) > len(r.verifier.subject.World.Observed[name].Needs) {
 			return true
 		}
 	}
 	return false
 }
 
-// adopt takes what a remedy's run has shown into the subject's world, and
+// mergeIntoSubject takes what a remedy's run has shown into the subject's world, and
 // reports whether any of it is new. What the run refutes holds only for the remedy.
-func (l lesson) adopt() (news bool) {
-	for name, observed := range l.observed {
-		l.bench.amend(name, func(known *facts.Observation) {
+func (r runResult) mergeIntoSubject() (changed bool) {
+	for name, observed := range r.observed {
+		r.verifier.updateObservation(name, func(known *facts.Observation) {
 			for _, fault := range observed.Confirmed {
 				if !slices.ContainsFunc(known.Confirmed, func(f model.Fault) bool { return facts.SameFault(f, fault) }) {
-					known.Confirmed, news = append(slices.Clip(known.Confirmed), fault), true
+					known.Confirmed, changed = append(slices.Clip(known.Confirmed), fault), true
 				}
 			}
-			known.Needs, news = observed.Needs, news || len(observed.Needs) > len(known.Needs)
+			known.Needs, changed = observed.Needs, changed || len(observed.Needs) > len(known.Needs)
 		})
 	}
-	return news
+	return changed
 }
 
-func (b *bench) amend(container string, change func(*facts.Observation)) {
+func (v *verifier) updateObservation(container string, change func(*facts.Observation)) {
 	all := map[string]facts.Observation{}
-	maps.Copy(all, b.subject.World.Observed)
+	maps.Copy(all, v.subject.World.Observed)
 	known := all[container]
 	change(&known)
-	all[container], b.subject.World.Observed = known, all
+	all[container], v.subject.World.Observed = known, all
 }
 
 var existsAlready = regexp.MustCompile(`(?i)file exists|EEXIST|already exists`)
 
 // guess is for a failure that no denial explains, and reports whether there was
 // a guess left to make. A guess is only ever offered after it has been run.
-func (b *bench) guess(l lesson) (guessed bool) {
-	name := l.failed()
+func (v *verifier) guess(r runResult) (guessed bool) {
+	name := r.failed()
 	if name == "" {
 		return false
 	}
-	run, control := l.observed[name].Run, b.control[name]
+	run, control := r.observed[name].Run, v.control[name]
 	log := strings.Join(run.Log, "\n")
-	b.amend(name, func(known *facts.Observation) {
+	v.updateObservation(name, func(known *facts.Observation) {
 		known.Needs = slices.Clone(known.Needs)
 		// The remedy made a directory that the program insists on making itself.
 		for i, need := range known.Needs {
@@ -137,11 +137,11 @@ func (b *bench) guess(l lesson) (guessed bool) {
 	return guessed
 }
 
-// vouchFor says how far a run that did not fail bears a remedy out.
-func (l lesson) vouchFor(chosen result.Remedy) result.Remedy {
+// setProof says how far a run that did not fail bears a remedy out.
+func (r runResult) setProof(chosen result.Remedy) result.Remedy {
 	seen := true
-	for _, run := range l.trial.Runs {
-		if observed := l.observed[run.Container].Run; !observed.Conclusive() {
+	for _, run := range r.trial.Runs {
+		if observed := r.observed[run.Container].Run; !observed.Conclusive() {
 			why := observed.Inconclusive
 			if seen = false; why == "" {
 				why = observed.Detail

@@ -21,49 +21,49 @@ const (
 	// settling is how long a container must stay up once it is ready. Many
 	// servers open their port first, and their files next.
 	settling = 3 * time.Second
-	// disproving takes its place where reading is sure that the container fails.
+	// settlingAfterPredictedFailure takes its place where reading is sure that the container fails.
 	// The port may be a helper's, as epmd's is for RabbitMQ.
-	disproving = 15 * time.Second
+	settlingAfterPredictedFailure = 15 * time.Second
 )
 
 // watch follows one running container.
 type watch struct {
-	role      role
+	config    containerConfig
 	container *engine.Container
 	spec      engine.Spec
 	state     engine.State
 
-	toEnd    bool // an init container, which has to exit
-	lasting  bool // a controller's server, which must not
-	probe    *corev1.Probe
-	expected []int // ports
-	alone    bool  // any port is its own
-	patience time.Duration
-	settling time.Duration
+	toEnd           bool // an init container, which has to exit
+	mustKeepRunning bool // a controller's server, which must not
+	probe           *corev1.Probe
+	expected        []int // ports
+	alone           bool  // any port is its own
+	timeout         time.Duration
+	settling        time.Duration
 
 	unprobed string // why the probe was not made as written
 }
 
-func (r *podRun) newWatch(role role, container *engine.Container, spec engine.Spec) *watch {
+func (r *podRun) newWatch(c containerConfig, container *engine.Container, spec engine.Spec) *watch {
 	w := &watch{
-		role: role, container: container, spec: spec, toEnd: role.Init && !isSidecar(role), patience: r.Timeout, settling: settling,
-		probe: cmp.Or(role.ReadinessProbe, role.StartupProbe, role.LivenessProbe), expected: expectedPorts(role),
+		config: c, container: container, spec: spec, toEnd: c.Init && !isSidecar(c), timeout: r.Timeout, settling: settling,
+		probe: cmp.Or(c.ReadinessProbe, c.StartupProbe, c.LivenessProbe), expected: expectedPorts(c),
 	}
-	if slices.ContainsFunc(role.Faults(), func(f model.Fault) bool { return f.Doubt == "" }) {
-		w.settling = disproving
+	if slices.ContainsFunc(c.Faults(), func(f model.Fault) bool { return f.Doubt == "" }) {
+		w.settling = settlingAfterPredictedFailure
 	}
-	w.alone = len(r.cast.pod.Spec().Containers) == 1 && !slices.ContainsFunc(r.cast.roles, isSidecar)
-	policy := r.cast.pod.Spec().RestartPolicy
-	mayEnd := w.toEnd || r.cast.pod.Bare() || policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
-	w.lasting = !mayEnd && r.cast.pod.Workload.Kind != "Pod" // a lone Pod is often a job that names no policy
-	if !mayEnd && !w.expectsSign() {
-		w.patience /= 3 // there is nothing to wait for but a crash
+	w.alone = len(r.config.pod.Spec().Containers) == 1 && !slices.ContainsFunc(r.config.containers, isSidecar)
+	policy := r.config.pod.Spec().RestartPolicy
+	mayEnd := w.toEnd || r.config.pod.Bare() || policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
+	w.mustKeepRunning = !mayEnd && r.config.pod.Workload.Kind != "Pod" // a lone Pod is often a job that names no policy
+	if !mayEnd && !w.hasReadinessCheck() {
+		w.timeout /= 3 // there is nothing to wait for but a crash
 	}
 	return w
 }
 
 // expectedPorts are the pod's, or else the image's if it runs the image's own command.
-func expectedPorts(r role) []int {
+func expectedPorts(r containerConfig) []int {
 	var ports []int
 	for _, port := range r.Ports {
 		ports = append(ports, int(port.ContainerPort))
@@ -80,13 +80,13 @@ func expectedPorts(r role) []int {
 	return ports
 }
 
-func (w *watch) expectsSign() bool { return w.probe != nil || len(w.expected) > 0 }
+func (w *watch) hasReadinessCheck() bool { return w.probe != nil || len(w.expected) > 0 }
 
 // follow returns once the container has ended, has been ready for a while, or has run out of time.
 func (w *watch) follow(ctx context.Context, a *attempt) {
 	var err error
 	if w.state, err = w.container.State(ctx); err != nil {
-		*a = hindered(err)
+		*a = inconclusive(err)
 		return
 	}
 	alive, ended := context.WithCancel(ctx)
@@ -104,18 +104,18 @@ func (w *watch) follow(ctx context.Context, a *attempt) {
 	}
 
 	ready := false
-	for deadline := time.Now().Add(w.patience); !ready && time.Now().Before(deadline) && pause(pollEvery); {
+	for deadline := time.Now().Add(w.timeout); !ready && time.Now().Before(deadline) && pause(pollEvery); {
 		ready = !w.toEnd && w.ready(ctx, a) && pause(w.settling) && w.ready(ctx, a)
 	}
 	switch {
 	case ready:
 		a.Outcome = result.Started
 	case w.toEnd:
-		a.Outcome, a.Detail = result.Stalled, fmt.Sprintf("has not ended after %s", w.patience)
-	case w.expectsSign() && w.unprobed != blind:
-		a.Outcome, a.Detail = result.Stalled, fmt.Sprintf("%s after %s", a.Detail, w.patience)
+		a.Outcome, a.Detail = result.Stalled, fmt.Sprintf("has not ended after %s", w.timeout)
+	case w.hasReadinessCheck() && w.unprobed != blind:
+		a.Outcome, a.Detail = result.Stalled, fmt.Sprintf("%s after %s", a.Detail, w.timeout)
 	default:
-		a.Outcome, a.Detail = result.Running, fmt.Sprintf("still up after %s, with no probe or port to say more", w.patience)
+		a.Outcome, a.Detail = result.Running, fmt.Sprintf("still up after %s, with no probe or port to say more", w.timeout)
 	}
 	w.confirm(ctx, a)
 }
@@ -129,12 +129,12 @@ func (w *watch) confirm(ctx context.Context, a *attempt) {
 	}
 	switch {
 	case err != nil:
-		*a = hindered(err)
+		*a = inconclusive(err)
 	case state.Running:
 	case state.OOMKilled || state.ExitCode == killed:
 		a.Outcome, a.Detail = result.Crashed, "was killed"
-		a.hindrance = fmt.Sprintf("it was killed, most likely for needing more than %d MiB; raise --memory", w.spec.Memory>>20)
-	case state.ExitCode == 0 && w.lasting:
+		a.inconclusiveReason = fmt.Sprintf("it was killed, most likely for needing more than %d MiB; raise --memory", w.spec.Memory>>20)
+	case state.ExitCode == 0 && w.mustKeepRunning:
 		a.Outcome, a.Detail = result.Crashed, "ended with status 0, though it is meant to keep running"
 	case state.ExitCode == 0:
 		a.Outcome, a.Detail = result.Exited, "ended with status 0"

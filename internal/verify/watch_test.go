@@ -26,7 +26,7 @@ func TestAnHTTPProbeUsesWhatTheImageHas(t *testing.T) {
 	get := &corev1.HTTPGetAction{Host: "elsewhere.example", Path: "ready"}
 	for program, want := range map[string]string{"curl": "http://127.0.0.1:80/ready", "wget": "http://127.0.0.1:80/ready", "bash": "GET /ready HTTP/1.1", "other": ""} {
 		pod := testpod.Case{Script: "true", Files: "program /usr/bin/" + program}.Facts(t)
-		got := strings.Join((&watch{role: role{Container: pod.Containers[0]}}).httpRequest(get, 80), " ")
+		got := strings.Join((&watch{config: containerConfig{Container: pod.Containers[0]}}).httpRequest(get, 80), " ")
 		if !strings.Contains(got, want) || (got == "") != (want == "") || strings.Contains(got, get.Host) {
 			t.Errorf("with %s: %q, want %q in it", program, got, want)
 		}

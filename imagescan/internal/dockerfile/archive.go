@@ -35,7 +35,7 @@ func (c *copier) unpackArchive(disk string) (unpacked bool, err error) {
 	raw := bufio.NewReader(file)
 	magic, _ := raw.Peek(6)
 	if bytes.HasPrefix(magic, []byte("\xfd7zXZ")) {
-		c.leaveGap("%s adds an archive compressed with xz, which is not read", c.step.Origin)
+		c.noteUnread("%s adds an archive compressed with xz, which is not read", c.step.Origin)
 		c.unknownContents(c.Dest, true)
 		return true, nil
 	}
@@ -46,12 +46,12 @@ func (c *copier) unpackArchive(disk string) (unpacked bool, err error) {
 	if header == nil {
 		return false, nil
 	}
-	dest, room := c.makeDir(c.Dest), int64(maxArchiveText)
+	dest, remaining := c.makeDir(c.Dest), int64(maxArchiveText)
 	for count := 0; err == nil || errors.Is(err, tar.ErrInsecurePath); count++ {
 		if count == maxContextEntries {
 			return true, fmt.Errorf("%s holds more than %d entries", disk, maxContextEntries)
 		}
-		if err = c.unpackEntry(dest, header, archive, &room); err == nil {
+		if err = c.unpackEntry(dest, header, archive, &remaining); err == nil {
 			header, err = archive.Next()
 		}
 	}
@@ -78,7 +78,7 @@ func decompress(raw io.Reader, magic []byte) io.ReadCloser {
 }
 
 // unpackEntry keeps the archive's owners and modes. No name leads out of dest.
-func (c *copier) unpackEntry(dest string, header *tar.Header, content io.Reader, room *int64) error {
+func (c *copier) unpackEntry(dest string, header *tar.Header, content io.Reader, remaining *int64) error {
 	name := path.Join(dest, path.Join("/", header.Name))
 	if name == dest || header.Typeflag == tar.TypeXGlobalHeader {
 		return nil
@@ -104,8 +104,8 @@ func (c *copier) unpackEntry(dest string, header *tar.Header, content io.Reader,
 			return err
 		}
 		meta.Binary = bytes.IndexByte(text, 0) >= 0
-		if !meta.Binary && meta.Size <= min(maxArchiveFile, *room) {
-			meta.Content, *room = tree.Text(text), *room-meta.Size
+		if !meta.Binary && meta.Size <= min(maxArchiveFile, *remaining) {
+			meta.Content, *remaining = tree.Text(text), *remaining-meta.Size
 		}
 	}
 	// The tree has no room for capabilities that were not decoded.

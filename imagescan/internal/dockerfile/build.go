@@ -145,7 +145,7 @@ func newBuilder(source *Source, options Options) (*builder, *Stage, error) {
 	b.globals["TARGETSTAGE"] = cmp.Or(final.Name, "default")
 	top := &state{builder: b, args: b.globals}
 	for _, node := range source.Args {
-		if err := top.carryOut(context.Background(), &Step{Node: node}); err != nil {
+		if err := top.apply(context.Background(), &Step{Node: node}); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -204,7 +204,7 @@ func (b *builder) stage(ctx context.Context, stage *Stage) (*state, error) {
 	var s *state
 	if parent == nil {
 		s = b.startFrom(ref, b.image(ctx, ref)).fork()
-		s.doubtMissingVolumes()
+		s.markMissingVolumes()
 	} else if s, err = b.stage(ctx, parent); err != nil {
 		return nil, err
 	}
@@ -215,7 +215,7 @@ func (b *builder) stage(ctx context.Context, stage *Stage) (*state, error) {
 	}
 	s.Config.OnBuild = nil
 	for _, step := range steps {
-		if err := s.carryOut(ctx, step); err != nil {
+		if err := s.apply(ctx, step); err != nil {
 			return nil, err
 		}
 	}

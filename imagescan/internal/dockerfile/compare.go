@@ -153,7 +153,7 @@ func (r *reconciler) runsAfter(step *Step) bool {
 // isLastWriter reports whether the image has a file exactly as a step left it.
 func (r *reconciler) isLastWriter(step *Step, name string) bool {
 	layer := layerOf(r.built.Files.At(name))
-	return layer == r.layers[step] && (r.authors[layer] == step || len(r.pairedAfter(step)) == 0)
+	return layer == r.layers[step] && (r.stepOfLayer[layer] == step || len(r.pairedAfter(step)) == 0)
 }
 
 var (
@@ -168,7 +168,7 @@ var (
 // instructions have to say which it was.
 func (r *reconciler) keepsContent(step *Step, name string) bool {
 	layer := layerOf(r.built.Files.At(name))
-	author := r.authors[layer]
+	author := r.stepOfLayer[layer]
 	if author == step || layer < r.layers[step] {
 		return author == step
 	}

@@ -67,14 +67,14 @@ type copier struct {
 	*state
 	*Copy
 	step    *Step
-	supply  supply
+	from    sourceTree
 	owner   *owner
 	chmod   func(tree.Meta) model.Mode
 	exclude *patternmatcher.PatternMatcher
 }
 
 func (s *state) copy(ctx context.Context, step *Step, c *Copy) error {
-	if s.vague { // the tree is unknown from its root, which is all that can be said
+	if s.usesBaseVariable { // the tree is unknown from its root, which is all that can be said
 		return nil
 	}
 	cp, err := s.newCopier(step, c)
@@ -86,7 +86,7 @@ func (s *state) copy(ctx context.Context, step *Step, c *Copy) error {
 		if err != nil {
 			return err
 		}
-		cp.supply = supplyOf(img)
+		cp.from = sourceTreeOf(img)
 	}
 	c.Plain = true
 	for _, source := range c.sources {
@@ -102,9 +102,9 @@ func (s *state) copy(ctx context.Context, step *Step, c *Copy) error {
 }
 
 func (s *state) newCopier(step *Step, c *Copy) (*copier, error) {
-	cp := &copier{state: s, Copy: c, step: step, supply: supply{files: s.context.files, list: s.context.list}}
+	cp := &copier{state: s, Copy: c, step: step, from: sourceTree{files: s.context.files, list: s.context.list}}
 	if s.options.NoContext {
-		cp.supply.gap = fmt.Sprintf("%s copies from a build context that is not at hand", step.Origin)
+		cp.from.gap = fmt.Sprintf("%s copies from a build context that is not at hand", step.Origin)
 	}
 	if c.Chown != "" {
 		cp.owner = s.owner(c.Chown)
@@ -131,7 +131,7 @@ func (c *copier) copySource(source string) error {
 	names := []string{path.Join("/", source)}
 	if isPattern(source) {
 		var more bool
-		if names, more = c.supply.glob(names[0], c.parents); more {
+		if names, more = c.from.glob(names[0], c.parents); more {
 			c.unknownContents(c.Dest, c.intoDir)
 		} else if len(names) == 0 && len(c.sources) == 1 { // next to others, a pattern marks an optional file
 			c.missing(source)
@@ -154,7 +154,7 @@ func (c *copier) copySource(source string) error {
 
 // copyPath copies one file or directory. Below is the path that --parents keeps.
 func (c *copier) copyPath(name, below string, isDir bool) error {
-	found, err := c.supply.resolve(name)
+	found, err := c.from.resolve(name)
 	target := c.target(name)
 	if c.parents {
 		target = path.Join(c.Dest, below)
@@ -191,8 +191,8 @@ func (c *copier) target(source string) string {
 // copyDir copies what a directory holds, and not its own owner and mode.
 func (c *copier) copyDir(source, dest, relative string) {
 	c.Plain = false
-	c.supply.list(source)
-	dir := c.supply.files.At(source)
+	c.from.list(source)
+	dir := c.from.files.At(source)
 	if dir.Unlisted != nil {
 		c.unknownContents(dest, true)
 	}
@@ -229,10 +229,10 @@ func (c *copier) putDir(name string, meta tree.Meta) string {
 func (c *copier) put(name string, meta tree.Meta, from Copied) {
 	meta.Origin = c.step.Origin
 	if meta.Unsettled {
-		c.Gap = cmp.Or(c.Gap, c.supply.gap)
+		c.Gap = cmp.Or(c.Gap, c.from.gap)
 	}
 	if c.owner != nil {
-		c.owner.give(&meta)
+		c.owner.applyTo(&meta)
 	}
 	if c.chmod != nil && meta.Type != model.Symlink {
 		meta.Mode, meta.ModeSet = c.chmod(meta), meta.ModeSet || isOctal(c.Chmod)
@@ -257,7 +257,7 @@ func (c *copier) put(name string, meta tree.Meta, from Copied) {
 func (c *copier) makeDir(name string) string {
 	meta := tree.Meta{Type: model.Directory, Mode: 0o755, Origin: c.step.Origin}
 	if c.owner != nil {
-		c.owner.give(&meta)
+		c.owner.applyTo(&meta)
 	}
 	if c.chmod != nil && c.chmod(meta) != meta.Mode {
 		meta.OwnerSet, meta.GroupSet = meta.OwnerSet || !meta.Unsettled, meta.GroupSet || !meta.Unsettled
@@ -276,7 +276,7 @@ func (s *state) makeDirs(name string, meta tree.Meta) (resolved string, made boo
 		return found.Path, false
 	}
 	if errors.Is(err, tree.ErrUnknown) {
-		doubt(&meta)
+		markUnknown(&meta)
 		meta.Unlisted = found.Dir.Unlisted
 	}
 	at := "/"

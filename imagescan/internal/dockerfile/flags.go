@@ -38,7 +38,7 @@ func (s *state) owner(spec string) *owner {
 	return &o
 }
 
-func (o *owner) give(meta *tree.Meta) {
+func (o *owner) applyTo(meta *tree.Meta) {
 	meta.ModeSet = meta.ModeSet || !meta.Unsettled
 	meta.UID, meta.GID, meta.OwnerSet, meta.GroupSet, meta.Unsettled = o.uid, o.gid, o.knownUser, o.knownGroup, true
 	Settle(meta)

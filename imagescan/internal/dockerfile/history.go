@@ -147,9 +147,9 @@ func wordsOf(node *parser.Node) []string {
 // alignment pairs the steps that write files with the end of a history. What
 // comes before is the base image's.
 type alignment struct {
-	events  map[*Step]event
-	start   int      // the index in the history of the first paired event
-	revoked []string // files whose RUN setcap is no longer in the Dockerfile
+	events         map[*Step]event
+	start          int      // the index in the history of the first paired event
+	droppedSetcaps []string // files whose RUN setcap is no longer in the Dockerfile
 }
 
 // align finds the longest end of the history that the steps account for. The
@@ -184,7 +184,7 @@ func pair(steps []*Step, events []event) (alignment, bool) {
 			a.events[steps[at]], steps = e, steps[at+1:]
 		case i > 0 && e.text == "": // the one layer of an image that was squashed
 		case i > 0 && e.setcapPath() != "":
-			a.revoked = append(a.revoked, e.setcapPath())
+			a.droppedSetcaps = append(a.droppedSetcaps, e.setcapPath())
 		default:
 			return a, false
 		}

@@ -75,31 +75,31 @@ func (r *reconciler) isBase(ctx context.Context) bool {
 // attribute gives each entry the line that made its layer. Without --layers,
 // buildah puts the work of all the steps in one, which then has no line.
 func (r *reconciler) attribute() {
-	r.layers, r.authors, r.written = map[*Step]int{}, map[int]*Step{}, map[int][]string{}
+	r.layers, r.stepOfLayer, r.written = map[*Step]int{}, map[int]*Step{}, map[int][]string{}
 	for step, e := range r.events {
 		r.layers[step] = e.Origin.Layer
 		if later := slices.IndexFunc(r.built.History[e.index:], func(h Record) bool { return h.Origin.Layer > 0 }); later > 0 {
 			r.layers[step] = r.built.History[e.index+later].Origin.Layer
 		}
 		if e.Origin.Layer > 0 {
-			r.authors[e.Origin.Layer] = step
+			r.stepOfLayer[e.Origin.Layer] = step
 			step.Origin.Layer, step.Origin.Digest = e.Origin.Layer, e.Origin.Digest
 		}
 	}
 	for step, layer := range r.layers {
-		if r.authors[layer] != step && (step.Kind != "RUN" || r.authors[layer] == nil || r.events[step].Origin.Layer == 0 && r.squashed()) {
-			delete(r.authors, layer)
+		if r.stepOfLayer[layer] != step && (step.Kind != "RUN" || r.stepOfLayer[layer] == nil || r.events[step].Origin.Layer == 0 && r.squashed()) {
+			delete(r.stepOfLayer, layer)
 			r.BaseRef = ""
 		}
 	}
 	_ = r.built.Files.Walk("/", func(name string, node *tree.Node) error { // never fails
-		if step := r.authors[layerOf(node)]; step != nil {
+		if step := r.stepOfLayer[layerOf(node)]; step != nil {
 			r.written[layerOf(node)] = append(r.written[layerOf(node)], name)
 			r.Files.Update(name, func(m *tree.Meta) { m.Origin = step.Origin })
 		}
 		return nil
 	})
-	for _, name := range r.revoked {
+	for _, name := range r.droppedSetcaps {
 		if found, err := r.Files.Resolve(name, tree.Lookup{}); err == nil {
 			r.Files.Update(found.Path, func(m *tree.Meta) { m.Caps = nil })
 		}

@@ -15,12 +15,12 @@ import (
 type reconciler struct {
 	*state
 	alignment
-	built   *Image
-	steps   []*Step
-	layers  map[*Step]int    // the layer that holds each paired step's work
-	authors map[int]*Step    // the step whose work a layer holds, if it holds no other's
-	written map[int][]string // the entries that each of those layers was the last to set
-	edited  map[string]bool  // whether a file differs from its source in the context
+	built       *Image
+	steps       []*Step
+	layers      map[*Step]int    // the layer that holds each paired step's work
+	stepOfLayer map[int]*Step    // the step whose work a layer holds, if it holds no other's
+	written     map[int][]string // the entries that each of those layers was the last to set
+	edited      map[string]bool  // whether a file differs from its source in the context
 }
 
 // Reconcile takes the facts from a built image and the lines from its
@@ -39,7 +39,7 @@ func Reconcile(ctx context.Context, source *Source, options Options, built *Imag
 	if r.Stale = r.match(ctx); r.Stale != "" {
 		return r.finish(final), nil
 	}
-	r.rewind()
+	r.resetToBase()
 	r.attribute()
 	for i, step := range r.steps {
 		if i > 0 && step.Stage != r.steps[i-1].Stage {
@@ -84,8 +84,8 @@ func (r *reconciler) last(kind string) *Step {
 	return nil
 }
 
-// rewind sets the configuration back to the base image's, as far as the history tells it.
-func (r *reconciler) rewind() {
+// resetToBase sets the configuration back to the base image's, as far as the history tells it.
+func (r *reconciler) resetToBase() {
 	events := eventsOf(r.built.History)
 	if r.last("USER") != nil {
 		r.Config.User, r.BaseUser = "", nil
@@ -174,7 +174,7 @@ func (r *reconciler) applyOnTop(ctx context.Context, step *Step, command instruc
 		return err
 	}
 	for _, name := range Differences(before, r.Files, "/") {
-		later := r.authors[layerOf(r.built.Files.At(name))]
+		later := r.stepOfLayer[layerOf(r.built.Files.At(name))]
 		switch was := before.At(name); {
 		case later == nil || was == nil || slices.Contains(r.Steps, later):
 		case !was.IsDir():

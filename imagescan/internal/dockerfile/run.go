@@ -55,7 +55,7 @@ func (s *state) run(ctx context.Context, step *Step, c *instructions.RunCommand)
 	for _, volume := range s.Config.Volumes {
 		found, _ := s.Files.Resolve(volume, tree.Lookup{})
 		for _, name := range Differences(before, s.Files, found.Path) {
-			s.Files.Update(name, doubt)
+			s.Files.Update(name, markUnknown)
 		}
 	}
 	return nil
@@ -96,11 +96,11 @@ func (s *state) mount(ctx context.Context, step *Step, mount *instructions.Mount
 	switch mount.Type {
 	case instructions.MountTypeBind:
 		c := &Copy{From: mount.From, Dest: at, sources: []string{path.Join("/", mount.Source)}}
-		lent := s.fork() // so that no file is noted as copied
-		if err := lent.copy(ctx, step, c); err != nil {
+		scratch := s.fork() // so that no file is noted as copied
+		if err := scratch.copy(ctx, step, c); err != nil {
 			return "", err
 		}
-		s.Files, s.Gap = lent.Files, lent.Gap
+		s.Files, s.Gap = scratch.Files, scratch.Gap
 	case instructions.MountTypeSecret, instructions.MountTypeSSH:
 		s.Files.Put(at, tree.Meta{Type: model.Regular, Mode: 0o400, Unsettled: true})
 	default:

@@ -35,10 +35,10 @@ func (r *reconciler) settle() {
 
 func (r *reconciler) settleCommand(ours, built model.Config) {
 	entrypoint, cmd := r.last("ENTRYPOINT"), r.last("CMD")
-	if entrypoint != nil && !entrypoint.gives(built.Entrypoint) {
+	if entrypoint != nil && !entrypoint.producesCommand(built.Entrypoint) {
 		r.Config.Entrypoint, r.Config.Cmd, r.NeedsRebuild = ours.Entrypoint, ours.Cmd, true
 	}
-	if cmd != nil && len(ours.Cmd) > 0 && !cmd.gives(built.Cmd) {
+	if cmd != nil && len(ours.Cmd) > 0 && !cmd.producesCommand(built.Cmd) {
 		r.Config.Cmd, r.NeedsRebuild = ours.Cmd, true
 	}
 	if entrypoint != nil && len(r.Config.Entrypoint) > 0 {
@@ -48,9 +48,9 @@ func (r *reconciler) settleCommand(ours, built model.Config) {
 	}
 }
 
-// gives reports whether a CMD or an ENTRYPOINT makes argv. Of the shell form
+// producesCommand reports whether a CMD or an ENTRYPOINT makes argv. Of the shell form
 // only the text counts, since the base image may choose the shell.
-func (s *Step) gives(argv []string) bool {
+func (s *Step) producesCommand(argv []string) bool {
 	if s.Node.Attributes["json"] || len(argv) == 0 {
 		return slices.Equal(s.Values, argv)
 	}

@@ -19,10 +19,10 @@ import (
 type state struct {
 	Build
 	*builder
-	args     variables
-	cmdSet   bool // by this stage
-	openBase bool // the base image was not read, so any variable may be set
-	vague    bool // the current step used a variable that such a base may set
+	args             variables
+	cmdSet           bool // by this stage
+	baseUnread       bool // the base image was not read, so any variable may be set
+	usesBaseVariable bool // the current step used a variable that such a base may set
 }
 
 // variables are the values that a word is expanded with.
@@ -32,10 +32,10 @@ func (v variables) Get(name string) (string, bool) { value, ok := v[name]; retur
 func (v variables) Keys() []string                 { return slices.Sorted(maps.Keys(v)) }
 
 func (b *builder) startFrom(ref string, base *Image) *state {
-	s := &state{builder: b, args: variables{}, openBase: base.Gap != ""}
+	s := &state{builder: b, args: variables{}, baseUnread: base.Gap != ""}
 	s.Image, s.Copied, s.BaseRef, s.BaseVolumes = *base, map[string]Copied{}, ref, base.Config.Volumes
 	s.BaseSetsCapabilities = setsCapabilities(base.History)
-	if !s.openBase {
+	if !s.baseUnread {
 		s.BaseUser = &base.Config.User
 	}
 	return s
@@ -65,8 +65,8 @@ func (s *state) environment() variables {
 	return env
 }
 
-// carryOut applies one instruction.
-func (s *state) carryOut(ctx context.Context, step *Step) error {
+// apply applies one instruction.
+func (s *state) apply(ctx context.Context, step *Step) error {
 	command, err := s.prepare(step)
 	if err == nil {
 		err = s.dispatch(ctx, step, command)
@@ -90,7 +90,7 @@ func (s *state) prepare(step *Step) (instructions.Command, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Steps, s.vague = append(s.Steps, step), false
+	s.Steps, s.usesBaseVariable = append(s.Steps, step), false
 	_, isArg := command.(*instructions.ArgCommand) // each default may use the one before
 	if c, ok := command.(instructions.SupportsSingleWordExpansion); ok && !isArg {
 		err = c.Expand(s.expander(step, false))
@@ -113,7 +113,7 @@ func (s *state) expander(step *Step, raw bool) instructions.SingleWordExpander {
 		}
 		step.Varies = step.Varies || len(result.Unmatched) > 0
 		step.derived = step.derived || len(result.Matched)+len(result.Unmatched) > 0
-		s.vague = s.vague || s.openBase && len(result.Unmatched) > 0
+		s.usesBaseVariable = s.usesBaseVariable || s.baseUnread && len(result.Unmatched) > 0
 		if len(result.Result) > maxText {
 			return "", fmt.Errorf("a value grows beyond %d MiB", maxText>>20)
 		}
@@ -240,16 +240,16 @@ func (s *state) enter(step *Step, dir string) {
 
 // makeWorkingDir gives what it creates to the current USER, as BuildKit does.
 func (s *state) makeWorkingDir(step *Step) {
-	if s.vague {
+	if s.usesBaseVariable {
 		return
 	}
 	meta := tree.Meta{Type: model.Directory, Mode: 0o755, Origin: step.Origin}
-	s.owner(cmp.Or(s.Config.User, "0")).give(&meta)
+	s.owner(cmp.Or(s.Config.User, "0")).applyTo(&meta)
 	s.makeDirs(s.Config.WorkingDir, meta)
 }
 
-// leaveGap notes the first thing that could not be read.
-func (s *state) leaveGap(format string, args ...any) {
+// noteUnread notes the first thing that could not be read.
+func (s *state) noteUnread(format string, args ...any) {
 	s.Gap = cmp.Or(s.Gap, fmt.Sprintf(format, args...))
 }
 

@@ -15,13 +15,13 @@ import (
 // missing notes a source that is not there. It may be made before the build, as
 // a jar is, so this is no error.
 func (c *copier) missing(source string) {
-	c.leaveGap("%s copies %s, which is not in %s", c.step.Origin, source, cmp.Or(c.From, "the build context"))
+	c.noteUnread("%s copies %s, which is not in %s", c.step.Origin, source, cmp.Or(c.From, "the build context"))
 }
 
 // unknownContents notes that files of unknown names arrive in dest. Unless dest
 // is known to be a directory, it may itself be such a file.
 func (c *copier) unknownContents(dest string, isDir bool) {
-	c.Plain, c.Gap = false, cmp.Or(c.Gap, c.supply.gap)
+	c.Plain, c.Gap = false, cmp.Or(c.Gap, c.from.gap)
 	if found, err := c.state.Files.Resolve(dest, tree.Lookup{}); !isDir && (err != nil || !found.Node.IsDir()) {
 		c.state.Files.Remove(path.Join(c.makeDir(path.Dir(dest)), path.Base(dest)))
 		dest = path.Dir(dest)
@@ -29,7 +29,7 @@ func (c *copier) unknownContents(dest string, isDir bool) {
 	c.state.Files.Update(c.makeDir(dest), func(m *tree.Meta) { m.Unlisted = c.step.Origin })
 }
 
-// unknownEntry copies something that the supply may hold, such as a compiler's output.
+// unknownEntry copies something that the source may hold, such as a compiler's output.
 func (c *copier) unknownEntry(source, target string, isDir bool) {
 	if isDir || !c.isFile(source) {
 		c.unknownContents(c.Dest, isDir || c.intoDir)
@@ -82,8 +82,8 @@ func (c *copier) download(source string) {
 	c.putFile(c.target(name), tree.Meta{Type: model.Regular, Mode: 0o600, Content: unread{}}, Copied{})
 }
 
-// doubt makes an entry's owner and mode unknown.
-func doubt(meta *tree.Meta) {
+// markUnknown makes an entry's owner and mode unknown.
+func markUnknown(meta *tree.Meta) {
 	meta.Unsettled, meta.OwnerSet, meta.GroupSet, meta.ModeSet = true, false, false, false
 }
 

@@ -11,7 +11,7 @@ import (
 // it for the runtime, which makes it for the process. buildah makes it for root.
 var madeByBuildah = &model.Origin{Instruction: "a VOLUME of the base image, which only some builders create"}
 
-func (s *state) doubtMissingVolumes() {
+func (s *state) markMissingVolumes() {
 	for _, dir := range MissingVolumes(s.Files, s.Config) {
 		s.Files.Put(dir, tree.Meta{Type: model.Directory, Mode: 0o755, Unsettled: true, ModeSet: true, Origin: madeByBuildah})
 	}

@@ -29,8 +29,8 @@ type Plan struct {
 // step is a change whose Path is resolved.
 type step struct {
 	model.Change
-	regroup bool   // a share that needs chgrp as well as chmod
-	parent  string // the directory that a new file needs first
+	needsChgrp bool   // a share that needs chgrp as well as chmod
+	parent     string // the directory that a new file needs first
 }
 
 // proposed is the origin of all that a plan sets.
@@ -47,7 +47,7 @@ var order = []model.Op{
 // the image has already, are left out of the plan.
 func Apply(files *tree.Tree, config model.Config, changes []model.Change) (*Plan, error) {
 	p := &Plan{Files: files.Fork(), Config: config, before: files, was: config}
-	changes = arrange(changes)
+	changes = sortChanges(changes)
 	if err := p.replaceLines(changes); err != nil {
 		return nil, err
 	}
@@ -60,13 +60,13 @@ func Apply(files *tree.Tree, config model.Config, changes []model.Change) (*Plan
 		}
 	}
 	// Steps can cancel out, as when one clears a bit that the next adds again.
-	p.steps = slices.DeleteFunc(p.steps, func(s step) bool { return len(p.changed([]step{s})) == 0 && !p.isGuess(s) })
+	p.steps = slices.DeleteFunc(p.steps, func(s step) bool { return len(p.changed([]step{s})) == 0 && !p.reachesUnknown(s) })
 	return p, nil
 }
 
-// arrange drops duplicates and sorts. Recursive shares go first, parents before
+// sortChanges drops duplicates and sorts. Recursive shares go first, parents before
 // children, so that whatever they cover is seen to be needless.
-func arrange(changes []model.Change) []model.Change {
+func sortChanges(changes []model.Change) []model.Change {
 	var distinct []model.Change
 	for _, change := range changes {
 		if !slices.Contains(distinct, change) {

@@ -84,7 +84,7 @@ func (p *Plan) scriptFor(texts []textEdit, steps []step) script {
 		case model.OpSetMode:
 			modes.add(p.chmodFor(step), step.Path)
 		case model.OpShare:
-			if step.regroup {
+			if step.needsChgrp {
 				groups.add("chgrp"+recursion(step)+" 0", step.Path)
 			}
 			if step.Access != 0 {
@@ -99,7 +99,7 @@ func (p *Plan) scriptFor(texts []textEdit, steps []step) script {
 // dropCapabilities uses setcap where the image has it. Otherwise it copies the
 // file over itself: cp copies no extended attribute, even with -p.
 func (p *Plan) dropCapabilities(file string) script {
-	was, name, spare := p.before.At(file), quote.Word(file), quote.Word(file+".nocaps")
+	was, name, temporary := p.before.At(file), quote.Word(file), quote.Word(file+".nocaps")
 	hasSetcap := slices.ContainsFunc(programDirs, func(dir string) bool {
 		_, err := p.before.Resolve(dir+"/setcap", tree.Lookup{})
 		return err == nil
@@ -112,7 +112,7 @@ func (p *Plan) dropCapabilities(file string) script {
 	case was.UID == 0 && was.GID == 0 && was.Mode&^0o755 == 0:
 		cp = "cp"
 	}
-	return script{{cp, []string{name, spare}}, {"mv -f", []string{spare, name}}}
+	return script{{cp, []string{name, temporary}}, {"mv -f", []string{temporary, name}}}
 }
 
 func recursion(s step) string {

@@ -94,16 +94,16 @@ type copyLine struct {
 // and mode when an empty one of its name is copied over it.
 func (w *writer) addCopies(steps []step) error {
 	for _, s := range steps {
-		if s.Op == model.OpDropCapabilities || s.Op == model.OpMakeFile || s.Op == model.OpMakeLink || s.Path == "/" || w.isGuess(s) {
+		if s.Op == model.OpDropCapabilities || s.Op == model.OpMakeFile || s.Op == model.OpMakeLink || s.Path == "/" || w.reachesUnknown(s) {
 			return fmt.Errorf("COPY cannot make the change to %s: make it where that comes from", s.Path)
 		}
 	}
-	empty, shapes := w.unusedStageName("empty"), w.unusedStageName("directories")
+	empty, directories := w.unusedStageName("empty"), w.unusedStageName("directories")
 	var lines []copyLine
-	var skeleton []string
+	var emptyCopies []string
 	for _, name := range w.changed(steps) {
 		node := w.Files.At(name)
-		line := copyLine{from: shapes, dest: strings.TrimSuffix(path.Dir(name), "/") + "/"}
+		line := copyLine{from: directories, dest: strings.TrimSuffix(path.Dir(name), "/") + "/"}
 		line.flags = fmt.Sprintf("--chown=%d:%d --chmod=%s", node.UID, node.GID, node.Mode)
 		if !node.IsDir() {
 			var source string
@@ -122,18 +122,18 @@ func (w *writer) addCopies(steps []step) error {
 			i, lines = len(lines), append(lines, copyLine{from: line.from, flags: line.flags, dest: line.dest})
 		}
 		if node.IsDir() {
-			shape := "/" + strconv.Itoa(i+1) + "/"
-			lines[i].sources = []string{shape}
-			skeleton = append(skeleton, w.copyInstruction(copyLine{from: empty, sources: []string{"/"}, dest: shape + path.Base(name) + "/"}))
+			directory := "/" + strconv.Itoa(i+1) + "/"
+			lines[i].sources = []string{directory}
+			emptyCopies = append(emptyCopies, w.copyInstruction(copyLine{from: empty, sources: []string{"/"}, dest: directory + path.Base(name) + "/"}))
 		} else {
 			lines[i].sources = append(lines[i].sources, line.sources...)
 		}
 	}
-	if len(lines)+len(skeleton) > maxCopies {
+	if len(lines)+len(emptyCopies) > maxCopies {
 		return fmt.Errorf("the changes would take more than %d COPY lines: make them in the stage that builds the files", maxCopies)
 	}
-	if len(skeleton) > 0 {
-		if err := w.addStages(empty, shapes, skeleton); err != nil {
+	if len(emptyCopies) > 0 {
+		if err := w.addStages(empty, directories, emptyCopies); err != nil {
 			return err
 		}
 	}
@@ -188,7 +188,7 @@ func (w *writer) unusedStageName(name string) string {
 }
 
 // addStages puts the stages of empty directories before the final one, and before its comments.
-func (w *writer) addStages(empty, shapes string, skeleton []string) error {
+func (w *writer) addStages(empty, directories string, emptyCopies []string) error {
 	final := slices.Index(w.source.Stages, w.build.Final)
 	for _, stage := range w.source.Stages {
 		for _, node := range stage.Nodes {
@@ -208,7 +208,7 @@ func (w *writer) addStages(empty, shapes string, skeleton []string) error {
 	as := " " + w.word("AS") + " "
 	w.addAfter(at,
 		"# Copying an empty directory over another sets its owner and mode, with no RUN."+w.eol,
-		w.instruction("FROM", "scratch"+as+empty), w.instruction("WORKDIR", "/"), w.instruction("FROM", "scratch"+as+shapes))
-	w.addAfter(at, append(skeleton, w.eol)...)
+		w.instruction("FROM", "scratch"+as+empty), w.instruction("WORKDIR", "/"), w.instruction("FROM", "scratch"+as+directories))
+	w.addAfter(at, append(emptyCopies, w.eol)...)
 	return nil
 }

@@ -84,7 +84,7 @@ func (w *writer) endOf(i int) int {
 
 // isWritten reports whether the last RUN makes a change already. The model
 // cannot show that where it does not know what the modes were before.
-func (w *writer) isWritten(s step) bool { return w.isGuess(s) && w.inLastRun(s) }
+func (w *writer) isWritten(s step) bool { return w.reachesUnknown(s) && w.inLastRun(s) }
 
 func (w *writer) inLastRun(s step) bool {
 	last := w.lastStep(is("RUN"))

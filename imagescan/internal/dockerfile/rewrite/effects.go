@@ -29,7 +29,7 @@ func (p *Plan) alter(change model.Change) error {
 	case change.Op == model.OpSetOwner && !isUID:
 		return errors.New("not a user's number")
 	case node == nil:
-		p.record(step{Change: change, regroup: change.Op == model.OpShare})
+		p.record(step{Change: change, needsChgrp: change.Op == model.OpShare})
 	case change.Op == model.OpShare:
 		change.Recursive = change.Recursive && node.IsDir()
 		p.share(change)
@@ -50,19 +50,19 @@ func (p *Plan) alter(change model.Change) error {
 }
 
 func (p *Plan) share(change model.Change) {
-	regroup, lacking := false, false
+	needsChgrp, lacking := false, false
 	p.visit(change, func(_ string, node *tree.Node) {
 		unknown := node.Unsettled || change.Recursive && node.Unlisted != nil
-		regroup = regroup || unknown || node.GID != 0
+		needsChgrp = needsChgrp || unknown || node.GID != 0
 		lacking = lacking || shared(node.Meta, change) != node.Mode
 	})
-	if !regroup && !lacking {
+	if !needsChgrp && !lacking {
 		return
 	}
-	p.record(step{Change: change, regroup: regroup})
+	p.record(step{Change: change, needsChgrp: needsChgrp})
 	p.visit(change, func(name string, _ *tree.Node) {
 		p.update(name, func(m *tree.Meta) {
-			if regroup {
+			if needsChgrp {
 				chgrp(m)
 			}
 			m.Mode = shared(*m, change)
@@ -182,7 +182,7 @@ func (p *Plan) record(next step) {
 		return
 	}
 	next.Access |= p.steps[i].Access
-	next.regroup = next.regroup || p.steps[i].regroup
+	next.needsChgrp = next.needsChgrp || p.steps[i].needsChgrp
 	p.steps[i] = next
 }
 
@@ -216,14 +216,14 @@ func (p *Plan) changed(steps []step) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// isGuess reports whether a step reaches anything that the model does not know.
-func (p *Plan) isGuess(s step) bool {
+// reachesUnknown reports whether a step reaches anything that the model does not know.
+func (p *Plan) reachesUnknown(s step) bool {
 	if s.Op == model.OpMakeLink {
 		return false
 	}
-	guess := p.Files.At(s.Path) == nil || p.before.At(s.Path) != nil && p.before.At(s.Path).Unsettled
+	unknown := p.Files.At(s.Path) == nil || p.before.At(s.Path) != nil && p.before.At(s.Path).Unsettled
 	p.visit(s.Change, func(_ string, node *tree.Node) {
-		guess = guess || node.Unsettled || s.Recursive && node.Unlisted != nil
+		unknown = unknown || node.Unsettled || s.Recursive && node.Unlisted != nil
 	})
-	return guess
+	return unknown
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
-// facts is all that matters about an image. A USER by name equals its number.
-func facts(files *tree.Tree, config model.Config) []string {
+// describeImage is all that matters about an image. A USER by name equals its number.
+func describeImage(files *tree.Tree, config model.Config) []string {
 	user := strings.NewReplacer("app", "1001", "root", "0").Replace(config.User)
 	all := []string{fmt.Sprintf("%s %s %q %q %q %q", user, config.WorkingDir, config.Entrypoint, config.Cmd, slices.Sorted(slices.Values(config.Env)), config.Volumes)}
 	_ = files.Walk("/", func(name string, node *tree.Node) error {
@@ -54,7 +54,7 @@ func checkRoundTrip(t dockerfiletest.T, project dockerfiletest.Project, changes 
 		t.Fatal("stale: ", after.Stale, "; needs a rebuild: ", after.NeedsRebuild, story)
 	}
 	for name, build := range map[string]*dockerfile.Build{"model": project.Model(), "reconciled image": after} {
-		if diff := cmp.Diff(facts(plan.Files, plan.Config), facts(build.Files, build.Config)); diff != "" {
+		if diff := cmp.Diff(describeImage(plan.Files, plan.Config), describeImage(build.Files, build.Config)); diff != "" {
 			t.Fatal("the ", name, " is not what was planned:\n", diff, story)
 		}
 		if _, again, err := rewriteOf(build, changes); err != nil || len(again) > 0 {

@@ -12,10 +12,10 @@ import (
 // the rest of the build goes as it did.
 func (w *writer) writeEnv() {
 	var pairs []string
-	settled := w.lastStep(func(s *dockerfile.Step) bool {
+	lastUse := w.lastStep(func(s *dockerfile.Step) bool {
 		return changesFiles(s) || strings.Contains(s.Node.Original, "$") && !is("CMD", "ENTRYPOINT", "HEALTHCHECK")(s)
 	})
-	at := settled
+	at := lastUse
 	for _, entry := range w.Config.Env {
 		if slices.Contains(w.was.Env, entry) {
 			continue
@@ -25,7 +25,7 @@ func (w *writer) writeEnv() {
 		last := w.lastStep(func(s *dockerfile.Step) bool {
 			return s.Kind == "ENV" && slices.ContainsFunc(s.Values, func(v string) bool { return strings.HasPrefix(v, name+"=") })
 		})
-		if last > settled && w.isOwn(w.build.Steps[last]) && len(w.build.Steps[last].Values) == 1 {
+		if last > lastUse && w.isOwn(w.build.Steps[last]) && len(w.build.Steps[last].Values) == 1 {
 			w.respell(w.build.Steps[last].Node, pair)
 			continue
 		}

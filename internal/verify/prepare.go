@@ -24,15 +24,15 @@ import (
 	"github.com/sccfit/sccfit/internal/verify/engine"
 )
 
-// specOf is how the engine is to start a role, apart from its image and its mounts.
-func (b *bench) specOf(cast cast, r role, identity model.Identity) engine.Spec {
+// specOf is how the engine is to start a container, apart from its image and its mounts.
+func (v *verifier) specOf(config podConfig, r containerConfig, identity model.Identity) engine.Spec {
 	process := r.process
 	return engine.Spec{
-		Hostname: cast.hostname(), Stdin: r.Stdin, TTY: r.TTY,
+		Hostname: config.hostname(), Stdin: r.Stdin, TTY: r.TTY,
 		UID: identity.UID, GID: identity.GID, Groups: identity.Groups,
 		NoNewPrivileges: process.NoNewPrivileges, Bounding: process.Capabilities, ReadOnlyRoot: process.ReadOnlyRoot,
-		Network: b.Network, Sysctls: cast.sysctls,
-		Memory: b.Memory, Lifetime: b.Timeout*time.Duration(len(cast.roles)+1) + 2*time.Minute,
+		Network: v.Network, Sysctls: config.sysctls,
+		Memory: v.Memory, Lifetime: v.Timeout*time.Duration(len(config.containers)+1) + 2*time.Minute,
 	}
 }
 
@@ -52,34 +52,34 @@ func hasFileCapabilities(view *imagescan.View, argv []string) bool {
 	return len(program.Capabilities) > 0
 }
 
-// stage gives the engine an image for one container, and returns how to start it.
-func (r *podRun) stage(ctx context.Context, role role) (engine.Spec, error) {
-	identity, err := role.Model.Identify(role.process)
+// prepare gives the engine an image for one container, and returns how to start it.
+func (r *podRun) prepare(ctx context.Context, c containerConfig) (engine.Spec, error) {
+	identity, err := c.Model.Identify(c.process)
 	if err != nil {
 		return engine.Spec{}, err
 	}
-	view, err := imagescan.NewPod(r.volumes).View(role.Model, role.process)
+	view, err := imagescan.NewPod(r.volumes).View(c.Model, c.process)
 	if err != nil {
 		return engine.Spec{}, err
 	}
-	config := role.Model.Config()
-	spec := r.specOf(r.cast, role, identity)
-	spec.Name, spec.Image, spec.Argv = r.name(), r.tag(), argv(config, role.process)
-	spec.WorkingDir = path.Join("/", cmp.Or(role.process.WorkingDir, config.WorkingDir))
+	config := c.Model.Config()
+	spec := r.specOf(r.config, c, identity)
+	spec.Name, spec.Image, spec.Argv = r.name(), r.tag(), argv(config, c.process)
+	spec.WorkingDir = path.Join("/", cmp.Or(c.process.WorkingDir, config.WorkingDir))
 	spec.Permitted = hasFileCapabilities(view, spec.Argv)
 
 	layer := newLayer(view)
-	for _, mount := range outerFirst(role.process.Mounts) {
-		if err := r.mount(ctx, role, mount, layer, &spec); err != nil {
+	for _, mount := range outerFirst(c.process.Mounts) {
+		if err := r.mount(ctx, c, mount, layer, &spec); err != nil {
 			return spec, fmt.Errorf("volume %s: %w", mount.Volume, err)
 		}
 	}
-	addCreated(layer, role.Model, append([]string{"/etc/passwd", "/etc/group", spec.WorkingDir}, config.Volumes...))
-	image, err := staged(role.stock.image, layer, environment(role.process, identity), spec.Name)
+	addCreated(layer, c.Model, append([]string{"/etc/passwd", "/etc/group", spec.WorkingDir}, config.Volumes...))
+	image, err := preparedImage(c.local.image, layer, environment(c.process, identity), spec.Name)
 	if err != nil {
 		return spec, err
 	}
-	return spec, r.engine.Load(ctx, image, role.stock.dir, spec.Image)
+	return spec, r.engine.Load(ctx, image, c.local.dir, spec.Image)
 }
 
 // addCreated adds those of the paths that CRI-O creates, or adds a line to.
@@ -105,10 +105,10 @@ func environment(process model.Process, identity model.Identity) []string {
 	return variables
 }
 
-// staged is the image with the layer and the variables added, which keeps their
+// preparedImage is the image with the layer and the variables added, which keeps their
 // values off command lines. All that would make an engine act unlike CRI-O is
 // left out: VOLUME, HEALTHCHECK and labels.
-func staged(image v1.Image, added *layer, variables []string, name string) (v1.Image, error) {
+func preparedImage(image v1.Image, added *layer, variables []string, name string) (v1.Image, error) {
 	file, err := image.ConfigFile()
 	if err != nil {
 		return nil, err
@@ -144,8 +144,8 @@ func outerFirst(mounts []model.Mount) []model.Mount {
 	return slices.SortedStableFunc(slices.Values(mounts), func(a, b model.Mount) int { return len(path.Clean(a.Path)) - len(path.Clean(b.Path)) })
 }
 
-// share is an engine's volume that stands for a pod's volume, or for a subPath of one.
-type share struct {
+// sharedVolume is an engine's volume that stands for a pod's volume, or for a subPath of one.
+type sharedVolume struct {
 	volume, subPath string // subPath starts with a slash
 	name            string // in the engine
 	container, path string // where it was first mounted
@@ -153,7 +153,7 @@ type share struct {
 
 // mount puts a volume's content in the layer, from which the engine fills a new
 // volume of its own. A single file stays in the layer.
-func (r *podRun) mount(ctx context.Context, role role, mount model.Mount, layer *layer, spec *engine.Spec) error {
+func (r *podRun) mount(ctx context.Context, c containerConfig, mount model.Mount, layer *layer, spec *engine.Spec) error {
 	root, err := layer.view.Stat(path.Join("/", mount.Path))
 	if err != nil {
 		return err
@@ -161,27 +161,27 @@ func (r *podRun) mount(ctx context.Context, role role, mount model.Mount, layer 
 	if strings.ContainsAny(root.Path, ":,") {
 		return errors.New("an engine cannot mount at a path with a colon or a comma")
 	}
-	shipped, err := role.Model.Stat(root.Path)
+	shipped, err := c.Model.Stat(root.Path)
 	overFile := err == nil && shipped.Type != model.Directory && mount.SubPath == ""
 	if overFile || root.Path == "/" || slices.Contains([]string{"dev", "proc", "sys"}, strings.Split(root.Path, "/")[1]) {
 		if root.Path != "/dev/shm" {
-			r.differs("volume %s was not mounted at %s", mount.Volume, root.Path)
+			r.noteDifference("volume %s was not mounted at %s", mount.Volume, root.Path)
 		}
 		return nil
 	}
 	projected := slices.ContainsFunc(r.volumes, func(v model.Volume) bool { return v.Name == mount.Volume && v.Type == model.Projected })
-	if r.cast.control && !projected {
+	if r.config.control && !projected {
 		root.UID, root.Mode = spec.UID, root.Mode|0o777
 	}
-	own := share{volume: mount.Volume, subPath: path.Join("/", mount.SubPath), name: r.name(), container: spec.Name, path: root.Path}
+	own := sharedVolume{volume: mount.Volume, subPath: path.Join("/", mount.SubPath), name: r.name(), container: spec.Name, path: root.Path}
 	isDir := root.Type == model.Directory
-	if same := slices.IndexFunc(r.shares, func(s share) bool { return s.volume == own.volume && s.subPath == own.subPath }); same >= 0 {
-		own = r.shares[same]
-		layer.cover(root)
+	if same := slices.IndexFunc(r.sharedVolumes, func(s sharedVolume) bool { return s.volume == own.volume && s.subPath == own.subPath }); same >= 0 {
+		own = r.sharedVolumes[same]
+		layer.addMount(root)
 	} else if isDir, err = r.fill(ctx, own, root, layer, projected); err != nil {
 		return err
 	} else if isDir {
-		r.shares, r.leftovers.Volumes = append(r.shares, own), append(r.leftovers.Volumes, own.name)
+		r.sharedVolumes, r.leftovers.Volumes = append(r.sharedVolumes, own), append(r.leftovers.Volumes, own.name)
 	}
 	if isDir {
 		spec.Mounts = append(spec.Mounts, engine.Mount{Volume: own.name, Path: root.Path, ReadOnly: mount.ReadOnly || projected})
@@ -189,15 +189,15 @@ func (r *podRun) mount(ctx context.Context, role role, mount model.Mount, layer 
 	return nil
 }
 
-// fill puts the first content of a share in the layer. Engines cannot mount a
+// fill puts the first content of a shared volume in the layer. Engines cannot mount a
 // part of a volume, so a subPath gets a copy of what an earlier container left there.
-func (r *podRun) fill(ctx context.Context, own share, root model.File, layer *layer, projected bool) (isDir bool, err error) {
-	for _, earlier := range r.shares {
+func (r *podRun) fill(ctx context.Context, own sharedVolume, root model.File, layer *layer, projected bool) (isDir bool, err error) {
+	for _, earlier := range r.sharedVolumes {
 		overlaps := facts.Below(own.subPath, earlier.subPath) || facts.Below(earlier.subPath, own.subPath)
 		if projected || earlier.volume != own.volume || !overlaps {
 			continue
 		}
-		r.differs("the subPaths of volume %s were copies, so later writes were not shared", own.volume)
+		r.noteDifference("the subPaths of volume %s were copies, so later writes were not shared", own.volume)
 		rest, inside := strings.CutPrefix(own.subPath, earlier.subPath)
 		if !inside || r.containers[earlier.container] == nil {
 			continue
@@ -205,13 +205,13 @@ func (r *podRun) fill(ctx context.Context, own share, root model.File, layer *la
 		var failure error
 		entries := len(layer.headers)
 		_ = r.containers[earlier.container].Copy(ctx, path.Join(earlier.path, rest), func(archive *tar.Reader) error { // it need not exist
-			isDir, failure = layer.graft(root, archive)
+			isDir, failure = layer.addArchive(root, archive)
 			return failure
 		})
 		if failure != nil || len(layer.headers) > entries {
 			return isDir, failure
 		}
 	}
-	layer.cover(root)
+	layer.addMount(root)
 	return root.Type == model.Directory, nil
 }

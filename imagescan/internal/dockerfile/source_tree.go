@@ -8,18 +8,18 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 )
 
-// supply is what a COPY reads from: the context, a stage or an image.
-type supply struct {
+// sourceTree is what a COPY reads from: the context, a stage or an image.
+type sourceTree struct {
 	files *tree.Tree
 	list  func(dir string) bool // reads a directory in, where that is done on demand
 	gap   string
 }
 
-func supplyOf(img *Image) supply {
-	return supply{files: img.Files, list: func(string) bool { return false }, gap: img.Gap}
+func sourceTreeOf(img *Image) sourceTree {
+	return sourceTree{files: img.Files, list: func(string) bool { return false }, gap: img.Gap}
 }
 
-func (s supply) resolve(name string) (tree.Found, error) {
+func (s sourceTree) resolve(name string) (tree.Found, error) {
 	for {
 		found, err := s.files.Resolve(name, tree.Lookup{})
 		if !errors.Is(err, tree.ErrUnknown) || !s.list(found.DirPath) {
@@ -32,7 +32,7 @@ func isPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 // glob lists the paths that match a pattern, and says whether there may be more.
 // With deep set, ** stands for any number of directories.
-func (s supply) glob(pattern string, deep bool) (names []string, more bool) {
+func (s sourceTree) glob(pattern string, deep bool) (names []string, more bool) {
 	var search func(at string, parts []string)
 	search = func(at string, parts []string) {
 		found, err := s.resolve(at)

@@ -4,7 +4,7 @@
 //
 // What a run shows goes into the subject's facts.World as needs, which the model
 // checks again against whatever image and identity it judges. So the ordinary
-// rules report them, and the ordinary search cures them.
+// rules report them, and the ordinary search fixes them.
 package verify
 
 import (
@@ -64,20 +64,20 @@ type Verified struct {
 // again. A container that cannot be run is a finding, not an error. Nothing is
 // left in the engine, even if the context is cancelled.
 func Verify(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options) (Verified, error) {
-	return withBench(ctx, s, subject, options, func(b *bench) (result.Result, error) {
+	return withVerifier(ctx, s, subject, options, func(v *verifier) (result.Result, error) {
 		if !subject.Facts().Decision.Admitted {
 			return subject.Judge(), nil
 		}
-		b.fetchImages(ctx)
-		trial := b.try(ctx, b.subject.Facts(), nil).keep()
-		judged := b.subject.Judge()
+		v.fetchImages(ctx)
+		trial := v.try(ctx, v.subject.Facts(), nil).saveInSubject()
+		judged := v.subject.Judge()
 		judged.Trial = trial
 		return judged, nil
 	})
 }
 
-// bench is the runs of one subject, and all that has been made for them.
-type bench struct {
+// verifier is the runs of one subject, and all that has been made for them.
+type verifier struct {
 	Options
 	engine  *engine.Engine
 	scan    *scan.Scan
@@ -88,12 +88,12 @@ type bench struct {
 	names  int
 	made   engine.Leftovers
 
-	stocks      map[string]*stock  // each image as it is now, by the workload's name for it
-	control     map[string]attempt // by container; nil until it has been run
+	images      map[string]*localImage // each image as it is now, by the workload's name for it
+	control     map[string]attempt     // by container; nil until it has been run
 	differences []string
 }
 
-func withBench(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options, work func(*bench) (result.Result, error)) (Verified, error) {
+func withVerifier(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options, work func(*verifier) (result.Result, error)) (Verified, error) {
 	if s.Images == nil {
 		return Verified{}, errors.New("a container cannot be run without its image; leave out --no-images")
 	}
@@ -101,65 +101,65 @@ func withBench(ctx context.Context, s *scan.Scan, subject scan.Subject, options 
 	if err != nil {
 		return Verified{}, cmp.Or(ctx.Err(), err)
 	}
-	b := &bench{
+	v := &verifier{
 		Options: options.withDefaults(), engine: found, scan: s, subject: subject,
-		prefix: "sccfit-" + strings.ToLower(rand.Text()[:10]), stocks: map[string]*stock{},
+		prefix: "sccfit-" + strings.ToLower(rand.Text()[:10]), images: map[string]*localImage{},
 	}
-	if b.dir, err = os.MkdirTemp("", "sccfit-verify-"); err != nil {
+	if v.dir, err = os.MkdirTemp("", "sccfit-verify-"); err != nil {
 		return Verified{}, err
 	}
-	judged, err := work(b)
-	if failure := errors.Join(found.Remove(ctx, b.made), os.RemoveAll(b.dir)); failure != nil {
-		err = errors.Join(err, fmt.Errorf("could not remove all that is named %s-*: %w", b.prefix, failure))
+	judged, err := work(v)
+	if failure := errors.Join(found.Remove(ctx, v.made), os.RemoveAll(v.dir)); failure != nil {
+		err = errors.Join(err, fmt.Errorf("could not remove all that is named %s-*: %w", v.prefix, failure))
 	}
-	return Verified{Subject: b.subject, Result: judged}, cmp.Or(err, ctx.Err())
+	return Verified{Subject: v.subject, Result: judged}, cmp.Or(err, ctx.Err())
 }
 
 // name returns a new name for something in the engine or the scratch directory.
-func (b *bench) name() string {
-	b.names++
-	return fmt.Sprintf("%s-%d", b.prefix, b.names)
+func (v *verifier) name() string {
+	v.names++
+	return fmt.Sprintf("%s-%d", v.prefix, v.names)
 }
 
 // tag returns a new name for an image, which is removed at the end.
-func (b *bench) tag() string {
-	tag := "localhost/" + b.name() + ":latest"
-	b.made.Images = append(b.made.Images, tag)
+func (v *verifier) tag() string {
+	tag := "localhost/" + v.name() + ":latest"
+	v.made.Images = append(v.made.Images, tag)
 	return tag
 }
 
-// differs records something that is not as on OpenShift, and what was done instead.
-func (b *bench) differs(format string, arguments ...any) {
-	if text := fmt.Sprintf(format, arguments...); !slices.Contains(b.differences, text) {
-		b.differences = append(b.differences, text)
+// noteDifference records something that is not as on OpenShift, and what was done instead.
+func (v *verifier) noteDifference(format string, arguments ...any) {
+	if text := fmt.Sprintf(format, arguments...); !slices.Contains(v.differences, text) {
+		v.differences = append(v.differences, text)
 	}
 }
 
-// lesson is what one run of a pod has shown.
-type lesson struct {
-	bench    *bench
+// runResult is what one run of a pod has shown.
+type runResult struct {
+	verifier *verifier
 	trial    *result.Trial
 	observed map[string]facts.Observation
 }
 
 // try runs a pod as it was admitted, with edits to its images, and beside it the control.
-func (b *bench) try(ctx context.Context, pod *facts.Pod, edits []result.ImageEdit) lesson {
-	b.noteDifferences(pod)
-	stocks := b.edited(ctx, edits)
-	b.Progress("running it as admitted")
-	attempts := b.run(ctx, b.asAdmitted(pod, stocks))
-	if b.control == nil && wantsControl(pod, attempts) {
-		b.Progress("running it as its own user")
-		b.control = b.run(ctx, b.asOwnUser())
+func (v *verifier) try(ctx context.Context, pod *facts.Pod, edits []result.ImageEdit) runResult {
+	v.notePodDifferences(pod)
+	images := v.edited(ctx, edits)
+	v.Progress("running it as admitted")
+	attempts := v.run(ctx, v.asAdmitted(pod, images))
+	if v.control == nil && wantsControl(pod, attempts) {
+		v.Progress("running it as its own user")
+		v.control = v.run(ctx, v.asOwnUser())
 	}
-	learned := lesson{bench: b, trial: &result.Trial{Engine: b.engine.String()}, observed: map[string]facts.Observation{}}
+	ran := runResult{verifier: v, trial: &result.Trial{Engine: v.engine.String()}, observed: map[string]facts.Observation{}}
 	for _, c := range pod.Containers {
-		observation := compare(pod, c, attempts[c.Name], b.control[c.Name])
-		learned.observed[c.Name] = observation
-		learned.trial.Runs = append(learned.trial.Runs, observation.Run.Run)
+		observation := compare(pod, c, attempts[c.Name], v.control[c.Name])
+		ran.observed[c.Name] = observation
+		ran.trial.Runs = append(ran.trial.Runs, observation.Run.Run)
 	}
-	learned.trial.Differences = slices.Clone(b.differences)
-	return learned
+	ran.trial.Differences = slices.Clone(v.differences)
+	return ran
 }
 
 // wantsControl is false where a control run could add nothing: each container
@@ -172,8 +172,8 @@ func wantsControl(pod *facts.Pod, attempts map[string]attempt) bool {
 	})
 }
 
-// keep makes the lesson part of the subject's world.
-func (l lesson) keep() *result.Trial {
-	l.bench.subject.World.Observed = l.observed
-	return l.trial
+// saveInSubject makes the result part of the subject's world.
+func (r runResult) saveInSubject() *result.Trial {
+	r.verifier.subject.World.Observed = r.observed
+	return r.trial
 }

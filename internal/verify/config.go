@@ -13,55 +13,55 @@ import (
 	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
-// cast is a pod as one run will have it: who each container is, and what stands
+// podConfig is a pod as one run will have it: who each container is, and what stands
 // in for what cannot be had.
-type cast struct {
-	pod     *facts.Pod
-	control bool
-	volumes []model.Volume
-	sysctls []string
-	roles   []role
+type podConfig struct {
+	pod        *facts.Pod
+	control    bool
+	volumes    []model.Volume
+	sysctls    []string
+	containers []containerConfig
 }
 
-// role is one container of a cast.
-type role struct {
+// containerConfig is one container of a podConfig.
+type containerConfig struct {
 	*facts.Container
 	process model.Process
-	stock   *stock
+	local   *localImage
 	secrets []string // values that must not reach a report
 }
 
-// standIn is the value of whatever is set but not known, such as a Secret's.
-const standIn = "sccfit-stand-in"
+// placeholder is the value of whatever is set but not known, such as a Secret's.
+const placeholder = "sccfit-stand-in"
 
-// asAdmitted casts the pod as admission left it.
-func (b *bench) asAdmitted(pod *facts.Pod, stocks map[string]*stock) cast {
-	ids := &idMap{bench: b}
-	cast := cast{pod: pod, volumes: volumesOf(pod, ids)}
+// asAdmitted configures the pod as admission left it.
+func (v *verifier) asAdmitted(pod *facts.Pod, images map[string]*localImage) podConfig {
+	ids := &idMap{verifier: v}
+	config := podConfig{pod: pod, volumes: volumesOf(pod, ids)}
 	for _, c := range pod.Containers {
-		cast.roles = append(cast.roles, b.role(pod, c, stocks[c.Image], ids))
+		config.containers = append(config.containers, v.configure(pod, c, images[c.Image], ids))
 	}
-	cast.sysctls = b.sysctls(pod, pod.Containers[0].Process.PortFloor)
-	return cast
+	config.sysctls = v.sysctls(pod, pod.Containers[0].Process.PortFloor)
+	return config
 }
 
-// asOwnUser casts the unedited pod as it would run on a laptop: as the user that
+// asOwnUser configures the unedited pod as it would run on a laptop: as the user that
 // its image or its author names, with nothing taken away.
-func (b *bench) asOwnUser() cast {
-	world := b.subject.World
+func (v *verifier) asOwnUser() podConfig {
+	world := v.subject.World
 	world.Observed = nil
-	pod, ids := facts.OnKubernetes(b.subject.Workload, world), &idMap{bench: b}
-	cast := cast{pod: pod, control: true, volumes: volumesOf(pod, ids), sysctls: b.sysctls(pod, 0)}
+	pod, ids := facts.OnKubernetes(v.subject.Workload, world), &idMap{verifier: v}
+	config := podConfig{pod: pod, control: true, volumes: volumesOf(pod, ids), sysctls: v.sysctls(pod, 0)}
 	for _, c := range pod.Containers {
-		role := b.role(pod, c, b.stocks[c.Image], ids)
-		process := &role.process
-		process.Capabilities, process.NoNewPrivileges, process.ReadOnlyRoot = b.engine.Capabilities, false, false
+		c := v.configure(pod, c, v.images[c.Image], ids)
+		process := &c.process
+		process.Capabilities, process.NoNewPrivileges, process.ReadOnlyRoot = v.engine.Capabilities, false, false
 		if c.Process.UID == nil && process.GID == nil && c.Model != nil {
 			process.GID = ids.optional(groupOfUser(c.Model))
 		}
-		cast.roles = append(cast.roles, role)
+		config.containers = append(config.containers, c)
 	}
-	return cast
+	return config
 }
 
 // groupOfUser is the group half of USER, which an engine honours and CRI-O does not.
@@ -79,8 +79,8 @@ func groupOfUser(image *imagescan.Image) *int64 {
 	return nil
 }
 
-func (b *bench) role(pod *facts.Pod, c *facts.Container, stock *stock, ids *idMap) role {
-	r := role{Container: c, process: pod.Runnable(c), stock: stock}
+func (v *verifier) configure(pod *facts.Pod, c *facts.Container, local *localImage, ids *idMap) containerConfig {
+	r := containerConfig{Container: c, process: pod.Runnable(c), local: local}
 	r.process.UID, r.process.GID = ids.optional(c.UID()), ids.optional(r.process.GID)
 	r.process.Groups = slices.Clone(r.process.Groups)
 	for i, group := range r.process.Groups {
@@ -90,14 +90,14 @@ func (b *bench) role(pod *facts.Pod, c *facts.Container, stock *stock, ids *idMa
 	for i, variable := range r.process.Env {
 		named := func(v model.Variable) bool { return v.Name == variable.Name }
 		switch read := slices.IndexFunc(c.Process.Env, named); {
-		case slices.ContainsFunc(b.Env, named):
+		case slices.ContainsFunc(v.Env, named):
 		case variable.Unknown:
-			r.process.Env[i], unknown = model.Variable{Name: variable.Name, Value: standIn}, append(unknown, variable.Name)
+			r.process.Env[i], unknown = model.Variable{Name: variable.Name, Value: placeholder}, append(unknown, variable.Name)
 		case read >= 0 && c.Process.Env[read].Unknown:
 			r.secrets = append(r.secrets, variable.Value)
 		}
 	}
-	for _, variable := range b.Env {
+	for _, variable := range v.Env {
 		const word = 12 // a longer value may be a URL with a password in it
 		r.process.Env = append(r.process.Env, variable)
 		if secret.Is(variable.Name, variable.Value) || len(variable.Value) > word && variable.Value[0] != '/' {
@@ -105,7 +105,7 @@ func (b *bench) role(pod *facts.Pod, c *facts.Container, stock *stock, ids *idMa
 		}
 	}
 	if len(unknown) > 0 {
-		b.differs("%s in %s had a stand-in value; --env gives a real one", strings.Join(unknown, ", "), c.Name)
+		v.noteDifference("%s in %s had a stand-in value; --env gives a real one", strings.Join(unknown, ", "), c.Name)
 	}
 	return r
 }
@@ -129,19 +129,19 @@ func isReplaced(volume model.Volume) bool {
 // namespaced matches the sysctls that touch only a container's own namespaces.
 var namespaced = regexp.MustCompile(`^(net\.|kernel\.(shm|msg|sem)|fs\.mqueue\.)[\w.-]*$`)
 
-func (b *bench) sysctls(pod *facts.Pod, portFloor int) []string {
+func (v *verifier) sysctls(pod *facts.Pod, portFloor int) []string {
 	const pingRange = "net.ipv4.ping_group_range"
 	var own []string
-	ping := "0 " + strconv.FormatInt(b.engine.MaxID, 10)
+	ping := "0 " + strconv.FormatInt(v.engine.MaxID, 10)
 	for _, sysctl := range pod.Decision.Pod.Sysctls {
 		switch name := strings.ReplaceAll(sysctl.Name, "/", "."); {
 		case name == facts.PortFloorSysctl:
-		case name == pingRange && !b.engine.Rootless:
+		case name == pingRange && !v.engine.Rootless:
 			ping = sysctl.Value
 		case namespaced.MatchString(name) && name != pingRange && !strings.Contains(sysctl.Value, ","):
 			own = append(own, name+"="+sysctl.Value)
 		default:
-			b.differs("the sysctl %s was not set", name)
+			v.noteDifference("the sysctl %s was not set", name)
 		}
 	}
 	return append([]string{facts.PortFloorSysctl + "=" + strconv.Itoa(portFloor), pingRange + "=" + ping}, own...)
@@ -150,15 +150,15 @@ func (b *bench) sysctls(pod *facts.Pod, portFloor int) []string {
 // idMap finds room for IDs that are beyond a rootless engine's range. To a
 // program, any UID that its image does not know is like any other.
 type idMap struct {
-	bench  *bench
-	beyond []int64
+	verifier *verifier
+	beyond   []int64
 }
 
 // firstSpareID is in a stretch that no distribution gives to an account.
 const firstSpareID = 61900
 
 func (m *idMap) of(id int64) int64 {
-	highest := m.bench.engine.MaxID
+	highest := m.verifier.engine.MaxID
 	if id <= highest || highest == 0 {
 		return id
 	}
@@ -166,7 +166,7 @@ func (m *idMap) of(id int64) int64 {
 		m.beyond = append(m.beyond, id)
 	}
 	spare := min(firstSpareID, highest) - int64(slices.Index(m.beyond, id))
-	m.bench.differs("this engine has no ID above %d, so %d stood in for %d", highest, spare, id)
+	m.verifier.noteDifference("this engine has no ID above %d, so %d stood in for %d", highest, spare, id)
 	return spare
 }
 
@@ -180,7 +180,7 @@ func (m *idMap) optional(id *int64) *int64 {
 var notInHostname = regexp.MustCompile(`[^a-z0-9-]+`)
 
 // hostname is a StatefulSet's first, which is also what facts gives for metadata.name.
-func (c cast) hostname() string {
+func (c podConfig) hostname() string {
 	if c.pod.Bare() {
 		return "pod"
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/sccfit/sccfit/internal/verify/engine"
 )
 
-func newBench() *bench { return &bench{engine: engine.Default(engine.Podman)} }
+func newVerifier() *verifier { return &verifier{engine: engine.Default(engine.Podman)} }
 
 func TestTheLayerHoldsWhatTheNodeAdds(t *testing.T) {
 	pod := testpod.Case{
@@ -26,21 +26,21 @@ func TestTheLayerHoldsWhatTheNodeAdds(t *testing.T) {
 		Container: "volumeMounts: [{name: s, mountPath: /scratch}, {name: c, mountPath: /etc/a, subPath: a}, {name: h, mountPath: /host}]",
 		Objects:   "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: green}}\n---\n" + testpod.Grant("hostaccess"),
 	}.Facts(t)
-	b := newBench()
-	r := &podRun{bench: b, cast: b.asAdmitted(pod, nil)}
-	r.volumes = r.cast.volumes
-	role := r.cast.roles[0]
-	view, err := imagescan.NewPod(r.volumes).View(role.Model, role.process)
+	v := newVerifier()
+	r := &podRun{verifier: v, config: v.asAdmitted(pod, nil)}
+	r.volumes = r.config.volumes
+	c := r.config.containers[0]
+	view, err := imagescan.NewPod(r.volumes).View(c.Model, c.process)
 	if err != nil {
 		t.Fatal(err)
 	}
 	layer, spec := newLayer(view), engine.Spec{}
-	for _, mount := range role.process.Mounts {
-		if err := r.mount(t.Context(), role, mount, layer, &spec); err != nil {
+	for _, mount := range c.process.Mounts {
+		if err := r.mount(t.Context(), c, mount, layer, &spec); err != nil {
 			t.Fatal(err)
 		}
 	}
-	addCreated(layer, role.Model, []string{"/etc/passwd", "/etc/group"})
+	addCreated(layer, c.Model, []string{"/etc/passwd", "/etc/group"})
 
 	want := []string{"/etc", "/etc/a", "/etc/passwd", "/host", "/host/.wh..wh..opq", "/scratch", "/scratch/.wh..wh..opq"}
 	if got := slices.Sorted(maps.Keys(layer.content)); !slices.Equal(got, want) {
@@ -54,12 +54,12 @@ func TestTheLayerHoldsWhatTheNodeAdds(t *testing.T) {
 	}
 }
 
-func TestAStagedImageHasNoVolumes(t *testing.T) {
+func TestAPreparedImageHasNoVolumes(t *testing.T) {
 	image, err := testimage.MustParse(t, "volume /data\nenv A=image\nenv B=image\ndir /data").Build()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if image, err = staged(image, newLayer(nil), []string{"A=pod"}, "name"); err != nil {
+	if image, err = preparedImage(image, newLayer(nil), []string{"A=pod"}, "name"); err != nil {
 		t.Fatal(err)
 	}
 	file, err := image.ConfigFile()
@@ -69,22 +69,22 @@ func TestAStagedImageHasNoVolumes(t *testing.T) {
 }
 
 func TestARootlessEngineGetsAStandInID(t *testing.T) {
-	b := newBench()
-	b.engine.MaxID, b.engine.Rootless = 65536, true
-	process := b.asAdmitted(testpod.Case{Script: "true", Spec: "securityContext: {supplementalGroups: [5, 70000]}"}.Facts(t), nil).roles[0].process
+	v := newVerifier()
+	v.engine.MaxID, v.engine.Rootless = 65536, true
+	process := v.asAdmitted(testpod.Case{Script: "true", Spec: "securityContext: {supplementalGroups: [5, 70000]}"}.Facts(t), nil).containers[0].process
 	if got := fmt.Sprint(*process.UID, process.Groups); got != "61900 [5 61899 61900]" {
 		t.Errorf("the UID and groups are %s", got)
 	}
-	if !strings.Contains(strings.Join(b.differences, "\n"), "61900 stood in for 1000190000") {
-		t.Errorf("the stand-in is not owned up to: %q", b.differences)
+	if !strings.Contains(strings.Join(v.differences, "\n"), "61900 stood in for 1000190000") {
+		t.Errorf("the stand-in is not owned up to: %q", v.differences)
 	}
 }
 
 func TestTheControlRunsAsItsOwnUser(t *testing.T) {
 	pod := testpod.Case{Script: "true", User: "app:root", Container: "securityContext: {readOnlyRootFilesystem: true}"}.Facts(t)
-	b := newBench()
-	b.subject.Workload, b.subject.World = pod.Workload, pod.World
-	p := b.asOwnUser().roles[0].process
+	v := newVerifier()
+	v.subject.Workload, v.subject.World = pod.Workload, pod.World
+	p := v.asOwnUser().containers[0].process
 	if *p.UID != 500 || *p.GID != 0 || p.ReadOnlyRoot || p.NoNewPrivileges || !slices.Contains(p.Capabilities, "SETUID") {
 		t.Errorf("%d:%d, %+v", *p.UID, *p.GID, p)
 	}
@@ -92,14 +92,14 @@ func TestTheControlRunsAsItsOwnUser(t *testing.T) {
 
 func TestSecretsStayOutOfTheLog(t *testing.T) {
 	pod := testpod.Case{Script: "true", Container: "env: [{name: DB_PASSWORD, value: hunter22}, {name: KEY, valueFrom: {secretKeyRef: {name: s, key: k}}}]"}.Facts(t)
-	b := newBench()
-	b.Env = []model.Variable{{Name: "TOKEN", Value: "given-token"}, {Name: "MODE", Value: "demo"}}
-	role := b.asAdmitted(pod, nil).roles[0]
-	variables := strings.Join(environment(role.process, model.Identity{Home: "/"}), " ")
-	if want := "HOME=/ DB_PASSWORD=hunter22 KEY=" + standIn + " TOKEN=given-token MODE=demo"; variables != want {
+	v := newVerifier()
+	v.Env = []model.Variable{{Name: "TOKEN", Value: "given-token"}, {Name: "MODE", Value: "demo"}}
+	c := v.asAdmitted(pod, nil).containers[0]
+	variables := strings.Join(environment(c.process, model.Identity{Home: "/"}), " ")
+	if want := "HOME=/ DB_PASSWORD=hunter22 KEY=" + placeholder + " TOKEN=given-token MODE=demo"; variables != want {
 		t.Errorf("the container gets %s, want %s", variables, want)
 	}
-	if got, want := secret.Mask(variables, role.secrets...), "HOME=/ DB_PASSWORD=*** KEY=*** TOKEN=*** MODE=demo"; got != want {
+	if got, want := secret.Mask(variables, c.secrets...), "HOME=/ DB_PASSWORD=*** KEY=*** TOKEN=*** MODE=demo"; got != want {
 		t.Errorf("the log shows %s, want %s", got, want)
 	}
 }

@@ -9,44 +9,44 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 )
 
-// blame is whose doing an attempt's ending is.
-type blame int
+// cause is why an attempt ended as it did.
+type cause int
 
 const (
-	nobody    blame = iota // it works
-	identity               // who it runs as, or what it may do
-	elsewhere              // it fails in just that way as its own user
-	unclear                // it fails as its own user too, in another way
+	noFailure        cause = iota // it works
+	causedByIdentity              // who it runs as, or what it may do
+	sameAsControl                 // it fails in just that way as its own user
+	unclearCause                  // it fails as its own user too, in another way
 )
 
-// blameFor compares an attempt with the control, which may not have been run.
-func blameFor(seen, control attempt) blame {
+// causeOf compares an attempt with the control, which may not have been run.
+func causeOf(seen, control attempt) cause {
 	denied := len(diagnose.Denials(seen.log)) > 0
 	// A server that gives up with status 0, or whose supervisor outlives it.
 	shortfall := control.Outcome == result.Started && (seen.Outcome == result.Exited || seen.Outcome == result.Running && denied)
-	switch alike := endAlike(seen, control); {
+	switch same := sameEnding(seen, control); {
 	case seen.Outcome.Works() && !shortfall:
-		return nobody
+		return noFailure
 	case control.Outcome.Works():
-		return identity
-	case endsInDenial(seen.log) && (!alike || endsInDenial(control.log)):
-		return identity
-	case alike:
-		return elsewhere
+		return causedByIdentity
+	case endsInDenial(seen.log) && (!same || endsInDenial(control.log)):
+		return causedByIdentity
+	case same:
+		return sameAsControl
 	}
-	return unclear
+	return unclearCause
 }
 
-// want matches the complaint of a program that lacks a service or a setting.
-var want = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|network is unreachable|no such host|ENOTFOUND|EAI_AGAIN|UnknownHost|` +
+// missingDependency matches the complaint of a program that lacks a service or a setting.
+var missingDependency = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|network is unreachable|no such host|ENOTFOUND|EAI_AGAIN|UnknownHost|` +
 	`name resolution|name or service not known|could not (?:connect|resolve|translate)|(?:can't|cannot|unable to|failed to) connect|` +
-	`(?:is|are) (?:not set|required|not specified)|must be set|` + standIn)
+	`(?:is|are) (?:not set|required|not specified)|must be set|` + placeholder)
 
-// endsInDenial reports whether a log names a denial, and no other want after it.
+// endsInDenial reports whether a log names a denial, and no missing dependency after it.
 func endsInDenial(log string) bool {
 	lines := strings.Split(log, "\n")
 	for i, line := range slices.Backward(lines) {
-		if want.MatchString(line) {
+		if missingDependency.MatchString(line) {
 			lines = lines[i+1:]
 			break
 		}
@@ -57,7 +57,7 @@ func endsInDenial(log string) bool {
 // varying matches what differs between two runs that say the same: times, PIDs, IDs and addresses.
 var varying = regexp.MustCompile(`[[:xdigit:]]*\d[[:xdigit:]]*`)
 
-func endAlike(a, b attempt) bool {
+func sameEnding(a, b attempt) bool {
 	last := func(log string) string { return varying.ReplaceAllString(strings.Join(lastLines(log, 1), ""), "0") }
 	return a.Outcome == b.Outcome && a.status == b.status && last(a.log) == last(b.log)
 }
@@ -72,8 +72,8 @@ func lastLines(log string, n int) []string {
 	return lines[max(0, len(lines)-n):]
 }
 
-// telling picks the lines of a failed container's log that are worth showing.
-func telling(log string) []string {
+// errorLines picks the lines of a failed container's log that are worth showing.
+func errorLines(log string) []string {
 	const most = 3
 	var lines []string
 	denials := diagnose.Denials(log)
@@ -84,8 +84,8 @@ func telling(log string) []string {
 		return lines
 	}
 	last := lastLines(log, most)
-	wants := slices.DeleteFunc(lastLines(log, 200), func(line string) bool { return !want.MatchString(line) })
-	for _, line := range append(wants[max(0, len(wants)-1):], last...) {
+	missing := slices.DeleteFunc(lastLines(log, 200), func(line string) bool { return !missingDependency.MatchString(line) })
+	for _, line := range append(missing[max(0, len(missing)-1):], last...) {
 		lines = append(slices.DeleteFunc(lines, func(l string) bool { return l == line }), line)
 	}
 	return lines
