@@ -13,20 +13,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-const (
-	blind = "this engine shows a container's ports only if its image has cat, so none was seen"
-	// probeLimit is far above a probe's own timeout, as it includes the engine's exec.
-	probeLimit = 15 * time.Second
-)
+// probeLimit is far above a probe's own timeout, as it includes the engine's exec.
+const probeLimit = 15 * time.Second
 
 // ready makes the pod's probe, or else looks for an open port. It leaves the answer in the attempt.
 func (w *watch) ready(ctx context.Context, a *attempt) bool {
 	ctx, cancel := context.WithTimeout(ctx, probeLimit)
 	defer cancel()
 	tcp, udp, seen := w.container.Sockets(ctx, w.state)
-	if w.unprobed = ""; !seen && (w.probe == nil || w.probe.Exec == nil) && ctx.Err() == nil {
-		w.unprobed = blind
-	}
+	w.portsHidden = !seen && (w.probe == nil || w.probe.Exec == nil) && ctx.Err() == nil
 	unexpected := func(port int) bool { return !slices.Contains(w.expected, port) }
 	open := portsIn(tcp, tcpListening)
 	a.ports = slices.Concat(open, slices.DeleteFunc(portsIn(udp, udpBound), unexpected)) // a client binds UDP ports too

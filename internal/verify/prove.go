@@ -130,7 +130,7 @@ func (v *verifier) guess(r runResult) (guessed bool) {
 			}
 		}
 		own := model.Need{Kind: model.FaultUserCheck, Actor: name, UID: control.uid, Action: fmt.Sprintf("start except as UID %d, for a reason that its log does not give", control.uid)}
-		if !guessed && control.Outcome.Works() && !slices.ContainsFunc(known.Needs, func(n model.Need) bool { return n.Action == own.Action }) {
+		if !guessed && control.Outcome.Works() && !slices.ContainsFunc(known.Needs, func(n model.Need) bool { return n.Kind == own.Kind && n.UID == own.UID && n.Log == "" }) {
 			known.Needs, guessed = append(known.Needs, own), true
 		}
 	})

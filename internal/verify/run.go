@@ -151,6 +151,9 @@ func (r *podRun) collect(ctx context.Context, w *watch, a *attempt) {
 	if a.Outcome == result.Started || a.Outcome == result.Running {
 		w.confirm(ctx, a) // it may have died while the others were awaited
 	}
+	if w.portsHidden {
+		r.noteDifference("this engine shows a container's ports only if its image has cat, so none was seen")
+	}
 	if w.unprobed != "" {
 		r.noteDifference("%s", w.unprobed)
 	}

@@ -41,7 +41,8 @@ type watch struct {
 	timeout         time.Duration
 	settling        time.Duration
 
-	unprobed string // why the probe was not made as written
+	unprobed    string // why the probe was not made as written
+	portsHidden bool
 }
 
 func (r *podRun) newWatch(c containerConfig, container *engine.Container, spec engine.Spec) *watch {
@@ -112,7 +113,7 @@ func (w *watch) follow(ctx context.Context, a *attempt) {
 		a.Outcome = result.Started
 	case w.toEnd:
 		a.Outcome, a.Detail = result.Stalled, fmt.Sprintf("has not ended after %s", w.timeout)
-	case w.hasReadinessCheck() && w.unprobed != blind:
+	case w.hasReadinessCheck() && !w.portsHidden:
 		a.Outcome, a.Detail = result.Stalled, fmt.Sprintf("%s after %s", a.Detail, w.timeout)
 	default:
 		a.Outcome, a.Detail = result.Running, fmt.Sprintf("still up after %s, with no probe or port to say more", w.timeout)
@@ -124,9 +125,7 @@ func (w *watch) follow(ctx context.Context, a *attempt) {
 func (w *watch) confirm(ctx context.Context, a *attempt) {
 	const killed = 128 + 9 // all that some engines show of the kernel's killing it for memory
 	state, err := w.container.State(ctx)
-	if !state.Running && w.unprobed == blind {
-		w.unprobed = "" // it had ended, and had no ports to show
-	}
+	w.portsHidden = w.portsHidden && state.Running // one that has ended has no ports to show
 	switch {
 	case err != nil:
 		*a = inconclusive(err)

@@ -19,11 +19,6 @@ type Container struct {
 	Name   string
 }
 
-// ProgramError means that the container was set up, and its first program could not be run.
-type ProgramError struct{ Message string }
-
-func (e *ProgramError) Error() string { return e.Message }
-
 // Start creates a container and starts it. Even after an error, the container is to be removed.
 func (e *Engine) Start(ctx context.Context, spec Spec) (*Container, error) {
 	c := &Container{engine: e, Name: spec.Name}
@@ -40,18 +35,6 @@ func (e *Engine) Start(ctx context.Context, spec Spec) (*Container, error) {
 		return c, &ProgramError{programFailure(failure.Output)}
 	}
 	return c, failure
-}
-
-// programFailure picks out a runtime's complaint about the program, as runc and crun word it.
-func programFailure(output string) string {
-	for _, mark := range []string{"exec: ", "exec /", "exec container process", "executable file", "open executable", "chdir"} {
-		if at := strings.Index(output, mark); at >= 0 {
-			message, _, _ := strings.Cut(output[at:], ": OCI ")
-			message, _, _ = strings.Cut(message, "\n")
-			return strings.TrimSuffix(message, ": unknown")
-		}
-	}
-	return ""
 }
 
 // State is a container's, at one moment.
@@ -156,7 +139,7 @@ func (e *Engine) Remove(ctx context.Context, made Leftovers) error {
 		if len(names) == 0 {
 			return
 		}
-		if err := e.finish(ctx, slices.Concat(command, names)...); err != nil && !strings.Contains(strings.ToLower(err.Error()), "no such") {
+		if err := e.finish(ctx, slices.Concat(command, names)...); err != nil && !isNotFound(err) {
 			problems = append(problems, err)
 		}
 	}

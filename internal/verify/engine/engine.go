@@ -133,14 +133,6 @@ func (e *Engine) String() string {
 	return e.Name + " " + e.Version
 }
 
-// Error is a command of the engine that failed.
-type Error struct {
-	Command string // "podman start"
-	Output  string // the end of what it printed
-}
-
-func (e *Error) Error() string { return e.Command + ": " + e.Output }
-
 func (e *Engine) command(ctx context.Context, arguments ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, e.Name, arguments...)
 	command.WaitDelay = 10 * time.Second
@@ -171,7 +163,7 @@ func run(ctx context.Context, command *exec.Cmd) (string, error) {
 // lowersLimits reports whether a command is worth repeating with this process's
 // own resource limits. Inside a container or a CI job, an engine may not raise them to its defaults.
 func (e *Engine) lowersLimits(err error) bool {
-	if err == nil || e.limits != nil || !strings.Contains(strings.ToLower(err.Error()), "rlimit") {
+	if e.limits != nil || !isLimitRefused(err) {
 		return false
 	}
 	e.limits = ownLimits()

@@ -70,15 +70,3 @@ func TestACommandIsNeverTakenForFlags(t *testing.T) {
 		t.Errorf("%s does not end in %s", got, want)
 	}
 }
-
-func TestProgramFailure(t *testing.T) {
-	for output, want := range map[string]string{
-		`Error: runc: runc create failed: unable to start container process: exec: "/app": permission denied: OCI permission denied`:    `exec: "/app": permission denied`,
-		`docker: Error response from daemon: unable to start container process: exec: "x": executable file not found in $PATH: unknown`: `exec: "x": executable file not found in $PATH`,
-		`Error: creating container storage: no space left on device`:                                                                    "",
-	} {
-		if got := programFailure(output); got != want {
-			t.Errorf("%s\n got %q, want %q", output, got, want)
-		}
-	}
-}

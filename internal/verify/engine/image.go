@@ -66,9 +66,6 @@ type Build struct {
 	Offline bool // pull no base image
 }
 
-// LostLayer is how podman 4.3 ends a build if any image is removed while it searches its cache.
-const LostLayer = "layer not known"
-
 // Build builds an image, and saves it as a Docker archive.
 func (e *Engine) Build(ctx context.Context, build Build, archive string) error {
 	for ref, tag := range build.Bases {
@@ -79,7 +76,7 @@ func (e *Engine) Build(ctx context.Context, build Build, archive string) error {
 		}
 	}
 	err := e.build(ctx, build)
-	if e.lowersLimits(err) || err != nil && strings.Contains(err.Error(), LostLayer) {
+	if e.lowersLimits(err) || isLostLayer(err) {
 		err = e.build(ctx, build)
 	}
 	if err != nil {
