@@ -92,6 +92,25 @@ type Rewrite struct {
 // ChangesVolume reports whether the new text is a Dockerfile that only some builders carry out.
 func (r Rewrite) ChangesVolume() bool { return bytes.Contains(r.After, []byte(KeepsVolumeChanges)) }
 
+// ReplaceLines returns text with New in place of Old, and reports whether it has Old at Line.
+func (c Change) ReplaceLines(text string) (string, bool) {
+	lines := strings.SplitAfter(text, "\n")
+	if c.Line < 1 || c.Line > len(lines) {
+		return text, false
+	}
+	rest, ok := strings.CutPrefix(strings.Join(lines[c.Line-1:], ""), c.Old)
+	if !ok {
+		return text, false
+	}
+	return strings.Join(lines[:c.Line-1], "") + c.New + rest, true
+}
+
+// HasLines reports whether text has the given lines, starting at line.
+func HasLines(text string, line int, lines string) bool {
+	_, ok := Change{Line: line, Old: lines}.ReplaceLines(text)
+	return ok
+}
+
 // EditCommand returns argv with the changes that edit a command applied, and
 // reports whether any did apply. Of changes that overlap, one is applied.
 func EditCommand(argv []string, changes []Change) ([]string, bool) {
@@ -101,12 +120,8 @@ func EditCommand(argv []string, changes []Change) ([]string, bool) {
 	for i, script := range argv {
 		text := script + "\n"
 		for _, change := range changes {
-			lines := strings.SplitAfter(text, "\n")
-			if change.Op != OpReplaceScript || change.Value != script || change.Line < 1 || change.Line > len(lines) {
-				continue
-			}
-			if rest, ok := strings.CutPrefix(strings.Join(lines[change.Line-1:], ""), change.Old); ok {
-				text = strings.Join(lines[:change.Line-1], "") + change.New + rest
+			if change.Op == OpReplaceScript && change.Value == script {
+				text, _ = change.ReplaceLines(text)
 			}
 		}
 		edited[i] = strings.TrimSuffix(text, "\n")

@@ -203,5 +203,5 @@ func sameFix(a, b model.Fault) bool {
 		return false
 	}
 	siblings := !a.Directory && !b.Directory && path.Dir(a.Path) == a.Blocker.Path && path.Dir(b.Path) == a.Blocker.Path
-	return facts.Below(a.Path, b.Path) || facts.Below(b.Path, a.Path) || siblings
+	return model.Within(a.Path, b.Path) || model.Within(b.Path, a.Path) || siblings
 }

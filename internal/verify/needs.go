@@ -8,7 +8,6 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
-	"github.com/sccfit/sccfit/internal/assess/facts"
 )
 
 // inferredNeed is something that the control did, and the fault that it would be here.
@@ -108,7 +107,7 @@ func (m *comparison) locate(name string) string {
 	first, _, _ := strings.Cut(path.Clean(name), "/")
 	here, _ := m.view.Stat(name) // it need not exist
 	for _, written := range m.control.writes {
-		if path.Base(written.path) == first && !facts.Below(here.Path, written.path) {
+		if path.Base(written.path) == first && !model.Within(here.Path, written.path) {
 			return path.Join(path.Dir(written.path), name)
 		}
 	}

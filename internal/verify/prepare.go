@@ -20,7 +20,6 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
-	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/verify/engine"
 )
 
@@ -193,7 +192,7 @@ func (r *podRun) mount(ctx context.Context, c containerConfig, mount model.Mount
 // part of a volume, so a subPath gets a copy of what an earlier container left there.
 func (r *podRun) fill(ctx context.Context, own sharedVolume, root model.File, layer *layer, projected bool) (isDir bool, err error) {
 	for _, earlier := range r.sharedVolumes {
-		overlaps := facts.Below(own.subPath, earlier.subPath) || facts.Below(earlier.subPath, own.subPath)
+		overlaps := model.Within(own.subPath, earlier.subPath) || model.Within(earlier.subPath, own.subPath)
 		if projected || earlier.volume != own.volume || !overlaps {
 			continue
 		}

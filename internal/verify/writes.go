@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
-	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/verify/engine"
 )
 
@@ -35,7 +35,7 @@ func (w *watch) writes(ctx context.Context) ([]write, error) {
 	var writes []write
 	lookUps := 0
 	for _, change := range outermost(changes) {
-		mounted := slices.ContainsFunc(w.spec.Mounts, func(mount engine.Mount) bool { return facts.Below(mount.Path, change.Path) })
+		mounted := slices.ContainsFunc(w.spec.Mounts, func(mount engine.Mount) bool { return model.Within(mount.Path, change.Path) })
 		switch {
 		case incidental.MatchString(change.Path) || mounted || engineTouches(change.Path):
 		case change.Kind == 'D':

@@ -71,7 +71,7 @@ func (r *reconciler) traceFrom(step *Step, c *Copy) {
 	for _, name := range r.written[r.layers[step]] {
 		if node := r.built.Files.At(name); node.Type == model.Regular {
 			c.Files = append(c.Files, name)
-		} else if !Within(c.Dest, name) {
+		} else if !model.Within(c.Dest, name) {
 			c.Plain = false
 		}
 	}
@@ -84,7 +84,7 @@ func (r *reconciler) traceFrom(step *Step, c *Copy) {
 			source = path.Join("/", source)
 			if name == c.Dest || name == path.Join(c.Dest, path.Base(source)) && len(c.Files) <= len(c.sources) {
 				from.Source = source
-			} else if len(c.sources) == 1 && Within(name, c.Dest) {
+			} else if len(c.sources) == 1 && model.Within(name, c.Dest) {
 				from.Source = path.Join(source, strings.TrimPrefix(name, c.Dest))
 			}
 		}
@@ -95,7 +95,7 @@ func (r *reconciler) traceFrom(step *Step, c *Copy) {
 // existedBefore reports whether a directory is known to be older than a step.
 func (r *reconciler) existedBefore(step *Step, dir string) bool {
 	node := r.built.Files.At(dir)
-	if node == nil || dir == "/" || Within(r.Config.WorkingDir, dir) {
+	if node == nil || dir == "/" || model.Within(r.Config.WorkingDir, dir) {
 		return node != nil
 	}
 	older := func(n *tree.Node) bool { return layerOf(n) < r.layers[step] }
@@ -132,7 +132,7 @@ func (r *reconciler) compareFlags(step *Step, c *Copy) {
 		r.Files.Update(name, func(m *tree.Meta) { *m = flagged(*m) })
 	}
 	for _, name := range r.written[r.layers[step]] {
-		if amended && name != c.Dest && Within(name, c.Dest) && r.built.Files.At(name).IsDir() {
+		if amended && name != c.Dest && model.Within(name, c.Dest) && r.built.Files.At(name).IsDir() {
 			r.Files.Update(name, func(m *tree.Meta) { *m = flagged(*m) })
 		}
 	}
@@ -179,7 +179,7 @@ func (r *reconciler) keepsContent(step *Step, name string) bool {
 		if later.Kind != "RUN" { // it matters only where one layer holds every step
 			words := wordsOf(later.Node)
 			fromStage := slices.ContainsFunc(later.Node.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--from=") })
-			if author == nil && fromStage && Within(name, r.absolute(words[len(words)-1])) {
+			if author == nil && fromStage && model.Within(name, r.absolute(words[len(words)-1])) {
 				return false
 			}
 			continue

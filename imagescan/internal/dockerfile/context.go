@@ -116,7 +116,7 @@ func (c *buildContext) mayExcept(dir string) bool {
 		if i := strings.IndexAny(fixed, `*?[\`); i >= 0 {
 			fixed = path.Dir(fixed[:i+1])
 		}
-		if pattern.Exclusion() && (Within(fixed, dir) || Within(dir, fixed)) {
+		if pattern.Exclusion() && (model.Within(fixed, dir) || model.Within(dir, fixed)) {
 			return true
 		}
 	}

@@ -265,8 +265,3 @@ func withVariable(env []string, name, value string) []string {
 func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
-
-// Within reports whether name is dir, or is below it.
-func Within(name, dir string) bool {
-	return name == dir || strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/")
-}

@@ -68,56 +68,52 @@ func (p *Plan) editFile(name string, changes []model.Change) error {
 // replace makes the replacements in a text. One whose lines are not where the
 // original had them may count in the text as the earlier ones left it: it cures
 // a fault that was found only after those.
-func replace(text string, changes []model.Change) (string, []line, error) {
-	lines := numbered(text)
-	if replaced(lines, changes) {
-		return text, lines, nil
+func replace(original string, changes []model.Change) (string, []line, error) {
+	text, lines := ended(original), numbered(original)
+	if replaced(text, changes) {
+		return original, lines, nil
 	}
 	for _, change := range changes {
-		at := slices.IndexFunc(lines, func(l line) bool { return l.number == change.Line })
-		if change.Line < 1 || !holds(lines, at, change.Old) {
-			at = change.Line - 1
+		change.Old, change.New = ended(change.Old), ended(change.New)
+		now := 1 + slices.IndexFunc(lines, func(l line) bool { return l.number == change.Line })
+		if change.Line > 0 && model.HasLines(text, now, change.Old) {
+			change.Line = now
 		}
-		if !holds(lines, at, change.Old) {
-			if change.New != "" && strings.Contains("\n"+joined(lines), "\n"+change.New) {
-				continue
-			}
+		edited, ok := change.ReplaceLines(text)
+		if !ok && change.New != "" && strings.Contains("\n"+text, "\n"+change.New) {
+			continue
+		} else if !ok {
 			first, _, _ := strings.Cut(change.Old, "\n")
 			return "", nil, fmt.Errorf("line %d is not %q", change.Line, first)
 		}
 		var added []line
 		for text := range strings.Lines(change.New) {
-			added = append(added, line{text: ended(text)})
+			added = append(added, line{text: text})
 		}
-		lines = slices.Replace(lines, at, at+countLines(change.Old), added...)
+		text, lines = edited, slices.Replace(lines, change.Line-1, change.Line-1+countLines(change.Old), added...)
 	}
-	if strings.HasSuffix(text, "\n") || text == "" {
-		return joined(lines), lines, nil
+	if original != ended(original) {
+		text = strings.TrimSuffix(text, "\n")
 	}
-	return strings.TrimSuffix(joined(lines), "\n"), lines, nil
+	return text, lines, nil
 }
 
-// replaced reports whether the lines are already the result of the changes.
-func replaced(lines []line, changes []model.Change) bool {
+// replaced reports whether a text is already the result of the changes.
+func replaced(text string, changes []model.Change) bool {
 	added := false
 	for _, change := range changes {
-		at := change.Line - 1
+		at := change.Line
 		for _, other := range changes {
 			if other.Line < change.Line {
 				at += countLines(other.New) - countLines(other.Old)
 			}
 		}
-		if !holds(lines, at, change.New) || len(change.Old) > len(change.New) && holds(lines, at, change.Old) {
+		if !model.HasLines(text, at, ended(change.New)) || len(change.Old) > len(change.New) && model.HasLines(text, at, ended(change.Old)) {
 			return false
 		}
 		added = added || change.New != ""
 	}
 	return added
-}
-
-func holds(lines []line, at int, text string) bool {
-	end := at + countLines(text)
-	return at >= 0 && end <= len(lines) && joined(lines[at:end]) == ended(text)
 }
 
 func numbered(text string) []line {
@@ -126,14 +122,6 @@ func numbered(text string) []line {
 		lines = append(lines, line{ended(text), len(lines) + 1})
 	}
 	return lines
-}
-
-func joined(lines []line) string {
-	var text strings.Builder
-	for _, l := range lines {
-		text.WriteString(l.text)
-	}
-	return text.String()
 }
 
 func countLines(text string) int { return strings.Count(ended(text), "\n") }

@@ -105,7 +105,7 @@ func (w *writer) lastToTouch(steps []step, texts []textEdit) int {
 			written = s.Copy.Files
 		}
 		return slices.ContainsFunc(written, func(dest string) bool {
-			return slices.ContainsFunc(names, func(name string) bool { return dockerfile.Within(name, dest) || dockerfile.Within(dest, name) })
+			return slices.ContainsFunc(names, func(name string) bool { return model.Within(name, dest) || model.Within(dest, name) })
 		})
 	})
 }
@@ -123,7 +123,7 @@ func (w *writer) declaresVolume(s *dockerfile.Step) bool {
 func (w *writer) reaches(s step, volumes []string) bool {
 	return slices.ContainsFunc(volumes, func(volume string) bool {
 		volume = w.resolved(volume)
-		return dockerfile.Within(s.Path, volume) || s.Recursive && dockerfile.Within(volume, s.Path)
+		return model.Within(s.Path, volume) || s.Recursive && model.Within(volume, s.Path)
 	})
 }
 
