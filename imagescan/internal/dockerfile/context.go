@@ -48,6 +48,12 @@ func (f contextFile) Bytes() ([]byte, error) {
 	return text, nil
 }
 
+// holds reports whether the file is known to have a word in it.
+func (f contextFile) holds(word string) bool {
+	content, err := input.ReadFile(string(f))
+	return err == nil && bytes.Contains(content, []byte(word))
+}
+
 // unknownContext is one that is not at hand, and is never listed.
 func unknownContext() *buildContext {
 	c := &buildContext{files: tree.New(), listed: map[string]bool{}}

@@ -237,6 +237,11 @@ func (c *copier) put(name string, meta tree.Meta, from Copied) {
 	if c.chmod != nil && meta.Type != model.Symlink {
 		meta.Mode, meta.ModeSet = c.chmod(meta), meta.ModeSet || isOctal(c.Chmod)
 	}
+	if disk, ok := meta.Content.(contextFile); ok && meta.Binary {
+		meta.Misnamed = !disk.holds(tree.Stem(name))
+	} else if meta.Binary && from.Source != "" {
+		meta.Misnamed = meta.Misnamed || tree.Stem(from.Source) != tree.Stem(name)
+	}
 	Settle(&meta)
 	c.state.Files.Put(name, meta)
 	c.Files = append(c.Files, name)

@@ -118,3 +118,14 @@ func TestLinksStayInTheContext(t *testing.T) {
 		t.Errorf("copied %q, with the gap %q", got, build.Gap)
 	}
 }
+
+func TestACopiedBinaryMustBearOutItsName(t *testing.T) {
+	project := dockerfiletest.New(t, t.TempDir(), "FROM base\nCOPY cache /bin/memcached\nCOPY cache /bin/nginx\n"+
+		"COPY --from=base /bin/server /opt/\nCOPY --from=base /bin/server /bin/redis-server\n", entries{"cache": "#!\x00 memcached 1.6"})
+	files := project.Model().Files
+	for name, want := range map[string]bool{"/bin/memcached": false, "/bin/nginx": true, "/opt/server": false, "/bin/redis-server": true} {
+		if files.At(name).Misnamed != want {
+			t.Errorf("%s: misnamed should be %t", name, want)
+		}
+	}
+}
