@@ -52,9 +52,8 @@ func renumber(change model.Change, earlier []model.Change) model.Change {
 		case within < 0:
 			return change
 		case within < added:
-			lines := strings.SplitAfter(old.New, "\n")
-			if rest, ok := strings.CutPrefix(strings.Join(lines[within:], ""), change.Old); ok {
-				old.New = strings.Join(lines[:within], "") + change.New + rest
+			if edited, ok := (model.Change{Line: within + 1, Old: change.Old, New: change.New}).ReplaceLines(old.New); ok {
+				old.New = edited
 				return old
 			}
 			return change

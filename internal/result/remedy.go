@@ -147,18 +147,17 @@ type ConfigMapEdit struct {
 
 // Apply makes the changes that a text does not have yet, and reports whether it then has them all.
 func (e ConfigMapEdit) Apply(text string) (string, bool) {
+	text += "\n"
 	for _, change := range e.Changes {
-		lines := strings.SplitAfter(text+"\n", "\n")
-		if change.Line <= len(lines) && strings.HasPrefix(strings.Join(lines[change.Line-1:], ""), change.New) {
+		if model.HasLines(text, change.Line, change.New) {
 			continue
 		}
-		change.Op, change.Value = model.OpReplaceScript, text
-		edited, ok := model.EditCommand([]string{text}, []model.Change{change})
-		if text = edited[0]; !ok {
+		var ok bool
+		if text, ok = change.ReplaceLines(text); !ok {
 			return "", false
 		}
 	}
-	return text, true
+	return strings.TrimSuffix(text, "\n"), true
 }
 
 // ImageEdit is the changes that one image needs.

@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/sccfit/sccfit/imagescan"
@@ -57,16 +56,13 @@ func compare(pod *facts.Pod, c *facts.Container, seen, control attempt) facts.Ob
 	return m.Observation
 }
 
-// startUpDoubt matches the doubts that are about start-up alone. The others say
-// what goes wrong once the server is up, which a short run does not reach.
-var startUpDoubt = regexp.MustCompile(`reading cannot decide|known from the documentation`)
-
 // recordSuccess is for an attempt that works.
 func (m *comparison) recordSuccess() {
 	for _, fault := range m.c.Faults() {
-		onStandIn := slices.ContainsFunc(m.pod.Volumes(), func(v model.Volume) bool { return v.Name == fault.Volume && isReplaced(v) })
-		passed := m.seen.Outcome == result.Started && (fault.Doubt == "" || startUpDoubt.MatchString(fault.Doubt))
-		if !onStandIn && (passed || m.seen.Outcome == result.Exited) {
+		onReplacedVolume := slices.ContainsFunc(m.pod.Volumes(), func(v model.Volume) bool { return v.Name == fault.Volume && isReplaced(v) })
+		// A short run does not reach what goes wrong once a server is up.
+		passed := m.seen.Outcome == result.Started && fault.EndsStartUp() || m.seen.Outcome == result.Exited && fault.Consequence == ""
+		if passed && !onReplacedVolume {
 			m.Refuted = append(m.Refuted, fault)
 		}
 	}

@@ -76,11 +76,7 @@ func (at site) sedThrough(file string, argv []string) *edit {
 	flag := slices.IndexFunc(words, func(word string) bool {
 		return word == "--in-place" || strings.HasPrefix(word, "-") && strings.Trim(word[1:], "rE") == "i"
 	})
-	options, operands := command.Parse(argv[1:], "ef expression file")
-	if !options.Has("e", "f", "expression", "file") && len(operands) > 0 {
-		operands = operands[1:]
-	}
-	if flag < 0 || len(operands) != 1 || operands[0] != argv[len(argv)-1] {
+	if files := command.ParseSed(argv[1:]).Files; flag < 0 || len(files) != 1 || files[0] != argv[len(argv)-1] {
 		return nil
 	}
 	if words[flag] = strings.NewReplacer("--in-place", "-", "i", "").Replace(words[flag]); words[flag] == "-" {

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/quote"
 )
 
 // firstRunDir takes what start-up makes in / or /etc when it finds it missing. Like
@@ -42,12 +43,8 @@ func moveMarker(fault model.Fault) []model.Repair {
 // mkdirBehindLink is the same for a directory, whose mkdir has to make the link's target first.
 func (at site) mkdirBehindLink(fault model.Fault) *edit {
 	target, repair := behindLink(fault)
-	quoted, err := syntax.Quote(target, syntax.LangPOSIX)
-	if err != nil {
-		return nil
-	}
 	name := at.stmt.Cmd.(*syntax.CallExpr).Args[0]
-	made := at.replace(name.Pos(), name.End(), at.words()[0]+" -p "+quoted, repair.Summary)
+	made := at.replace(name.Pos(), name.End(), at.words()[0]+" -p "+quote.Word(target), repair.Summary)
 	made.needs = repair.Changes
 	return made
 }

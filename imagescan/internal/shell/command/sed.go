@@ -8,23 +8,36 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 )
 
-func sed(p *proc.Process) {
-	args, backup := slices.Clone(p.Args[1:]), ""
+// SedArguments is a command line of sed.
+type SedArguments struct {
+	Options
+	Scripts, Files []string // without the scripts that -f names
+	Backup         string   // the suffix of -i
+}
+
+// ParseSed reads the arguments that follow sed's name.
+func ParseSed(args []string) (sed SedArguments) {
+	args = slices.Clone(args)
 	for i, arg := range args { // -i takes a value only if it is attached
 		letters, suffix, found := strings.Cut(arg, "i")
 		if found && strings.HasPrefix(letters, "-") && strings.Trim(letters[1:], "nrEs") == "" && (i == 0 || args[i-1] != "-e") {
-			args[i], backup = letters+"i", suffix
+			args[i], sed.Backup = letters+"i", suffix
 		}
 	}
-	options, files := Parse(args, "ef expression file")
-	scripts := options.Values("e", "expression")
+	sed.Options, sed.Files = Parse(args, "ef expression file")
+	if sed.Scripts = sed.Values("e", "expression"); !sed.Has("e", "f", "expression", "file") && len(sed.Files) > 0 {
+		sed.Scripts, sed.Files = sed.Files[:1:1], sed.Files[1:]
+	}
+	return sed
+}
+
+func sed(p *proc.Process) {
+	options := ParseSed(p.Args[1:])
+	scripts, files, backup := options.Scripts, options.Files, options.Backup
 	for _, file := range options.Values("f", "file") {
 		scripts = append(scripts, contents(p, []string{file}))
 	}
-	if len(scripts) == 0 && len(files) > 0 {
-		scripts, files = files[:1], files[1:]
-	}
-	commands, understood := parseSed(strings.Join(scripts, "\n"), options.Has("r", "E", "regexp-extended"))
+	commands, understood := parseSedScript(strings.Join(scripts, "\n"), options.Has("r", "E", "regexp-extended"))
 	edit := func(text string) string {
 		if !understood || options.Has("z") || !p.SpendOn(len(text)*len(commands)) {
 			return proc.Maybe

@@ -34,7 +34,7 @@ type sedParser struct {
 	previous *regexp.Regexp // what an empty expression stands for
 }
 
-func parseSed(script string, extended bool) ([]*sedCommand, bool) {
+func parseSedScript(script string, extended bool) ([]*sedCommand, bool) {
 	p := sedParser{rest: script, extended: extended}
 	commands := p.commands(0)
 	return commands, !p.failed && p.rest == ""
