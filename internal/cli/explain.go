@@ -42,6 +42,7 @@ func newExplainCommand(terminal *terminal) *cobra.Command {
 		},
 	}
 	input := addInputFlags(command, terminal)
+	addPrivilegeLimit(input)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		switch what := arguments[0]; {
 		case what == "-":

@@ -36,6 +36,7 @@ but something is at risk, or was not judged.`,
 		Args: cobra.ArbitraryArgs,
 	}
 	input, output := addInputFlags(command, terminal), addOutputFlags(command, terminal)
+	input.config.Remedies.GateObjects = output.objectsToPrivilege
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		if err := output.check(); err != nil {
 			return err

@@ -156,6 +156,11 @@ func (g *grant) outrank(policy *scc.Policy, w *workload.Workload) {
 	g.bind(policy, w.Namespace)
 }
 
+// addsNothing reports whether a generated SCC would only stand in for its base.
+func (g *grant) addsNothing() bool {
+	return len(g.allowances) == 0 && (g.outranks == "" || g.outranks == g.base)
+}
+
 // allowed words what a generated SCC adds to its base.
 func (g *grant) allowed() string {
 	var words, capabilities []string

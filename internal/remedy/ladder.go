@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	securityv1 "github.com/openshift/api/security/v1"
@@ -236,9 +237,12 @@ func (p *plan) worthOffering() (ok bool, why string) {
 	was, _ := p.before.Privilege()
 	now, reason := p.after.Privilege()
 	switch r := p.rung; {
-	case r.custom() && (p.grant.allowed() == "" || r.simplifies && p.keepsAll()):
+	case r.custom() && (p.grant.addsNothing() || r.simplifies && p.keepsAll()):
 		return false, ""
 	case r.lowers && now.Rank() >= was.Rank() && r.grantFree():
+		if !p.after.World.Policy.Release().HonoursPin() {
+			reason += fmt.Sprintf("; this release has no pin, so %s takes the pod until its grant is revoked", p.after.Decision.SCC)
+		}
 		return false, reason
 	case r.lowers && now.Rank() >= was.Rank():
 		return false, ""
