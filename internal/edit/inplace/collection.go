@@ -131,7 +131,7 @@ func (r *rewriter) editBlock(s *syntax, kept []bool, added []*document.Node) {
 			continue
 		}
 		end := r.text.nextLine(e.value.end)
-		r.splice(r.text.lineStart(e.start), end, "")
+		r.splice(r.ownLines(s, from+i), end, "")
 		for ; greedy && end < len(r.text) && r.text.skipBlanks(end) == r.text.lineEnd(end); end = r.text.nextLine(end) {
 			r.splice(end, r.text.nextLine(end), "")
 		}
@@ -142,6 +142,19 @@ func (r *rewriter) editBlock(s *syntax, kept []bool, added []*document.Node) {
 	}
 }
 
+// ownLines returns where the lines of an entry start: its comment is one of them.
+// What is above the first entry of a document is about the whole.
+func (r *rewriter) ownLines(s *syntax, i int) int {
+	start := s.entries[i].start
+	switch {
+	case i > 0:
+		return r.text.commentAbove(start, s.entries[i-1].value.end)
+	case r.text.column(start) > 0:
+		return r.text.commentAbove(start, 0)
+	}
+	return r.text.lineStart(start)
+}
+
 // editFlow edits what is between brackets, where at least one entry stays.
 func (r *rewriter) editFlow(s *syntax, kept []bool, added []*document.Node) {
 	last := lastKept(kept)
@@ -149,7 +162,7 @@ func (r *rewriter) editFlow(s *syntax, kept []bool, added []*document.Node) {
 		switch end := r.text.after(e.value.end, ','); {
 		case kept[i]:
 		case r.text.startsLine(e.start) && r.text.endsLine(end):
-			r.splice(r.text.lineStart(e.start), r.text.nextLine(end), "")
+			r.splice(r.ownLines(s, i), r.text.nextLine(end), "")
 		case i < last:
 			r.splice(e.start, r.text.skipBlanks(end), "")
 		default:

@@ -25,6 +25,18 @@ func Rewrite(doc document.Document, want *document.Node) (string, error) {
 	if err != nil || have.Equal(want) {
 		return doc.Text, err
 	}
+	if !strings.Contains(doc.Text, "\n") && strings.Contains(doc.Text, "\r") {
+		doc.Text = strings.ReplaceAll(doc.Text, "\r", "\n")
+		edited, err := Rewrite(doc, want)
+		return strings.ReplaceAll(edited, "\n", "\r"), err
+	}
+	if edited, err := rewrite(doc, have, want, true); err == nil {
+		return edited, nil
+	}
+	return rewrite(doc, have, want, false) // a "|" scalar would take in the comment below it
+}
+
+func rewrite(doc document.Document, have, want *document.Node, literals bool) (string, error) {
 	r := rewriter{text: source(doc.Text), newline: Newline(doc.Text), anchors: map[*syntax]*document.Node{}}
 	unfinished := !strings.HasSuffix(doc.Text, "\n")
 	if unfinished {
@@ -32,7 +44,7 @@ func Rewrite(doc document.Document, want *document.Node) (string, error) {
 	}
 	if have.IsEmpty() && !doc.JSON {
 		r.fillEmpty(have, want)
-	} else if err := r.rewriteRoot(doc.JSON, want); err != nil {
+	} else if err := r.rewriteRoot(doc.JSON, literals, want); err != nil {
 		return "", err
 	}
 	edited, ok := r.result()
@@ -72,7 +84,7 @@ type rewriter struct {
 	anchors map[*syntax]*document.Node
 }
 
-func (r *rewriter) rewriteRoot(isJSON bool, want *document.Node) (err error) {
+func (r *rewriter) rewriteRoot(isJSON, literals bool, want *document.Node) (err error) {
 	var root *syntax
 	if isJSON {
 		root = readJSON(r.text, 0)
@@ -80,6 +92,7 @@ func (r *rewriter) rewriteRoot(isJSON bool, want *document.Node) (err error) {
 		return err
 	}
 	r.style = styleOf(r.text, root, isJSON)
+	r.style.literals = literals
 	r.rewrite(&syntax{flow: true}, entry{start: root.start, indicator: root.start, value: root}, want)
 	return nil
 }
@@ -168,14 +181,7 @@ func (r *rewriter) rewriteLiteral(s *syntax, text string) bool {
 		return false
 	}
 	first := r.text.nextLine(s.content)
-	var lines strings.Builder
-	for line := range strings.Lines(body) {
-		if line != "\n" {
-			lines.WriteString(r.text.indentation(first))
-		}
-		lines.WriteString(line)
-	}
-	r.splice(first, s.end, lines.String())
+	r.splice(first, s.end, Indent(body, r.text.indentation(first)))
 	return true
 }
 

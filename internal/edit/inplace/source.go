@@ -1,6 +1,9 @@
 package inplace
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // source is the text of a document. It ends with a newline.
 type source string
@@ -56,10 +59,32 @@ func (s source) blanksBefore(at int) int { return len(strings.TrimRight(string(s
 
 // nextToken skips white space and comments.
 func (s source) nextToken(at int) int {
-	for at = s.skipBlanks(at); s.endsLine(at); {
-		at = s.skipBlanks(s.nextLine(at))
+	for at = s.skipBlanks(at); s.endsLine(at); at = s.skipBlanks(at) {
+		if s[at] == '#' {
+			at = s.nextLine(at)
+		} else {
+			at++
+		}
 	}
 	return at
+}
+
+// commentedOut matches a comment that is YAML itself, and so is not about the entry below.
+var commentedOut = regexp.MustCompile(`^#+\s*(- |[a-z][\w./-]*:(\s+\S+)?\s*$)`)
+
+// commentAbove returns the start of the comment that stands directly above the entry at an
+// offset, or of the entry's line if it has none. It looks no further back than from.
+func (s source) commentAbove(entry, from int) int {
+	start := s.lineStart(entry)
+	for start > from {
+		above := s.lineStart(start - 1)
+		text := s.skipBlanks(above)
+		if above < from || s[text] != '#' || s.column(text) != s.column(entry) || commentedOut.MatchString(string(s[text:s.lineEnd(text)])) {
+			break
+		}
+		start = above
+	}
+	return start
 }
 
 // after returns the offset after mark if that is the next token, and otherwise at.

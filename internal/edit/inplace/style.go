@@ -17,6 +17,7 @@ type style struct {
 	step        string // one level of indentation; empty for JSON on one line
 	dashIndent  string // from a key to the dashes of its list
 	dashesKnown bool
+	literals    bool // text of several lines may be a "|" scalar
 }
 
 // Format returns a value as a YAML document.
@@ -24,7 +25,7 @@ func Format(value *document.Node) string {
 	if value.IsScalar() || value.IsEmpty() {
 		return style{}.inline(value) + "\n"
 	}
-	return style{step: "  "}.block(value, "")
+	return style{step: "  ", literals: true}.block(value, "")
 }
 
 // learn takes each habit from the first place that shows it.
@@ -139,6 +140,8 @@ func (st style) blockEntry(parent document.Kind, child *document.Node, indent st
 // blockValue returns what follows a colon or dash on its line, and the lines below.
 func (st style) blockValue(parent document.Kind, value *document.Node, indent string) (rest, below string) {
 	switch {
+	case value.Kind == document.String && st.literals && isScript(value.Value):
+		return literal(value.Value, indent+"  ")
 	case value.Kind == document.String:
 		return " " + st.quoted(value.Value, plainInBlock), ""
 	case value.IsScalar() || value.IsEmpty():
@@ -150,4 +153,31 @@ func (st style) blockValue(parent document.Kind, value *document.Node, indent st
 		return "", st.block(value, indent+st.dashIndent)
 	}
 	return "", st.block(value, indent+st.step)
+}
+
+// isScript reports whether a text has several lines, and a "|" scalar can hold it.
+func isScript(text string) bool {
+	body := strings.TrimSuffix(text, "\n")
+	return strings.Contains(body, "\n") && !strings.HasSuffix(body, "\n") && literalText.MatchString(body)
+}
+
+// literal returns the header and the lines of a "|" scalar.
+func literal(text, indent string) (header, lines string) {
+	body, ends := strings.CutSuffix(text, "\n")
+	if header = " |"; !ends {
+		header = " |-"
+	}
+	return header, Indent(body+"\n", indent)
+}
+
+// Indent puts blanks before each line of a text that is not empty.
+func Indent(text, indent string) string {
+	var lines strings.Builder
+	for line := range strings.Lines(text) {
+		if line != "\n" {
+			lines.WriteString(indent)
+		}
+		lines.WriteString(line)
+	}
+	return lines.String()
 }
