@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,10 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sccfit/sccfit/internal/edit"
+	"github.com/sccfit/sccfit/internal/fix"
 	"github.com/sccfit/sccfit/internal/guard"
-	"github.com/sccfit/sccfit/internal/redact/printable"
 	"github.com/sccfit/sccfit/internal/remedy"
-	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/internal/verify"
@@ -30,8 +28,6 @@ type fixing struct {
 	only    []string
 	amend   []string
 	options edit.Options
-
-	unfixed, unread int
 }
 
 func newFixCommand(terminal *terminal) *cobra.Command {
@@ -44,8 +40,13 @@ Every remedy has been applied to the model and judged again. A grant is chosen
 only where no plan without one exists. The diff goes to standard output and the
 reasons to standard error. Nothing in a cluster is ever changed.
 
+A change that suits only OpenShift goes to an overlay, a values file or a test
+for OpenShift in a chart, unless --in-place is given. Nothing is written outside
+the targets. After --write, the targets are scanned again.
+
 Exit status: 0 every workload that needs a remedy has one; 1 one has none;
-2 could not run; 3 something was not read.`,
+2 could not run; 3 something was not read, a change could not be written, or a
+workload is not as promised afterwards.`,
 		Example: terminal.examples(`
   # Review the changes, then write them
   SCCFIT fix deploy/ --dockerfile quay.io/shop/web=Dockerfile
@@ -68,6 +69,7 @@ Exit status: 0 every workload that needs a remedy has one; 1 one has none;
 	flags.BoolVar(&search.KeepAccount, "keep-account", false, "grant to a workload's service account even if it is default, or shared")
 	flags.StringArrayVar(&f.only, "only", nil, "fix just this workload (`KIND/NAME`)")
 	flags.StringVar(&f.options.Overlay, "overlay", "", "put the changes in a new kustomize overlay in `DIR`, and leave the base alone")
+	flags.BoolVar(&f.options.InPlace, "in-place", false, "these files serve only OpenShift, so a change that would harm the cluster being left may go into them")
 	flags.StringArrayVar(&f.amend, "amend", nil, "with --write, write the image REF with one added layer to a new tag, or to oci:DIR (`[REF=]DESTINATION`)")
 	complete(command, "remedy", remedy.IDs())
 	command.RunE = func(command *cobra.Command, targets []string) error {
@@ -97,37 +99,38 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	if err != nil {
 		return err
 	}
-	choices, err := f.choose(s, results)
-	if err != nil {
+	decisions, choices := fix.Choose(s, results)
+	if err := f.explain(decisions); err != nil {
 		return err
 	}
 	amendments, err := f.takeAmendments(s, choices)
 	if err != nil {
 		return err
 	}
-	changes := &edit.Changeset{}
-	if len(choices) > 0 {
-		if changes, err = guard.Try(ctx, func() (*edit.Changeset, error) { return edit.Plan(choices, f.options) }); err != nil {
-			return err
-		}
+	changes, err := guard.Try(ctx, func() (*edit.Changeset, error) {
+		changes, _ := edit.Plan(choices, f.options) // its errors are in Skipped too
+		return changes, nil
+	})
+	if err != nil {
+		return err
 	}
 	if err := f.amendImages(ctx, s, amendments); err != nil {
 		return err
 	}
-	if err := f.carryOut(ctx, changes); err != nil {
+	var broken []result.Problem
+	if f.write {
+		if broken, err = fix.Write(ctx, s, changes); err != nil {
+			return err
+		}
+	}
+	if err := f.show(changes); err != nil {
 		return err
 	}
+	undone := len(changes.Skipped)+len(broken) > 0 || f.write && len(changes.Fragments) > 0 && len(amendments) == 0
+	status := fix.Status(s, decisions, undone)
+	f.conclude(s, changes, broken, status)
 	f.concludeAmendments(amendments)
-	for _, problem := range s.Inventory.Problems {
-		f.say("not read: %s: %s", problem.Source, problem.Message)
-	}
-	switch {
-	case f.unfixed+len(changes.Skipped) > 0:
-		return statusFailed
-	case f.unread+len(s.Inventory.Problems) > 0 || len(s.Subjects) == 0:
-		return statusIncomplete
-	}
-	return nil
+	return statusOf(&result.Gate{Status: status})
 }
 
 // narrow keeps the subjects that --only names. The others still count for side effects.
@@ -151,70 +154,4 @@ func (f *fixing) judge(ctx context.Context, s *scan.Scan) ([]result.Result, erro
 		return f.runs.judge(ctx, s, verify.Prove)
 	}
 	return s.Judge(ctx)
-}
-
-// choose picks a remedy for each workload that needs one, and says why.
-func (f *fixing) choose(s *scan.Scan, results []result.Result) ([]edit.Choice, error) {
-	var choices []edit.Choice
-	want := s.Config.Remedies.Want
-	for i, judged := range results {
-		if judged.Verdict == result.Unknown {
-			f.unread++
-			f.say("%s is unknown, so no fix is offered: %s", judged.Title(), judged.Findings[0].Message)
-		}
-		if len(judged.Remedies)+len(judged.NoRemedy) == 0 {
-			continue
-		}
-		chosen := result.Choose(judged.Remedies, want)
-		switch {
-		case chosen != nil:
-			choices = append(choices, s.Subjects[i].Choice(*chosen))
-		case judged.Verdict.Blocks():
-			f.unfixed++
-		}
-		if chosen == nil && len(judged.Remedies) > 0 {
-			judged.NoRemedy = []string{fmt.Sprintf("it has no %s plan; its best is --remedy %s", want, judged.Remedies[0].ID)}
-		}
-		if err := report.WriteRemedy(f.terminal.err, &judged, chosen, styleOf(f.terminal.err)); err != nil {
-			return nil, err
-		}
-	}
-	return choices, nil
-}
-
-func (f *fixing) carryOut(ctx context.Context, changes *edit.Changeset) error {
-	out := f.terminal.out
-	if f.write {
-		if err := changes.Write(ctx); err != nil {
-			return err
-		}
-	}
-	err := report.WriteDiff(out, changes.Diff(), isScreen(out), styleOf(out))
-	if changes.Stdin != nil {
-		_, failure := out.Write(changes.Stdin.After)
-		err = errors.Join(err, failure)
-	}
-	for _, command := range changes.Commands {
-		fmt.Fprintln(out, printable.Text(command))
-	}
-	for _, note := range changes.Notes {
-		f.say("note: %s", note.Message)
-	}
-	for _, skipped := range changes.Skipped {
-		f.say("not fixed: %s", skipped.Message)
-	}
-	switch files := report.Count(len(changes.Files), "file"); {
-	case changes.Empty():
-		f.say("No file needs to change.")
-	case len(changes.Files) == 0:
-	case f.write:
-		f.say("Wrote %s.", files)
-	default:
-		f.say("%s would change. Add --write to apply.", files)
-	}
-	return err
-}
-
-func (f *fixing) say(format string, arguments ...any) {
-	fmt.Fprintln(f.terminal.err, printable.Line(fmt.Sprintf(format, arguments...)))
 }

@@ -52,9 +52,11 @@ func (f *fixing) takeAmendments(s *scan.Scan, choices []edit.Choice) ([]*amendme
 		amendments = append(amendments, a)
 	}
 	for i := range choices {
+		edited := len(choices[i].Remedy.Images)
 		choices[i].Remedy.Images = slices.DeleteFunc(slices.Clone(choices[i].Remedy.Images), func(image result.ImageEdit) bool {
 			return slices.ContainsFunc(amendments, func(a *amendment) bool { return a.Ref == image.Image })
 		})
+		choices[i].Amended = len(choices[i].Remedy.Images) < edited
 	}
 	return amendments, nil
 }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -30,7 +31,13 @@ func start(t *testing.T, dir string, stdin *os.File, arguments ...string) (*exec
 	return command, ended
 }
 
-func TestCtrlCDuringWriteLosesNothing(t *testing.T) {
+func TestASignalDuringWriteLosesNothing(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGHUP, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) { interruptWrite(t, signal) })
+	}
+}
+
+func interruptWrite(t *testing.T, signal os.Signal) {
 	const files, attempts = 300, 10
 	for range attempts { // on a busy machine the signal may come too late
 		dir, before := t.TempDir(), map[string]string{}
@@ -42,7 +49,7 @@ func TestCtrlCDuringWriteLosesNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		command, ended := start(t, dir, nil, "fix", ".", "--no-images", "--write")
+		command, ended := start(t, dir, nil, "fix", ".", "--no-images", "--write", "--in-place")
 		for writing := false; !writing; {
 			select {
 			case <-ended:
@@ -52,7 +59,7 @@ func TestCtrlCDuringWriteLosesNothing(t *testing.T) {
 				writing = len(entries) > files
 			}
 		}
-		_ = command.Process.Signal(os.Interrupt) // it may have ended
+		_ = command.Process.Signal(signal) // it may have ended
 		<-ended
 
 		changed := 0
@@ -65,7 +72,7 @@ func TestCtrlCDuringWriteLosesNothing(t *testing.T) {
 		}
 		entries, _ := os.ReadDir(dir)
 		switch status := command.ProcessState.ExitCode(); {
-		case len(entries) == files && status == 130 && changed == 0:
+		case len(entries) == files && status > 128 && changed == 0:
 			return
 		case len(entries) != files || changed != files:
 			t.Fatalf("exit status %d, with %d of %d files changed and %d left over", status, changed, files, len(entries)-files)

@@ -1,10 +1,7 @@
 package edit
 
 import (
-	"fmt"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -18,8 +15,25 @@ type Changeset struct {
 	// Commands are for the user to run in a POSIX shell, in order. They stand in
 	// for Files where a workload is in a cluster.
 	Commands []string
-	Notes    []result.Note
-	Skipped  []result.Problem // the choices that are not carried out, and why
+	// Fragments are what a pod needs in order to run an image that came without one, as YAML.
+	Fragments []string
+	Notes     []result.Note
+	// NewTargets are new manifests and overlays that a scan of the same targets would not come across.
+	NewTargets []string
+	Done       []Outcome        // the choices that are carried out
+	Skipped    []result.Problem // the choices that are not carried out, and why
+
+	directories []string // in which an interrupted write may have left files
+}
+
+// Outcome is where a choice was written.
+type Outcome struct {
+	*Choice
+	// Overlay is the directory of the kustomization that has the workload's
+	// OpenShift form now, if that is not where it was read from.
+	Overlay string
+	// Superseded says that the workload is not for OpenShift, and was left as it is.
+	Superseded bool
 }
 
 // FileChange is the whole content of a file before and after.
@@ -29,10 +43,22 @@ type FileChange struct {
 	Path          string
 	Before, After []byte
 	New           bool
+
+	holdsValues bool // of a chart, any of which may be secret
 }
 
 // Empty reports whether there is nothing to write or run.
-func (c *Changeset) Empty() bool { return len(c.Files) == 0 && c.Stdin == nil && len(c.Commands) == 0 }
+func (c *Changeset) Empty() bool {
+	return len(c.Files)+len(c.Commands)+len(c.Fragments) == 0 && c.Stdin == nil
+}
+
+// Instructions returns what is left for the user to do: the commands, then the fragments.
+func (c *Changeset) Instructions() (text string) {
+	for _, command := range c.Commands {
+		text += command + "\n"
+	}
+	return text + strings.Join(c.Fragments, "---\n")
+}
 
 // Diff returns the changes to files, for git apply or patch -p1 in the working directory.
 func (c *Changeset) Diff() string { return strings.Join(c.Diffs(), "") }
@@ -44,28 +70,4 @@ func (c *Changeset) Diffs() []string {
 		diffs[i] = file.Diff()
 	}
 	return diffs
-}
-
-// Diff returns the change as a unified diff. It has no "diff --git" line, with
-// which git would take the paths as relative to the repository's root.
-func (f FileChange) Diff() string {
-	from, before := diffLabel("a/", f.Path), string(f.Before)
-	if f.New {
-		from = "/dev/null"
-	}
-	// The edits come from these very texts, so they always apply.
-	diff, _ := udiff.ToUnified(from, diffLabel("b/", f.Path), before, udiff.Lines(before, string(f.After)), udiff.DefaultContextLines)
-	return diff
-}
-
-// diffLabel marks the end of a name that has spaces, and quotes one with worse, as git does.
-func diffLabel(prefix, path string) string {
-	label := prefix + strings.TrimPrefix(path, "/")
-	if strings.ContainsAny(label, "\"\\\t\r\n") {
-		return fmt.Sprintf(`"%s"`, strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\t", `\t`, "\r", `\r`, "\n", `\n`).Replace(label))
-	}
-	if strings.Contains(label, " ") {
-		label += "\t"
-	}
-	return label
 }

@@ -1,187 +1,296 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/edit/inplace"
+	"github.com/sccfit/sccfit/internal/edit/gotemplate"
 	"github.com/sccfit/sccfit/internal/quote"
-	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/helm"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
-// release is a chart whose values are being edited.
-type release struct {
+// onOpenShift is a template's test for OpenShift, after the scope that has Capabilities.
+const onOpenShift = `.Capabilities.APIVersions.Has "security.openshift.io/v1"`
+
+// chart is a chart that is being edited, with each way in which the scan rendered it.
+type chart struct {
 	*planner
+	releases []*release
+	// shared says that the edits suit only OpenShift, and that other clusters may install the chart too.
+	shared    bool
+	templates map[*draft]template
+}
+
+// editCharts carries out the choices for workloads that Helm renders.
+func (p *planner) editCharts(choices []*Choice) {
+	for _, group := range groupBy(choices, func(c *Choice) string { return document.RealPath(c.rendered().Unit.Release.Chart) }) {
+		c := &chart{planner: p, templates: map[*draft]template{}}
+		p.fail(c.edit(group), group...)
+	}
+}
+
+func (c *chart) edit(choices []*Choice) error {
+	first := choices[0].rendered().Unit.Release
+	var plain rendering
+	if !c.opts.InPlace && slices.ContainsFunc(choices, (*Choice).suitsOnlyOpenShift) {
+		plain = c.onKubernetes(*first, nil)
+		c.shared = !plain.needsOpenShift() && c.tree.platformOf(first.Chart) != source.OpenShift
+	}
+	if err := c.openReleases(choices); err != nil {
+		return err
+	}
+	for _, r := range c.releases {
+		r.search()
+	}
+	for _, r := range c.releases {
+		for _, choice := range r.choices {
+			c.fail(r.checkMended(choice), choice)
+		}
+	}
+	if c.anyFailed(choices) {
+		return nil // half a remedy is worse than none
+	}
+	for _, r := range c.releases {
+		for _, choice := range r.choices {
+			c.fail(r.addObjects(choice), choice)
+		}
+		c.fail(r.announceValuesFile(), r.choices...)
+	}
+	if !c.shared || len(c.templates) == 0 {
+		return nil
+	}
+	c.noteOn(first.File(), "the templates of %s now test for OpenShift's API, as helm install, Argo CD and Flux let them; helm template needs --api-versions security.openshift.io/v1", first.Chart)
+	if err := c.onKubernetes(*first, c.changed()).check(plain); err != nil {
+		return fmt.Errorf("the edit to its template would change the chart on plain Kubernetes: %w", err)
+	}
+	return nil
+}
+
+// onKubernetes renders a release as the cluster being left gets it. It is empty if that fails.
+func (c *chart) onKubernetes(settings helm.Release, drafts document.Drafts) rendering {
+	settings.Kubernetes, settings.ValueFiles = true, slices.DeleteFunc(slices.Clone(settings.ValueFiles), isOpenShiftValues)
+	output, _ := settings.Render(drafts)
+	return renderingOf(output)
+}
+
+func isOpenShiftValues(file string) bool {
+	return source.PlatformNamed(path.Base(file)) == source.OpenShift
+}
+
+func renderingOf(output helm.Output) rendering {
+	objects := rendering{}
+	for _, object := range output.Objects {
+		objects.add(object.Node)
+	}
+	return objects
+}
+
+// openReleases renders the releases that have choices, and those that must stay as they are.
+func (c *chart) openReleases(choices []*Choice) error {
+	var units []*source.Unit
+	for _, choice := range choices {
+		units = append(units, choice.rendered().Unit)
+	}
+	for _, w := range c.tree.Inventory.Workloads {
+		if unit := source.UnitOf(w); unit != nil && unit.Release != nil && !slices.Contains(units, unit) && sameFile(unit.Release.Chart, units[0].Release.Chart) {
+			units = append(units, unit)
+		}
+	}
+	for _, same := range groupBy(units, func(unit *source.Unit) *source.Unit { return unit }) {
+		r := &release{chart: c, Release: *same[0].Release, unit: same[0], tolerated: map[string]bool{}}
+		r.choices, _ = divide(choices, func(choice *Choice) bool { return choice.rendered().Unit == r.unit })
+		r.chooseValuesFile()
+		if err := cmp.Or(r.render(), r.want()); err != nil {
+			return err
+		}
+		c.releases = append(c.releases, r)
+	}
+	return nil
+}
+
+// release is a chart with one set of values.
+type release struct {
+	*chart
 	helm.Release
 	unit       *source.Unit
-	valuesFile string // the last of ValueFiles, which gets the edits
-	newFile    bool   // the release did not read it before
+	choices    []*Choice
+	valuesFile string // gets the edits; empty if there is none that only OpenShift reads
 
+	state
+	wanted    rendering
+	tolerated map[string]bool // differences from wanted that an accepted edit brought with it
+	obstacle  error           // why an edit that might have worked was not made
+}
+
+// state is what a release renders to, with the drafts so far.
+type state struct {
 	output helm.Output
 	now    rendering
 }
 
-// editValues carries out the choices for the workloads of one release.
-func (p *planner) editValues(choices []*Choice) {
-	unit := choices[0].rendered().Unit
-	r := &release{planner: p, Release: *unit.Release, unit: unit}
-	r.chooseValuesFile()
-	err := r.render()
-	if err == nil {
-		err = r.edit(choices)
+// ownValuesFile is the one that fix makes.
+func (r *release) ownValuesFile() string {
+	if app := r.unit.Application; app != nil {
+		return path.Join(r.Chart, "values-openshift-"+safeName(app.Name)+".yaml")
 	}
-	p.fail(err, choices...)
+	return path.Join(r.Dir(), helm.OpenShiftValues)
+}
+
+// mayEdit reports whether a values file can take the edits without harm to another cluster.
+func (r *release) mayEdit(file string) bool {
+	return !r.shared || isOpenShiftValues(file) || deploysToOpenShift(r.unit) && !r.isDefaults(file) && !slices.Contains(r.unit.SharedValues, file)
+}
+
+func (r *release) isDefaults(file string) bool {
+	return sameFile(file, path.Join(r.Chart, "values.yaml"))
 }
 
 // chooseValuesFile takes the release's last values file, unless others read that too.
 func (r *release) chooseValuesFile() {
 	if len(r.ValueFiles) > 0 {
-		r.valuesFile = r.ValueFiles[len(r.ValueFiles)-1]
-		defaults := document.RealPath(r.valuesFile) == document.RealPath(path.Join(r.Chart, "values.yaml"))
-		if !defaults && !slices.Contains(r.unit.SharedValues, r.valuesFile) {
+		last := r.ValueFiles[len(r.ValueFiles)-1]
+		file, err := r.read(last)
+		if err == nil && r.tree.permit(file.FileChange) == nil && r.mayEdit(last) && !r.isDefaults(last) && !slices.Contains(r.unit.SharedValues, last) {
+			r.valuesFile = last
 			return
 		}
 	}
-	r.valuesFile, r.newFile = path.Join(r.Dir(), helm.OpenShiftValues), true
-	if app := r.unit.Application; app != nil {
-		r.valuesFile = path.Join(r.Chart, "values-openshift-"+safeName(app.Name)+".yaml")
+	if app := r.unit.Application; app != nil && r.shared && !deploysToOpenShift(r.unit) && !slices.ContainsFunc(r.ValueFiles, isOpenShiftValues) {
+		r.obstacle = errSharedApplication(app)
+		return
 	}
+	r.valuesFile = r.ownValuesFile()
+}
+
+func (r *release) lists(file string) bool {
+	return slices.ContainsFunc(r.ValueFiles, func(name string) bool { return sameFile(name, file) })
+}
+
+// files returns the release's values files, with its own if the plan has made that.
+func (r *release) files() []string {
+	own := r.ownValuesFile()
+	if file := r.drafts[document.RealPath(own)]; file == nil || file.After == nil || r.lists(own) {
+		return r.ValueFiles
+	}
+	return append(slices.Clip(r.ValueFiles), own)
 }
 
 func (r *release) render() error {
-	draft, err := r.read(r.valuesFile)
-	if err != nil {
-		return err
-	}
 	settings := r.Release
-	if r.newFile && draft.After != nil {
-		settings.ValueFiles = append(slices.Clip(settings.ValueFiles), r.valuesFile)
-	}
+	settings.ValueFiles = r.files()
 	output, err := settings.Render(r.changed())
-	if err != nil {
-		return err
+	if err == nil {
+		r.state = state{output, renderingOf(output)}
 	}
-	r.output, r.now = output, rendering{}
-	for _, object := range output.Objects {
-		r.now.add(object.Node)
-	}
-	return nil
-}
-
-// edit fixes each workload wholly through values or wholly by a patch: half a
-// remedy, such as a mount without its volume, is worse than none.
-func (r *release) edit(choices []*Choice) error {
-	byValues, stuck := slices.Clone(choices), map[*Choice][]difference{}
-	for done := false; !done; {
-		wanted, err := r.now.with(byValues...)
-		if err != nil {
-			return err
-		}
-		output, now := r.output, r.now
-		done = r.try(func() error {
-			r.search(wanted)
-			count := len(byValues)
-			byValues = slices.DeleteFunc(byValues, func(c *Choice) bool {
-				stuck[c] = differences(nil, r.now[c.objectName()], wanted[c.objectName()])
-				return len(stuck[c]) > 0
-			})
-			if len(byValues) == count {
-				return nil
-			}
-			r.output, r.now = output, now
-			return errors.New("the values found may have served the others too")
-		}) == nil
-	}
-	for _, c := range choices {
-		if len(stuck[c]) > 0 {
-			r.fail(r.addPostRenderPatch(c, stuck[c]), c)
-		}
-		if c.Remedy.Grant != nil {
-			r.fail(r.addGrant(c), c)
-		}
-	}
-	return r.announceValuesFile()
-}
-
-func (r *release) addPostRenderPatch(c *Choice, stuck []difference) error {
-	wanted, err := r.now.with(c)
-	if err != nil {
-		return err
-	}
-	if err := r.checkCommands(c, stuck); err != nil {
-		return err
-	}
-	patch := jsonPatch(nil, r.now[c.objectName()], wanted[c.objectName()])
-	header := comment([]string{fmt.Sprintf("A JSON patch for %s, to apply after the chart is rendered.", c), c.Remedy.Summary})
-	name, err := r.create(path.Join(r.Dir(), "post-render"), fileStem(c.Workload), ".yaml", header+inplace.Format(patch))
-	field := stuck[0].path[min(len(c.Workload.TemplateKeys()), len(stuck[0].path)):]
-	r.note(c.Workload.Origin.Locate(field), "%s: the chart hard-codes %s, or takes it from a value that is shared, required or set elsewhere; "+
-		"change the template, or have a kustomize post-renderer apply %s (a scan does not see that patch)", c, field, name)
 	return err
 }
 
-var word = regexp.MustCompile(`\w+`)
-
-// checkCommands refuses to patch a command that the chart builds from values. The
-// patch would hold those values, secret or not, and no longer follow them.
-func (r *release) checkCommands(c *Choice, stuck []difference) error {
-	for _, d := range stuck {
-		if !isCommand(d.path) {
-			continue
-		}
-		file := c.source().File
-		template, _ := os.ReadFile(file) // one in a package has no words
-		written := word.FindAllString(string(template), -1)
-		if len(without(word.FindAllString(strings.Join(textsOf(d.have), " "), -1), written)) > 0 {
-			return fmt.Errorf("the chart builds its command from values, so edit %s by hand: %s", file, c.Remedy.Summary)
+// want works out what the release should render to.
+func (r *release) want() (err error) {
+	if r.wanted, err = r.now.with(slices.Concat(r.choices, r.inherited())...); err != nil {
+		return err
+	}
+	for _, c := range r.choices {
+		for _, edit := range c.Remedy.ConfigMaps {
+			name, found := r.wanted.find("ConfigMap", edit.Name, c.Workload)
+			if !found {
+				r.fail(r.editScript(c, edit), c)
+			} else if after, ok := edit.Apply(r.wanted[name].Text("data", edit.Key)); ok {
+				r.wanted[name] = r.wanted[name].Clone().Set(document.NewString(after), "data", edit.Key)
+			} else {
+				r.fail(byHand(edit, errNotWrittenOut), c)
+			}
 		}
 	}
 	return nil
 }
 
-// addGrant adds a template that renders only on OpenShift, and only for this release if Argo CD names it.
-func (r *release) addGrant(c *Choice) error {
-	g, err := r.prepareGrant(c, c.rendered().Object, path.Join(r.Dir(), helm.ChartFile))
-	if err != nil {
-		return err
-	}
-	g.objects = slices.DeleteFunc(g.objects, func(object *document.Node) bool {
-		return r.now.has(object.Text("kind"), object.Text("metadata", "name"), c.Workload)
-	})
-	if len(g.objects) == 0 {
+// inherited returns the first release's choices for the workloads that this one renders
+// alike. The scan judges those once, and so they have no choice of their own.
+func (r *release) inherited() []*Choice {
+	if len(r.releases) == 0 || r.unit.Application != nil {
 		return nil
 	}
-	if r.Name == "" {
+	return slices.DeleteFunc(slices.Clone(r.releases[0].choices), func(c *Choice) bool {
+		return r.now[c.objectName()] == nil || slices.ContainsFunc(r.tree.Inventory.Workloads, func(w *workload.Workload) bool {
+			return source.UnitOf(w) == r.unit && w.String() == c.Workload.String()
+		})
+	})
+}
+
+// checkMended says what is still to be done by hand, if anything is.
+func (r *release) checkMended(c *Choice) error {
+	for _, f := range r.flaws() {
+		for _, edit := range c.Remedy.ConfigMaps {
+			if f.object.kind == "ConfigMap" && f.object.name == edit.Name {
+				return byHand(edit, cmp.Or(r.obstacle, errors.New("a chart renders it")))
+			}
+		}
+		if f.object != c.objectName() {
+			continue
+		}
+		field := f.path[min(len(c.Workload.TemplateKeys()), len(f.path)):]
+		wish := "remove " + field.String()
+		if f.want != nil && f.have == nil && !holdsSecret(f.want) {
+			wish = fmt.Sprintf("add %s to the chart as %s", field, f.want.JSON())
+		} else if f.want != nil {
+			wish = "change " + field.String()
+		}
+		why := cmp.Or(r.obstacle, errors.New("no value or edit to the template that was tried changes that alone"))
+		return fmt.Errorf("%s by hand (%s): %w", wish, c.Workload.Origin.Locate(field), why)
+	}
+	return nil
+}
+
+// addObjects adds a template for what goes beside a workload.
+func (r *release) addObjects(c *Choice) error {
+	additions, err := r.additions(c, r.now[c.objectName()], path.Join(r.Dir(), helm.ChartFile))
+	if err != nil || len(additions) == 0 {
+		return err
+	}
+	if err := r.render(); err != nil { // another release may have added the same
+		return err
+	}
+	for _, added := range additions {
+		added.objects = slices.DeleteFunc(added.objects, func(object *document.Node) bool {
+			return r.now.has(object.Text("kind"), object.Text("metadata", "name"), c.Workload)
+		})
+		if len(added.objects) > 0 {
+			err = cmp.Or(err, r.addTemplate(c, added))
+		}
+	}
+	return err
+}
+
+func (r *release) addTemplate(c *Choice, added addition) error {
+	if r.Name == "" && added.isGrant {
 		r.note(c.source(), "the grant names the account %s; if the chart derives that from the release's name, run fix with --release-name",
 			c.Remedy.Grant.ServiceAccount)
 	}
 	if helm.IsPackage(r.Chart) {
-		name, err := r.create(r.Dir(), fileStem(c.Workload)+"-grant", ".yaml", g.yaml())
-		r.note(result.Source{File: name}, "a packaged chart cannot hold the grant, so apply it before you install, and scan it with the chart: oc apply -f %s", quote.Word(name))
+		name, err := r.create(r.Dir(), added.fileStem(c.Workload.Name), ".yaml", added.yaml())
+		r.noteOn(name, "a packaged chart cannot hold %s, so apply it before you install, and scan it with the chart: oc apply -f %s", path.Base(name), quote.Word(name))
 		return err
 	}
-	condition := `.Capabilities.APIVersions.Has "security.openshift.io/v1"`
-	if r.unit.Application != nil {
-		condition = fmt.Sprintf("and (%s) (eq .Release.Name %q) (eq .Release.Namespace %q)", condition, r.Name, r.Namespace)
-	}
-	g.followNamespace(r.Namespace)
-	text := "{{- if " + condition + " }}\n" + strings.ReplaceAll(g.yaml(), "{{", `{{ "{{" }}`) + "{{- end }}\n"
-	if _, err := r.create(path.Join(r.Chart, "templates"), fileStem(c.Workload)+"-grant", ".yaml", text); err != nil {
-		return err
+	added.followNamespace(r.Namespace)
+	text := r.templateFor(added.grant, added.isGrant || r.shared)
+	if accounts, rest := divide(added.objects, func(o *document.Node) bool { return o.Text("kind") == "ServiceAccount" }); !r.shared && len(accounts) > 0 && len(rest) > 0 {
+		// The pod names its account on every cluster.
+		text = r.templateFor(grant{objects: accounts}, false) + "---\n" + r.templateFor(grant{rest, added.justification}, true)
 	}
 	before := r.now
-	if err := r.render(); err != nil {
+	_, err := r.create(path.Join(r.Chart, "templates"), added.fileStem(c.Workload.Name), ".yaml", text)
+	if err = cmp.Or(err, r.render()); err != nil {
 		return err
 	}
-	for _, object := range g.objects {
+	for _, object := range added.objects {
 		if r.now[nameOf(object)] == nil {
 			return fmt.Errorf("when it is rendered again, the chart has no %s/%s", object.Text("kind"), object.Text("metadata", "name"))
 		}
@@ -189,25 +298,39 @@ func (r *release) addGrant(c *Choice) error {
 	return r.now.check(before)
 }
 
+// templateFor makes objects render only for this release, if Argo CD names it.
+func (r *release) templateFor(objects grant, onlyOnOpenShift bool) string {
+	var conditions []string
+	if onlyOnOpenShift {
+		conditions = append(conditions, onOpenShift)
+	}
+	if r.unit.Application != nil {
+		conditions = append(conditions, fmt.Sprintf("eq .Release.Name %q", r.Name), fmt.Sprintf("eq .Release.Namespace %q", r.Namespace))
+	}
+	text := strings.ReplaceAll(objects.yaml(), "{{", `{{ "{{" }}`)
+	switch len(conditions) {
+	case 0:
+		return text
+	case 1:
+		return gotemplate.Conditional("", text, conditions[0])
+	}
+	return gotemplate.Conditional("", text, "and ("+strings.Join(conditions, ") (")+")")
+}
+
 // announceValuesFile makes the release read a new values file, or asks the user to.
 func (r *release) announceValuesFile() error {
-	draft, err := r.read(r.valuesFile)
-	if err != nil || !r.newFile || draft.After == nil {
-		return err
+	if len(r.files()) == len(r.ValueFiles) {
+		return nil
 	}
-	at, app := result.Source{File: r.valuesFile}, r.unit.Application
+	own, app := r.ownValuesFile(), r.unit.Application
 	if app == nil {
-		r.note(at, "install the chart with --values %s, after any other values", quote.Word(r.valuesFile))
+		r.noteOn(own, "on OpenShift, install the chart with --values %s, after any other values", quote.Word(own))
 		return nil
 	}
 	if app.File == nil || app.File.Path == source.Stdin {
-		r.note(at, "add %s to the end of the valueFiles of Application/%s", path.Base(r.valuesFile), app.Name)
-		return nil
+		return fmt.Errorf("no file writes out Application/%s; add a values file of its own to the end of its valueFiles, for fix to edit", app.Name)
 	}
-	m, err := openManifest(r.open(app.File))
-	if err != nil {
-		return err
-	}
+	m := openManifest(r.open(app.File))
 	object := m.find(func(node *document.Node) bool {
 		return node.Text("kind") == "Application" && node.Text("metadata", "name") == app.Name
 	})
@@ -216,9 +339,9 @@ func (r *release) announceValuesFile() error {
 		settings = sources[app.Source]
 	}
 	if settings == nil {
-		return fmt.Errorf("%s does not write out Application/%s, which must list %s", app.File.Path, app.Name, r.valuesFile)
+		return fmt.Errorf("%s does not write out Application/%s, which must list %s", app.File.Path, app.Name, own)
 	}
-	files := append(settings.All("helm", "valueFiles"), document.NewString(path.Base(r.valuesFile)))
+	files := append(settings.All("helm", "valueFiles"), document.NewString(path.Base(own)))
 	settings.Set(document.NewList(files...), "helm", "valueFiles")
 	return m.save()
 }

@@ -15,21 +15,30 @@ import (
 
 var errNotWrittenOut = errors.New("it is not written out in a file that can be edited")
 
-// editScript changes a script that a ConfigMap holds, where it is written.
+// editScripts changes the scripts that a workload mounts from ConfigMaps, where they are written.
+func (p *planner) editScripts(choices ...*Choice) {
+	for _, c := range choices {
+		for _, script := range c.Remedy.ConfigMaps {
+			p.fail(p.editScript(c, script), c)
+		}
+	}
+}
+
 func (p *planner) editScript(c *Choice, edit result.ConfigMapEdit) error {
 	var err error
 	switch file := edit.Source.File; {
 	case file == "":
 		return p.patchScript(c, edit)
-	case p.opts.Overlay != "":
-		err = errors.New("--overlay leaves the base alone")
-	case source.UnitOf(c.Workload) != nil && source.UnitOf(c.Workload).Release != nil && edit.Source.Via != "":
-		err = errors.New("a chart renders it")
 	case path.Clean(file) == kustomize.FileIn(path.Dir(file)):
 		err = p.editGeneratorFile(path.Dir(file), edit)
 	default:
 		err = p.editConfigMap(c, edit)
 	}
+	return byHand(edit, err)
+}
+
+// byHand adds to the reason why a script cannot be edited, if there is one, the lines to change.
+func byHand(edit result.ConfigMapEdit, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -61,11 +70,8 @@ func (p *planner) editConfigMap(c *Choice, edit result.ConfigMapEdit) error {
 	return p.editConfigMapIn(draft, edit)
 }
 
-func (p *planner) editConfigMapIn(draft *FileChange, edit result.ConfigMapEdit) error {
-	m, err := openManifest(draft)
-	if err != nil {
-		return err
-	}
+func (p *planner) editConfigMapIn(draft *draft, edit result.ConfigMapEdit) error {
+	m := openManifest(draft)
 	// An overlay or a Template may change the name, so the script itself is the last resort.
 	for _, anyName := range []bool{false, true} {
 		var after string
@@ -89,8 +95,7 @@ func (p *planner) editGeneratorFile(dir string, edit result.ConfigMapEdit) error
 	for _, name := range names {
 		if draft, err := p.read(name); err == nil { // a directory is no script
 			if after, ok := p.edited(edit, string(draft.After)); ok {
-				draft.After = []byte(after)
-				return nil
+				return draft.set([]byte(after))
 			}
 		}
 	}

@@ -2,9 +2,11 @@ package edit
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
@@ -43,6 +45,9 @@ func differences(path result.Path, have, want *document.Node) (found []differenc
 		switch {
 		case mergeKeys[key] != "" && !isMapping(have.Get(key)), mergeKeys[key] != "" && !isMapping(want.Get(key)):
 			found = append(found, itemDifferences(path, key, have.Get(key), want.Get(key))...)
+		case key == "seLinuxOptions" && isSet(have.Get(key)) && !isSet(want.Get(key)):
+			// Admission fills in a missing one, and refuses an empty one.
+			found = append(found, difference{path: path.Child(key), have: have.Get(key)})
 		case strings.Contains(key, "checksum") && len(path) > 0 && path[len(path)-1].Key == "annotations":
 			// It is a hash of a chart's values or files, and follows any change to them.
 		default:
@@ -51,6 +56,19 @@ func differences(path result.Path, have, want *document.Node) (found []differenc
 	}
 	return found
 }
+
+func isSet(node *document.Node) bool { return node != nil && node.Kind != document.Null }
+
+// holdsSecret reports whether a value may not be written to a file other than the one that has it now.
+func holdsSecret(value *document.Node) (found bool) {
+	value.Walk(func(node *document.Node) {
+		found = found || node.Kind == document.String && secret.Mask(node.Value) != node.Value ||
+			node.Text("value") != "" && secret.Is(node.Text("name"), node.Text("value"))
+	})
+	return found
+}
+
+var errCopiesSecret = errors.New("the change would copy what looks like a secret into another file; move that to a Secret first, or pass --in-place")
 
 func differenceOf(path result.Path, have, want *document.Node) []difference {
 	if have.Equal(want) {

@@ -6,23 +6,46 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/kustomize"
 )
 
-// open returns the draft of a file that was read earlier: the file as the plan
-// has it so far. It follows links, so that a file has one draft and a link is never replaced.
-func (p *planner) open(file *source.File) *FileChange {
+// draft is a file as the plan has it so far.
+type draft struct {
+	FileChange
+	plan *planner
+}
+
+// set is the one way to change a draft. It refuses a file that may not be written.
+func (d *draft) set(content []byte) error {
+	if bytes.Equal(content, d.After) {
+		return nil
+	}
+	if d.Path != source.Stdin {
+		if err := d.plan.tree.permit(d.FileChange); err != nil {
+			return err
+		}
+	}
+	old := d.After
+	d.After, d.plan.undo = content, append(d.plan.undo, func() { d.After = old })
+	return nil
+}
+
+// open returns the draft of a file that was read earlier. It follows links, so
+// that a file has one draft and a link is never replaced.
+func (p *planner) open(file *source.File) *draft {
 	key := file.Path
 	if key != source.Stdin {
 		key = document.RealPath(key)
 	}
 	if p.drafts[key] == nil {
-		p.drafts[key] = &FileChange{Path: shortPath(key), Before: file.Content, After: file.Content}
+		p.drafts[key] = &draft{FileChange{Path: shortPath(key), Before: file.Content, After: file.Content}, p}
 	}
 	return p.drafts[key]
 }
@@ -40,25 +63,23 @@ func (p *planner) changed() document.Drafts {
 
 // try takes back all that attempt did to the plan if it fails.
 func (p *planner) try(attempt func() error) error {
-	before, notes := p.changed(), len(p.notes)
+	steps, notes := len(p.undo), len(p.notes)
 	err := attempt()
 	if err != nil {
-		p.notes = p.notes[:notes]
-		for key, d := range p.drafts {
-			if d.After = d.Before; before[key] != nil {
-				d.After = before[key]
-			}
+		for _, undo := range slices.Backward(p.undo[steps:]) {
+			undo()
 		}
+		p.undo, p.notes = p.undo[:steps], p.notes[:notes]
 	}
 	return err
 }
 
 // read returns the draft of a file as it is on disk, where it need not exist.
-func (p *planner) read(path string) (*FileChange, error) {
+func (p *planner) read(path string) (*draft, error) {
 	if d := p.drafts[document.RealPath(path)]; d != nil {
 		return d, nil
 	}
-	content, err := os.ReadFile(path)
+	content, err := input.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -73,13 +94,12 @@ func (p *planner) create(dir, stem, extension, content string) (string, error) {
 	for n, suffix := 1, ""; ; n, suffix = n+1, fmt.Sprint("-", n+1) {
 		path := filepath.ToSlash(filepath.Join(dir, stem+suffix+extension))
 		d, err := p.read(path)
-		if err != nil {
+		switch {
+		case err != nil:
 			return "", err
-		}
-		if d.New && d.After == nil {
-			d.After = []byte(content)
-		}
-		if string(d.After) == content {
+		case d.New && d.After == nil:
+			return path, d.set([]byte(content))
+		case string(d.After) == content:
 			return path, nil
 		}
 	}
@@ -93,16 +113,44 @@ func shortPath(path string) string {
 	return filepath.ToSlash(path)
 }
 
-func (p *planner) changeset() *Changeset {
-	changes := &Changeset{Commands: p.commands, Notes: p.notes}
+func (p *planner) changeset(choices []*Choice) *Changeset {
+	changes := &Changeset{Commands: p.commands, Fragments: p.fragments, directories: p.tree.directories()}
 	for _, key := range slices.Sorted(maps.Keys(p.drafts)) {
 		switch d := p.drafts[key]; {
 		case bytes.Equal(d.Before, d.After):
 		case key == source.Stdin:
-			changes.Stdin = d
+			changes.Stdin = &d.FileChange
 		default:
-			changes.Files = append(changes.Files, *d)
+			changes.Files, changes.directories = append(changes.Files, d.FileChange), append(changes.directories, filepath.Dir(key))
+			if !d.New && d.needsZeroContext() {
+				p.noteOn(d.Path, "a change to %s is next to a line that may be secret, which the diff leaves out: git apply needs --unidiff-zero for it", d.Path)
+			}
 		}
 	}
+	for _, c := range choices {
+		outcome := p.outcomes[c]
+		outcome.Choice = c
+		changes.Done = append(changes.Done, outcome)
+	}
+	changes.NewTargets = p.newTargets()
+	changes.Notes, changes.directories = p.notes, slices.Compact(slices.Sorted(slices.Values(changes.directories)))
 	return changes
+}
+
+// newTargets returns the overlays that were asked for, and the manifests that were put beside a named file.
+func (p *planner) newTargets() (targets []string) {
+	if p.opts.Overlay != "" && slices.ContainsFunc(slices.Collect(maps.Values(p.outcomes)), func(o Outcome) bool { return o.Overlay != "" }) {
+		targets = append(targets, p.opts.Overlay)
+	}
+	for _, key := range slices.Sorted(maps.Keys(p.drafts)) {
+		d := p.drafts[key]
+		if d.New && d.After != nil && source.IsManifest(key) && !d.holdsValues && p.tree.below(key) == "" && !p.inKustomization(key) {
+			targets = append(targets, d.Path)
+		}
+	}
+	return slices.DeleteFunc(targets, func(target string) bool { return p.tree.below(target) != "" })
+}
+
+func (p *planner) inKustomization(name string) bool {
+	return kustomize.Replaces(filepath.Dir(name), p.changed()) != nil && !strings.HasPrefix(filepath.Base(name), "scc-")
 }

@@ -98,23 +98,22 @@ func (p *planner) rewrite(wish imageWish, changes []model.Change) error {
 
 // mergeInto adds to a draft the changes that lead to after. Several images may
 // come from one Dockerfile, or copy one script.
-func mergeInto(draft *FileChange, after []byte) error {
+func mergeInto(draft *draft, after []byte) error {
 	before := string(draft.Before)
 	edits, ok := udiff.Merge(udiff.Lines(before, string(draft.After)), udiff.Lines(before, string(after)))
 	if !ok {
 		return fmt.Errorf("another image needs a different change to the same lines of %s; fix that one, then scan again", draft.Path)
 	}
 	merged, err := udiff.Apply(before, edits)
-	draft.After = []byte(merged)
-	return err
-}
-
-// rewriteInline changes a Dockerfile that a BuildConfig holds.
-func rewriteInline(draft *FileChange, rewrite model.Rewrite) error {
-	m, err := openManifest(draft)
 	if err != nil {
 		return err
 	}
+	return draft.set([]byte(merged))
+}
+
+// rewriteInline changes a Dockerfile that a BuildConfig holds.
+func rewriteInline(draft *draft, rewrite model.Rewrite) error {
+	m := openManifest(draft)
 	unpadded := func(text string) string { return strings.TrimLeft(text, "\n") } // see source.Build
 	holding := func(text []byte) *document.Node {
 		return m.find(func(node *document.Node) bool {

@@ -24,6 +24,9 @@ func (p *planner) patchLive(c *Choice) error {
 			p.command(applyCommand(w.Namespace, grant.yaml()))
 		}
 	}
+	for _, object := range c.Remedy.Objects {
+		p.command(applyCommand(w.Namespace, object.YAML))
+	}
 	patch, err := livePatch(c)
 	if err != nil || patch.IsEmpty() {
 		return err

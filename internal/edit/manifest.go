@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/edit/inplace"
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // manifest is a YAML or JSON file whose data is being changed.
 type manifest struct {
-	draft    *FileChange
-	encoding document.Encoding
-	newline  string
-	parts    []*part
-	trailer  string // the white space after the last JSON value
+	draft   *draft
+	newline string
+	parts   []*part
+	trailer string // the white space after the last JSON value
 }
 
 // part is a document of a manifest, with the new ones that go round it.
@@ -25,19 +25,16 @@ type part struct {
 	above, below []string
 }
 
-func openManifest(draft *FileChange) (*manifest, error) {
-	text, encoding, err := document.Text(draft.After)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", draft.Path, err)
-	}
-	m := &manifest{draft: draft, encoding: encoding, newline: inplace.Newline(text)}
+func openManifest(file *draft) *manifest {
+	text := input.Text(file.After)
+	m := &manifest{draft: file, newline: inplace.Newline(text)}
 	for _, doc := range document.Split(text) {
 		m.parts, m.trailer = append(m.parts, &part{Document: doc}), text[doc.Offset+len(doc.Text):]
 	}
 	if len(m.parts) == 0 {
 		m.parts = []*part{{}}
 	}
-	return m, nil
+	return m
 }
 
 // root returns the document's data, for the caller to change. It is nil if there is none.
@@ -94,8 +91,7 @@ func (m *manifest) save() error {
 			text.WriteString("..." + m.newline) // the next document need not start with ---
 		}
 	}
-	m.draft.After = m.encoding.Store(text.String() + m.trailer)
-	return nil
+	return m.draft.set(input.Encode(text.String()+m.trailer, m.draft.After))
 }
 
 func (m *manifest) writeDocument(text *strings.Builder, added string, isJSON bool) {
@@ -109,11 +105,8 @@ func (m *manifest) writeDocument(text *strings.Builder, added string, isJSON boo
 }
 
 // editMapping changes a file that holds one mapping, or is to hold one.
-func editMapping(draft *FileChange, change func(root *document.Node)) error {
-	m, err := openManifest(draft)
-	if err != nil {
-		return err
-	}
+func editMapping(file *draft, change func(root *document.Node)) error {
+	m := openManifest(file)
 	pt := m.parts[max(0, slices.IndexFunc(m.parts, func(pt *part) bool { return pt.root() != nil }))]
 	if pt.root() == nil {
 		pt.data = document.NewMapping()

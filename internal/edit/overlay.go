@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sccfit/sccfit/internal/edit/inplace"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/kustomize"
 )
@@ -19,7 +21,8 @@ import (
 type overlay struct {
 	*planner
 	kustomize.Kustomization
-	file           *FileChange
+	file           *draft
+	onManifests    bool   // it builds on plain files, beside which no partial object may lie
 	prefix, suffix string // that it adds to names, after its patches have run
 	now            rendering
 }
@@ -27,52 +30,160 @@ type overlay struct {
 // method is a way to make a kustomization turn one object into another.
 type method func(c *Choice, have, want *document.Node) error
 
-// editKustomization carries out the choices for the workloads of one kustomization.
-func (p *planner) editKustomization(choices []*Choice, oneOfSeveral bool) {
-	o := &overlay{planner: p, Kustomization: *choices[0].rendered().Unit.Kustomization}
-	if err := o.open(oneOfSeveral); err != nil {
-		p.fail(err, choices...)
-		return
+// editKustomizations carries out the choices for workloads that kustomize renders.
+func (p *planner) editKustomizations(choices []*Choice) {
+	units := groupBy(choices, func(c *Choice) *source.Unit { return c.rendered().Unit })
+	// An overlay that another builds on comes first, and may leave that one nothing to do.
+	slices.SortStableFunc(units, func(a, b []*Choice) int { return depthOf(a[0].directory()) - depthOf(b[0].directory()) })
+	for _, group := range units {
+		unit := group[0].rendered().Unit
+		apart, inPlace := divide(group, p.leavesOverlayAlone(unit))
+		if len(inPlace) > 0 {
+			o, err := p.overlayAt(*unit.Kustomization)
+			if err == nil {
+				err = o.start()
+			}
+			if p.fail(err, inPlace...); err == nil {
+				o.edit(inPlace)
+				o.editOwnScripts(inPlace)
+			}
+		}
+		if len(apart) > 0 {
+			p.fail(p.editOverKustomization(unit, apart), apart...)
+		}
 	}
-	o.edit(choices)
 }
 
-func (o *overlay) open(oneOfSeveral bool) (err error) {
-	base, dir := o.Dir, path.Clean(filepath.ToSlash(o.opts.Overlay))
-	fresh := o.opts.Overlay != "" && !strings.HasPrefix(document.RealPath(base)+string(filepath.Separator), document.RealPath(dir)+string(filepath.Separator))
-	if fresh {
-		if o.Dir = dir; oneOfSeveral {
-			o.Dir = path.Join(dir, safeName(shortPath(document.RealPath(base))))
+// depthOf counts the kustomizations that one builds on, however indirectly. It has been rendered, so there is no cycle.
+func depthOf(dir string) (depth int) {
+	references, _ := kustomize.References(dir)
+	for _, name := range references {
+		if kustomize.FileIn(name) != "" {
+			depth += 1 + depthOf(name)
 		}
 	}
-	if o.file, err = o.read(cmp.Or(kustomize.FileIn(o.Dir), path.Join(o.Dir, "kustomization.yaml"))); err != nil {
-		return err
-	}
-	if fresh {
-		if err := o.layOver(base); err != nil {
-			return err
-		}
-	}
-	err = editMapping(o.file, func(root *document.Node) {
-		o.prefix = cmp.Or(o.Overrides.Text("namePrefix"), root.Text("namePrefix"))
-		o.suffix = cmp.Or(o.Overrides.Text("nameSuffix"), root.Text("nameSuffix"))
+	return depth
+}
+
+// leavesOverlayAlone returns the test of whether a choice must go to another overlay than the unit's.
+func (p *planner) leavesOverlayAlone(unit *source.Unit) func(*Choice) bool {
+	dir := unit.Kustomization.Dir
+	named := p.tree.platformOf(dir)
+	shared := sync.OnceValue(func() bool {
+		objects, _ := render(unit.Kustomization, nil) // the scan has rendered it
+		return named != source.OpenShift && !deploysToOpenShift(unit) && !objects.needsOpenShift()
 	})
+	return func(c *Choice) bool {
+		switch {
+		case p.opts.Overlay != "":
+			return !within(document.RealPath(dir), document.RealPath(p.opts.Overlay))
+		case named == source.OtherPlatform:
+			return shared() && (!p.opts.InPlace || !p.tree.names(dir))
+		}
+		return c.suitsOnlyOpenShift() && !p.opts.InPlace && shared()
+	}
+}
+
+func (p *planner) editOverKustomization(unit *source.Unit, choices []*Choice) error {
+	if unit.Application != nil && p.opts.Overlay == "" {
+		return errSharedApplication(unit.Application)
+	}
+	if dir := unit.Kustomization.Dir; p.tree.platformOf(dir) == source.OtherPlatform && p.opts.Overlay == "" {
+		if twin := p.openShiftTwin(choices[0]); twin != "" {
+			for _, c := range choices {
+				p.outcomes[c] = Outcome{Superseded: true}
+			}
+			return p.supersede(dir, twin)
+		}
+	}
+	o, err := p.overlayOnKustomization(*unit.Kustomization)
 	if err == nil {
-		o.now, err = o.render()
+		o.editApart(choices)
 	}
 	return err
 }
 
-func (o *overlay) layOver(base string) error {
-	relative, err := filepath.Rel(document.RealPath(o.Dir), document.RealPath(base))
-	if err != nil {
+func (p *planner) overlayAt(k kustomize.Kustomization) (*overlay, error) {
+	file, err := p.read(cmp.Or(kustomize.FileIn(k.Dir), path.Join(k.Dir, "kustomization.yaml")))
+	return &overlay{planner: p, Kustomization: k, file: file}, err
+}
+
+// start renders the overlay as it is.
+func (o *overlay) start() (err error) {
+	root, _ := o.changed().Parse(o.file.Path) // rendering reports a broken one
+	if root.Text("kind") == "Component" {
+		root, _ = o.changed().Parse(kustomize.FileIn(path.Dir(o.Dir)))
+	}
+	o.prefix = cmp.Or(o.Overrides.Text("namePrefix"), root.Text("namePrefix"))
+	o.suffix = cmp.Or(o.Overrides.Text("nameSuffix"), root.Text("nameSuffix"))
+	o.onManifests = slices.ContainsFunc(kustomize.Replaces(o.Dir, o.changed()), source.IsManifest)
+	o.now, err = o.render()
+	return err
+}
+
+// editApart carries out choices whose workloads were read from somewhere else.
+func (o *overlay) editApart(choices []*Choice) {
+	o.edit(choices)
+	for _, c := range choices {
+		o.outcomes[c] = Outcome{Overlay: o.Dir}
+		o.patchScripts(c)
+	}
+}
+
+// editOwnScripts edits scripts where they are written, unless that is in a base which others read too.
+func (o *overlay) editOwnScripts(choices []*Choice) {
+	for _, c := range choices {
+		inBase := slices.ContainsFunc(c.Remedy.ConfigMaps, func(edit result.ConfigMapEdit) bool {
+			return !within(document.RealPath(edit.Source.File), document.RealPath(o.Dir))
+		})
+		if inBase && (c.suitsOnlyOpenShift() && !o.opts.InPlace || o.opts.Overlay != "") || o.tryScripts(c) != nil {
+			o.patchScripts(c)
+		}
+	}
+}
+
+func (o *overlay) tryScripts(c *Choice) error {
+	return o.try(func() (err error) {
+		for _, script := range c.Remedy.ConfigMaps {
+			err = cmp.Or(err, o.editScript(c, script))
+		}
 		return err
+	})
+}
+
+var generatedSuffix = regexp.MustCompile(`-[2-9b-df-hkmt]{10}$`)
+
+// patchScripts gives the overlay a workload's scripts as its remedy wants them.
+func (o *overlay) patchScripts(c *Choice) {
+	for _, edit := range c.Remedy.ConfigMaps {
+		after, ok := edit.Apply(edit.Script)
+		err := errNotWrittenOut
+		if ok {
+			name := o.unaffixed(generatedSuffix.ReplaceAllString(edit.Name, ""))
+			err = o.patchScript(name, edit.Key, after)
+		}
+		o.fail(byHand(edit, err), c)
 	}
-	if o.file.After == nil {
-		o.file.After = []byte("apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n")
+}
+
+func (o *overlay) patchScript(name, key, script string) error {
+	has := func() bool {
+		return slices.ContainsFunc(o.now.names(), func(n objectName) bool { return o.now[n].Text("data", key) == script })
 	}
-	o.note(result.Source{File: o.file.Path}, "on OpenShift, deploy %s in place of %s", o.Dir, base)
-	return o.list("resources", document.NewString(filepath.ToSlash(relative)))
+	if has() {
+		return nil
+	}
+	target := document.NewMapping().Set(document.NewString("ConfigMap"), "kind").Set(document.NewString(name), "name")
+	patch := document.NewMapping().Set(document.NewString("v1"), "apiVersion").Set(target.Get("kind"), "kind").
+		Set(target.Get("name"), "metadata", "name").Set(document.NewString(script), "data", key)
+	err := o.listPatch("patches", target, patch, "")
+	if err == nil {
+		o.now, err = o.render()
+	}
+	if err == nil && !has() {
+		return errors.New("no patch in " + o.Dir + " reaches it")
+	}
+	return err
 }
 
 // list adds an item to one of the kustomization's lists.
@@ -84,8 +195,10 @@ func (o *overlay) list(key string, item *document.Node) error {
 	})
 }
 
-func (o *overlay) render() (rendering, error) {
-	output, err := o.Render(o.changed())
+func (o *overlay) render() (rendering, error) { return render(&o.Kustomization, o.changed()) }
+
+func render(k *kustomize.Kustomization, drafts document.Drafts) (rendering, error) {
+	output, err := k.Render(drafts)
 	objects := rendering{}
 	for _, object := range output.Objects {
 		objects.add(object.Node)
@@ -107,7 +220,10 @@ func (o *overlay) edit(choices []*Choice) {
 		o.edit(choices[half:])
 		return
 	}
-	o.fail(fmt.Errorf("no patch in %s has the wanted effect: %w", o.Dir, err), choices...)
+	if _, refused := errors.AsType[refusal](err); !refused && !errors.Is(err, errCopiesSecret) {
+		err = fmt.Errorf("no patch in %s has the wanted effect: %w", o.Dir, err)
+	}
+	o.fail(err, choices...)
 }
 
 func (o *overlay) prove(choices []*Choice, edit method) error {
@@ -119,7 +235,7 @@ func (o *overlay) prove(choices []*Choice, edit method) error {
 	for _, c := range choices {
 		have, want := o.now[c.objectName()], wanted[c.objectName()]
 		written := want.Clone()
-		added, err := o.addGrant(c, written, want)
+		added, err := o.addObjects(c, written, want)
 		if added {
 			granted = append(granted, c)
 		}
@@ -149,53 +265,60 @@ func (o *overlay) unaffixed(name string) string {
 	return strings.TrimSuffix(strings.TrimPrefix(name, o.prefix), o.suffix)
 }
 
-// addGrant lists a choice's grant among the resources. The overlay will rename
-// a new account, so it corrects the name in the workload, as written and as rendered.
-func (o *overlay) addGrant(c *Choice, written, rendered *document.Node) (added bool, err error) {
-	if c.Remedy.Grant == nil {
-		return false, nil
+// addObjects lists what goes beside a workload among the resources, and reports whether a grant is new among them.
+func (o *overlay) addObjects(c *Choice, written, rendered *document.Node) (granted bool, err error) {
+	beside, header := o.file.Path, ""
+	if o.onManifests {
+		beside, header = path.Join(path.Dir(o.Dir), "kustomization.yaml"), argoSkip
 	}
-	g, err := o.prepareGrant(c, rendered, path.Join(o.Dir, "kustomization.yaml"))
-	if err != nil {
-		return false, err
+	additions, err := o.additions(c, rendered, beside)
+	for _, added := range additions {
+		if added.objects = o.missing(added, c, written, rendered); err == nil && len(added.objects) > 0 {
+			var name string
+			name, err = o.create(o.Dir, added.fileStem(o.unaffixed(c.Workload.Name)), ".yaml", header+added.yaml())
+			granted, err = granted || added.isGrant, cmp.Or(err, o.list("resources", document.NewString(path.Base(name))))
+		}
 	}
-	account := append(slices.Clone(c.Workload.TemplateKeys()), "spec", "serviceAccountName")
-	var missing []*document.Node
-	for _, object := range g.objects {
+	return granted, err
+}
+
+// missing returns the objects that the overlay does not render yet. It will rename them,
+// so the workload's references to them are corrected, as written and as rendered.
+func (o *overlay) missing(added addition, c *Choice, written, rendered *document.Node) (missing []*document.Node) {
+	for _, object := range added.objects {
 		kind, name := object.Text("kind"), object.Text("metadata", "name")
 		short := o.unaffixed(name)
-		g.rename(kind, name, short)
-		if kind == "ServiceAccount" && rendered.Text(account...) == name {
-			written.Set(document.NewString(short), account...)
-			rendered.Set(document.NewString(o.prefix+short+o.suffix), account...)
+		added.rename(kind, name, short)
+		for workload, to := range map[*document.Node]string{written: short, rendered: o.prefix + short + o.suffix} {
+			workload.Walk(func(node *document.Node) {
+				if node.Value == name && referredKinds[node.Key] == kind {
+					node.Value = to
+				}
+			})
 		}
 		if !o.now.has(kind, o.prefix+short+o.suffix, c.Workload) {
 			missing = append(missing, object)
 		}
 	}
-	if g.objects = missing; len(missing) == 0 {
-		return false, nil
-	}
-	name, err := o.create(o.Dir, safeName(o.unaffixed(c.Workload.Name))+"-grant", ".yaml", g.yaml())
-	return true, cmp.Or(err, o.list("resources", document.NewString(path.Base(name))))
+	return missing
 }
+
+// referredKinds has the kind of object that a field of a pod names.
+var referredKinds = map[string]string{"serviceAccountName": "ServiceAccount", "claimName": "PersistentVolumeClaim"}
 
 // editResource edits a manifest that the kustomization lists itself, and that is so in no base.
 func (o *overlay) editResource(c *Choice, _, want *document.Node) error {
-	source := c.source().File
-	for dir := path.Dir(source); dir != o.Dir; dir = path.Dir(dir) {
+	file := c.source().File
+	for dir := path.Dir(file); dir != o.Dir; dir = path.Dir(dir) {
 		if kustomize.FileIn(dir) != "" || dir == path.Dir(dir) {
 			return errors.New("it is in a base")
 		}
 	}
-	draft, err := o.read(source)
+	draft, err := o.read(file)
 	if err != nil {
 		return err
 	}
-	m, err := openManifest(draft)
-	if err != nil {
-		return err
-	}
+	m := openManifest(draft)
 	template := m.find(func(node *document.Node) bool {
 		return node.Text("kind") == c.Workload.Kind && node.Text("metadata", "name") == o.unaffixed(c.Workload.Name)
 	}).Get(c.Workload.TemplateKeys()...)
@@ -229,15 +352,27 @@ func (o *overlay) addLateJSONPatch(c *Choice, have, want *document.Node) error {
 
 func (o *overlay) addPatch(c *Choice, key string, patch *document.Node) error {
 	name := o.unaffixed(c.Workload.Name)
-	file, err := o.create(o.Dir, safeName(name)+"-openshift", ".yaml", comment([]string{c.Remedy.Summary})+inplace.Format(patch))
-	if err != nil {
-		return err
-	}
 	target := document.NewMapping().Set(document.NewString(c.Workload.Kind), "kind").Set(document.NewString(name), "name")
 	for other := range o.now {
 		if own := c.objectName(); other != own && other.kind == own.kind && other.name == own.name {
 			target.Set(document.NewString(own.namespace), "namespace")
 		}
+	}
+	return o.listPatch(key, target, patch, c.Remedy.Summary)
+}
+
+func (o *overlay) listPatch(key string, target, patch *document.Node, summary string) error {
+	if holdsSecret(patch) {
+		return errCopiesSecret
+	}
+	text := inplace.Format(patch)
+	if o.onManifests {
+		// In a file, oc apply --recursive would take the patch for the workload.
+		return o.list(key, document.NewMapping().Set(target, "target").Set(document.NewString(text), "patch"))
+	}
+	file, err := o.create(o.Dir, safeName(target.Text("name"))+"-openshift", ".yaml", comment([]string{summary})+text)
+	if err != nil {
+		return err
 	}
 	return o.list(key, document.NewMapping().Set(document.NewString(path.Base(file)), "path").Set(target, "target"))
 }

@@ -44,6 +44,7 @@ func (p jsonPatcher) change(pointer string, have, want *document.Node) {
 		for i, item := range want.All() {
 			p.changeItem(pointer, have, i, item)
 		}
+	case have.Kind == document.List && want.Kind == document.List && p.moveItem(pointer, have, want):
 	default:
 		p.add("replace", pointer, want)
 	}
@@ -59,6 +60,29 @@ func (p jsonPatcher) changeItem(pointer string, list *document.Node, i int, want
 		p.add("test", pointer+"/name", name)
 	}
 	p.change(pointer, have, want)
+}
+
+// moveItem adds or removes the first item that only one of two lists names, and then changes the rest.
+// Replacing the list would copy all its items.
+func (p jsonPatcher) moveItem(pointer string, have, want *document.Node) bool {
+	onlyIn := func(list, other *document.Node) int {
+		return slices.IndexFunc(list.All(), func(item *document.Node) bool {
+			return item.Text("name") != "" && other.Named(item.Text("name")) == nil
+		})
+	}
+	items := have.All()
+	if i := onlyIn(have, want); i >= 0 {
+		p.add("test", pointer+"/"+strconv.Itoa(i)+"/name", items[i].Get("name"))
+		p.add("remove", pointer+"/"+strconv.Itoa(i), nil)
+		items = slices.Delete(items, i, i+1)
+	} else if i := onlyIn(want, have); i >= 0 && i <= len(items) {
+		p.add("add", pointer+"/"+strconv.Itoa(i), want.All()[i])
+		items = slices.Insert(items, i, want.All()[i])
+	} else {
+		return false
+	}
+	p.change(pointer, document.NewList(items...), want)
+	return true
 }
 
 // extends reports whether the list long starts with the items of short, going by their names.

@@ -3,6 +3,7 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,10 +17,14 @@ import (
 // Choice is a remedy that is to be carried out.
 type Choice struct {
 	Workload *workload.Workload // nil for a bare image or Dockerfile
+	Name     string             // of that image or Dockerfile
 	Remedy   result.Remedy
+	Tree     *Tree // the same for all the choices of a plan
 	// Images has the image of each of the remedy's ImageEdits, by ImageEdit.Image,
 	// as it was before any change.
 	Images map[string]*imagescan.Image
+	// Amended says that edits to images were taken out of the remedy, and written as new images.
+	Amended bool
 }
 
 // Options say where edits go.
@@ -28,6 +33,8 @@ type Options struct {
 	// workloads, and the kustomizations that render them stay as they are. Where
 	// there are several of those, each gets an overlay in a subdirectory.
 	Overlay string
+	// InPlace says that the files serve only OpenShift, so an edit that would harm a workload elsewhere may go into them.
+	InPlace bool
 }
 
 // Plan works out the changes that carry out the choices. It writes nothing.
@@ -36,16 +43,20 @@ type Options struct {
 // changeset's Skipped, and the error is set only if that leaves none.
 func Plan(choices []Choice, opts Options) (*Changeset, error) {
 	var remaining []*Choice
+	tree := &Tree{Inventory: source.New(), Targets: []string{"/"}}
 	for i := range choices {
-		remaining = append(remaining, &choices[i])
+		remaining, tree = append(remaining, &choices[i]), cmp.Or(choices[i].Tree, tree)
+	}
+	if opts.Overlay != "" {
+		tree = tree.with(opts.Overlay)
 	}
 	var skipped []result.Problem
 	var reasons []error
 	for {
-		p := &planner{opts: opts, drafts: map[string]*FileChange{}, scripts: map[string]bool{}, failed: map[*Choice]error{}}
+		p := &planner{opts: opts, tree: tree, drafts: map[string]*draft{}, scripts: map[string]bool{}, outcomes: map[*Choice]Outcome{}, failed: map[*Choice]error{}}
 		p.plan(remaining)
 		if len(p.failed) == 0 {
-			changes := p.changeset()
+			changes := p.changeset(remaining)
 			if changes.Skipped = skipped; len(remaining) > 0 {
 				return changes, nil
 			}
@@ -64,13 +75,10 @@ func Plan(choices []Choice, opts Options) (*Changeset, error) {
 }
 
 func (c *Choice) String() string {
-	switch {
-	case c.Workload != nil:
+	if c.Workload != nil {
 		return c.Workload.String()
-	case len(c.Remedy.Images) > 0:
-		return c.Remedy.Images[0].Image
 	}
-	return "the image"
+	return cmp.Or(c.Name, "the image")
 }
 
 func (c *Choice) source() result.Source {
@@ -80,52 +88,57 @@ func (c *Choice) source() result.Source {
 	return c.Workload.Origin.Locate(nil)
 }
 
-func (c *Choice) changesWorkload() bool {
-	return c.Workload != nil && (len(c.Remedy.Fields) > 0 || c.Remedy.Grant != nil)
+func (c *Choice) changesPod() bool {
+	return len(c.Remedy.Fields)+len(c.Remedy.Objects)+len(c.Remedy.ConfigMaps) > 0 || c.Remedy.Grant != nil
 }
 
 // planner holds one attempt at a changeset.
 type planner struct {
-	opts     Options
-	drafts   map[string]*FileChange // by real path
-	scripts  map[string]bool        // the texts that edits to ConfigMaps have made
-	commands []string
-	notes    []result.Note
-	failed   map[*Choice]error
+	opts         Options
+	tree         *Tree
+	severalBases bool // so that each gets a directory of its own in Options.Overlay
+
+	drafts    map[string]*draft // by real path
+	undo      []func()          // takes back each change to a draft
+	scripts   map[string]bool   // the texts that edits to ConfigMaps have made
+	commands  []string
+	fragments []string
+	notes     []result.Note
+	outcomes  map[*Choice]Outcome
+	failed    map[*Choice]error
 }
 
 func (p *planner) plan(choices []*Choice) {
-	var written, rendered []*Choice
+	var written, kustomized, charted []*Choice
 	for _, c := range choices {
-		if !c.changesWorkload() {
+		if !c.changesPod() {
 			continue
 		}
-		switch c.Workload.Origin.(type) {
+		if c.Workload == nil {
+			p.fail(p.addFragment(c), c)
+			continue
+		}
+		switch origin := c.Workload.Origin.(type) {
 		case *source.Written:
 			written = append(written, c)
 		case *source.Rendered:
-			rendered = append(rendered, c)
+			if origin.Unit.Release != nil {
+				charted = append(charted, c)
+			} else {
+				kustomized = append(kustomized, c)
+			}
 		default:
 			p.fail(p.patchLive(c), c)
+			p.editScripts(c)
 		}
 	}
+	p.severalBases = len(groupBy(slices.Concat(written, kustomized), (*Choice).directory)) > 1
 	// Manifests come first, while their documents are still where they were read.
-	for _, group := range groupBy(written, func(c *Choice) *FileChange { return p.open(c.written().File) }) {
-		p.editManifest(group)
-	}
-	units := groupBy(rendered, func(c *Choice) *source.Unit { return c.rendered().Unit })
-	for _, group := range units {
-		if group[0].rendered().Unit.Release != nil {
-			p.editValues(group)
-		} else {
-			p.editKustomization(group, len(units) > 1)
-		}
-	}
+	p.editManifests(written)
+	p.editKustomizations(kustomized)
+	p.editCharts(charted)
 	p.editImages(choices)
 	for _, c := range choices {
-		for _, script := range c.Remedy.ConfigMaps {
-			p.fail(p.editScript(c, script), c)
-		}
 		p.checkProject(c)
 	}
 }
@@ -139,10 +152,19 @@ func (p *planner) fail(err error, choices ...*Choice) {
 	}
 }
 
+// anyFailed reports whether the plan will start again without one of the choices.
+func (p *planner) anyFailed(choices []*Choice) bool {
+	return slices.ContainsFunc(choices, func(c *Choice) bool { return p.failed[c] != nil })
+}
+
 func (p *planner) note(source result.Source, format string, args ...any) {
 	if note := (result.Note{Source: source, Message: fmt.Sprintf(format, args...)}); !slices.Contains(p.notes, note) {
 		p.notes = append(p.notes, note)
 	}
+}
+
+func (p *planner) noteOn(file, format string, args ...any) {
+	p.note(result.Source{File: file}, format, args...)
 }
 
 func (p *planner) command(command string) {
@@ -164,4 +186,16 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 		groups[i] = append(groups[i], item)
 	}
 	return groups
+}
+
+// divide returns the items that pass a test, and the others.
+func divide[T any](items []T, test func(T) bool) (passing, others []T) {
+	for _, item := range items {
+		if test(item) {
+			passing = append(passing, item)
+		} else {
+			others = append(others, item)
+		}
+	}
+	return passing, others
 }

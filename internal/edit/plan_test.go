@@ -58,12 +58,20 @@ func grantOf(w *workload.Workload, custom bool) *result.Grant {
 func choose(t *testing.T, inv *source.Inventory, lines []string) []Choice {
 	t.Helper()
 	var choices []Choice
+	tree := &Tree{Inventory: inv, Targets: []string{"."}}
 	for _, w := range inv.Workloads {
-		c := Choice{Workload: w}
+		c := Choice{Workload: w, Tree: tree}
 		for _, line := range lines {
 			words := append(strings.SplitN(line, " ", 4), "", "")
 			switch {
 			case words[0] != w.Name && words[0] != w.Namespace+"/"+w.Name:
+			case words[1] == "openshift-only":
+				c.Remedy.OpenShiftOnly = []string{"it would run as root"}
+			case words[1] == "claim":
+				c.Remedy.Objects = []result.Object{
+					{Kind: "PersistentVolumeClaim", Name: "data", YAML: "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data, namespace: " + w.Namespace + "}\n"},
+					{Kind: "PersistentVolume", Name: "data", YAML: "apiVersion: v1\nkind: PersistentVolume\nmetadata: {name: data}\n", ClusterScoped: true},
+				}
 			case words[1] == "grant":
 				c.Remedy.Grant = grantOf(w, words[2] == "custom")
 				c.Remedy.Fields = append(c.Remedy.Fields,
@@ -73,7 +81,7 @@ func choose(t *testing.T, inv *source.Inventory, lines []string) []Choice {
 					result.FieldEdit{Op: result.FieldOp(words[1]), Path: fieldPath(words[2]), Value: json.RawMessage(words[3])})
 			}
 		}
-		if c.changesWorkload() {
+		if c.changesPod() {
 			choices = append(choices, c)
 		}
 	}
@@ -134,7 +142,10 @@ func planAndWrite(t *testing.T, lines []string) string {
 			load.Values = append(load.Values, file)
 		} else if dir, ok := strings.CutPrefix(line, "--overlay "); ok {
 			opts.Overlay = dir
+		} else if setting, ok := strings.CutPrefix(line, "--set "); ok {
+			load.Set = append(load.Set, setting)
 		}
+		opts.InPlace = opts.InPlace || line == "--in-place"
 	}
 	changes, _ := Plan(choose(t, source.Load(t.Context(), []string{"."}, load), lines), opts) // the errors are in Skipped too
 	if err := changes.Write(t.Context()); err != nil {
@@ -166,10 +177,8 @@ spec:
 var dropUser = []string{"web remove spec.containers[app].securityContext.runAsUser"}
 
 func TestLiveWorkloadsGetCommands(t *testing.T) {
-	inv := source.New()
-	if err := inv.AddJSON([]byte(deployment), workload.Live{}); err != nil {
-		t.Fatal(err)
-	}
+	inv := source.Load(t.Context(), []string{"-"}, source.Options{Stdin: strings.NewReader(deployment)})
+	inv.Workloads[0].Origin = workload.Live{}
 	changes, err := Plan(choose(t, inv, append([]string{"web grant"}, dropUser...)), Options{})
 	if err != nil || len(changes.Files) > 0 || len(changes.Commands) != 2 {
 		t.Fatalf("got %+v, %v", changes, err)

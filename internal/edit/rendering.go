@@ -14,7 +14,12 @@ import (
 
 func (c *Choice) rendered() *source.Rendered { return c.Workload.Origin.(*source.Rendered) }
 
-func (c *Choice) objectName() objectName { return nameOf(c.rendered().Object) }
+func (c *Choice) objectName() objectName {
+	if c.Workload.NamespaceAssumed {
+		return objectName{c.Workload.Kind, "", c.Workload.Name}
+	}
+	return objectName{c.Workload.Kind, c.Workload.Namespace, c.Workload.Name}
+}
 
 // rendering is the objects that a kustomization or a chart makes, or should make.
 type rendering map[objectName]*document.Node
@@ -34,7 +39,7 @@ func (r rendering) with(choices ...*Choice) (rendering, error) {
 	for _, c := range choices {
 		object := wanted[c.objectName()].Clone()
 		if object == nil {
-			return nil, errors.New(c.rendered().Unit.Name + " no longer renders it as an object of its own")
+			return nil, errors.New("it is no longer rendered as an object of its own")
 		}
 		wanted[c.objectName()] = object
 		if err := (podTemplate{root: object.Get(c.Workload.TemplateKeys()...)}).apply(c.Remedy.Fields); err != nil {
@@ -63,7 +68,16 @@ func (r rendering) check(wanted rendering) error {
 
 // has reports whether there is an object of a kind and name in a workload's namespace.
 func (r rendering) has(kind, name string, w *workload.Workload) bool {
-	return r[objectName{kind, "", name}] != nil || r[objectName{kind, w.Namespace, name}] != nil
+	_, found := r.find(kind, name, w)
+	return found
+}
+
+func (r rendering) find(kind, name string, w *workload.Workload) (objectName, bool) {
+	full := objectName{kind, w.Namespace, name}
+	if r[full] == nil {
+		full.namespace = ""
+	}
+	return full, r[full] != nil
 }
 
 // checkGrant makes sure that some binding that is new names the workload's account.

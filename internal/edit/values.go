@@ -1,82 +1,98 @@
 package edit
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
-// maxGuesses bounds the renderings that are spent on one field.
-const maxGuesses = 24
-
-// search sets the values that bring the rendering nearer to wanted.
-//
-// Which value feeds a field cannot be read from a template in general. So it
-// guesses from names and contents, and keeps a guess only if rendering shows
-// that it mends something and disturbs nothing.
-func (r *release) search(wanted rendering) {
-	for _, name := range wanted.names() {
-		for _, d := range differences(nil, r.now[name], wanted[name]) {
-			if !r.shortfall(wanted, false)[flawOf(name, d)] {
-				continue // an earlier value fed this field too
-			}
-			for _, guess := range guessesFor(r.output.Values(), name.name, d) {
-				if r.try(func() error { return r.test(guess, wanted, d) }) == nil {
-					break
-				}
-			}
+// tryValues sets a value that feeds a field.
+func (r *release) tryValues(f flaw) {
+	for _, g := range r.guessesFor(f) {
+		if r.isSubchartNull(g) {
+			r.noteOn(r.File(), "older releases of Helm 3 ignore a null that removes a subchart's default, so a subchart's template is edited where it can be")
+		} else if r.mendWith(g, f) {
+			return
 		}
 	}
 }
 
-func flawOf(name objectName, d difference) string {
-	return fmt.Sprint(name, d.path, string(d.have.JSON()))
-}
-
-// shortfall returns every way in which the rendering is not as wanted.
-func (r *release) shortfall(wanted rendering, exceptAccounts bool) map[string]bool {
-	flaws := map[string]bool{}
-	for _, name := range slices.Concat(wanted.names(), r.now.names()) {
-		if exceptAccounts && (name.kind == "ServiceAccount" || strings.HasSuffix(name.kind, "RoleBinding")) {
-			continue
-		}
-		for _, d := range differences(nil, r.now[name], wanted[name]) {
-			flaws[flawOf(name, d)] = true
+// trySubchartNulls is the last resort, for a subchart whose template cannot be edited.
+func (r *release) trySubchartNulls(f flaw) {
+	for _, g := range r.guessesFor(f) {
+		if r.isSubchartNull(g) && r.mendWith(g, f) {
+			r.noteOn(r.valuesFile, "%s removes a subchart's default with a null, which Helm 3.15 ignores: install it with Helm 3.17.3 or later, or Helm 4", r.valuesFile)
+			return
 		}
 	}
-	return flaws
 }
 
-func (r *release) test(g guess, wanted rendering, d difference) error {
-	draft, err := r.read(r.valuesFile)
+func (r *release) isSubchartNull(g guess) bool {
+	return g.value.Kind == document.Null && r.output.HasSubchart(g.keys[0])
+}
+
+func (r *release) guessesFor(f flaw) []guess {
+	return guessesFor(r.output.Values(), f.object.name, f.difference)
+}
+
+// mendWith tries a guess. One that holds a part of the value that it replaces goes where that is set: Helm replaces
+// a list or a script whole, so anywhere else it would be a copy, which may hold a secret and hides later changes.
+func (r *release) mendWith(g guess, f flaw) bool {
+	old, file := r.output.Values().Get(g.keys...), r.valuesFile
+	keepsItem := g.value.Kind == document.List && slices.ContainsFunc(old.All(), func(item *document.Node) bool {
+		return !item.IsScalar() || !isSecuritySetting(f.path)
+	})
+	if keepsItem && len(g.value.Children) > 0 || f.have != nil && f.want != nil && (isCommand(f.path) || f.object.kind == "ConfigMap") {
+		switch file = r.fileThatSets(g.keys, old); {
+		case file == "":
+			r.obstacle = fmt.Errorf("%s is set by a flag, inline or in a subchart, and fix copies no value from there", strings.Join(g.keys, "."))
+			return false
+		case !r.mayEdit(file):
+			r.obstacle = fmt.Errorf("%s is set in %s, and fix copies no value from there; pass --in-place if that file serves only OpenShift", strings.Join(g.keys, "."), file)
+			return false
+		}
+	} else if holdsSecret(g.value) {
+		r.obstacle = errCopiesSecret
+		return false
+	}
+	return file != "" && r.setValue(file, g, followsFrom(f))
+}
+
+func isSecuritySetting(field result.Path) bool {
+	return slices.ContainsFunc(field, func(segment result.Segment) bool { return segment.Key == "securityContext" })
+}
+
+// fileThatSets returns the values file that a value comes from, or "" if a flag or a package gives it.
+func (r *release) fileThatSets(keys []string, value *document.Node) string {
+	for _, name := range slices.Backward(slices.Concat([]string{path.Join(r.Chart, "values.yaml")}, r.files())) {
+		root, _ := r.changed().Parse(name) // a chart need not have values.yaml
+		if set := root.Get(keys...); set.Equal(value) {
+			return name
+		} else if set != nil {
+			break
+		}
+	}
+	return ""
+}
+
+func (r *release) setValue(name string, g guess, tolerable func(flaw) bool) bool {
+	file, err := r.read(name)
 	if err != nil {
-		return err
+		r.obstacle = err
+		return false
 	}
-	if draft.After == nil {
-		draft.After = []byte("# Values for OpenShift. A null removes the chart's default.\n")
-	}
-	if err := editMapping(draft, func(root *document.Node) { root.Set(g.value, g.keys...) }); err != nil {
-		return err
-	}
-	// A chart's own account and bindings follow a change of name, as they should.
-	account := d.path[len(d.path)-1].Key == "serviceAccountName"
-	output, now, before := r.output, r.now, r.shortfall(wanted, account)
-	if err := r.render(); err != nil {
-		return err
-	}
-	after := r.shortfall(wanted, account)
-	better := len(after) < len(before) && len(r.output.Gaps) <= len(output.Gaps)
-	for flaw := range after {
-		better = better && before[flaw]
-	}
-	if better && (r.output.Valid() || !output.Valid()) {
-		return nil
-	}
-	r.output, r.now = output, now
-	return errors.New("it is another value")
+	file.holdsValues = true
+	return r.improves(file, func() (err error) {
+		if file.After == nil {
+			err = file.set([]byte("# Values for OpenShift. A null removes the chart's default.\n"))
+		}
+		return cmp.Or(err, editMapping(file, func(root *document.Node) { root.Set(g.value, g.keys...) }))
+	}, tolerable)
 }
 
 // guess is a setting for a values file that may remove a difference.

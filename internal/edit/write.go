@@ -10,7 +10,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
+	"syscall"
 )
 
 // ErrChanged means that a file is no longer what the changeset was made from.
@@ -21,7 +24,32 @@ var ErrChanged = errors.New("it has changed since it was read; run the command a
 // The new content of each file, and a copy of the old, are first written beside
 // it. What follows is only renaming, so going back needs no space on the disk.
 func (c *Changeset) Write(ctx context.Context) error {
+	for _, dir := range c.directories {
+		sweep(dir)
+	}
 	return (&transaction{rename: os.Rename, store: storeFile}).run(ctx, c.Files)
+}
+
+// temporaryName holds the id of the process that wrote the file.
+var temporaryName = regexp.MustCompile(`^\.sccfit-(?:(\d+)-)?\w+\.tmp$`)
+
+// sweep removes the temporary files of writes that were killed. One that it cannot remove does no harm.
+func sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if match := temporaryName.FindStringSubmatch(entry.Name()); match != nil && entry.Type().IsRegular() && !isRunning(match[1]) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+func isRunning(id string) bool {
+	number, err := strconv.Atoi(id)
+	if err != nil {
+		return false
+	}
+	process, err := os.FindProcess(number)
+	return err == nil && !errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
 }
 
 type transaction struct {
@@ -97,7 +125,7 @@ func (t *transaction) stage(file FileChange) (s staged, err error) {
 }
 
 func (t *transaction) beside(path string, content []byte, like fs.FileInfo) (string, error) {
-	name := filepath.Join(filepath.Dir(path), ".sccfit-"+rand.Text()+".tmp")
+	name := filepath.Join(filepath.Dir(path), fmt.Sprintf(".sccfit-%d-%s.tmp", os.Getpid(), rand.Text()))
 	t.temporary = append(t.temporary, name)
 	err := t.store(name, content, like)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
@@ -145,7 +173,7 @@ func (t *transaction) rollBack(done []staged) error {
 			stuck = append(stuck, os.Remove(s.Path))
 		} else if err := t.rename(s.previous, s.Path); err != nil {
 			t.temporary = slices.DeleteFunc(t.temporary, func(name string) bool { return name == s.previous })
-			stuck = append(stuck, fmt.Errorf("%s was changed and could not be put back; its old content is in %s: %w", s.Path, s.previous, err))
+			stuck = append(stuck, fmt.Errorf("%s was changed and could not be put back; rename %s over it before you write again: %w", s.Path, s.previous, err))
 		}
 	}
 	return errors.Join(stuck...)

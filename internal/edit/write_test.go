@@ -3,10 +3,13 @@ package edit
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -107,14 +110,14 @@ func TestWriteKeepsLinksAndModes(t *testing.T) {
 	}
 	t.Chdir(t.TempDir())
 	writeFile(t, "real/web.yaml", deployment)
-	if err := errors.Join(os.Chmod("real/web.yaml", 0o460), os.Symlink("real/web.yaml", "link.yaml")); err != nil {
+	if err := errors.Join(os.Chmod("real/web.yaml", 0o660), os.Symlink("real/web.yaml", "link.yaml")); err != nil {
 		t.Fatal(err)
 	}
 	fixFile(t, "link.yaml")
 	if _, err := os.Readlink("link.yaml"); err != nil {
 		t.Error(err)
 	}
-	if info, _ := os.Stat("real/web.yaml"); info.Mode() != 0o460 || strings.Contains(tree(t)["real/web.yaml"], "runAsUser") {
+	if info, _ := os.Stat("real/web.yaml"); info.Mode() != 0o660 || strings.Contains(tree(t)["real/web.yaml"], "runAsUser") {
 		t.Errorf("got %v and %v", info.Mode(), tree(t))
 	}
 }
@@ -142,6 +145,19 @@ func TestDiffIsInTheFormThatGitApplyTakes(t *testing.T) {
 	want := "--- a/my app/web.yaml\t\n+++ b/my app/web.yaml\t\n@@ -1,2 +1,2 @@\n a: 1\r\n-b: 2" + unfinished + "+b: 3" + unfinished +
 		"--- /dev/null\n+++ \"b/new\\\".yaml\"\n@@ -0,0 +1 @@\n+c: 4\n"
 	if diff := cmp.Diff(want, changes.Diff()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestWriteSweepsUpAfterOneThatWasKilled(t *testing.T) {
+	t.Chdir(t.TempDir())
+	inUse := fmt.Sprintf(".sccfit-%d-ABC.tmp", os.Getpid())
+	for _, name := range []string{".sccfit-ABC.tmp", ".sccfit-2147483646-ABC.tmp", inUse, ".sccfit.yaml.tmp"} {
+		writeFile(t, name, "x")
+	}
+	writeFile(t, "web.yaml", deployment)
+	fixFile(t, "web.yaml")
+	if diff := cmp.Diff([]string{".", inUse, ".sccfit.yaml.tmp", "web.yaml"}, slices.Sorted(maps.Keys(tree(t)))); diff != "" {
 		t.Error(diff)
 	}
 }

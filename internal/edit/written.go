@@ -1,32 +1,69 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
-	"github.com/sccfit/sccfit/internal/workload"
 )
 
 func (c *Choice) written() *source.Written { return c.Workload.Origin.(*source.Written) }
 
+// editManifests carries out the choices for workloads that stand in plain files.
+func (p *planner) editManifests(choices []*Choice) {
+	var apart [][]*Choice
+	for _, group := range groupBy(choices, (*Choice).directory) {
+		shared := sync.OnceValue(func() bool { return !p.manifestsServeOpenShift(group[0].directory()) })
+		own, inPlace := divide(group, func(c *Choice) bool { return p.leavesManifestAlone(c, shared) })
+		for _, inFile := range groupBy(inPlace, func(c *Choice) *draft { return p.open(c.written().File) }) {
+			p.editManifest(inFile)
+		}
+		if p.editScripts(inPlace...); len(own) > 0 {
+			apart = append(apart, own)
+		}
+	}
+	for _, group := range apart {
+		p.editOverManifests(group)
+	}
+}
+
+// leavesManifestAlone reports whether a choice must go to an overlay. What came on standard input is only printed.
+func (p *planner) leavesManifestAlone(c *Choice, shared func() bool) bool {
+	origin := c.written()
+	if origin.File.Path == source.Stdin || p.opts.Overlay != "" {
+		return p.opts.Overlay != ""
+	}
+	return c.suitsOnlyOpenShift() && !p.opts.InPlace && !deploysToOpenShift(origin.Unit) && !p.tree.grantsTo(c.Workload) &&
+		shared() && !fileNeedsOpenShift(origin.File.Content)
+}
+
+func (p *planner) editOverManifests(choices []*Choice) {
+	for _, c := range choices {
+		switch origin := c.written(); {
+		case origin.File.Path == source.Stdin, origin.Parameters != nil:
+			p.fail(errors.New("an overlay cannot build on standard input, or on a Template; leave out --overlay"), c)
+		case origin.Unit != nil && origin.Unit.Application != nil && p.opts.Overlay == "":
+			p.fail(errSharedApplication(origin.Unit.Application), c)
+		default:
+			p.fail(checkNotEncrypted(p.open(origin.File).FileChange), c)
+		}
+	}
+	if !p.anyFailed(choices) {
+		p.layOverManifests(choices)
+	}
+}
+
 // editManifest carries out the choices for the workloads of one file.
 func (p *planner) editManifest(choices []*Choice) {
 	file := choices[0].written().File
-	m, err := openManifest(p.open(file))
-	if p.opts.Overlay != "" {
-		err = errors.New("an overlay needs a base, and no kustomization lists " + file.Path + "; add one, or fix the file in place")
-	}
-	if err != nil {
-		p.fail(err, choices...)
-		return
-	}
+	m := openManifest(p.open(file))
 	present := m.objects()
 	for _, group := range groupBy(choices, func(c *Choice) int { return c.written().Address.Document }) {
 		pt := m.parts[group[0].written().Address.Document]
@@ -53,42 +90,41 @@ func (p *planner) editWorkload(c *Choice, pt *part, present *objectSet) error {
 		}
 	}
 	template := podTemplate{object.Get(c.Workload.TemplateKeys()...), origin.Parameters}
-	if err := template.apply(c.Remedy.Fields); err != nil || c.Remedy.Grant == nil {
+	if err := template.apply(c.Remedy.Fields); err != nil {
 		return err
 	}
-	grant, err := p.prepareGrant(c, object, origin.File.Path)
-	if err != nil {
-		return err
-	}
-	if grant.objects, err = present.addAll(grant.objects); err != nil || len(grant.objects) == 0 {
-		return err
-	}
-	switch {
-	case templateObjects != nil:
-		// They are made wherever the Template is. Items take no comment, so an annotation justifies them.
-		grant.annotate()
-		for _, object := range grant.objects {
-			templateObjects.Append(object)
+	additions, err := p.additions(c, object, origin.File.Path)
+	for _, added := range additions {
+		if err == nil {
+			added.objects, err = present.addAll(added.objects)
 		}
-	case pt.JSON && origin.File.Path != source.Stdin:
-		return p.grantInSibling(c, grant)
-	case c.Workload.Kind == "Pod":
-		// No controller tries again for a bare Pod, so its account must be there first.
-		pt.above = append(pt.above, grant.documents(pt.JSON)...)
-	default:
-		pt.below = append(pt.below, grant.documents(pt.JSON)...)
+		if err == nil && len(added.objects) > 0 {
+			err = p.addBeside(c, added, pt, templateObjects)
+		}
 	}
-	return nil
-}
-
-func (p *planner) grantInSibling(c *Choice, grant grant) error {
-	name, err := p.create(path.Dir(c.written().File.Path), fileStem(c.Workload)+"-grant", ".yaml", grant.yaml())
-	p.note(c.source(), "%s needs the grant in %s: deploy the two together", c, name)
 	return err
 }
 
-// fileStem starts the name of a file that is made for a workload.
-func fileStem(w *workload.Workload) string { return safeName(w.Name) }
+func (p *planner) addBeside(c *Choice, added addition, pt *part, templateObjects *document.Node) error {
+	switch {
+	case templateObjects != nil:
+		// They are made wherever the Template is. Items take no comment, so an annotation justifies them.
+		added.annotate()
+		for _, object := range added.objects {
+			templateObjects.Append(object)
+		}
+	case pt.JSON && c.written().File.Path != source.Stdin:
+		name, err := p.create(c.directory(), added.fileStem(c.Workload.Name), ".yaml", added.yaml())
+		p.note(c.source(), "%s needs what is in %s: deploy the two together", c, name)
+		return err
+	case c.Workload.Kind == "Pod":
+		// No controller tries again for a bare Pod, so its account must be there first.
+		pt.above = append(pt.above, added.documents(pt.JSON)...)
+	default:
+		pt.below = append(pt.below, added.documents(pt.JSON)...)
+	}
+	return nil
+}
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 
@@ -103,7 +139,7 @@ type objectSet struct {
 type objectName struct{ kind, namespace, name string }
 
 func nameOf(object *document.Node) objectName {
-	return objectName{object.Text("kind"), object.Text("metadata", "namespace"), object.Text("metadata", "name")}
+	return objectName{object.Text("kind"), object.Text("metadata", "namespace"), cmp.Or(object.Text("metadata", "name"), object.Text("metadata", "generateName"))}
 }
 
 func (m *manifest) objects() *objectSet { return &objectSet{manifest: m} }
@@ -125,11 +161,11 @@ func (s *objectSet) addAll(objects []*document.Node) ([]*document.Node, error) {
 		switch there := s.byName[name]; {
 		case there == nil:
 			s.byName[name], added = object, append(added, object)
-		case name.kind != "ServiceAccount" && !there.Only(grantFields...).Equal(object.Only(grantFields...)):
+		case name.kind != "ServiceAccount" && !there.Only(definingFields...).Equal(object.Only(definingFields...)):
 			return nil, fmt.Errorf("%s has a different %s/%s already; rename or remove that one", s.manifest.draft.Path, name.kind, name.name)
 		}
 	}
 	return added, nil
 }
 
-var grantFields = []string{"rules", "roleRef", "subjects"}
+var definingFields = []string{"rules", "roleRef", "subjects", "spec"}

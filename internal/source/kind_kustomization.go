@@ -27,7 +27,7 @@ func (kustomization) read(l *loader, at entry) []piece {
 	if references, component := kustomize.References(at.path); component && !at.named {
 		return []piece{unusedComponent(kustomize.FileIn(at.path), references)}
 	}
-	k := &kustomize.Kustomization{Dir: at.path, Remote: l.optionsAt(at.real).RemoteBases}
+	k := &kustomize.Kustomization{Dir: at.path, Remote: l.optionsAt(at.real).RemoteBases, Without: l.forms.without[at.real]}
 	return []piece{renderKustomization(&Unit{Name: "overlay " + at.path, Kustomization: k, dir: at.path}, l.settingAt(at.real))}
 }
 

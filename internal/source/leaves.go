@@ -57,12 +57,19 @@ func (l *loader) leaves(units []entry) []entry {
 // claim makes a path part of what is rendered at another. A folder with a config file of
 // its own is not given up to one outside it, whose terms may be milder.
 func (l *loader) claim(name, by string) {
-	if terms := l.termsAt(name); terms == 0 || within(l.folders[terms-1], by) {
+	if l.mayClaim(name, by) {
 		l.claimed[name] = true
 	}
 }
 
-func (l *loader) isClaimed(at entry) bool { return l.claimed[at.real] && !at.named }
+func (l *loader) mayClaim(name, by string) bool {
+	terms := l.termsAt(name)
+	return terms == 0 || within(l.folders[terms-1], by)
+}
+
+func (l *loader) isClaimed(at entry) bool {
+	return l.claimed[at.real] && !at.named || l.forms.replaced[at.real]
+}
 
 // judgedAlone reports whether a directory is among the targets, and not merely as a part of something else.
 func (l *loader) judgedAlone(dir string) bool {

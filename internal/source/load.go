@@ -46,6 +46,7 @@ func Load(ctx context.Context, paths []string, opts Options) *Inventory {
 		l.folders = append(l.folders, document.RealPath(folder.Dir))
 	}
 	tree := walk(paths, opts.Exclude)
+	l.addOpenShiftForms(tree)
 	units := l.leaves(tree.units)
 
 	pieces := l.readEach(ctx, slices.DeleteFunc(tree.files, l.isClaimed))
@@ -75,6 +76,7 @@ type loader struct {
 	// something else. They are not judged by themselves, unless they are in alone too.
 	claimed, alone map[string]bool
 	followed       map[string]bool // the sources of Applications
+	forms          openShiftForms
 }
 
 // termsAt returns the number of the innermost Folder that a real path is in, or 0.

@@ -42,7 +42,7 @@ var apiVersions = sync.OnceValue(func() (versions common.VersionSet) {
 	return slices.Compact(versions)
 })
 
-func capabilitiesOf(openShift string) (*common.Capabilities, error) {
+func capabilitiesOf(openShift string, plain bool) (*common.Capabilities, error) {
 	const kubernetesAhead = 13 // OpenShift 4.20 is Kubernetes 1.33
 	var minor int
 	if _, err := fmt.Sscanf(openShift, "4.%d", &minor); err != nil {
@@ -54,5 +54,8 @@ func capabilitiesOf(openShift string) (*common.Capabilities, error) {
 	}
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion, capabilities.APIVersions = *version, apiVersions()
+	if plain {
+		capabilities.APIVersions = slices.DeleteFunc(slices.Clone(apiVersions()), func(version string) bool { return strings.Contains(version, ".openshift.io/") })
+	}
 	return capabilities, nil
 }

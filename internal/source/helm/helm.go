@@ -25,10 +25,11 @@ import (
 
 // Release is a chart with its settings. Later values win, in the order of the fields.
 type Release struct {
-	Chart     string // its directory, or its package
-	Name      string // the chart's own if empty
-	Namespace string
-	OpenShift string // "4.20" if empty
+	Chart      string // its directory, or its package
+	Name       string // the chart's own if empty
+	Namespace  string
+	OpenShift  string // "4.20" if empty
+	Kubernetes bool   // render for a cluster of the same version without OpenShift's APIs
 
 	ValueFiles     []string
 	Values         string // YAML
@@ -60,17 +61,13 @@ type Object struct {
 	// File is its template and Template is that file's text. For a template
 	// in an archive they are the release's File and "".
 	File, Template string
+	Name           string // of its template, as Helm has it
 }
 
 func (r *Release) prepare(drafts document.Drafts) (ready prepared, err error) {
-	loaded, err := load(r.Chart, nil)
+	loaded, err := load(r.Chart, drafts, nil)
 	if ready.chart = loaded; err != nil || loaded.Metadata.Type == "library" {
 		return ready, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(drafts)) {
-		if filepath.Dir(name) == document.RealPath(path.Join(r.Chart, "templates")) {
-			loaded.Templates = append(loaded.Templates, &common.File{Name: "templates/" + filepath.Base(name), Data: drafts[name]})
-		}
 	}
 	values, err := r.givenValues(drafts)
 	if err != nil {
@@ -79,7 +76,7 @@ func (r *Release) prepare(drafts document.Drafts) (ready prepared, err error) {
 	if err := chartutil.ProcessDependencies(loaded, values); err != nil {
 		return ready, err
 	}
-	capabilities, err := capabilitiesOf(cmp.Or(r.OpenShift, "4.20"))
+	capabilities, err := capabilitiesOf(cmp.Or(r.OpenShift, "4.20"), r.Kubernetes)
 	if err != nil {
 		return ready, err
 	}
@@ -113,7 +110,7 @@ func (r *Release) render(ready prepared) (output Output, err error) {
 
 func (r *Release) addObjects(output *Output, name, text string) {
 	_, relative, _ := strings.Cut(name, "/")
-	made := Object{File: templateFile(r.Chart, relative)}
+	made := Object{File: templateFile(r.Chart, relative), Name: name}
 	_, err := os.Stat(made.File)
 	if err != nil {
 		made.File = r.File()
@@ -152,7 +149,7 @@ func declaredDependencies(dir string) []*document.Node {
 }
 
 // load reads a chart, and does helm dependency build's work for the file:// dependencies.
-func load(dir string, parents []string) (*chart.Chart, error) {
+func load(dir string, drafts document.Drafts, parents []string) (*chart.Chart, error) {
 	if slices.Contains(parents, document.RealPath(dir)) {
 		return nil, fmt.Errorf("%s depends on itself", dir)
 	}
@@ -160,7 +157,7 @@ func load(dir string, parents []string) (*chart.Chart, error) {
 		input.Record(dir)
 		return loader.LoadFile(dir)
 	}
-	loaded, err := loader.LoadDir(dir)
+	loaded, err := loadDir(dir, drafts)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +169,7 @@ func load(dir string, parents []string) (*chart.Chart, error) {
 		if !ok || subchart(loaded, dependency.Name) != nil {
 			continue
 		}
-		added, err := load(path.Join(dir, local), append(parents, document.RealPath(dir)))
+		added, err := load(path.Join(dir, local), drafts, append(parents, document.RealPath(dir)))
 		if err != nil {
 			return nil, err
 		}

@@ -110,9 +110,13 @@ func (d *disk) prepare(name, text string) ([]byte, error) {
 	}
 	if filepath.Dir(name) == d.root {
 		override(root, d.k.Overrides)
+		for _, resource := range slices.Backward(root.All("resources")) {
+			if slices.Contains(d.k.Without, document.RealPath(filepath.Join(d.root, resource.Value))) {
+				root.Get("resources").Delete(resource)
+			}
+		}
 		extend(root, "buildMetadata", document.NewString("originAnnotations"))
 	}
-	modernise(root)
 	d.leaveOut(root, filepath.Dir(name))
 	d.ownSchema = d.ownSchema || root.Get("openapi") != nil
 	return root.JSON(), d.checkReferences(root)
@@ -128,7 +132,7 @@ func (d *disk) leaveOut(root *document.Node, dir string) {
 			}
 		}
 	}
-	for _, key := range []string{"resources", "components"} {
+	for _, key := range []string{"resources", "bases", "components"} {
 		drop(key, func(item *document.Node) string {
 			if d.k.Remote || !isRemote(item.Value) {
 				return ""

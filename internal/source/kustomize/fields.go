@@ -42,41 +42,15 @@ var remote = regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*://|https?:|[a-z][
 
 func isRemote(reference string) bool { return remote.MatchString(reference) }
 
-var credentials = regexp.MustCompile(`://[^/@]*@`)
+// credentials matches the parts of a URL that may hold one: its user, and its query.
+var credentials = regexp.MustCompile(`(://)[^/@]*@|\?.*`)
 
-func withoutCredentials(url string) string { return credentials.ReplaceAllString(url, "://") }
+func withoutCredentials(url string) string { return credentials.ReplaceAllString(url, "$1") }
 
 func extend(root *document.Node, key string, items ...*document.Node) {
 	if len(items) > 0 {
 		root.Set(document.NewList(append(root.All(key), items...)...), key)
 	}
-}
-
-// take removes a member, and returns a copy of it.
-func take(root *document.Node, key string) *document.Node {
-	member := root.Get(key).Clone()
-	root.Delete(root.Get(key))
-	return member
-}
-
-// modernise replaces the deprecated fields that have an exact equivalent. The
-// library would warn of each on standard error, without naming the file.
-func modernise(root *document.Node) {
-	extend(root, "resources", take(root, "bases").All()...)
-	extend(root, "images", take(root, "imageTags").All()...)
-	if labels := take(root, "commonLabels"); !labels.IsEmpty() {
-		yes := &document.Node{Kind: document.Bool, Value: "true"}
-		extend(root, "labels", document.NewMapping().Set(labels, "pairs").Set(yes, "includeSelectors"))
-	}
-	var patches []*document.Node // which apply before the others
-	for _, patch := range take(root, "patchesStrategicMerge").All() {
-		key := "path"
-		if strings.Contains(patch.Value, "\n") || strings.HasPrefix(patch.Value, "{") {
-			key = "patch"
-		}
-		patches = append(patches, document.NewMapping().Set(patch, key))
-	}
-	extend(root, "patches", append(patches, take(root, "patches").All()...)...)
 }
 
 // override makes the changes that Argo CD makes with kustomize edit before it builds.

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
@@ -29,6 +30,8 @@ type Kustomization struct {
 	Remote bool // bases may be fetched with git or HTTP
 	// Overrides is an Argo CD Application's "kustomize" settings, if there are any.
 	Overrides *document.Node
+	// Without has the real paths of those of its resources that are to be left out.
+	Without []string
 }
 
 // Output is what a kustomization renders to.
@@ -71,7 +74,10 @@ func References(dir string) (paths []string, component bool) {
 			paths = append(paths, name)
 		}
 	})
-	return paths, root.Text("kind") == "Component"
+	if component = root.Text("kind") == "Component"; component && Replaces(dir, nil) != nil {
+		return append(paths, path.Join(dir, "..")), false
+	}
+	return paths, component
 }
 
 // renderer keeps a kustomization within the limits that docs/sources.md states.
@@ -91,9 +97,10 @@ func (k *Kustomization) Render(drafts document.Drafts) (Output, error) {
 }
 
 func (j rendering) run() (Output, error) {
-	k, drafts := j.Kustomization, j.Drafts
+	drafts := j.Drafts
+	k, unrestricted := j.Kustomization.asDeployed(drafts)
 	disk := &disk{FileSystem: filesys.MakeFsOnDisk(), k: k, root: document.RealPath(k.Dir), drafts: drafts}
-	resources, err := run(disk)
+	resources, err := run(disk, unrestricted)
 	if err != nil {
 		return disk.output, cmp.Or(disk.refusal, disk.explain(err))
 	}
@@ -116,7 +123,7 @@ func (j rendering) run() (Output, error) {
 	return disk.output, nil
 }
 
-func run(disk *disk) (resources resmap.ResMap, err error) {
+func run(disk *disk, unrestricted bool) (resources resmap.ResMap, err error) {
 	defer func() {
 		if disk.ownSchema { // the library keeps it in a global
 			openapi.ResetOpenAPI()
@@ -125,7 +132,11 @@ func run(disk *disk) (resources resmap.ResMap, err error) {
 			err = fmt.Errorf("kustomize failed: %v", cause)
 		}
 	}()
-	return krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(disk, disk.root)
+	options := krusty.MakeDefaultOptions()
+	if unrestricted {
+		options.LoadRestrictions = types.LoadRestrictionsNone
+	}
+	return krusty.MakeKustomizer(options).Run(disk, disk.root)
 }
 
 // explain keeps the last cause of the library's error, which it wraps and repeats once for each level.

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sccfit/sccfit/internal/edit"
+	"github.com/sccfit/sccfit/internal/fix"
+	"github.com/sccfit/sccfit/internal/redact/printable"
+	"github.com/sccfit/sccfit/internal/redact/secret"
+	"github.com/sccfit/sccfit/internal/report"
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/scan"
+)
+
+// explain says which remedy each workload gets, or why it gets none.
+func (f *fixing) explain(decisions []fix.Decision) error {
+	for _, d := range decisions {
+		if d.WasSearched() {
+			if err := report.WriteRemedy(f.terminal.err, &d.Result, d.Remedy, styleOf(f.terminal.err)); err != nil {
+				return err
+			}
+		}
+		if d.Unread != "" && d.Remedy == nil {
+			f.say("%s is unknown, so no fix is offered: %s", d.Result.Title(), d.Unread)
+		}
+	}
+	return nil
+}
+
+// show prints the changes themselves, which alone go to standard output.
+func (f *fixing) show(changes *edit.Changeset) error {
+	out := f.terminal.out
+	err := report.WriteDiff(out, changes.Diff(), isScreen(out), styleOf(out))
+	if changes.Stdin != nil {
+		_, failure := out.Write(changes.Stdin.After)
+		err = errors.Join(err, failure)
+	}
+	fmt.Fprint(out, printable.Text(changes.Instructions()))
+	return err
+}
+
+func (f *fixing) conclude(s *scan.Scan, changes *edit.Changeset, broken []result.Problem, status result.Status) {
+	for _, note := range changes.Notes {
+		f.say("note: %s", note.Message)
+	}
+	for _, problem := range s.Inventory.Problems {
+		f.say("not read: %s: %s", problem.Source, problem.Message)
+	}
+	for _, unseen := range s.Coverage().NotJudged {
+		f.say("not judged: %s: %s", unseen.Source, unseen.Reason)
+	}
+	for _, skipped := range changes.Skipped {
+		f.say("not fixed: %s", skipped.Message)
+	}
+	for _, problem := range broken {
+		f.say("not as promised: %s", strings.TrimPrefix(problem.Source.String()+": "+problem.Message, ": "))
+	}
+	switch files := report.Count(len(changes.Files), "file"); {
+	case len(changes.Files) > 0 && f.write:
+		f.say("Wrote %s.", files)
+	case len(changes.Files) > 0:
+		f.say("%s would change. Add --write to apply.", files)
+	case !changes.Empty(), len(changes.Done) > 0 && len(f.amend) > 0:
+	case status == result.Passed:
+		f.say("No file needs to change.")
+	default:
+		f.say("No file was changed.")
+	}
+	if len(changes.Fragments) > 0 {
+		f.say("The pod still needs the fragment above. To have it written, run fix on the workload's manifest.")
+	}
+}
+
+func (f *fixing) say(format string, arguments ...any) {
+	fmt.Fprintln(f.terminal.err, printable.Line(secret.Mask(fmt.Sprintf(format, arguments...))))
+}

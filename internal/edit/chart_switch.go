@@ -1,0 +1,124 @@
+package edit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sccfit/sccfit/internal/edit/gotemplate"
+	"github.com/sccfit/sccfit/internal/source/document"
+)
+
+var (
+	fieldChain    = regexp.MustCompile(`(?:\.\w+)+`)
+	stringLiteral = regexp.MustCompile(`"(\w+)"`)
+	openShiftKey  = regexp.MustCompile(`(?i:openshift)|(^|\.)(ocp|okd)`)
+)
+
+// chartSwitch is a value that turns a part of a chart on or off.
+type chartSwitch struct {
+	guess
+	forOpenShift bool // its name or its setting says so
+}
+
+// trySwitches sets those of the chart's own switches that mend something.
+func (r *release) trySwitches() {
+	if r.valuesFile == "" || len(r.flaws()) == 0 {
+		return
+	}
+	var declined []string
+	for _, s := range r.switches() {
+		tolerable := func(f flaw) bool { return s.forOpenShift && r.isHarmless(f) }
+		if len(r.flaws()) > 0 && !r.setValue(r.valuesFile, s.guess, tolerable) && s.forOpenShift && s.value.Value == "true" {
+			declined = append(declined, strings.Join(s.keys, "."))
+		}
+	}
+	if len(declined) > 0 && len(r.flaws()) > 0 {
+		r.noteOn(r.File(), "the chart's own %s was left off: it does not make the change, or makes others too; see whether you want it as well", strings.Join(declined, ", "))
+	}
+}
+
+// admissionDefaults are what the restricted SCCs set where a pod does not, as JSON.
+var admissionDefaults = map[string]string{"runAsNonRoot": "true", "allowPrivilegeEscalation": "false", "drop": `["ALL"]`, "type": `"RuntimeDefault"`}
+
+// isHarmless reports whether a switch for OpenShift may bring a difference: a new
+// variable, a fixed group less, or a setting less that admission puts back.
+func (r *release) isHarmless(f flaw) bool {
+	last := f.path[len(f.path)-1]
+	if f.want == nil {
+		return last.Key == "env" && last.Name != "" && r.wanted[f.object] != nil
+	}
+	restricted := !slices.ContainsFunc(r.choices, func(c *Choice) bool { return c.Remedy.Grant != nil })
+	return f.have == nil && restricted && isSecuritySetting(f.path) && r.now[f.object] != nil &&
+		(last.Key == "runAsGroup" || admissionDefaults[last.Key] == string(f.want.JSON()))
+}
+
+// switches returns the values that are named for OpenShift, and then those that the templates test round the flawed fields.
+func (r *release) switches() (switches []chartSwitch) {
+	var conditions []string
+	for _, flaws := range groupBy(r.flaws(), func(f flaw) objectName { return f.object }) {
+		var keys []string
+		for _, f := range flaws {
+			for _, segment := range f.path {
+				if segment.Key != "spec" && segment.Key != "template" && (segment.Key != "containers" || segment == f.path[len(f.path)-1]) {
+					keys = append(keys, segment.Key)
+				}
+			}
+		}
+		for _, text := range r.output.Sources(r.objectOf(flaws[0].object)) {
+			conditions = append(conditions, gotemplate.Conditions(text, keys...)...)
+		}
+	}
+	conditions = slices.Compact(slices.Sorted(slices.Values(conditions)))
+	eachScalar(r.output.Values(), nil, func(keys []string, value *document.Node) {
+		named := openShiftKey.MatchString(strings.Join(keys, "."))
+		for _, setting := range settingsFor(keys, value, conditions, named) {
+			switches = append(switches, chartSwitch{guess{keys: keys, value: setting}, named || openShiftKey.MatchString(setting.Value)})
+		}
+	})
+	// Each subchart has a copy of the global values, and theirs is not the one to set.
+	switches = slices.DeleteFunc(switches, func(s chartSwitch) bool { return slices.Index(s.keys, "global") > 0 })
+	slices.SortStableFunc(switches, func(a, b chartSwitch) int { return score(b.forOpenShift) - score(a.forOpenShift) })
+	return switches[:min(len(switches), 2*maxGuesses)]
+}
+
+func eachScalar(values *document.Node, above []string, visit func(keys []string, value *document.Node)) {
+	for _, value := range values.All() {
+		if keys := append(slices.Clip(above), value.Key); value.IsScalar() {
+			visit(keys, value)
+		} else if value.Kind == document.Mapping {
+			eachScalar(value, keys, visit)
+		}
+	}
+}
+
+// settingsFor returns the other settings of a value that may be a switch.
+func settingsFor(keys []string, value *document.Node, conditions []string, named bool) (settings []*document.Node) {
+	name, tested := "."+strings.Join(keys, "."), false
+	for _, condition := range conditions {
+		if !slices.ContainsFunc(fieldChain.FindAllString(condition, -1), func(chain string) bool {
+			if _, below, ok := strings.Cut(chain, ".Values."); ok {
+				chain = "." + below
+			}
+			return chain != ".enabled" && strings.HasSuffix(name, chain)
+		}) {
+			continue
+		}
+		tested = true
+		for _, literal := range stringLiteral.FindAllStringSubmatch(condition, -1) {
+			if value.Kind != document.Bool && literal[1] != value.Value && (named || openShiftKey.MatchString(literal[1])) {
+				settings = append(settings, document.NewString(literal[1]))
+			}
+		}
+	}
+	switch {
+	case !tested && !named:
+	case value.Kind == document.Bool && value.Value == "true" && tested:
+		settings = append(settings, &document.Node{Kind: document.Bool, Value: "false"})
+	case value.Kind == document.Bool && value.Value == "false", value.Kind == document.Null && named:
+		settings = append(settings, &document.Node{Kind: document.Bool, Value: "true"})
+	case value.Value == "disabled" && named:
+		settings = append(settings, document.NewString("auto"))
+	}
+	return settings
+}

@@ -1,0 +1,78 @@
+package source
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/kustomize"
+)
+
+// openShiftForms is what the loader knows of the overlays that stand for other files on OpenShift.
+type openShiftForms struct {
+	replaced map[string]bool // the real paths of what they are judged in place of
+	// without has, by an overlay's real path, the files that it lists and that are not in the scan.
+	without map[string][]string
+}
+
+// addOpenShiftForms adds to a walk what fix wrote beside its targets, and notes what that replaces.
+func (l *loader) addOpenShiftForms(tree *walker) {
+	l.forms = openShiftForms{replaced: map[string]bool{}, without: map[string][]string{}}
+	var places []string
+	for _, at := range slices.Concat(tree.files, tree.units) {
+		switch {
+		case !at.named || at.path == Stdin:
+		case at.isDir:
+			places = append(places, kustomize.PlaceBeside(at.path))
+		default:
+			places = append(places, kustomize.PlaceIn(path.Dir(at.path)), kustomize.PlaceFor(at.path))
+			tree.addDerived(path.Dir(at.path))
+		}
+	}
+	inScan := func(name string) bool { return tree.listed[document.RealPath(name)] }
+	for _, dir := range places {
+		if replaced := kustomize.Replaces(dir, nil); !inScan(dir) && slices.ContainsFunc(replaced, inScan) && !tree.leavesOut(dir, true) {
+			at := entry{path: dir, real: document.RealPath(dir), isDir: true}
+			for _, name := range slices.DeleteFunc(replaced, inScan) {
+				l.forms.without[at.real] = append(l.forms.without[at.real], document.RealPath(name))
+			}
+			tree.add(at)
+		}
+	}
+	for _, at := range tree.units {
+		if at.kind == (kustomization{}) {
+			l.replaceBy(at, &tree.remarks)
+		}
+	}
+}
+
+// addDerived adds the Dockerfiles in a directory that stand for vendors' images.
+func (w *walker) addDerived(dir string) {
+	entries, _ := os.ReadDir(dir) // the named file may be all that can be read there
+	for _, listed := range entries {
+		if name := path.Join(dir, listed.Name()); strings.HasSuffix(name, ".Dockerfile") && derivedFrom(name) != "" {
+			w.add(entry{path: name, real: document.RealPath(name)})
+		}
+	}
+}
+
+func (l *loader) replaceBy(overlay entry, remarks *Inventory) {
+	replace := func(name, format string, args ...any) {
+		if real := document.RealPath(name); l.mayClaim(real, overlay.real) {
+			l.forms.replaced[real] = true
+			remarks.Notes = append(remarks.Notes, result.Note{Source: result.Source{File: kustomize.FileIn(overlay.path)}, Message: fmt.Sprintf(format, args...)})
+		}
+	}
+	for _, name := range kustomize.Replaces(overlay.path, nil) {
+		replace(name, "%s was judged in place of what it builds on, so on OpenShift deploy that", overlay.path)
+	}
+	for _, other := range kustomize.Supersedes(overlay.path) {
+		if PlatformNamed(path.Base(other)) == OtherPlatform { // a comment alone must not hide an overlay from the gate
+			replace(other, "%s is for another platform, and %s was judged in its place", other, overlay.path)
+		}
+	}
+}
