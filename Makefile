@@ -44,6 +44,8 @@ bench: build ## Measure the speed targets; see docs/performance.md
 docs: ## Regenerate the pages that come from the code
 	$(GO) test ./internal/report -run TestRulesManual -update-manual
 	$(GO) test ./internal/result -run TestSchema -update
+	$(GO) test ./imagescan/profile -run TestSchema -update
+	$(GO) test ./imagescan/internal/catalog/program -run TestManual -update-manual
 	$(GO) test ./internal/cli -run TestReference -update-reference
 	$(GO) test ./tui -run 'TestViews$$' -update
 

@@ -7,17 +7,19 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/imagescan/profile"
 )
 
 // Image is a configuration and a file tree, from a built image or from a
 // Dockerfile. It never changes, and is safe for concurrent use.
 type Image struct {
-	digest  string
-	config  model.Config
-	files   *tree.Tree
-	history []model.Origin // every step that built it, base first; Layer is 0 where a step added none
-	gap     string
-	traces  *traces // shared with the images that With makes of it
+	digest   string
+	config   model.Config
+	files    *tree.Tree
+	history  []model.Origin // every step that built it, base first; Layer is 0 where a step added none
+	gap      string
+	traces   *traces // shared with the images that With makes of it
+	profiles []profile.Profile
 
 	// Set for a built image.
 	platform  string
@@ -41,3 +43,14 @@ func (img *Image) Config() model.Config { return img.config }
 // Gap says what could not be read, such as a Dockerfile's base image. It is
 // empty for an image that was read whole.
 func (img *Image) Gap() string { return img.gap }
+
+// WithProfiles returns the image with profiles to use, before the built-in ones, when it is started.
+func (img *Image) WithProfiles(profiles []profile.Profile) *Image {
+	profiled := *img
+	profiled.profiles, profiled.traces = profiles, newTraces()
+	if img.original != nil {
+		profiled.original = img.original.WithProfiles(profiles)
+		profiled.traces = profiled.original.traces
+	}
+	return &profiled
+}

@@ -29,8 +29,8 @@ func (p *Pod) Start(img *Image, process model.Process) model.Trace {
 	p.past = p.past.then(event{Image: img.traces.id, Changes: img.changes, Process: process})
 	trace, known := img.traces.recall(p.past)
 	if known {
-		p.owed = append(p.owed, func() { startup.Trace(img.files, img.config, process, p.volumes) })
-	} else if trace = startup.Trace(img.files, img.config, process, p.settled()); trace.Unread == "" {
+		p.owed = append(p.owed, func() { startup.Trace(img.files, img.config, process, p.volumes, img.profiles...) })
+	} else if trace = startup.Trace(img.files, img.config, process, p.settled(), img.profiles...); trace.Unread == "" {
 		img.traces.keep(p.past, trace)
 	}
 	if img.gap != "" {

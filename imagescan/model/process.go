@@ -1,5 +1,7 @@
 package model
 
+import "strings"
+
 // Process is what a container runtime is asked to start. Whatever is left
 // unset comes from the image.
 type Process struct {
@@ -20,6 +22,12 @@ type Process struct {
 	Mounts       []Mount
 	ReadOnlyRoot bool
 }
+
+// Capabilities are all of Linux's, without "CAP_".
+var Capabilities = strings.Fields(`AUDIT_CONTROL AUDIT_READ AUDIT_WRITE BLOCK_SUSPEND BPF CHECKPOINT_RESTORE CHOWN
+	DAC_OVERRIDE DAC_READ_SEARCH FOWNER FSETID IPC_LOCK IPC_OWNER KILL LEASE LINUX_IMMUTABLE MAC_ADMIN MAC_OVERRIDE MKNOD
+	NET_ADMIN NET_BIND_SERVICE NET_BROADCAST NET_RAW PERFMON SETFCAP SETGID SETPCAP SETUID SYSLOG SYS_ADMIN SYS_BOOT SYS_CHROOT
+	SYS_MODULE SYS_NICE SYS_PACCT SYS_PTRACE SYS_RAWIO SYS_RESOURCE SYS_TIME SYS_TTY_CONFIG WAKE_ALARM`)
 
 // Variable is an environment variable.
 type Variable struct {

@@ -82,6 +82,9 @@ type Fault struct {
 	Volume  string // the volume that Blocker is on; empty for the image's own files
 	Use     Use    // what a written Path is for
 
+	// Variable names one that, if it were set, would give another Path or Port.
+	Variable string
+
 	// Directory is true when a written Path is, or is to be created as, a directory.
 	Directory bool
 	// Marker is true when start-up tested for a written Path and did not find it.

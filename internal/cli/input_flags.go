@@ -46,6 +46,7 @@ func addInputFlags(command *cobra.Command, terminal *terminal) *inputFlags {
 	set.StringVar(&f.config.Builds.Context, "build-context", "", "the `DIR` that a named Dockerfile copies from (default its own)")
 	set.StringVar(&f.config.Builds.Target, "target", "", "the Dockerfile `STAGE` to judge (default the last)")
 	set.StringArrayVar(&f.buildArgs, "build-arg", nil, "set a Dockerfile's ARG (`NAME=VALUE`)")
+	set.StringArrayVar(&f.config.Profiles, "profiles", nil, "use the profiles of programs in this file or directory (`PATH`)")
 	f.registry.add(set)
 
 	set.StringArray("exclude", nil, "leave out the paths that match this `GLOB`, which reads as a line of .gitignore does")

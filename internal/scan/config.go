@@ -34,6 +34,7 @@ type Config struct {
 	Reader   imagescan.Options
 	Sources  []Link // where to read an image instead of its registry
 	Builds   Builds
+	Profiles []string // files, or directories of them
 
 	Remedies remedy.Options
 

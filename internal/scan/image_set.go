@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan"
+	"github.com/sccfit/sccfit/imagescan/profile"
 	"github.com/sccfit/sccfit/internal/cluster"
 	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -21,11 +22,12 @@ var ErrPending = errors.New("it is still being read")
 
 // imageSet holds the images of one config file and one platform, and reads each once. It is safe for concurrent use.
 type imageSet struct {
-	reader  *imagescan.Reader
-	sources []Link
-	builds  []linkedBuild
-	derived map[string]bool // the vendors' images whose build is a Dockerfile that fix wrote
-	pulls   *pulls          // nil without a cluster
+	reader   *imagescan.Reader
+	sources  []Link
+	builds   []linkedBuild
+	derived  map[string]bool // the vendors' images whose build is a Dockerfile that fix wrote
+	pulls    *pulls          // nil without a cluster
+	profiles []profile.Profile
 
 	mutex   sync.Mutex
 	entries map[string]*entry
@@ -103,6 +105,8 @@ func (l *imageSet) read(ctx context.Context, ref string) {
 		e.image, e.err = guard.Try(ctx, func() (*imagescan.Image, error) { return l.load(ctx, ref, nil) })
 		if ctx.Err() != nil { // what was made of it may lack a part
 			e.image, e.err = nil, context.Cause(ctx)
+		} else if e.image != nil && len(l.profiles) > 0 {
+			e.image = e.image.WithProfiles(l.profiles)
 		}
 		close(e.done)
 	}

@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan"
+	"github.com/sccfit/sccfit/imagescan/profile"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
@@ -65,6 +66,9 @@ func (s *Scan) linkBuilds(terms int) (*imageSet, error) {
 		return nil, err
 	}
 	set := &imageSet{sources: config.Sources, entries: map[string]*entry{}, derived: map[string]bool{}, pulls: s.pulls}
+	if set.profiles, err = profile.Load(config.Profiles...); err != nil {
+		return nil, fmt.Errorf("--profiles: %w", err)
+	}
 	refs := s.Refs()
 	var derived []linkedBuild
 	for _, build := range builds {

@@ -139,6 +139,7 @@ type Note struct {
 	Doubt     string
 	BlindSpot model.BlindSpotKind // as in model.Fault
 	Repairs   []model.Repair
+	Variable  string // as in model.Fault
 }
 
 // Need says that the program fails unless the call that returned err was done,
@@ -177,7 +178,7 @@ func (p *Process) annotate(cause *Denial, note Note) *Denial {
 		fault.Steps = append(slices.Clip(fault.Steps), note.Step)
 	}
 	fault.Action = cmp.Or(note.Action, fault.Action)
-	fault.Use = cmp.Or(note.Use, fault.Use)
+	fault.Use, fault.Variable = cmp.Or(note.Use, fault.Use), note.Variable
 	if p.Exe.Assumed && fault.Use == model.UseData && note.Step == (model.Step{}) && !p.wasTold(fault.Path) {
 		fault.Doubt = cmp.Or(fault.Doubt, "the package that "+p.Name()+" comes from may have another place compiled in")
 	}

@@ -20,6 +20,7 @@ type Program func(p *Process)
 // Executable is a file that is being run.
 type Executable struct {
 	Name string // the last part of the name that it was called by
+	Dir  string // where that name was found; the usual place for one that is Assumed
 	Path string // with links resolved; empty if it was not found
 	// Interpreter is the name of the program in a script's #! line, seen through
 	// env: "bash", "python3". It is empty for a binary.
@@ -114,7 +115,10 @@ func (p *Process) exec(argv []string) {
 	}
 	p.frame = p.frame.push(model.Step{})
 	file, err := p.LookPath(argv[0])
-	exe := Executable{Name: path.Base(argv[0])}
+	exe := Executable{Name: path.Base(argv[0]), Dir: "/usr/bin"}
+	if strings.Contains(file, "/") {
+		exe.Dir = path.Dir(p.Abs(file))
+	}
 	switch {
 	case errors.Is(err, ErrUnknown):
 		p.unknown(err)
@@ -255,7 +259,7 @@ func (p *Process) script(exe Executable, file, text string, argv []string) {
 }
 
 func (p *Process) start(exe Executable, argv []string) {
-	p.Exe, p.Args, p.reads, p.run.started = exe, argv, lookedAt, true
+	p.Exe, p.Args, p.reads, p.Profiled, p.run.started = exe, argv, lookedAt, false, true
 	p.run.machine.catalog(exe)(p)
 }
 

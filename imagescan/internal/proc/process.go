@@ -17,7 +17,9 @@ type Process struct {
 	Exe  Executable // what is running
 
 	Stdin, Stdout, Stderr *Stream
-	Umask                 model.Mode
+	// Profiled is true when a profile says what the application's own code does, so that nothing is inferred.
+	Profiled bool
+	Umask    model.Mode
 
 	run      *run
 	creds    credentials

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
 // The bounds on reading one container.
@@ -95,11 +96,7 @@ func commandLine(argv []string) string {
 			words[i] = "'" + strings.Join(strings.Fields(word), " ") + "'"
 		}
 	}
-	line := []rune(strings.Join(words, " "))
-	if len(line) > 120 {
-		return string(line[:117]) + "..."
-	}
-	return string(line)
+	return secret.Shorten(strings.Join(words, " "), 120)
 }
 
 func (r *run) waives(denial *Denial) bool {

@@ -13,12 +13,14 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/shell"
 	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/imagescan/profile"
 )
 
 // Trace predicts the start of a container, and leaves on volumes what it writes there.
-func Trace(files *tree.Tree, config model.Config, process model.Process, volumes proc.Volumes) model.Trace {
+// Its own profiles come before all that is built in.
+func Trace(files *tree.Tree, config model.Config, process model.Process, volumes proc.Volumes, own ...profile.Profile) model.Trace {
 	shells := shell.New()
-	machine, err := proc.NewMachine(files, config, process, volumes, catalog(shells, false))
+	machine, err := proc.NewMachine(files, config, process, volumes, catalog(shells, own))
 	if err == nil {
 		return machine.Start(func(faults []model.Fault, argv []string) { offerRepairs(shells, faults, argv, files) })
 	}
@@ -42,27 +44,44 @@ func Trace(files *tree.Tree, config model.Config, process model.Process, volumes
 // shell form, argv is the SHELL and then the line. Every entry that the line
 // makes, or whose owner or mode it sets, gets origin.
 func Build(files *tree.Tree, config model.Config, argv []string, origin *model.Origin) *tree.Tree {
-	return proc.Build(files, config, argv, origin, catalog(shell.New(), true))
+	return proc.Build(files, config, argv, origin, buildCatalog(shell.New()))
 }
 
-func catalog(shells *shell.Interpreter, building bool) proc.Catalog {
+// basic returns the shell or the standard command that an executable is, or nil.
+func basic(shells *shell.Interpreter, exe proc.Executable) proc.Program {
+	if exe.Interpreter == "" && proc.IsShell(exe.Name) {
+		return shells.Run
+	}
+	return command.Find(exe)
+}
+
+func buildCatalog(shells *shell.Interpreter) proc.Catalog {
 	return func(exe proc.Executable) proc.Program {
-		if exe.Interpreter == "" && proc.IsShell(exe.Name) {
-			return shells.Run
+		if found := basic(shells, exe); found != nil {
+			return found
 		}
-		if standard := command.Find(exe); standard != nil {
-			return standard
+		return command.Installer(exe)
+	}
+}
+
+func catalog(shells *shell.Interpreter, own []profile.Profile) proc.Catalog {
+	application := func(run proc.Program) proc.Program { return func(p *proc.Process) { p.Application(run) } }
+	return func(exe proc.Executable) proc.Program {
+		if profiled := program.Own(own, exe); profiled != nil {
+			return application(profiled)
 		}
-		if building {
-			return command.Installer(exe)
+		if found := basic(shells, exe); found != nil {
+			return found
 		}
-		family := program.Find(exe)
-		if family == nil {
-			if tool := command.Tool(exe); tool != nil || exe.Interpreter != "" {
-				return tool
-			}
-			family = evidence.General
+		if family := program.Find(exe); family != nil {
+			return application(program.WithEntry(own, family, true))
 		}
-		return func(p *proc.Process) { p.Application(family) }
+		if tool := command.Tool(exe); tool != nil {
+			return program.WithEntry(own, tool, exe.Name == "perl")
+		}
+		if exe.Interpreter != "" {
+			return nil
+		}
+		return application(program.WithEntry(own, evidence.General, false))
 	}
 }

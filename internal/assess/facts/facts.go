@@ -158,14 +158,17 @@ func (p *Pod) doubt(c *Container, fault *model.Fault, volumes []model.Volume) st
 			}
 		}
 	}
+	variables := []string{fault.Variable}
 	for _, repair := range fault.Repairs {
 		for _, change := range repair.Changes {
-			if change.Op != model.OpSetEnv {
-				continue
+			if change.Op == model.OpSetEnv {
+				variables = append(variables, change.Name)
 			}
-			if name := p.UnreadConfigMap(c, change.Name); name != "" {
-				return "ConfigMap/" + name + " is not in the scan, and may set " + change.Name
-			}
+		}
+	}
+	for _, variable := range variables {
+		if name := p.UnreadConfigMap(c, variable); variable != "" && name != "" {
+			return "ConfigMap/" + name + " is not in the scan, and may set " + variable
 		}
 	}
 	if fault.Kind != model.FaultWrite && fault.Kind != model.FaultRead {

@@ -17,11 +17,6 @@ const PortFloorSysctl = "net.ipv4.ip_unprivileged_port_start"
 // DefaultCapabilities are those that CRI-O gives a container that drops none.
 var DefaultCapabilities = []string{"CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "NET_BIND_SERVICE", "SETGID", "SETPCAP", "SETUID"}
 
-var allCapabilities = strings.Fields(`AUDIT_CONTROL AUDIT_READ AUDIT_WRITE BLOCK_SUSPEND BPF CHECKPOINT_RESTORE CHOWN
-	DAC_OVERRIDE DAC_READ_SEARCH FOWNER FSETID IPC_LOCK IPC_OWNER KILL LEASE LINUX_IMMUTABLE MAC_ADMIN MAC_OVERRIDE MKNOD
-	NET_ADMIN NET_BIND_SERVICE NET_BROADCAST NET_RAW PERFMON SETFCAP SETGID SETPCAP SETUID SYSLOG SYS_ADMIN SYS_BOOT SYS_CHROOT
-	SYS_MODULE SYS_NICE SYS_PACCT SYS_PTRACE SYS_RAWIO SYS_RESOURCE SYS_TIME SYS_TTY_CONFIG WAKE_ALARM`)
-
 // credentials returns the part of a container's process that its security contexts decide.
 func (p *Pod) credentials(c *Container) model.Process {
 	pod := &p.Decision.Pod
@@ -68,7 +63,7 @@ func (p *Pod) process(c *Container, secrets secrecy) model.Process {
 // boundingSet follows CRI-O: the defaults, then named adds, then named drops.
 func boundingSet(context *corev1.SecurityContext) []string {
 	if IsTrue(context.Privileged) {
-		return allCapabilities
+		return model.Capabilities
 	}
 	if context.Capabilities == nil {
 		return DefaultCapabilities
@@ -79,7 +74,7 @@ func boundingSet(context *corev1.SecurityContext) []string {
 	case slices.Contains(drop, "ALL"):
 		set = nil
 	case slices.Contains(add, "ALL"):
-		set = allCapabilities
+		set = model.Capabilities
 	}
 	set = slices.DeleteFunc(slices.Concat(set, add), func(name string) bool { return name == "ALL" || slices.Contains(drop, name) })
 	slices.Sort(set)

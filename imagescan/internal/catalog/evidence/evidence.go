@@ -13,6 +13,10 @@ import (
 // General judges a program by its flags, variables and configuration files, and
 // by what the image's own user could do that this one cannot.
 func General(p *proc.Process) {
+	if p.Profiled {
+		p.Followed()
+		return
+	}
 	p = p.Inferring()
 	p.Blind(model.BlindProgram, "what "+p.Name()+" does when it runs is not known")
 	sources := settingsOf(p)

@@ -146,7 +146,7 @@ func (s scope) include(name string) {
 func (s scope) need(err error, line int) { s.needFor("", err, line) }
 
 func (s scope) needFor(use model.Use, err error, line int) {
-	if proc.Cause(err) == nil {
+	if proc.Cause(err) == nil || s.p.Profiled && s.doubt != "" && !s.tolerated {
 		return
 	}
 	if s.tolerated {

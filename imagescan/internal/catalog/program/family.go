@@ -1,8 +1,8 @@
 // Package program knows what widely deployed software does when it starts. A
-// family is a [proc.Program]: a plain function that reads the real flags and
-// configuration, and makes the calls that the real program would. The
-// documentation of package proc explains those calls, and docs/programs.md how
-// to add a family.
+// family is a [proc.Program] that makes the calls that the real program would. It
+// comes from a profile, or is a plain function that reads the real flags and
+// configuration. The documentation of package proc explains those calls, and
+// docs/programs.md how to add a family.
 //
 // The shell and the standard commands, such as mkdir, gosu and tini, are not
 // here. A program that no family claims is judged by package evidence, which a
@@ -19,6 +19,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/imagescan/profile"
 )
 
 // family is what is known of one piece of software.
@@ -33,16 +34,20 @@ type family struct {
 
 	// scripted is for a program that may be a script in another language than the shell's.
 	scripted bool
-	// standsIn picks the shell scripts of those names that run replaces. Any other is interpreted.
-	standsIn func(proc.Executable) bool
+	// replacesScript picks the shell scripts of those names that run replaces. Any other is interpreted.
+	replacesScript func(proc.Executable) bool
 
-	// answers is for a program whose exit status a script may branch on: a client,
+	// exitStatusVaries is for a program whose exit status a script may branch on: a client,
 	// or the user's own code. Any other succeeds unless it is denied something.
-	answers bool
+	exitStatusVaries bool
 
 	// measured names a case in fixtures/runtime that ran the real program. A
 	// family without one yields nothing stronger than a doubt.
 	measured string
+	// needs and risks are its row in the manual: what it cannot start without, and what fails later.
+	needs, risks string
+
+	profile *profile.Profile // if that is what it was made from
 }
 
 func always(proc.Executable) bool { return true }
@@ -56,12 +61,17 @@ func Find(exe proc.Executable) proc.Program {
 			return f.start
 		}
 	}
+	for _, f := range profiledFamilies() {
+		if isFor(f.profile, exe) && f.mayBe(exe) {
+			return f.start
+		}
+	}
 	return nil
 }
 
 func (f family) mayBe(exe proc.Executable) bool {
 	if exe.IsShellScript() {
-		return f.standsIn != nil && f.standsIn(exe)
+		return f.replacesScript != nil && f.replacesScript(exe)
 	}
 	return exe.Interpreter == "" || exe.Holder != "" || f.scripted
 }
@@ -92,10 +102,10 @@ func (f family) start(p *proc.Process) {
 		f.runInDoubt(p, "only its name says that "+p.Exe.Path+" is "+f.name)
 		evidence.General(p)
 		return
-	case !f.answers:
+	case !f.exitStatusVaries:
 		p.Exit(0)
 	}
-	if p.Followed(); f.measured == "" {
+	if p.Followed(); f.measured == "" && f.profile == nil {
 		f.runInDoubt(p, "this is known from the documentation of "+f.name+", and was not measured")
 	} else {
 		f.run(p)
@@ -115,7 +125,7 @@ func (f family) runInDoubt(p *proc.Process, doubt string) {
 // that it is the family's: links lead to a file of such a name, which holds that name.
 func (f family) isBorneOut(p *proc.Process) bool {
 	exe := p.Exe
-	if exe.Path == "" || exe.Interpreter != "" || exe.Holder != "" || f.mains != "" || p.IsBusyBox() {
+	if exe.Path == "" || exe.Interpreter != "" || exe.Holder != "" || f.commands == "" || p.IsBusyBox() {
 		return true
 	}
 	stem := tree.Stem(exe.Path)

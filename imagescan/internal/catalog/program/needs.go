@@ -110,16 +110,18 @@ func later(p *proc.Process, s conf.Setting, use model.Use, log, doubt string) {
 // ownTree is directory for one that holds nothing but the program's own files,
 // so that it needs to write all that an earlier run has left there.
 func ownTree(p *proc.Process, s conf.Setting, use model.Use, log string) {
-	need(p, s, func(p *proc.Process, dir string) error {
-		if err := makeWritable(p, dir); err != nil {
-			return err
-		}
-		// One closed entry stands for all: they have one cure.
-		if closed, want := firstClosed(p, dir); closed != "" {
-			return p.Access(closed, want)
-		}
-		return nil
-	}, proc.Note{Use: use, Log: log, Repairs: shareTree(p, s.Value(), use)})
+	need(p, s, makeTreeWritable, proc.Note{Use: use, Log: log, Repairs: shareTree(p, s.Value(), use)})
+}
+
+func makeTreeWritable(p *proc.Process, dir string) error {
+	if err := makeWritable(p, dir); err != nil {
+		return err
+	}
+	// One closed entry stands for all: they have one fix.
+	if closed, want := firstClosed(p, dir); closed != "" {
+		return p.Access(closed, want)
+	}
+	return nil
 }
 
 // servable doubts a site whose front page is in the image and cannot be read.

@@ -11,9 +11,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
-// ssh, like every program of OpenSSH, looks its user up before anything else.
-func ssh(p *proc.Process) { sshHome(p) }
-
+// sshHome looks the user up, as every program of OpenSSH does before anything else.
 func sshHome(p *proc.Process) string {
 	return lookUpSelf(p, "No user exists for uid "+account.Decimal(p.UID()))
 }

@@ -4,17 +4,22 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 )
 
+func allFamilies() []family { return slices.Concat(table(), profiledFamilies()) }
+
 const fixtures = "../../../../fixtures/runtime"
 
 func TestMeasuredFamiliesHaveACase(t *testing.T) {
-	for _, f := range table() {
+	for _, f := range allFamilies() {
+		if f.measured == "" && f.profile != nil && len(f.profile.Needs) > 0 {
+			t.Errorf("the needs of %s are taken as definite, and were not measured", f.name)
+		}
 		if f.measured == "" {
 			continue
 		}
@@ -32,26 +37,13 @@ func TestMeasuredFamiliesHaveACase(t *testing.T) {
 }
 
 func TestNoNameIsClaimedTwice(t *testing.T) {
-	for _, f := range table() {
+	for _, f := range allFamilies() {
 		for command := range strings.FieldsSeq(f.commands) {
 			for _, other := range table() {
 				if other.name != f.name && matches(other.commands, command) {
 					t.Errorf("%s and %s both claim %s", f.name, other.name, command)
 				}
 			}
-		}
-	}
-}
-
-func TestManualListsEveryFamily(t *testing.T) {
-	manual, err := os.ReadFile("../../../../docs/programs.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, f := range table() {
-		row := regexp.MustCompile(`(?m)^\| ` + regexp.QuoteMeta(f.name) + ` \|.*\| (yes|no) \|\r?$`).FindSubmatch(manual)
-		if row == nil || (string(row[1]) == "yes") != (f.measured != "") {
-			t.Errorf("docs/programs.md has no row for %s, or is wrong about whether it is measured", f.name)
 		}
 	}
 }

@@ -27,7 +27,7 @@ var tools = index(map[string]proc.Program{
 
 // Tool returns the command that an executable is, among those that set a system up, or nil.
 func Tool(exe proc.Executable) proc.Program {
-	if exe.Interpreter != "" && !packaged(exe) {
+	if !mayBeCommand(exe) {
 		return nil
 	}
 	return tools[exe.Name]

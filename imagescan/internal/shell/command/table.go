@@ -51,12 +51,27 @@ func index(groups map[string]proc.Program) map[string]proc.Program {
 func Standard(name string) proc.Program { return standard[name] }
 
 // Find returns the command that an executable is, or nil. An application's own
-// script is not a command, whatever its name.
+// script or binary is not a command, whatever its name.
 func Find(exe proc.Executable) proc.Program {
-	if exe.Interpreter != "" && !packaged(exe) {
+	if !mayBeCommand(exe) {
 		return nil
 	}
 	return standard[exe.Name]
+}
+
+// downloaded are the commands that images fetch by themselves, and put anywhere.
+var downloaded = strings.Fields(`tini tini-static docker-init dumb-init catatonit gosu su-exec setuidgid s6-setuidgid with-contenv
+	busybox toybox coreutils curl wget openssl keytool htpasswd envsubst jq`)
+
+func mayBeCommand(exe proc.Executable) bool {
+	if exe.Interpreter != "" {
+		return packaged(exe)
+	}
+	installed := func(dir string) bool {
+		return slices.Contains(strings.Split(proc.DefaultPath, ":"), dir) || strings.HasPrefix(dir, "/nix/store/")
+	}
+	return installed(exe.Dir) || installed(path.Dir(exe.Path)) || exe.Holder != "" || exe.Dir == "/busybox" ||
+		slices.Contains(downloaded, exe.Name) || slices.Contains(downloaded, path.Base(exe.Path))
 }
 
 // packaged reports whether a file is where a distribution puts its commands.
