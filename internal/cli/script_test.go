@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -30,6 +31,9 @@ func TestMain(m *testing.M) {
 //	valid-junit FILE       check that it is JUnit XML that adds up
 //	resave FROM TO HOW...  copy a file, with each OLD=>NEW replaced, or as crlf, bom, utf16le or utf16be
 //	pack DIR FILE          write what DIR holds as a .tgz
+//	paste-waivers FROM TO  write a config file of the waivers that a report suggests
+//	keeps-fields OLD NEW   check that the JSON in NEW has every field of OLD, and its values outside the gate's objections
+//	unmark FILE            drop a UTF-16 file's byte order mark
 func TestScripts(t *testing.T) {
 	params := scriptParams()
 	params.Dir = "testdata/script"
@@ -40,6 +44,7 @@ func scriptParams() testscript.Params {
 	return testscript.Params{
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PLUGIN_DIR", filepath.SplitList(env.Getenv("PATH"))[0])
+			env.Setenv("NEXT_YEAR", time.Now().AddDate(1, 0, 0).Format(time.DateOnly))
 			env.Setenv("REPO", checkout.Path())
 			env.Setenv("CONTAINERS_REGISTRIES_CONF", os.DevNull)
 			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
@@ -48,6 +53,7 @@ func scriptParams() testscript.Params {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"sccfit": runPlugin, "image": writeImage, "valid-report": checkSchema,
 			"valid-sarif": fileCheck(checkSARIF), "valid-junit": fileCheck(checkJUnit), "resave": resave, "pack": pack,
+			"paste-waivers": pasteWaivers, "keeps-fields": keepsFields, "unmark": unmark,
 		},
 	}
 }

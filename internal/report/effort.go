@@ -17,12 +17,12 @@ var (
 )
 
 func effortOf(r *result.Result) effort {
-	switch {
-	case len(r.Remedies) > 0 && r.Remedies[0].Kind == result.GrantRemedy:
+	switch best := result.Choose(r.Remedies, ""); {
+	case best != nil && best.Kind == result.GrantRemedy:
 		return grantEffort
-	case len(r.Remedies) > 0 && r.Remedies[0].Kind == result.ImageRemedy:
+	case best != nil && best.Kind == result.ImageRemedy:
 		return imageEffort
-	case len(r.Remedies) > 0:
+	case best != nil:
 		return manifestEffort
 	case r.Verdict == result.Ready:
 		return noEffort

@@ -35,7 +35,7 @@ func writeHTML(out io.Writer, report *result.Report, style Style) error {
 				"; img-src data:; base-uri 'none'; form-action 'none'"
 		},
 		"blame": blame, "alsoKnownAs": alsoKnownAs, "noun": func() string { return noun(report) }, "layersHeading": func() string { return layersHeading },
-		"count": Count, "cost": Cost, "step": Step, "notSeen": NotSeen, "trust": Trust, "outcome": Outcome, "identity": Identity, "located": located,
+		"choose": result.Choose, "count": Count, "cost": Cost, "step": Step, "notSeen": NotSeen, "trust": Trust, "outcome": Outcome, "identity": Identity, "located": located,
 		"headline": headline, "limits": limits, "terms": terms, "excuse": excuse, "waiverScope": waiverScope, "waiverState": waiverState,
 	}).Parse(unix.Replace(htmlSource))
 	if err != nil {

@@ -33,7 +33,7 @@ type grantKey struct {
 }
 
 // anySCC is the name of an SCC that only a rule with no names can grant.
-const anySCC = "*"
+const anySCC = result.EverySCC
 
 var everyone = rbac.Entry{Subject: rbacv1.Subject{Kind: rbacv1.GroupKind, Name: "system:authenticated"}}
 

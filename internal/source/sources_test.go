@@ -226,7 +226,7 @@ resources: [web.yaml]
 		"Deployment/web-b b base/web.yaml:1 application b",
 		"Pod/plain c plain/pod.yaml:1 application c",
 		testHookNote,
-		"note apps/all.yaml:17: Application/d: its source plain is not in this tree, so what it deploys is not judged")
+		"not-rendered apps/all.yaml:17 Application/d")
 	for i, want := range []string{"app:v1", "mirror:5000/app:2"} {
 		if got := inv.Workloads[i+1].Template.Spec.Containers[0].Image; got != want {
 			t.Errorf("got %s, want %s", got, want)
