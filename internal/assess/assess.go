@@ -42,7 +42,7 @@ func admission(pod *facts.Pod) result.Admission {
 		admission.PodSecurityContext = new(decision.Pod)
 	}
 	if len(decision.Candidates) > 0 {
-		admission.UIDRange, admission.UIDRangeAssumed = pod.Allocation.UIDs.String(), pod.Allocation.Assumed && !pod.World.RangeGiven
+		admission.UIDRange, admission.UIDRangeAssumed = pod.Allocation.UIDs.String(), pod.Allocation.Assumed
 	}
 	for i, c := range decision.Candidates {
 		candidate := result.Candidate{

@@ -48,6 +48,8 @@ type history struct {
 	saves           int
 }
 
+const statusPassed status = 0
+
 type savedRun struct {
 	file   string
 	status status

@@ -102,7 +102,10 @@ func (f *inputFlags) toConfig(targets []string) (scan.Config, error) {
 		config.Sources = append(config.Sources, link)
 	}
 	for _, text := range f.dockerfiles {
-		config.Builds.Dockerfiles = append(config.Builds.Dockerfiles, parseLink(text))
+		link := parseLink(text)
+		typed, inFile := configOf(f.command).typed["dockerfile"]
+		link.InFile = inFile && !slices.Contains(typed, text)
+		config.Builds.Dockerfiles = append(config.Builds.Dockerfiles, link)
 	}
 	config.Builds.Args = map[string]string{}
 	for _, text := range f.buildArgs {

@@ -18,7 +18,7 @@ type Report struct {
 	Grants        []ShippedGrant `json:"grants,omitempty"`
 	Shard         *Shard         `json:"shard,omitempty"`
 	Layers        []BlamedLayer  `json:"layers,omitempty"`
-	Coverage      Coverage       `json:"coverage"`
+	Coverage      Coverage       `json:"coverage,omitzero"`
 	Gate          *Gate          `json:"gate,omitempty"`
 }
 

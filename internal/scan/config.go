@@ -58,4 +58,7 @@ type Builds struct {
 }
 
 // Link ties an image, as a manifest or a FROM names it, to a source or a Dockerfile.
-type Link struct{ Ref, To string }
+type Link struct {
+	Ref, To string
+	InFile bool // a config file gave it, for whichever of its folder's files are scanned
+}

@@ -87,7 +87,7 @@ func (s *Scan) linkBuilds(terms int) (*imageSet, error) {
 			used = used || slices.ContainsFunc(refs, func(named string) bool { return covers(ref, named) })
 		}
 		switch {
-		case used, build.Terms != terms:
+		case used, build.Terms != terms, s.isOutsideTargets(build, config):
 		case config.NoImages && !isTarget:
 			s.Inventory.Coverage.PassOver(result.UnreadDockerfile, filepath.ToSlash(build.Dockerfile))
 		default:
@@ -138,6 +138,13 @@ func (s *Scan) builds(terms int) ([]source.Build, error) {
 		builds = append(builds, found)
 	}
 	return builds, nil
+}
+
+// isOutsideTargets reports whether only a config file brought a Dockerfile into a scan of other files.
+func (s *Scan) isOutsideTargets(build source.Build, config *Config) bool {
+	return len(s.Config.Targets) > 0 &&
+		slices.ContainsFunc(config.Builds.Dockerfiles, func(link Link) bool { return link.InFile && link.To == build.Dockerfile }) &&
+		!slices.ContainsFunc(s.Inventory.Builds, func(found source.Build) bool { return sameFile(found.Dockerfile, build.Dockerfile) })
 }
 
 func sameFile(a, b string) bool {

@@ -196,6 +196,11 @@ func (v grantView) gains(entry *rbac.Entry) (gains []result.ShippedGrant) {
 		case slices.Contains(before, grant), slices.ContainsFunc(before, func(old scc.Grant) bool { return old.SCC == anySCC }):
 			continue
 		}
+		for i := range gain.Allows {
+			if entry.EveryAccount() {
+				gain.Allows[i].Privilege = gain.Allows[i].Code.Level()
+			}
+		}
 		if len(gain.Allows) > 0 {
 			gains = append(gains, gain)
 		}

@@ -39,7 +39,10 @@ func Allowances(s *securityv1.SecurityContextConstraints) []result.Demand {
 	ownUIDs := user.Type != securityv1.RunAsUserStrategyMustRunAsRange || user.UIDRangeMin != nil
 	allow(ownUIDs && s.UserNamespaceLevel != securityv1.NamespaceLevelRequirePod, result.DemandOwnUID, "UIDs outside the project's range")
 	allow(s.FSGroup.Type == securityv1.FSGroupStrategyRunAsAny, result.DemandOwnGroup, "any fsGroup")
-	allow(!IsFalse(s.AllowPrivilegeEscalation), result.DemandEscalation, "privilege escalation, as by a setuid program")
+	// The platform's own nonroot SCC allows this, so it counts as root's only where a pod asks for it, or everyone gets it.
+	if !IsFalse(s.AllowPrivilegeEscalation) {
+		all = append(all, result.Demand{Code: result.DemandEscalation, Privilege: result.NonRoot, Reason: "privilege escalation, as by a setuid program"})
+	}
 
 	for _, name := range CapabilityNames(slices.Concat(s.AllowedCapabilities, s.DefaultAddCapabilities)) {
 		allow(true, result.DemandCapability.For(name), "the capability "+name)
