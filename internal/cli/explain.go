@@ -3,13 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/sccfit/sccfit/internal/assess/rules"
+	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/gate"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -17,8 +19,8 @@ import (
 
 func newExplainCommand(terminal *terminal) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "explain (KIND/NAME | RULE | -) [TARGET...]",
-		Short: "Show why each SCC won or lost for a workload, or what a rule or an error means",
+		Use:   "explain (KIND/NAME | NAME | -) [TARGET...]",
+		Short: "Show why each SCC won or lost for a workload, or what a name in a report or an error means",
 		Example: terminal.examples(`
   # Every SCC in admission order, and why it lost
   SCCFIT explain deployment/web deploy/
@@ -26,6 +28,9 @@ func newExplainCommand(terminal *terminal) *cobra.Command {
   # A rule's page, and the list of rules
   SCCFIT explain unwritable-path
   SCCFIT explain rules
+
+  # Any other name that a report prints: a verdict, a check of the gate, an SCC
+  SCCFIT explain nonroot-v2
 
   # What an event or a crash log means
   oc logs deployment/web | SCCFIT explain -`),
@@ -35,7 +40,7 @@ func newExplainCommand(terminal *terminal) *cobra.Command {
 				return nil, cobra.ShellCompDirectiveDefault
 			}
 			var ids []string
-			for _, rule := range rules.All() {
+			for _, rule := range gate.Pages() {
 				ids = append(ids, cobra.CompletionWithDesc(rule.ID, rule.Summary))
 			}
 			return ids, cobra.ShellCompDirectiveNoFileComp
@@ -48,19 +53,45 @@ func newExplainCommand(terminal *terminal) *cobra.Command {
 		case what == "-":
 			return explainError(terminal)
 		case what == "rules":
-			for _, rule := range rules.All() {
+			for _, rule := range gate.Pages() {
 				fmt.Fprintf(terminal.out, "%-22s%s\n", rule.ID, rule.Summary)
 			}
 			return nil
-		case rules.Find(what) != nil:
-			return report.WriteRule(terminal.out, rules.Find(what), styleOf(terminal.out))
 		case !strings.Contains(what, "/"):
-			return fmt.Errorf("%s is neither a KIND/NAME nor a rule; `%s` lists the rules", what, terminal.commandLine("explain", "rules"))
+			return explainName(command.Context(), input, what, arguments[1:])
 		default:
 			return explainWorkload(command.Context(), input, what, arguments[1:])
 		}
 	}
 	return command
+}
+
+// explainName prints every meaning that a name has.
+func explainName(ctx context.Context, input *inputFlags, name string, targets []string) error {
+	out, style := input.terminal.out, styleOf(input.terminal.out)
+	var failures []error
+	if page := gate.Describe(name); page != nil {
+		failures = append(failures, report.WriteRule(out, page, style))
+	}
+	for _, term := range report.Terms() {
+		if term.Name == name {
+			failures = append(failures, report.WriteTerm(out, term, style))
+		}
+	}
+	config, err := input.toConfig(targets)
+	if err != nil {
+		return err
+	}
+	switch constraints, err := scan.FindSCC(ctx, config, name); {
+	case err != nil:
+		return err
+	case constraints != nil:
+		failures = append(failures, report.WriteSCC(out, name, facts.Allowances(constraints), style))
+	case len(failures) == 0:
+		return fmt.Errorf("%s is no KIND/NAME, rule or SCC that is known; `%s` lists the rules, and a custom SCC needs its file as a target",
+			name, input.terminal.commandLine("explain", "rules"))
+	}
+	return errors.Join(failures...)
 }
 
 func explainWorkload(ctx context.Context, input *inputFlags, what string, targets []string) error {

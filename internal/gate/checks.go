@@ -10,8 +10,8 @@ import (
 // ExpiredWaiver is no objection, but reports list it among them.
 const ExpiredWaiver = "expired-waiver"
 
-// Checks describes the gate's own checks, as if they were rules.
-var Checks = []rules.Rule{{
+// checks describes the gate's own checks, as if they were rules.
+var checks = []rules.Rule{{
 	ID: result.CheckPrivilege, Summary: "A workload has more privilege than the gate allows",
 	Cause: "Privilege goes by what the pod gets or asks for, so a grant that ships with it changes nothing.",
 	Cure:  "Take the setting out. If it is needed, add a waiver with that `privilege`, a reason and a date to .sccfit.yaml.",
@@ -65,10 +65,19 @@ var Checks = []rules.Rule{{
 	Cure:  "Fix what it covered and remove it, or agree on a new date.",
 }}
 
+// Pages returns those of the rules, and then those of the gate's own checks.
+func Pages() []*rules.Rule {
+	pages := slices.Clone(rules.All())
+	for i := range checks {
+		pages = append(pages, &checks[i])
+	}
+	return pages
+}
+
 // Describe returns the page of a rule or of one of the gate's checks, or nil.
 func Describe(id string) *rules.Rule {
-	if i := slices.IndexFunc(Checks, func(rule rules.Rule) bool { return rule.ID == id }); i >= 0 {
-		return &Checks[i]
+	if i := slices.IndexFunc(checks, func(rule rules.Rule) bool { return rule.ID == id }); i >= 0 {
+		return &checks[i]
 	}
 	return rules.Find(id)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/assess/rules"
+	"github.com/sccfit/sccfit/internal/gate"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -97,8 +98,9 @@ func WriteRule(out io.Writer, rule *rules.Rule, style Style) error {
 func RulesManual() string {
 	var manual strings.Builder
 	manual.WriteString("# Rules\n\n<!-- Generated from internal/assess/rules by `make docs`. -->\n\n" +
-		"Every finding names its rule, and `oc sccfit explain RULE` prints the rule's page. The ids are stable.\n")
-	for _, rule := range rules.All() {
+		"Every finding names its rule. The gate's own checks follow them here.\n" +
+		"`oc sccfit explain RULE` prints a page. The ids are stable.\n")
+	for _, rule := range gate.Pages() {
 		fmt.Fprintf(&manual, "\n## %s\n\n%s.\n\n%s\n\n**Fix.** %s\n", rule.ID, rule.Summary, rule.Cause, rule.Cure)
 	}
 	return manual.String()

@@ -80,3 +80,9 @@ func (r *Report) Titles() []string {
 	qualify(func(r *Result) string { return " (" + cmp.Or(r.Source.Via, r.Source.File, "live") + ")" })
 	return titles
 }
+
+// SortRemarks puts the problems and notes in an order that does not depend on who finished first.
+func (r *Report) SortRemarks() {
+	slices.SortFunc(r.Problems, func(a, b Problem) int { return cmp.Compare(a.Message, b.Message) })
+	slices.SortFunc(r.Notes, func(a, b Note) int { return cmp.Compare(a.Message, b.Message) })
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	securityv1 "github.com/openshift/api/security/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -70,4 +71,23 @@ func (s *Scan) readPolicy(ctx context.Context, found *cluster.Workloads) error {
 		}
 	}
 	return nil
+}
+
+// FindSCC returns the SCC of that name among the targets or on the platform, or nil. With no target it reaches no cluster.
+func FindSCC(ctx context.Context, config Config, name string) (*securityv1.SecurityContextConstraints, error) {
+	if len(config.Targets) == 0 && !config.Cluster.Live {
+		platform, err := offlinePlatform(config)
+		return platform.policy().SCC(name), err
+	}
+	config.NoImages, config.Cluster.PolicyOnly = true, true
+	s, err := Load(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	for _, scope := range s.scopes {
+		if found := s.Platform.policy().With(scope.Policy).SCC(name); found != nil {
+			return found, nil
+		}
+	}
+	return s.Platform.policy().SCC(name), nil
 }
