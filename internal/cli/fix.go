@@ -62,6 +62,7 @@ workload is not as promised afterwards.`,
   SCCFIT fix vendor.example/app:3 --amend quay.io/shop/app:3-openshift --write`),
 	}
 	f := &fixing{terminal: terminal, input: addInputFlags(command, terminal), runs: addRunFlags(command, terminal)}
+	addPrivilegeLimit(f.input)
 	flags, search := command.Flags(), &f.input.config.Remedies
 	flags.BoolVar(&f.write, "write", false, "apply the changes to the files")
 	flags.BoolVar(&f.verify, "verify", false, "build and run each remedy in podman or Docker, and improve it until it works")

@@ -12,6 +12,7 @@ import (
 var (
 	fieldChain    = regexp.MustCompile(`(?:\.\w+)+`)
 	stringLiteral = regexp.MustCompile(`"(\w+)"`)
+	mainSwitch    = regexp.MustCompile(`(?i)(^|\.)(is)?openshift(\.enabled?)?$`)
 	openShiftKey  = regexp.MustCompile(`(?i:openshift)|(^|\.)(ocp|okd)`)
 )
 
@@ -29,7 +30,7 @@ func (r *release) trySwitches() {
 	var declined []string
 	for _, s := range r.switches() {
 		tolerable := func(f flaw) bool { return s.forOpenShift && r.isHarmless(f) }
-		if len(r.flaws()) > 0 && !r.setValue(r.valuesFile, s.guess, tolerable) && s.forOpenShift && s.value.Value == "true" {
+		if len(r.flaws()) > 0 && !r.setValue(r.valuesFile, s.guess, tolerable) && mainSwitch.MatchString(strings.Join(s.keys, ".")) {
 			declined = append(declined, strings.Join(s.keys, "."))
 		}
 	}

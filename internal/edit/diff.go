@@ -130,7 +130,9 @@ var (
 	// variableValue is withheld whatever the variable is called, and wherever its name stands.
 	variableValue = regexp.MustCompile(`\b(value|data|stringData|binaryData)"?\s*:`)
 	opensBlock    = regexp.MustCompile(`^\s*(?:- +)?"?([\w.-]+)"?\s*:\s*[|>]`)
-	secretKind    = regexp.MustCompile(`\bkind"?\s*:\s*["']?Secret\b`)
+	// templateAction stands for a value that is elsewhere, unless it quotes one.
+	templateAction = regexp.MustCompile(`\{\{[^"]*?\}\}`)
+	secretKind     = regexp.MustCompile(`\bkind"?\s*:\s*["']?Secret\b`)
 )
 
 // secretLines returns a test of whether the line of an index may hold a secret.
@@ -141,7 +143,7 @@ func secretLines(lines []string) func(int) bool {
 		return next > 0 && secretKind.MatchString(documents[next-1].Text)
 	}
 	return func(i int) bool {
-		line := lines[i]
+		line := templateAction.ReplaceAllString(lines[i], "$$VALUE")
 		if match := variableValue.FindStringSubmatch(line); match != nil && (match[1] == "value" || inSecret(i)) || secret.Mask(line) != line {
 			return true
 		}

@@ -43,7 +43,7 @@ type Options struct {
 // changeset's Skipped, and the error is set only if that leaves none.
 func Plan(choices []Choice, opts Options) (*Changeset, error) {
 	var remaining []*Choice
-	tree := &Tree{Inventory: source.New(), Targets: []string{"/"}}
+	tree := &Tree{Inventory: source.New(), Targets: []string{"."}}
 	for i := range choices {
 		remaining, tree = append(remaining, &choices[i]), cmp.Or(choices[i].Tree, tree)
 	}

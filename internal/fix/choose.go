@@ -21,7 +21,7 @@ type Decision struct {
 
 // Choose picks a remedy for each workload that needs one. results are those of the scan's Subjects.
 func Choose(s *scan.Scan, results []result.Result) (decisions []Decision, choices []edit.Choice) {
-	want, tree := s.Config.Remedies.Want, s.Tree()
+	want := s.Config.Remedies.Want
 	for i, judged := range results {
 		d := Decision{Result: judged, Remedy: result.Choose(judged.Remedies, want)}
 		if judged.Incomplete() && (d.Remedy == nil || s.Subjects[i].LacksImage()) {
@@ -31,9 +31,7 @@ func Choose(s *scan.Scan, results []result.Result) (decisions []Decision, choice
 		}
 		switch {
 		case d.Remedy != nil:
-			choice := s.Subjects[i].Choice(*d.Remedy)
-			choice.Name, choice.Tree = judged.Name, tree
-			choices = append(choices, choice)
+			choices = append(choices, s.Subjects[i].Choice(*d.Remedy))
 		case want != "" && len(judged.Remedies) > 0:
 			d.Result.NoRemedy = []string{fmt.Sprintf("it has no %s plan; its best is --remedy %s", want, judged.Remedies[0].ID)}
 		}

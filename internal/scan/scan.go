@@ -98,7 +98,7 @@ func (s *Scan) fileOptions() source.Options {
 
 // bind gives each workload its world.
 func (s *Scan) bind() error {
-	bases := map[int]*scc.Policy{}
+	bases, tree := map[int]*scc.Policy{}, s.tree()
 	s.Subjects, s.scopes = nil, s.Inventory.Scopes()
 	for _, scope := range s.scopes {
 		if len(scope.Workloads) == 0 {
@@ -125,7 +125,7 @@ func (s *Scan) bind() error {
 		}
 		planner := remedy.NewPlanner(slices.Concat(scope.Workloads, s.neighbours), s.remedyOptions(scope.Terms))
 		for i, w := range workloads {
-			subject := Subject{Workload: w, World: world, planner: planner, scope: scope, secrets: secretsOf(w, secrets)}
+			subject := Subject{tree: tree, Workload: w, World: world, planner: planner, scope: scope, secrets: secretsOf(w, secrets)}
 			if config.SCC != "" {
 				subject.actual = &actual{scope.Workloads[i], policy}
 			}

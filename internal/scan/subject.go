@@ -17,6 +17,7 @@ type Subject struct {
 	Workload *workload.Workload
 	World    facts.World
 	actual   *actual // set where --scc has changed the two above
+	tree     *edit.Tree
 	planner  *remedy.Planner
 	scope    *source.Scope
 	secrets  secret.Known
@@ -65,7 +66,7 @@ func (s Subject) Facts() *facts.Pod { return facts.Explain(s.Workload, s.World) 
 // Choice returns one of the subject's remedies, as the writers take it.
 func (s Subject) Choice(remedy result.Remedy) edit.Choice {
 	s = s.asDeployed()
-	choice := edit.Choice{Workload: s.Workload, Remedy: remedy, Images: map[string]*imagescan.Image{}}
+	choice := edit.Choice{Workload: s.Workload, Name: s.Workload.Name, Remedy: remedy, Tree: s.tree, Images: map[string]*imagescan.Image{}}
 	pod := s.Facts()
 	if pod.Bare() {
 		choice.Workload = nil

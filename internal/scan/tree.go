@@ -12,8 +12,8 @@ import (
 	"github.com/sccfit/sccfit/internal/source/kustomize"
 )
 
-// Tree returns the files that the scan was pointed at, which are those that a remedy may change.
-func (s *Scan) Tree() *edit.Tree {
+// tree returns the files that the scan was pointed at, which are those that a remedy may change.
+func (s *Scan) tree() *edit.Tree {
 	targets, _ := classify(s.Config.Targets) // Load has checked them
 	tree := &edit.Tree{Inventory: s.Inventory, Named: slices.Clone(s.Config.Files.Values)}
 	for _, target := range targets.paths {
