@@ -48,13 +48,13 @@ func TestRepairs(t *testing.T) {
 			p.Skip("it works as it is")
 		}
 		targets := []string{"pod.json", p.caseImage(name), p.caseDockerfile()}
-		switch remedies := p.onlyResult(rig.Run(p, p.plugin(slices.Concat([]string{"scan", "-o", "json"}, targets)...))).Remedies; {
-		case len(remedies) == 0:
+		switch chosen := result.Choose(p.onlyResult(rig.Run(p, p.plugin(slices.Concat([]string{"scan", "-o", "json"}, targets)...))).Remedies, ""); {
+		case chosen == nil:
 			return "without a remedy"
-		case remedies[0].Kind == result.GrantRemedy:
+		case chosen.Kind == result.GrantRemedy:
 			return "given a grant"
 		}
-		p.sccfit(0, slices.Concat([]string{"fix", "--write"}, targets)...)
+		p.sccfit(0, slices.Concat([]string{"fix", "--write", "--in-place"}, targets)...)
 		after := p.verified(p.caseBuilt())
 		if works(after) {
 			return "repaired"

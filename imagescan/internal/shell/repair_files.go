@@ -94,7 +94,11 @@ func (at site) zoneByVariable() *edit {
 	const zones = "/usr/share/zoneinfo/"
 	for _, word := range at.words() {
 		if strings.Contains(word, zones) {
-			return at.guard(at.stmt.Cmd.Pos(), at.stmt.Cmd.End(), "ln", "export TZ="+strings.Replace(word, zones, "", 1), "set the time zone through TZ, unless it runs as root")
+			export := "export TZ"
+			if zone := strings.Replace(word, zones, "", 1); strings.Trim(zone, `"${}`) != "TZ" || !strings.Contains(zone, "$") {
+				export += "=" + zone
+			}
+			return at.guard(at.stmt.Cmd.Pos(), at.stmt.Cmd.End(), "ln", export, "set the time zone through TZ, unless it runs as root")
 		}
 	}
 	return nil

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -11,18 +10,22 @@ import (
 // Unfold spells the guards that repairs have put on lines of their own as an author
 // would: over several lines, and one for a run of commands. isNew picks lines by index.
 func Unfold(text string, isNew func(int) bool) string {
-	lines := slices.Collect(strings.Lines(text))
 	unit := "    "
 	if found := firstIndent.FindStringSubmatch(text); found != nil {
 		unit = found[1]
 	}
 	var out []string
 	open := "" // the first line of a guard that the next command may join
-	for i, line := range lines {
+	at, previous := 0, ""
+	for _, line := range logicalLine.FindAllString(text, -1) {
 		condition, then, otherwise, ok := parseGuard(line)
-		if !ok || !isNew(i) || i > 0 && continues.MatchString(lines[i-1]) {
+		ok = ok && isNew(at) && !continues.MatchString(previous)
+		if at, previous = at+strings.Count(line, "\n"), line; !ok {
 			out, open = append(out, line), ""
 			continue
+		}
+		if !strings.ContainsAny(then, `"'`) { // in quotes, more indentation would be more text
+			then = strings.ReplaceAll(then, " \\\n", " \\\n"+unit)
 		}
 		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 		head := indent + "if " + condition + "; then\n"
@@ -41,7 +44,8 @@ func Unfold(text string, isNew func(int) bool) string {
 
 var (
 	firstIndent = regexp.MustCompile(`(?m)^(?:[^\s#].*)?(?:then|do|\{|\bin)\n(\t| {2,4})\S`)
-	continues   = regexp.MustCompile(`(\\|&&|\|)\s*(#.*)?\n$`)
+	logicalLine = regexp.MustCompile(`(?:.*\\\n)*.*\n|(?s:.+)`)
+	continues   = regexp.MustCompile(`(&&|\|)\s*(#.*)?\n$`)
 )
 
 // parseGuard reads a line that holds nothing but what conditional spells.

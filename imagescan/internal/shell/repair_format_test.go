@@ -11,6 +11,7 @@ func TestUnfold(t *testing.T) {
 		"an else ends a run":     {root + " a; else b; fi\n" + root + " c; fi\n", root + "\n    a\nelse\n    b\nfi\n" + root + "\n    c\nfi\n"},
 		"the end of a list":      {"test -d /a &&\n" + root + " a; fi\n" + root + " b; fi\n", "test -d /a &&\n" + root + " a; fi\n" + root + "\n    b\nfi\n"},
 		"a semicolon of its own": {root + ` find /a -exec chown a {} \;; fi` + "\n", root + "\n    find /a -exec chown a {} \\;\nfi\n"},
+		"a continued line":       {root + " chown a \\\n  /a; fi\napp", root + "\n    chown a \\\n      /a\nfi\napp"},
 		"part of a line":         {root + " a; fi || exit 1\n", root + " a; fi || exit 1\n"},
 		"a here-document":        {root + " a <<E; fi\nb\nE\n", root + " a <<E; fi\nb\nE\n"},
 	} {

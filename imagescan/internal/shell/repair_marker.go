@@ -3,6 +3,7 @@ package shell
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -44,7 +45,11 @@ func moveMarker(fault model.Fault) []model.Repair {
 func (at site) mkdirBehindLink(fault model.Fault) *edit {
 	target, repair := behindLink(fault)
 	name := at.stmt.Cmd.(*syntax.CallExpr).Args[0]
-	made := at.replace(name.Pos(), name.End(), at.words()[0]+" -p "+quote.Word(target), repair.Summary)
+	end := name.End()
+	if i := slices.Index(at.words(), "-p"); i == 1 {
+		end = at.stmt.Cmd.(*syntax.CallExpr).Args[i].End()
+	}
+	made := at.replace(name.Pos(), end, at.words()[0]+" -p "+quote.Word(target), repair.Summary)
 	made.needs = repair.Changes
 	return made
 }

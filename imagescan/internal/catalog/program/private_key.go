@@ -14,7 +14,7 @@ import (
 // has group or world access. So opening it to group 0 would break it for its owner.
 func privateKey(p *proc.Process, s conf.Setting, deniedLog, sharedLog string) {
 	if key, ok := keyInImage(p, s.Value()); ok && isShared(p, key) {
-		need(p, s, refuseKey("use a private key with group or world access, "), proc.Note{Log: sharedLog})
+		need(p, s, refuseSharedKey, proc.Note{Log: sharedLog})
 		return
 	}
 	need(p, s, openIfThere, proc.Note{Log: deniedLog, Repairs: giveKeyToRoot(p, s.Value())})
@@ -29,16 +29,24 @@ func postgresKey(p *proc.Process, s conf.Setting) {
 			Log: `FATAL:  private key file "{path}" must be owned by the database user or root`, Repairs: giveKeyToRoot(p, s.Value()),
 		})
 	case ok && key.UID == 0 && key.Mode&0o037 != 0:
-		need(p, s, refuseKey("use a private key with group or world access, "), proc.Note{Log: sharedLog})
+		need(p, s, refuseSharedKey, proc.Note{Log: sharedLog})
 	default:
 		privateKey(p, s, `FATAL:  could not load private key file "{path}": {error}`, sharedLog)
 	}
 }
 
-// usableKey reports whether privateKey would succeed.
-func usableKey(p *proc.Process, name string) bool {
-	key, ok := keyInImage(p, name)
-	return p.Allowed(name)&model.Read != 0 && (!ok || !isShared(p, key))
+// anyPrivateKey is privateKey for a server that makes do with one of several. One that
+// it passes over as too open is a risk, since its clients may know the server by that key.
+func anyPrivateKey(p *proc.Process, keys conf.Settings, deniedLog, sharedLog string) {
+	shared := func(s conf.Setting) bool { key, ok := keyInImage(p, s.Value()); return ok && isShared(p, key) }
+	usable := slices.ContainsFunc(keys, func(s conf.Setting) bool { return p.Allowed(s.Value())&model.Read != 0 && !shared(s) })
+	for _, s := range keys {
+		if !usable {
+			privateKey(p, s, deniedLog, sharedLog)
+		} else if shared(s) {
+			need(p, s, refuseSharedKey, proc.Note{Log: sharedLog, Doubt: p.Name() + " starts, but without this key"})
+		}
+	}
 }
 
 // keyInImage finds a key whose owner and mode are known, and are the image's to set.
@@ -48,6 +56,8 @@ func keyInImage(p *proc.Process, name string) (proc.Entry, bool) {
 }
 
 func isShared(p *proc.Process, key proc.Entry) bool { return key.UID == p.UID() && key.Mode&0o077 != 0 }
+
+var refuseSharedKey = refuseKey("use a private key with group or world access, ")
 
 func refuseKey(action string) call {
 	return func(p *proc.Process, name string) error {

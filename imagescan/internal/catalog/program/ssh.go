@@ -63,11 +63,7 @@ func sshd(p *proc.Process) {
 			keys = append(keys, value("/etc/ssh/ssh_host_"+kind+"_key"))
 		}
 	}
-	if !slices.ContainsFunc(keys, func(key conf.Setting) bool { return usableKey(p, key.Value()) }) {
-		for _, key := range keys {
-			privateKey(p, key, "sshd: no hostkeys available -- exiting.", "Permissions for '{path}' are too open.")
-		}
-	}
+	anyPrivateKey(p, keys, "sshd: no hostkeys available -- exiting.", "Permissions for '{path}' are too open.")
 	if flags.Has("t", "T") {
 		return
 	}

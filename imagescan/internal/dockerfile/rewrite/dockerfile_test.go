@@ -101,10 +101,10 @@ func TestAChangeHasOneReason(t *testing.T) {
 	const because = "# OpenShift runs this as an arbitrary UID in group 0: "
 	user, home := model.Change{Op: model.OpSetUser, Value: "1001"}, model.Change{Op: model.OpSetEnv, Name: "HOME", Value: "/run"}
 	for text, changes := range map[string][]model.Change{
-		"FROM base\n{+" + because + "give that group access, set HOME.\nRUN chmod g+w /run\nENV HOME=/run\nUSER 1001\n+}":          {share("/run", model.Write), home, user},
-		"FROM base\n{+" + because + "give that group access.\n+}COPY \\\n --chmod=[-600-]{+640+} a.conf /etc/\n":                   {share("/etc/a.conf", model.Read)},
-		"FROM base\n{+" + because + "it needs no root.\nUSER 1001\n+}":                                                             {user},
-		"FROM base\n{+# This is app, by number, which is all that the kubelet's runAsNonRoot can check.\n+}USER [-app-]{+1001+}\n": {user},
+		"FROM base\n{+" + because + "give that group access, set HOME, stop running as root.\nRUN chmod g+w /run\nENV HOME=/run\nUSER 1001\n+}": {share("/run", model.Write), home, user},
+		"FROM base\n{+" + because + "give that group access.\n+}COPY \\\n --chmod=[-600-]{+640+} a.conf /etc/\n":                                {share("/etc/a.conf", model.Read)},
+		"FROM base\n{+" + because + "stop running as root.\nUSER 1001\n+}":                                                                      {user},
+		"FROM base\n{+# This is app, by number, which is all that the kubelet's runAsNonRoot can check.\n+}USER [-app-]{+1001+}\n":              {user},
 	} {
 		before, want := side(text, "{+", "+}", "[-", "-]"), side(text, "[-", "-]", "{+", "+}")
 		_, rewrites, err := rewriteOf(dockerfiletest.New(t, t.TempDir(), before, sampleContext).Model(), changes)

@@ -37,15 +37,13 @@ func (w *writer) describe() string {
 		name, _, _ := strings.Cut(entry, "=")
 		add(!slices.Contains(w.was.Env, entry), "set "+name)
 	}
-	switch was, now := w.numeric(w.was.User), w.numeric(w.Config.User); {
-	case len(clauses) > 0:
-	case was == now:
+	was, now := w.numeric(w.was.User), w.numeric(w.Config.User)
+	if len(clauses) == 0 && was == now {
 		return "# This is " + w.was.User + ", by number, which is all that the kubelet's runAsNonRoot can check."
-	case w.was.User == "" || strings.HasPrefix(was+":", "0:"):
-		clauses = []string{"it needs no root"}
-	default:
-		clauses = []string{"use a numeric USER"}
 	}
+	wasRoot := strings.HasPrefix(was+":", "0:")
+	add(was != now && wasRoot, "stop running as root")
+	add(w.Config.User != w.was.User && !wasRoot, "use a numeric USER")
 	return "# OpenShift runs this as an arbitrary UID in group 0: " + strings.Join(clauses, ", ") + "."
 }
 
