@@ -21,7 +21,7 @@ func (c patient) moveHome() []step {
 	if home := homeOf(c.pod, c.Container); holdsState(c.pod, c.Container, home) {
 		return []step{keepHome(c.Container, home)}
 	}
-	own, furnished := c.ownHome()
+	own, furnished := ownHome(c.Container)
 	home := cmp.Or(own, "/home/app")
 	inImage := c.inImage("set HOME to "+home+", and let group 0 write there", model.Change{Op: model.OpSetEnv, Name: "HOME", Value: home})
 	inImage.gist = gist{"make %s its HOME", home, "directories"}
@@ -34,18 +34,26 @@ func (c patient) moveHome() []step {
 	if !c.Process.ReadOnlyRoot {
 		cures = append(cures, inImage)
 	}
-	// Another HOME would leave the image's settings behind.
-	if !furnished || c.Process.ReadOnlyRoot {
-		scratch := inPod("set HOME to /tmp", setEnv(c.Container, "HOME", "/tmp"))
-		if furnished {
-			scratch.harms = harm(result.BehaviourChanges, "with HOME=/tmp, %s no longer finds the settings in %s", c.Name, own)
-		}
-		cures = append(cures, scratch)
-	}
-	if furnished {
+	switch {
+	case !furnished:
+		cures = append(cures, inPod("set HOME to /tmp", setEnv(c.Container, "HOME", "/tmp")))
+	case c.Process.ReadOnlyRoot: // another HOME would leave the image's settings behind
 		cures = append(cures, keepHome(c.Container, own))
 	}
 	return cures
+}
+
+// homeHarms finds the settings that a plan leaves behind by giving HOME another value.
+func (p *plan) homeHarms() (harms []result.Harm) {
+	for was, now := range containerPairs(p.before, p.after) {
+		if unread(was) || now.Identity == nil || !slices.ContainsFunc(p.met, func(o obstacle) bool { return o.container == was.Name && o.fault.Use == model.UseHome }) {
+			continue
+		}
+		if own, furnished := ownHome(was); furnished && own == homeOf(p.before, was) && now.Identity.Home != own {
+			harms = append(harms, harm(result.BehaviourChanges, "with HOME=%s, %s no longer finds the settings in %s", now.Identity.Home, was.Name, own)...)
+		}
+	}
+	return harms
 }
 
 func keepHome(c *facts.Container, home string) step {
@@ -81,7 +89,7 @@ func overlap(a, b string) bool { return facts.Below(path.Clean(a), b) || facts.B
 
 // ownHome returns the home of the image's own user, if that is worth keeping,
 // and whether it holds anything of the application's.
-func (c patient) ownHome() (home string, furnished bool) {
+func ownHome(c *facts.Container) (home string, furnished bool) {
 	own, err := c.Model.Identify(model.Process{})
 	if err != nil || isSystem(path.Clean(own.Home)) {
 		return "", false

@@ -70,7 +70,7 @@ metadata:
       storage: 1Gi
 `
 
-func runsSeveralPods(w *workload.Workload) bool { return w.Kind == "DaemonSet" }
+func runsSeveralPods(w *workload.Workload) bool { return w.Kind == "DaemonSet" || w.Replicas > 1 }
 
 func (c patient) claimName(dir string) string {
 	w := c.pod.Workload

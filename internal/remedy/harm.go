@@ -19,6 +19,7 @@ type outcome struct {
 var harmChecks = []func(*plan) []result.Harm{
 	(*plan).unreadImageHarms,
 	(*plan).dataHarms,
+	(*plan).homeHarms,
 	(*plan).secondStartHarms,
 	(*plan).protectionHarms,
 	(*plan).rootHarms,

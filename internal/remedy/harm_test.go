@@ -47,8 +47,9 @@ func TestARemedyThatDoesHarmIsNeverTheDefault(t *testing.T) {
 		}, idHeld, result.ProtectionLost},
 		{"an SELinux level", testpod.Case{Spec: `securityContext: {seLinuxOptions: {level: "s0:c1,c2"}}`, Script: "true"}, "manifest", result.ProtectionLost},
 		{"settings in the home", testpod.Case{
-			Container: readOnly, Script: `mkdir -p "$HOME/.cache/x"`, Files: "dir /home/app 500:500\nfile /home/app/.apprc\n| a",
-		}, "manifest", ""},
+			Script: "exec rabbitmq-server", Files: "env HOME=/home/app\ndir /home/app 500:0 0770\nfile /home/app/.erlang.cookie 500:500 0400\n| a\nprogram /usr/bin/rabbitmq-server\n" +
+				"dir /var/lib/rabbitmq 0777\ndir /var/log/rabbitmq 0777",
+		}, "manifest", result.BehaviourChanges},
 		{"a file that a restart finds on the emptyDir", testpod.Case{Script: "mkdir /var/cache/app/x", Files: "dir /var/cache/app"}, "manifest", result.SecondStartFails},
 		{"a data directory that moves in the image", testpod.Case{
 			Script: postgresScript, Files: postgresFiles, Container: "envFrom: [{configMapRef: {name: unread}}]",
@@ -98,7 +99,7 @@ func TestWhatSuitsOnlyOpenShift(t *testing.T) {
 			Spec: "securityContext: {fsGroup: 500}, volumes: [{name: data, secret: {secretName: s, defaultMode: 256}}]", Container: mountedOn("/keys"), Script: "true",
 		}, "lose group 500"},
 		{"fsGroup opens nothing", testpod.Case{Spec: "securityContext: {fsGroup: 500}, volumes: [{name: data, emptyDir: {}}]", Container: mountedOn("/data"), Script: appends}, ""},
-		{"root wrote the claim", testpod.Case{Spec: "securityContext: {runAsUser: 0}, " + claimVolume, Container: mountedOn("/data"), Script: appends}, "cannot create /data/journal"},
+		{"root wrote the claim", testpod.Case{Spec: "securityContext: {runAsUser: 0}, " + claimVolume, Container: mountedOn("/data"), Script: appends}, "unable to create /data/journal"},
 		{"start-up does less", testpod.Case{
 			Spec: "securityContext: {runAsUser: 0}", Script: `if [ "$(id -u)" = 0 ]; then echo > /srv/bundle.pem; fi`, Files: "dir /srv",
 		}, "no longer write /srv/bundle.pem"},
@@ -132,6 +133,9 @@ func TestStepsThatKeepData(t *testing.T) {
 		{"a VOLUME of logs does not", testpod.Case{Script: "touch /var/log/app/x.log", Files: "volume /var/log/app\ndir /var/log/app 500:500"}, "emptyDir", "claim"},
 		{"a PID file says nothing of an opaque program's directory", testpod.Case{Script: "touch /srv/app/x.pid; exec server", Files: "dir /srv/app 500:500\nprogram /usr/bin/server"}, "let group 0 write", "emptyDir"},
 		{"HOME stays where the claim is", testpod.Case{Spec: claimVolume, Container: mountedOn("/home/app"), Script: `mkdir -p "$HOME/.app"`, Files: home}, "set HOME to /home/app", "/tmp"},
+		{"and where the settings are", testpod.Case{
+			Container: "securityContext: {readOnlyRootFilesystem: true}", Script: `mkdir -p "$HOME/.cache/x"`, Files: home + "\nfile /home/app/.apprc\n| a",
+		}, "set HOME to /home/app", "/tmp"},
 		{"also for an opaque program", testpod.Case{Spec: fixedUser + claimVolume, Container: mountedOn("/home/app/.app"), Script: "exec server", Files: home}, "set HOME to /home/app", "/tmp"},
 		{"a second mount leaves modes alone", testpod.Case{Spec: claimVolume, Container: mountedOn("/data"), User: "root", Script: postgresScript, Files: postgresFiles}, "OnRootMismatch", "emptyDir"},
 		{"unless start-up sets them", testpod.Case{
