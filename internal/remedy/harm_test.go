@@ -191,12 +191,10 @@ func TestMovedDataIsGuardedAndCarriedOver(t *testing.T) {
 }
 
 func TestALimitIsNoReasonForAGrant(t *testing.T) {
-	var script, files strings.Builder
-	for i := range maxSteps + 1 {
-		fmt.Fprintf(&script, "echo > /srv/%d/x\n", i)
-		fmt.Fprintf(&files, "dir /srv/%d 500:500\n", i)
-	}
-	remedies, _ := search(t, testpod.Case{Script: script.String(), Files: files.String()}, Options{})
+	pod := testpod.Case{Script: "echo > /srv/a/x; echo > /srv/b/x; echo > /srv/c/x", Files: "dir /srv/a 500:500\ndir /srv/b 500:500\ndir /srv/c 500:500"}.Facts(t)
+	planner := NewPlanner(pod.World.Scope.Workloads, Options{})
+	planner.maxSteps = 2
+	remedies, _ := planner.Search(pod)
 	if best := result.Choose(remedies, ""); best != nil {
 		t.Errorf("the default is %q", best.Summary)
 	}

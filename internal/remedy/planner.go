@@ -36,6 +36,7 @@ type Options struct {
 // Planner finds remedies for workloads that are deployed together. It is safe for concurrent use.
 type Planner struct {
 	options   Options
+	maxSteps  int
 	workloads []*workload.Workload
 	byAccount map[workload.Key][]*workload.Workload
 	namesakes map[workload.Key]int // workloads of each short name
@@ -47,7 +48,7 @@ type Planner struct {
 
 // NewPlanner returns a planner for these workloads.
 func NewPlanner(workloads []*workload.Workload, options Options) *Planner {
-	p := &Planner{options: options, workloads: workloads, byAccount: map[workload.Key][]*workload.Workload{}, namesakes: map[workload.Key]int{}}
+	p := &Planner{options: options, maxSteps: maxSteps, workloads: workloads, byAccount: map[workload.Key][]*workload.Workload{}, namesakes: map[workload.Key]int{}}
 	for _, w := range workloads {
 		account := workload.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}
 		p.byAccount[account] = append(p.byAccount[account], w)

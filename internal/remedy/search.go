@@ -12,7 +12,7 @@ import (
 )
 
 // maxSteps bounds a plan. One that needs more is no small change.
-const maxSteps = 60
+const maxSteps = 200
 
 // obstacle is something that stops an admitted container, or may.
 type obstacle struct {
@@ -153,8 +153,8 @@ func (p *plan) cureAll() *plan {
 		if i < 0 {
 			return p
 		}
-		if len(p.steps) >= maxSteps {
-			p.gaveUp = fmt.Sprintf("it stops at %d steps", maxSteps)
+		if len(p.steps) >= p.planner.maxSteps {
+			p.gaveUp = fmt.Sprintf("it stops at %d steps", p.planner.maxSteps)
 			return p
 		}
 		tried = append(tried, left[i])
