@@ -16,8 +16,11 @@ help: ## List the targets
 build: ## Build the plugin into bin/
 	$(GO) build -o $(BINARY) ./cmd/oc-sccfit
 
-demo: build ## Scan the demo project; its gate fails on purpose, with status 1
-	$(BINARY) scan fixtures/demo || test $$? -eq 1
+demo: build ## Scan the demo project, which has one workload of each verdict
+	@$(BINARY) scan fixtures/demo; test $$? -eq 1
+	@printf '\n%s\n' 'The demo worked: this shop is broken on purpose, so its gate is meant to fail. Try next:'
+	@printf '  %s\n' '$(BINARY) fix fixtures/demo     # the fixes as a diff; it writes nothing' \
+		'$(BINARY) fixtures/demo         # the same results in the terminal UI'
 
 test: ## Run the tests that need only Go
 	$(GO) test -timeout 30m ./...

@@ -52,7 +52,7 @@ func TestTheDocumentedJobsBlock(t *testing.T) {
 	offered := hooks.All()[slices.Index(texts(hooks.All(), "id"), hook.Text("id"))]
 	for name, job := range map[string]struct{ commands, leaves []string }{
 		"GitHub":     {texts(snippet(t, "GitHub Actions").All("jobs", "gate", "steps"), "run"), []string{"sccfit.sarif", "summary.md"}},
-		"GitLab":     {texts(snippet(t, "GitLab CI").All("sccfit", "script")), []string{"sccfit.xml", "sccfit.html"}},
+		"GitLab":     {texts(snippet(t, "GitLab CI").All("sccfit", "script")), []string{"sccfit.xml", "sccfit-quality.json", "sccfit.html"}},
 		"Tekton":     {[]string{strings.Join(texts(append(step.All("command"), step.All("args")...)), " ")}, []string{"sccfit.html"}},
 		"pre-commit": {[]string{offered.Text("entry") + " " + strings.Join(texts(hook.All("args")), " ")}, nil},
 	} {

@@ -1,6 +1,9 @@
 package scan
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
@@ -60,5 +63,39 @@ type Builds struct {
 // Link ties an image, as a manifest or a FROM names it, to a source or a Dockerfile.
 type Link struct {
 	Ref, To string
-	InFile bool // a config file gave it, for whichever of its folder's files are scanned
+	InFile  bool // a config file gave it, for whichever of its folder's files are scanned
+}
+
+// ReadsProject reports whether the workloads are all those of a project, or of every project.
+func (c Config) ReadsProject() bool {
+	return len(c.Targets)+len(c.Builds.Dockerfiles) == 0 && !c.Cluster.PolicyOnly
+}
+
+// InProject returns the configuration that scans another project of the same cluster.
+func (c Config) InProject(name string) Config {
+	c.Targets, c.Builds.Dockerfiles, c.Folders, c.Files.Namespace, c.Cluster.AllNamespaces = nil, nil, nil, name, false
+	return c
+}
+
+// checkSources finds the flags that contradict each other, before anything is contacted.
+func (c Config) checkSources(targets targets) error {
+	liveWorkloads := c.ReadsProject() || len(targets.live) > 0
+	otherPolicy := c.Snapshot != "" || c.Release != scc.Release{} && !c.Cluster.Live
+	switch {
+	case c.Cluster.Live && c.Snapshot != "":
+		return errors.New("--live and --snapshot each name a policy to judge against: choose one")
+	case len(targets.live) > 0 && len(targets.paths) > 0 && !c.Cluster.Live:
+		return fmt.Errorf("%s: no such file or directory; to judge the workload of that name in the cluster beside files, add --live", targets.live[0])
+	case (c.Cluster.AllNamespaces || c.Cluster.Selector != "") && !c.ReadsProject():
+		return errors.New("-A and -l choose among a cluster's workloads, so they take no target")
+	case c.Cluster.ServerCheck && (otherPolicy || c.SCC != "" || !liveWorkloads && !c.Cluster.Live):
+		return errors.New("--server-check compares with the cluster as it is: files need --live, and --snapshot, --openshift and --scc do not go with it")
+	case !liveWorkloads && !c.Cluster.Live:
+		return nil
+	case c.Reader.Offline:
+		return errors.New("--offline reads no cluster: name files or images, and leave out --live")
+	case c.Cluster.Connect == nil:
+		return errors.New("nothing to scan: name a file, a directory or an image")
+	}
+	return nil
 }

@@ -61,7 +61,7 @@ func (inv *Inventory) checkKind(o object) {
 }
 
 func describesPods(spec *document.Node) bool {
-	return hasKey(spec, "image", "containers", "podTemplate", "securityContext", "podSecurityContext", "tolerations", "helm", "chart")
+	return hasKey(spec, "image", "containers", "podTemplate", "securityContext", "podSecurityContext", "helm", "chart")
 }
 
 func hasKey(root *document.Node, keys ...string) (found bool) {

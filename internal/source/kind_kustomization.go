@@ -71,7 +71,7 @@ func unusedComponent(file string, references []string) piece {
 
 // isDeployedItself reports whether a kustomization is an environment in its own right, though the one beside it builds on it, as prod may on stage.
 func isDeployedItself(overlay, user entry, references []string) bool {
-	if overlay.kind != (kustomization{}) || filepath.Dir(overlay.real) != filepath.Dir(user.real) || forOpenShift.MatchString(filepath.Base(user.real)) {
+	if overlay.kind != (kustomization{}) || filepath.Dir(overlay.real) != filepath.Dir(user.real) || PlatformNamed(filepath.Base(user.real)) == OpenShift {
 		return false
 	}
 	name := filepath.Base(overlay.real)
@@ -83,7 +83,6 @@ func isDeployedItself(overlay, user entry, references []string) bool {
 }
 
 var (
-	forOpenShift      = regexp.MustCompile(`(?i)(^|[-_.])(openshift|ocp|okd)([-_.]|$)`)
 	sharedPart        = regexp.MustCompile(`(?i)(^|[-_.])(bases?|common|shared|core)([-_.]|$)`)
 	environmentParent = regexp.MustCompile(`(?i)^(overlays?|envs?|environments?|clusters?|stages?)$`)
 )

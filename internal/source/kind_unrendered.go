@@ -3,6 +3,7 @@ package source
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/input"
@@ -18,29 +19,30 @@ type generator struct {
 	matters func(text string) bool
 	what    string
 	settle  string
+	modular bool // its files import each other, so one stands for all in and below its directory
 }
 
 var generators = []generator{
 	{
 		regexp.MustCompile(`^helmfile.*\.ya?ml(\.gotmpl)?$`), regexp.MustCompile(`(?m)^(releases|helmfiles):`).MatchString,
-		"a helmfile", "scan what `helmfile template` prints",
+		"a helmfile", "scan what `helmfile template` prints", false,
 	},
 	{
 		regexp.MustCompile(`\.(jsonnet|libsonnet)$`), regexp.MustCompile(`\b(k\.libsonnet|ksonnet|kube-prometheus/|apiVersion|containers\+?:)`).MatchString,
-		"Jsonnet for Kubernetes", "scan what it evaluates to",
+		"Jsonnet for Kubernetes", "scan what it evaluates to", true,
 	},
 	{
 		regexp.MustCompile(`\.cue$`), regexp.MustCompile(`\b(apiVersion|containers):|"k8s\.io/api/`).MatchString,
-		"CUE for Kubernetes", "scan what `cue export` prints",
+		"CUE for Kubernetes", "scan what `cue export` prints", true,
 	},
 	{
 		regexp.MustCompile(`\.(tf|tofu)$`),
 		regexp.MustCompile(`(?m)^resource\s+"(helm_release|kubectl_manifest|kubernetes_(manifest|pod|deployment|daemon_?set|stateful_set|job|cron_job|replication_controller)(_v1)?)"`).MatchString,
-		"Terraform that deploys to Kubernetes", "scan its project on a cluster, where the pods exist",
+		"Terraform that deploys to Kubernetes", settleLive, false,
 	},
 	{
 		regexp.MustCompile(`\.(j2|jinja2?|tmpl|tpl|gotmpl|tftpl|envsubst|template|in|erb|ejs|mustache|hbs|liquid|ytt)$`), templatesPods,
-		"a template of a manifest", "scan the filled-in file, or pipe it in as the target -",
+		"a template of a manifest", "scan the filled-in file, or pipe it in as the target -", false,
 	},
 }
 
@@ -54,7 +56,9 @@ func generatorOf(name string) *generator {
 }
 
 // detect leaves a file that the user named to be tried as a manifest, which many a template is.
-func (unrendered) detect(at entry) bool { return !at.isDir && !at.named && generatorOf(at.path) != nil }
+func (unrendered) detect(at entry) bool {
+	return !at.isDir && !at.named && generatorOf(at.path) != nil && !strings.Contains(at.path, "cue.mod/") // which holds only schemas
+}
 
 func (unrendered) read(_ *loader, at entry) []piece {
 	objects, tool := &Inventory{}, generatorOf(at.path)
@@ -69,6 +73,32 @@ func (unrendered) read(_ *loader, at entry) []piece {
 		objects.Coverage.PassOver(result.OtherFile, at.path)
 	}
 	return []piece{{objects: objects}}
+}
+
+// oneForEachModule keeps, of the files of one module, only the first that is nearest its top.
+func oneForEachModule(all []result.NotJudged) []result.NotJudged {
+	type module struct {
+		tool *generator
+		dir  string
+	}
+	moduleOf := func(n result.NotJudged) (module, bool) {
+		tool := generatorOf(n.Source.File)
+		return module{tool, path.Dir(n.Source.File)}, tool != nil && tool.modular && n.Source.Via == ""
+	}
+	first := map[module]string{}
+	for _, n := range slices.Backward(all) {
+		if m, ok := moduleOf(n); ok {
+			first[m] = n.Source.File
+		}
+	}
+	return slices.DeleteFunc(all, func(n result.NotJudged) bool {
+		for m, ok := moduleOf(n); ok; m.dir, ok = path.Dir(m.dir), m.dir != path.Dir(m.dir) {
+			if file := first[m]; file != "" && file != n.Source.File {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 var (

@@ -31,7 +31,7 @@ var podlessGroups = strings.Fields(`k8s.io x-k8s.io k8s.aws cni.cncf.io gke.io c
 	quota.openshift.io route.openshift.io security.openshift.io template.openshift.io tuned.openshift.io user.openshift.io
 	operators.coreos.com monitoring.coreos.com ovn.org metal3.io objectbucket.io velero.io
 	cert-manager.io external-secrets.io bitnami.com secrets.hashicorp.com onepassword.com
-	toolkit.fluxcd.io flagger.app kargo.akuity.io keda.sh karpenter.sh
+	fluxcd.io flagger.app kargo.akuity.io keda.sh karpenter.sh
 	istio.io linkerd.io kuma.io consul.hashicorp.com smi-spec.io appmesh.k8s.aws
 	traefik.io traefik.containo.us projectcontour.io konghq.com getambassador.io k8s.nginx.org solo.io envoyproxy.io
 	cilium.io projectcalico.org metallb.io kyverno.io gatekeeper.sh kubewarden.io sigstore.dev

@@ -182,7 +182,7 @@ func (l *loader) link(inv *Inventory) {
 	// Overlays of one base repeat its faults.
 	inv.Problems = distinct(inv.Problems, func(p result.Problem) result.Problem { p.Source.Via = ""; return p })
 	inv.Notes = distinct(inv.Notes, func(n result.Note) result.Note { n.Source.Via = ""; return n })
-	inv.Coverage.NotJudged = distinct(inv.Coverage.NotJudged, func(n result.NotJudged) result.NotJudged { n.Source.Via = ""; return n })
+	inv.Coverage.NotJudged = distinct(oneForEachModule(inv.Coverage.NotJudged), func(n result.NotJudged) result.NotJudged { n.Source.Via = ""; return n })
 }
 
 func distinct[T any, K comparable](items []T, key func(T) K) []T {
