@@ -22,11 +22,11 @@ exec postgres`
 
 func mountedOn(dir string) string { return "volumeMounts: [{name: data, mountPath: " + dir + "}]" }
 
-func neighbour(spec string) string {
+func otherPod(spec string) string {
 	return "{apiVersion: v1, kind: Pod, metadata: {name: other}, spec: {" + spec + "}}"
 }
 
-func kindsOf(remedy *result.Remedy) (kinds []result.HarmKind) {
+func harmKinds(remedy *result.Remedy) (kinds []result.HarmKind) {
 	for _, harm := range remedy.Harms {
 		kinds = addOnce(kinds, harm.Kind)
 	}
@@ -56,11 +56,11 @@ func TestARemedyThatDoesHarmIsNeverTheDefault(t *testing.T) {
 		}, "image", result.DataNotFound},
 		{"a claim that another workload mounts", testpod.Case{
 			Spec: claimVolume, Container: mountedOn("/data"), User: "root", Script: postgresScript, Files: postgresFiles,
-			Objects: neighbour("containers: [{name: backup, image: app}], " + claimVolume),
+			Objects: otherPod("containers: [{name: backup, image: app}], " + claimVolume),
 		}, "manifest", result.OthersChange},
 		{"a USER that another workload cannot run as", testpod.Case{
 			User: "root", Script: "true", Container: "command: [gosu, app, cat, /etc/passwd]",
-			Objects: neighbour("containers: [{name: setup, image: app, command: [useradd, guest]}]"),
+			Objects: otherPod("containers: [{name: setup, image: app, command: [useradd, guest]}]"),
 		}, "image", result.OthersChange},
 		{"a working directory that leads to a claim", testpod.Case{
 			Spec: claimVolume, Container: mountedOn("/data"), Script: "echo > started; mkdir -p data/db; echo > data/db/rows", Files: "program /usr/bin/server",
@@ -73,7 +73,7 @@ func TestARemedyThatDoesHarmIsNeverTheDefault(t *testing.T) {
 			if named == nil {
 				t.Fatalf("no remedy %s among %+v %q", tt.remedy, remedies, failures)
 			}
-			if !slices.Contains(kindsOf(named), tt.want) {
+			if !slices.Contains(harmKinds(named), tt.want) {
 				t.Errorf("%q has the harms %+v, want %s", named.Steps, named.Harms, tt.want)
 			}
 			if best := result.Choose(remedies, ""); best != nil && (best != &remedies[0] || len(best.Harms) > 0) {
@@ -199,7 +199,7 @@ func TestALimitIsNoReasonForAGrant(t *testing.T) {
 		t.Errorf("the default is %q", best.Summary)
 	}
 	grant := result.Choose(remedies, idNonRoot)
-	if grant == nil || !slices.Contains(kindsOf(grant), result.MayBeNeedless) || !strings.Contains(strings.Join(grant.Because, "\n"), "gave up") {
+	if grant == nil || !slices.Contains(harmKinds(grant), result.MayBeNeedless) || !strings.Contains(strings.Join(grant.Because, "\n"), "gave up") {
 		t.Errorf("the grant does not say that the search gave up: %+v", grant)
 	}
 }
