@@ -8,7 +8,6 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess"
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/cluster"
 	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
@@ -37,7 +36,7 @@ func (r *review) checkGrants(entries []rbac.Entry) {
 	for i := range entries {
 		h := &entries[i]
 		home, _, isAccount := h.Account()
-		platform := cluster.IsPlatform(home) && !slices.Contains(r.LiveNamespaces(), home)
+		platform := workload.IsPlatformOwn(home) && !slices.Contains(r.LiveNamespaces(), home)
 		switch wildcard := slices.Equal(h.SCCs, []string{result.EverySCC}); {
 		case h.Among(shipped):
 		case wildcard && platform:

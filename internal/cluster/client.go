@@ -1,4 +1,4 @@
-// Package cluster reads from a live API server what the inventory reads from
+// Package cluster reads from a live API server what package source reads from
 // files: workloads, and the policy that they are judged against. It also saves
 // that policy as a snapshot. Nothing in it changes a cluster.
 package cluster
@@ -14,13 +14,20 @@ import (
 	"time"
 
 	securityv1 "github.com/openshift/api/security/v1"
+	appsclient "github.com/openshift/client-go/apps/clientset/versioned/typed/apps/v1"
+	configclient "github.com/openshift/client-go/config/clientset/versioned/typed/config/v1"
+	imageclient "github.com/openshift/client-go/image/clientset/versioned/typed/image/v1"
+	projectclient "github.com/openshift/client-go/project/clientset/versioned/typed/project/v1"
+	routeclient "github.com/openshift/client-go/route/clientset/versioned/typed/route/v1"
+	securityclient "github.com/openshift/client-go/security/clientset/versioned/typed/security/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/util/flowcontrol"
 
 	"github.com/sccfit/sccfit/internal/redact/secret"
 )
@@ -30,7 +37,15 @@ type Client struct {
 	Name      string // the kubeconfig's context, or else the server's address
 	Namespace string // the current project
 
-	rest      *rest.RESTClient
+	kube     *kubernetes.Clientset
+	anyKind  *dynamic.DynamicClient
+	security *securityclient.SecurityV1Client
+	apps     *appsclient.AppsV1Client
+	images   *imageclient.ImageV1Client
+	routes   *routeclient.RouteV1Client
+	projects *projectclient.ProjectV1Client
+	config   *configclient.ConfigV1Client
+
 	transport *transport
 	groups    []string // the API groups that the server has
 	version   version.Info
@@ -71,53 +86,46 @@ func Connect(ctx context.Context, login Login) (*Client, error) {
 
 func newClient(config *rest.Config) (*Client, error) {
 	c := &Client{transport: &transport{first: cmp.Or(config.Timeout, firstAnswer), later: cmp.Or(config.Timeout, laterAnswer)}}
-	statuses := runtime.NewScheme()
-	metav1.AddToGroupVersion(statuses, schema.GroupVersion{Version: "v1"})
-
 	config = rest.CopyConfig(config)
-	config.NegotiatedSerializer = serializer.NewCodecFactory(statuses).WithoutConversion()
+	config.ContentType = runtime.ContentTypeJSON
 	config.UserAgent, config.WarningHandler = "sccfit", rest.NoWarnings{}
-	config.QPS, config.Burst = 100, 300
+	config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(100, 300)
 	config.Dial = (&net.Dialer{Timeout: firstAnswer, KeepAlive: 30 * time.Second}).DialContext
 	config.Wrap(c.transport.wrap)
-	var err error
-	c.rest, err = rest.UnversionedRESTClientFor(config)
-	return c, err
+	shared, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	var failures [8]error
+	c.kube, failures[0] = kubernetes.NewForConfigAndClient(config, shared)
+	c.anyKind, failures[1] = dynamic.NewForConfigAndClient(config, shared)
+	c.security, failures[2] = securityclient.NewForConfigAndClient(config, shared)
+	c.apps, failures[3] = appsclient.NewForConfigAndClient(config, shared)
+	c.images, failures[4] = imageclient.NewForConfigAndClient(config, shared)
+	c.routes, failures[5] = routeclient.NewForConfigAndClient(config, shared)
+	c.projects, failures[6] = projectclient.NewForConfigAndClient(config, shared)
+	c.config, failures[7] = configclient.NewForConfigAndClient(config, shared)
+	return c, cmp.Or(failures[:]...)
 }
 
-// discover asks only for the names of the API groups, so that it writes no cache
-// and a broken aggregated API does not hold it up.
+// discover asks only for the names of the API groups, so that it writes no cache and a
+// broken aggregated API does not hold it up. The discovery client's own calls take no context.
 func (c *Client) discover(ctx context.Context) error {
+	server := c.kube.Discovery().RESTClient()
 	var groups metav1.APIGroupList
-	if err := decode(c.rest.Get().AbsPath("/apis").MaxRetries(0).Do(ctx), &groups); err != nil {
+	if err := decode(server.Get().AbsPath("/apis").MaxRetries(0).Do(ctx), &groups); err != nil {
 		return err
 	}
 	for _, group := range groups.Groups {
 		c.groups = append(c.groups, group.Name)
 	}
-	return c.get(ctx, "/version", &c.version)
+	return decode(server.Get().AbsPath("/version").Do(ctx), &c.version)
 }
 
 // HasSCCs reports whether the server has the SCC API, as OpenShift does.
 func (c *Client) HasSCCs() bool { return c.serves(securityv1.GroupName) }
 
 func (c *Client) serves(group string) bool { return group == "" || slices.Contains(c.groups, group) }
-
-func (c *Client) get(ctx context.Context, path string, into any) error {
-	return decode(c.rest.Get().AbsPath(path).Do(ctx), into)
-}
-
-// ask posts a review or a dry run, as the user named if there is one.
-func (c *Client) ask(ctx context.Context, request *rest.Request, as string, question, answer any) error {
-	body, err := json.Marshal(question)
-	if err != nil {
-		return err
-	}
-	if as != "" {
-		request.SetHeader("Impersonate-User", as)
-	}
-	return decode(request.SetHeader("Content-Type", "application/json").Body(body).Do(ctx), answer)
-}
 
 func decode(response rest.Result, into any) error {
 	if err := response.Error(); err != nil {

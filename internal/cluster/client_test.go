@@ -26,14 +26,17 @@ type answers map[string]string
 
 func (a answers) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
-	switch body, exact := a[strings.TrimSuffix(r.URL.RequestURI(), "&timeout=1m0s")]; {
+	switch body, exact := a[r.URL.RequestURI()]; {
 	case r.URL.Path == "/apis":
-		_, _ = io.WriteString(w, `{"groups": [{"name": "security.openshift.io"}, {"name": "project.openshift.io"}, {"name": "image.openshift.io"}]}`)
+		_, _ = io.WriteString(w, `{"groups": [{"name": "security.openshift.io"}, {"name": "project.openshift.io"}, {"name": "image.openshift.io"},
+			{"name": "route.openshift.io"}, {"name": "apps"}, {"name": "batch"}, {"name": "argoproj.io"}]}`)
 	case r.URL.Path == "/version":
 		_, _ = io.WriteString(w, `{"major": "1", "minor": "29+"}`)
 	case body == "expired":
 		w.WriteHeader(http.StatusGone)
 		_, _ = io.WriteString(w, `{"apiVersion": "v1", "kind": "Status", "status": "Failure", "reason": "Expired", "code": 410}`)
+	case a[r.URL.Path] == "missing":
+		w.WriteHeader(http.StatusNotFound)
 	case exact:
 		_, _ = io.WriteString(w, body)
 	case a[r.URL.Path] != "":
@@ -147,7 +150,7 @@ func TestNoWriteLeavesTheClient(t *testing.T) {
 		answers{}.ServeHTTP(w, r)
 	}))
 	for _, method := range []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
-		err := client.rest.Verb(method).AbsPath(pods.path("shop")).Do(t.Context()).Error()
+		err := client.kube.CoreV1().RESTClient().Verb(method).Namespace("shop").Resource("pods").Do(t.Context()).Error()
 		if err == nil || !strings.Contains(err.Error(), "would change the cluster") || writes.Load() > 0 {
 			t.Errorf("%s: %v", method, err)
 		}
@@ -159,13 +162,49 @@ func TestAMemberSeesProjectsAndTheRelease(t *testing.T) {
 	client := connected(t, answers{
 		path + "?limit=500":            `{"metadata": {"continue": "x"}, "items": [{"metadata": {"name": "gone"}}]}`,
 		path + "?continue=x&limit=500": "expired",
-		path + "?limit=0":              `{"items": [{"metadata": {"name": "shop"}}, {"metadata": {"name": "lab"}}]}`,
+		path:                           `{"items": [{"metadata": {"name": "shop"}}, {"metadata": {"name": "lab"}}]}`,
 	})
 	if scope, err := client.Projects(t.Context()); err != nil || scope.All || !slices.Equal(scope.Names, []string{"lab", "shop"}) {
 		t.Errorf("got %+v, %v", scope, err)
 	}
 	if release, err := client.Release(t.Context()); err != nil || release != (scc.Release{Major: 4, Minor: 16}) {
 		t.Errorf("got %s, %v", release, err)
+	}
+}
+
+func TestA404IsNotAnEmptyList(t *testing.T) {
+	client := connected(t, answers{
+		"/apis/batch/v1/namespaces/shop/cronjobs": "missing", "/apis/argoproj.io/v1alpha1/namespaces/shop/rollouts": "missing",
+		"/apis/security.openshift.io/v1/securitycontextconstraints": "missing",
+	})
+	found, err := client.Workloads(t.Context(), In("shop"))
+	if said := fmt.Sprint(found.Problems); err != nil || !strings.Contains(said, "listing cronjobs") || strings.Contains(said, "rollouts") {
+		t.Errorf("got %s, %v", said, err)
+	}
+	if _, err := client.Policy(t.Context(), scc.Release{Major: 4, Minor: 20}, In("shop"), nil); !strings.Contains(fmt.Sprint(err), "listing securitycontextconstraints") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARolloutOwnsItsReplicaSets(t *testing.T) {
+	const spec = `"spec": {"replicas": 2, "template": {"spec": {"containers": [{"name": "app"}]}}}`
+	client := connected(t, answers{
+		"/apis/argoproj.io/v1alpha1/namespaces/shop/rollouts": `{"kind": "RolloutList", "items": [{"metadata": {"name": "web", "uid": "1"}, ` + spec + `}]}`,
+		"/apis/apps/v1/namespaces/shop/replicasets": `{"kind": "ReplicaSetList", "items": [
+			{"metadata": {"name": "web-1", "uid": "2", "ownerReferences": [{"uid": "1", "controller": true}]}, ` + spec + `}]}`,
+	})
+	found, err := client.Workloads(t.Context(), In("shop"))
+	if err != nil || len(found.Workloads) != 1 || found.Named("ReplicaSet", "web-1").String() != "Rollout/web" || found.Workloads[0].Replicas != 2 {
+		t.Errorf("got %v, %v", found.Workloads, err)
+	}
+}
+
+func TestARouteToTheRegistryIsFound(t *testing.T) {
+	client := connected(t, answers{"/apis/route.openshift.io/v1/namespaces/openshift-image-registry/routes": `{"items": [
+		{"spec": {"host": "other.example", "to": {"name": "other"}, "tls": {}}}, {"spec": {"host": "plain.example", "to": {"name": "image-registry"}}},
+		{"spec": {"host": "registry.example", "to": {"name": "image-registry"}, "tls": {}}}]}`})
+	if host := client.registryRoute(t.Context()); host != "registry.example" {
+		t.Errorf("got %q", host)
 	}
 }
 

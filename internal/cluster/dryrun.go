@@ -1,15 +1,13 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -18,10 +16,7 @@ import (
 // records each answer in its workload, and returns why there is none for the others.
 func (c *Client) DryRuns(ctx context.Context, workloads []*workload.Workload) []error {
 	failures := make([]error, len(workloads))
-	_ = each(len(workloads), func(i int) error { // each workload keeps its own error
-		workloads[i].Observed.DryRun, failures[i] = c.dryRun(ctx, workloads[i])
-		return nil
-	})
+	parallel.Limited(requestsAtOnce, len(workloads), func(i int) { workloads[i].Observed.DryRun, failures[i] = c.dryRun(ctx, workloads[i]) })
 	return failures
 }
 
@@ -32,42 +27,32 @@ var podCreator = scc.Account("kube-system", "replicaset-controller")
 // too. Most accounts may not create pods. A cluster admin, whose own SCCs would
 // take any pod, can then ask as a controller does; anyone else asks as themselves.
 func (c *Client) dryRun(ctx context.Context, w *workload.Workload) (*workload.DryRun, error) {
-	var admitted corev1.Pod
-	create := func(as string) error {
-		return c.ask(ctx, c.rest.Post().AbsPath(pods.path(w.Namespace)).Param("dryRun", metav1.DryRunAll), as, podOf(w), &admitted)
+	create := func(ctx context.Context) (*corev1.Pod, error) {
+		return c.kube.CoreV1().Pods(w.Namespace).Create(ctx, podOf(w), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 	}
 	run := &workload.DryRun{}
-	err := create(scc.Account(w.Namespace, scc.AccountName(&w.Template.Spec)).Name)
-	if mayNotAsk(err) {
-		err = create(podCreator.Name)
+	admitted, err := create(as(ctx, scc.Account(w.Namespace, scc.AccountName(&w.Template.Spec)).Name))
+	if refuserOf(err) == otherRefuser {
+		admitted, err = create(as(ctx, podCreator.Name))
 	}
-	if mayNotAsk(err) {
-		run.AsUser, err = true, create("")
+	if run.AsUser = refuserOf(err) == otherRefuser; run.AsUser {
+		admitted, err = create(ctx)
 	}
-	switch {
-	case byPodAdmission(err):
-		whole, reason, _ := strings.Cut(err.Error(), "is forbidden: ") // what comes before names a generated pod
-		run.Refusal, run.BySCC = cmp.Or(reason, whole), !strings.Contains(err.Error(), "violates PodSecurity")
+	switch by := refuserOf(err); {
+	case by == sccAdmission, by == podSecurity:
+		run.Refusal, run.BySCC = refusalReason(err), by == sccAdmission
 	case err != nil:
 		return nil, err
 	default:
-		run.Pod = observe(&admitted)
+		run.Pod = observe(admitted)
 	}
 	return run, nil
-}
-
-func mayNotAsk(err error) bool { return apierrors.IsForbidden(err) && !byPodAdmission(err) }
-
-// byPodAdmission tells a refusal by an SCC or by Pod Security from one by RBAC, a quota or a webhook.
-func byPodAdmission(err error) bool {
-	return apierrors.IsForbidden(err) && slices.ContainsFunc([]string{"security context constraint", "required scc", "violates podsecurity"},
-		func(text string) bool { return strings.Contains(strings.ToLower(err.Error()), text) })
 }
 
 // podOf returns the pod that a workload's controller would ask for.
 func podOf(w *workload.Workload) *corev1.Pod {
 	template := w.Template.DeepCopy()
-	pod := &corev1.Pod{TypeMeta: pods.typeMeta(), Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
+	pod := &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
 		GenerateName: "sccfit-dry-run-", Namespace: w.Namespace, Labels: template.Labels, Annotations: template.Annotations,
 	}}
 	pod.Spec.EphemeralContainers = nil

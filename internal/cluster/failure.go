@@ -24,7 +24,7 @@ func explainFailure(config *rest.Config, err error) error {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, unresolved := errors.AsType[*net.DNSError](err)
 	switch plugin := config.ExecProvider; {
-	case plugin != nil && strings.Contains(err.Error(), "getting credentials"): // client-go keeps no more than the text
+	case plugin != nil && fromCredentialPlugin(err):
 		if _, missing := exec.LookPath(plugin.Command); missing != nil {
 			hint := strings.TrimSpace("install it, or put it on PATH. " + plugin.InstallHint)
 			return fmt.Errorf("the credential plugin %s, which the kubeconfig names, is not installed: %s", plugin.Command, hint)

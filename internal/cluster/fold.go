@@ -34,7 +34,7 @@ func (found *Workloads) fold(controllers []controller, running []corev1.Pod) {
 		switch c := &controllers[i]; {
 		case topOwner(c, byUID) != c:
 			w := workloadOf(c)
-			found.members[w] = append(found.members[w], member{c.resource.kind, c.Name, c.Labels})
+			found.members[w] = append(found.members[w], member{c.Kind, c.Name, c.Labels})
 		case !c.retired():
 			workloadOf(c)
 		}
@@ -49,13 +49,13 @@ func (found *Workloads) fold(controllers []controller, running []corev1.Pod) {
 			w = found.addPod(pod)
 			alike[likeness(pod)] = w
 		}
-		found.members[w] = append(found.members[w], member{pods.kind, pod.Name, pod.Labels})
+		found.members[w] = append(found.members[w], member{podKind.Name, pod.Name, pod.Labels})
 		w.Observed.Pods = append(w.Observed.Pods, observe(pod))
 	}
 }
 
 func topOwner(c *controller, byUID map[types.UID]*controller) *controller {
-	for range controllerKinds { // owner references can form a loop
+	for range workload.Kinds { // owner references can form a loop
 		owner := metav1.GetControllerOf(c)
 		if owner == nil || byUID[owner.UID] == nil {
 			break
@@ -65,9 +65,9 @@ func topOwner(c *controller, byUID map[types.UID]*controller) *controller {
 	return c
 }
 
-// retired reports whether this is an old revision that something unlisted, such as a Rollout, keeps for going back to.
+// retired reports whether this is an old revision that something unlisted keeps for going back to.
 func (c *controller) retired() bool {
-	return strings.HasPrefix(c.resource.kind, "Replica") && metav1.GetControllerOf(c) != nil && c.Spec.Replicas != nil && *c.Spec.Replicas == 0
+	return strings.HasPrefix(c.Kind, "Replica") && metav1.GetControllerOf(c) != nil && c.Spec.Replicas != nil && *c.Spec.Replicas == 0
 }
 
 func (found *Workloads) addController(c *controller) *workload.Workload {
@@ -75,7 +75,8 @@ func (found *Workloads) addController(c *controller) *workload.Workload {
 	if c.Spec.JobTemplate != nil {
 		template = c.Spec.JobTemplate.Spec.Template
 	}
-	w := found.add(c.resource, &c.ObjectMeta, template)
+	w := found.add(workload.KindNamed(c.Kind), &c.ObjectMeta, template)
+	w.Replicas = *cmp.Or(c.Spec.Replicas, new(int32))
 	w.ClaimTemplates, found.triggers[w] = c.Spec.ClaimTemplates, c.triggers(&template.Spec)
 	found.members[w] = []member{{w.Kind, w.Name, c.Labels}, {labels: template.Labels}}
 	return w
@@ -83,15 +84,15 @@ func (found *Workloads) addController(c *controller) *workload.Workload {
 
 func (found *Workloads) addPod(pod *corev1.Pod) *workload.Workload {
 	template := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels, Annotations: pod.Annotations}, Spec: pod.Spec}
-	w := found.add(pods, &pod.ObjectMeta, *template.DeepCopy())
+	w := found.add(podKind, &pod.ObjectMeta, *template.DeepCopy())
 	delete(w.Template.Annotations, corev1.LastAppliedConfigAnnotation)
 	dropTokenVolume(&w.Template.Spec)
 	found.bare[w] = pod
 	return w
 }
 
-func (found *Workloads) add(r resource, meta *metav1.ObjectMeta, template corev1.PodTemplateSpec) *workload.Workload {
-	w := &workload.Workload{APIVersion: r.apiVersion(), Kind: r.kind, Namespace: meta.Namespace, Name: meta.Name, Template: template, Origin: workload.Live{}}
+func (found *Workloads) add(kind workload.Kind, meta *metav1.ObjectMeta, template corev1.PodTemplateSpec) *workload.Workload {
+	w := &workload.Workload{APIVersion: kind.APIVersion(), Kind: kind.Name, Namespace: meta.Namespace, Name: meta.Name, Template: template, Origin: workload.Live{}}
 	if owner := metav1.GetControllerOf(meta); owner != nil {
 		w.Observed.Owner = owner.Kind + "/" + owner.Name
 	}

@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	imagev1 "github.com/openshift/api/image/v1"
+	routev1 "github.com/openshift/api/route/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/assess/facts"
@@ -20,10 +23,11 @@ import (
 
 // Images reads images as a cluster would pull them. It is safe for concurrent use.
 type Images struct {
-	client   *Client
-	streams  streams
-	accounts map[workload.Key][]corev1.LocalObjectReference // their pull secrets
-	logins   sync.Map                                       // of workload.Key to func() []byte, so that a Secret is asked for once
+	client    *Client
+	streams   streams
+	accounts  map[workload.Key][]corev1.LocalObjectReference // their pull secrets
+	routeHost func() string
+	logins    sync.Map // of workload.Key to func() []byte, so that a Secret is asked for once
 }
 
 // ResolveImages gives each container the image that ImageStreams and triggers
@@ -42,7 +46,8 @@ func (c *Client) ResolveImages(ctx context.Context, workloads []*workload.Worklo
 		}
 	}
 	images := &Images{client: c, streams: found, accounts: map[workload.Key][]corev1.LocalObjectReference{}}
-	accounts, _, err := listIn[corev1.ServiceAccount](ctx, c, serviceAccounts, In(where...), nil)
+	images.routeHost = sync.OnceValue(func() string { return c.registryRoute(ctx) })
+	accounts, _, err := listIn[corev1.ServiceAccount](ctx, c, serviceAccounts, c.kube.CoreV1().ServiceAccounts, In(where...), nil)
 	for _, account := range accounts {
 		images.accounts[workload.Key{Namespace: account.Namespace, Name: account.Name}] = account.ImagePullSecrets
 	}
@@ -102,8 +107,8 @@ func (i *Images) pullSecrets(users []*workload.Workload) []workload.Key {
 // login returns the registry logins in a pull secret, or nil if it cannot be read.
 func (i *Images) login(ctx context.Context, key workload.Key) []byte {
 	fetch, _ := i.logins.LoadOrStore(key, sync.OnceValue(func() []byte {
-		var secret corev1.Secret
-		if strings.Contains(key.Name, "/") || i.client.get(ctx, secrets.path(key.Namespace)+"/"+key.Name, &secret) != nil {
+		secret, err := i.client.kube.CoreV1().Secrets(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
+		if err != nil {
 			return nil
 		}
 		if login := secret.Data[corev1.DockerConfigJsonKey]; login != nil {
@@ -115,6 +120,17 @@ func (i *Images) login(ctx context.Context, key workload.Key) []byte {
 }
 
 const exposeRegistry = `a cluster admin can expose it with: oc patch configs.imageregistry.operator.openshift.io/cluster --type=merge -p '{"spec":{"defaultRoute":true}}'`
+
+// registryRoute returns the host of a Route to the internal registry, or "". ImageStreams do not name one that was made by hand.
+func (c *Client) registryRoute(ctx context.Context) string {
+	found, _ := list(ctx, c, routes, c.routes.Routes("openshift-image-registry"), func(route *routev1.Route) bool { // few users may
+		return route.Spec.To.Name == "image-registry" && route.Spec.TLS != nil
+	})
+	if len(found) == 0 {
+		return ""
+	}
+	return found[0].Spec.Host
+}
 
 // readInternal reads from the cluster's own registry, whose name resolves only inside the cluster.
 func (i *Images) readInternal(ctx context.Context, reader *imagescan.Reader, key workload.Key, version string) (*imagescan.Image, error) {
@@ -129,7 +145,11 @@ func (i *Images) readInternal(ctx context.Context, reader *imagescan.Reader, key
 		return nil, fmt.Errorf("the ImageStream %s in %s has no image for the tag %s yet", key.Name, key.Namespace, version)
 	}
 	why := "the internal registry has no route; " + exposeRegistry
-	if public := stream.Status.PublicDockerImageRepository; public != "" {
+	public := stream.Status.PublicDockerImageRepository
+	if public == "" && i.routeHost() != "" {
+		public = path.Join(i.routeHost(), key.Namespace, key.Name)
+	}
+	if public != "" {
 		routed := reader
 		if token := i.client.transport.token.Load(); token != nil {
 			host, _, _ := strings.Cut(public, "/")
@@ -154,9 +174,11 @@ func (i *Images) readInternal(ctx context.Context, reader *imagescan.Reader, key
 // readConfig gets an image's configuration from the API server, which keeps a copy.
 func (i *Images) readConfig(ctx context.Context, stream workload.Key, digest, why string) (*imagescan.Image, error) {
 	fetch := func(digest string) (imagev1.Image, error) {
-		var found imagev1.ImageStreamImage
-		err := i.client.get(ctx, imageStreamImages.path(stream.Namespace)+"/"+stream.Name+"@"+digest, &found)
-		return found.Image, err
+		found, err := i.client.images.ImageStreamImages(stream.Namespace).Get(ctx, stream.Name+"@"+digest, metav1.GetOptions{})
+		if err != nil {
+			return imagev1.Image{}, err
+		}
+		return found.Image, nil
 	}
 	image, err := fetch(digest)
 	if manifests := image.DockerImageManifests; len(manifests) > 0 {

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -70,30 +71,30 @@ func (c *Client) Policy(ctx context.Context, release scc.Release, scope Scope, w
 }
 
 func (c *Client) readPolicy(ctx context.Context, p *Policy, scope Scope) (denied denials, err error) {
-	o := &p.Objects
+	o, access := &p.Objects, c.kube.RbacV1()
 	err = together(
 		func() (err error) {
-			o.SCCs, err = list[securityv1.SecurityContextConstraints](ctx, c, sccs, "", nil)
+			o.SCCs, err = list[securityv1.SecurityContextConstraints](ctx, c, sccs, c.security.SecurityContextConstraints(), nil)
 			return unlessForbidden(err, &denied.sccs)
 		},
 		func() (err error) {
-			o.ClusterRoles, err = list[rbacv1.ClusterRole](ctx, c, clusterRoles, "", nil)
+			o.ClusterRoles, err = list[rbacv1.ClusterRole](ctx, c, clusterRoles, access.ClusterRoles(), nil)
 			return unlessForbidden(err, &denied.clusterRoles)
 		},
 		func() (err error) {
-			o.ClusterRoleBindings, err = list[rbacv1.ClusterRoleBinding](ctx, c, clusterRoleBindings, "", nil)
+			o.ClusterRoleBindings, err = list[rbacv1.ClusterRoleBinding](ctx, c, clusterRoleBindings, access.ClusterRoleBindings(), nil)
 			return unlessForbidden(err, &denied.clusterRoleBindings)
 		},
 		func() (err error) {
-			o.Roles, denied.roles, err = listIn[rbacv1.Role](ctx, c, roles, scope, nil)
+			o.Roles, denied.roles, err = listIn[rbacv1.Role](ctx, c, roles, access.Roles, scope, nil)
 			return err
 		},
 		func() (err error) {
-			o.RoleBindings, denied.roleBindings, err = listIn[rbacv1.RoleBinding](ctx, c, roleBindings, scope, nil)
+			o.RoleBindings, denied.roleBindings, err = listIn[rbacv1.RoleBinding](ctx, c, roleBindings, access.RoleBindings, scope, nil)
 			return err
 		},
 		func() (err error) {
-			o.ServiceAccounts, denied.accounts, err = listIn[corev1.ServiceAccount](ctx, c, serviceAccounts, scope, nil)
+			o.ServiceAccounts, denied.accounts, err = listIn[corev1.ServiceAccount](ctx, c, serviceAccounts, c.kube.CoreV1().ServiceAccounts, scope, nil)
 			return err
 		},
 		func() (err error) {
@@ -134,18 +135,15 @@ func (c *Client) namespacesIn(ctx context.Context, scope Scope) (found []corev1.
 		}
 	}
 	found = make([]corev1.Namespace, len(scope.Names))
-	forbidden := make([]bool, len(scope.Names))
-	err = each(len(found), func(i int) error {
-		if err := c.get(ctx, namespaces.path("")+"/"+scope.Names[i], &found[i]); !apierrors.IsNotFound(err) {
-			return unlessForbidden(err, &forbidden[i])
+	denied, err = scope.each(func(i int, name string) error {
+		namespace, err := c.kube.CoreV1().Namespaces().Get(ctx, name, metav1.GetOptions{})
+		if err == nil {
+			found[i] = *namespace
+		} else if apierrors.IsNotFound(err) {
+			return nil
 		}
-		return nil
+		return err
 	})
-	for i, name := range scope.Names {
-		if forbidden[i] {
-			denied = append(denied, name)
-		}
-	}
 	return slices.DeleteFunc(found, func(namespace corev1.Namespace) bool { return namespace.Name == "" }), denied, err
 }
 

@@ -8,26 +8,19 @@ import (
 	"strings"
 
 	securityv1 "github.com/openshift/api/security/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/scc"
 )
 
-// clusterVersion is the part of a ClusterVersion that names the release.
-type clusterVersion struct {
-	Status struct {
-		Desired struct {
-			Version string `json:"version"`
-		} `json:"desired"`
-	} `json:"status"`
-}
-
 // Release returns the cluster's release of OpenShift. Few users may read the
 // ClusterVersion, but anyone may read the version of Kubernetes, which pairs with it.
 func (c *Client) Release(ctx context.Context) (scc.Release, error) {
-	var version clusterVersion
-	if c.serves(clusterVersions.group) && c.get(ctx, clusterVersions.path("")+"/version", &version) == nil {
-		if release, err := scc.ParseRelease(version.Status.Desired.Version); err == nil {
-			return release, nil
+	if c.serves(clusterVersions.group) {
+		if version, err := c.config.ClusterVersions().Get(ctx, "version", metav1.GetOptions{}); err == nil {
+			if release, err := scc.ParseRelease(version.Status.Desired.Version); err == nil {
+				return release, nil
+			}
 		}
 	}
 	switch minor, err := strconv.Atoi(strings.TrimSuffix(c.version.Minor, "+")); {

@@ -16,11 +16,6 @@ import (
 	"github.com/sccfit/sccfit/scc"
 )
 
-var (
-	accessReviews = resource{authorizationv1.GroupName, "localsubjectaccessreviews", "LocalSubjectAccessReview"}
-	rulesReviews  = resource{authorizationv1.GroupName, "selfsubjectrulesreviews", "SelfSubjectRulesReview"}
-)
-
 const (
 	// anyAccount is an account that no binding names, so it holds just what all accounts of a namespace do.
 	anyAccount = "sccfit-any-account"
@@ -98,13 +93,13 @@ func (c *Client) reviewAccess(ctx context.Context, account workload.Key, names [
 	subject := scc.Account(account.Namespace, account.Name)
 	var usable []string
 	for _, name := range slices.Concat([]string{""}, names) {
-		review := authorizationv1.LocalSubjectAccessReview{
-			TypeMeta: accessReviews.typeMeta(), ObjectMeta: metav1.ObjectMeta{Namespace: account.Namespace},
+		question := &authorizationv1.LocalSubjectAccessReview{
+			ObjectMeta: metav1.ObjectMeta{Namespace: account.Namespace},
 			Spec: authorizationv1.SubjectAccessReviewSpec{User: subject.Name, Groups: subject.Groups, ResourceAttributes: &authorizationv1.ResourceAttributes{
 				Namespace: account.Namespace, Verb: "use", Group: sccs.group, Resource: sccs.plural, Name: name,
 			}},
 		}
-		switch err := c.ask(ctx, c.rest.Post().AbsPath(accessReviews.path(account.Namespace)), "", review, &review); {
+		switch review, err := c.kube.AuthorizationV1().LocalSubjectAccessReviews(account.Namespace).Create(ctx, question, metav1.CreateOptions{}); {
 		case err != nil:
 			return nil, err
 		case review.Status.Allowed && name == "":
@@ -118,9 +113,10 @@ func (c *Client) reviewAccess(ctx context.Context, account workload.Key, names [
 
 // reviewRules asks as the account itself, which the edit role may do too.
 func (c *Client) reviewRules(ctx context.Context, account workload.Key, _ []string) ([]string, error) {
-	review := authorizationv1.SelfSubjectRulesReview{TypeMeta: rulesReviews.typeMeta()}
-	review.Spec.Namespace = account.Namespace
-	if err := c.ask(ctx, c.rest.Post().AbsPath(rulesReviews.path("")), scc.Account(account.Namespace, account.Name).Name, review, &review); err != nil {
+	question := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: account.Namespace}}
+	ctx = as(ctx, scc.Account(account.Namespace, account.Name).Name)
+	review, err := c.kube.AuthorizationV1().SelfSubjectRulesReviews().Create(ctx, question, metav1.CreateOptions{})
+	if err != nil {
 		return nil, err
 	}
 	var usable []string
@@ -185,8 +181,4 @@ func (p *Policy) bind(namespace, name string, subject rbacv1.Subject) {
 		o.RoleBindings = append(o.RoleBindings, rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: rbacv1.RoleRef{APIGroup: rbacGroup, Kind: roles.kind, Name: meta.Name}})
 	}
 	o.RoleBindings[i].Subjects = append(o.RoleBindings[i].Subjects, subject)
-}
-
-func (r resource) typeMeta() metav1.TypeMeta {
-	return metav1.TypeMeta{APIVersion: r.apiVersion(), Kind: r.kind}
 }

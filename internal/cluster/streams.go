@@ -72,7 +72,7 @@ func (c *Client) readStreams(ctx context.Context, workloads []*workload.Workload
 			}
 		}
 	}
-	found, _, err := listIn[imagev1.ImageStream](ctx, c, imageStreams, In(where...), nil)
+	found, _, err := listIn[imagev1.ImageStream](ctx, c, imageStreams, c.images.ImageStreams, In(where...), nil)
 	all := streams{}
 	for i, stream := range found {
 		all[workload.Key{Namespace: stream.Namespace, Name: stream.Name}] = &found[i]

@@ -2,9 +2,11 @@ package cluster
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -38,6 +40,13 @@ type outage struct {
 	until time.Time
 }
 
+type userKey struct{}
+
+// as has the requests that are made with a context impersonate a user.
+func as(ctx context.Context, user string) context.Context {
+	return context.WithValue(ctx, userKey{}, user)
+}
+
 func (t *transport) wrap(next http.RoundTripper) http.RoundTripper {
 	t.next = next
 	return t
@@ -52,6 +61,11 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	if token, ok := strings.CutPrefix(request.Header.Get("Authorization"), "Bearer "); ok {
 		t.token.Store(&token)
+	}
+	if user, ok := request.Context().Value(userKey{}).(string); ok {
+		request = request.Clone(request.Context())
+		maps.DeleteFunc(request.Header, func(name string, _ []string) bool { return strings.HasPrefix(name, "Impersonate-") }) // of --as
+		request.Header.Set("Impersonate-User", user)
 	}
 	limit := t.first
 	if t.answered.Load() {

@@ -8,37 +8,16 @@ import (
 	"strings"
 
 	openshiftappsv1 "github.com/openshift/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/workload"
 )
-
-// controllerKinds are the kinds that make pods from a template.
-var controllerKinds = []resource{
-	{"apps", "deployments", "Deployment"}, {"apps", "statefulsets", "StatefulSet"}, {"apps", "daemonsets", "DaemonSet"},
-	{"batch", "cronjobs", "CronJob"}, {"apps.openshift.io", "deploymentconfigs", "DeploymentConfig"},
-	{"batch", "jobs", "Job"}, {"apps", "replicasets", "ReplicaSet"}, {"", "replicationcontrollers", "ReplicationController"},
-}
-
-// controller is the part of any of those kinds that says what its pods are.
-type controller struct {
-	metav1.ObjectMeta `json:"metadata"`
-	Spec              struct {
-		Replicas       *int32                                    `json:"replicas"`
-		Template       corev1.PodTemplateSpec                    `json:"template"`
-		JobTemplate    *batchv1.JobTemplateSpec                  `json:"jobTemplate"`
-		ClaimTemplates []corev1.PersistentVolumeClaim            `json:"volumeClaimTemplates"`
-		Triggers       []openshiftappsv1.DeploymentTriggerPolicy `json:"triggers"`
-	} `json:"spec"`
-
-	resource resource
-}
 
 // Workloads is what runs in a scope, with each pod folded into its owner.
 type Workloads struct {
@@ -66,19 +45,15 @@ func newWorkloads() *Workloads {
 // they mount. The number of requests does not grow with the number of workloads.
 func (c *Client) Workloads(ctx context.Context, scope Scope) (*Workloads, error) {
 	found := newWorkloads()
-	kinds := append(slices.Clone(controllerKinds), pods)
+	kinds := workload.Kinds
 	controllers, denied, failures := make([][]controller, len(kinds)), make([][]string, len(kinds)), make([]error, len(kinds))
 	var running []corev1.Pod
-	_ = each(len(kinds), func(i int) error { // each kind keeps its own error
-		if kinds[i] == pods {
-			running, denied[i], failures[i] = listIn(ctx, c, pods, scope, isOwnPod)
-			return nil
+	parallel.Limited(requestsAtOnce, len(kinds), func(i int) {
+		if kinds[i].Name == podKind.Name {
+			running, denied[i], failures[i] = listIn(ctx, c, resourceOf(podKind), c.kube.CoreV1().Pods, scope, isOwnPod)
+		} else {
+			controllers[i], denied[i], failures[i] = c.controllers(ctx, kinds[i], scope)
 		}
-		controllers[i], denied[i], failures[i] = listIn(ctx, c, kinds[i], scope, func(item *controller) bool {
-			item.resource, item.ManagedFields = kinds[i], nil
-			return true
-		})
-		return nil
 	})
 	if err := found.reportUnread(kinds, denied, failures); err != nil {
 		return nil, err
@@ -91,19 +66,19 @@ func (c *Client) Workloads(ctx context.Context, scope Scope) (*Workloads, error)
 }
 
 // reportUnread makes a problem of each kind that was not listed. An aggregated
-// API that is down should not hide the rest, but any other failure is an error.
-func (found *Workloads) reportUnread(kinds []resource, denied [][]string, failures []error) error {
+// API that is down, or a version that the server lacks, should not hide the rest, but any other failure is an error.
+func (found *Workloads) reportUnread(kinds []workload.Kind, denied [][]string, failures []error) error {
 	refused := map[string][]string{} // kinds, by where
 	var places []string
 	for i, kind := range kinds {
 		switch err := failures[i]; {
-		case apierrors.IsServiceUnavailable(err):
+		case apierrors.IsServiceUnavailable(err), apierrors.IsNotFound(err):
 			found.Problems = append(found.Problems, result.Problem{Message: err.Error()})
 		case err != nil:
 			return err
 		case len(denied[i]) > 0:
 			where := brief(denied[i])
-			if refused[where] = append(refused[where], kind.plural); len(refused[where]) == 1 {
+			if refused[where] = append(refused[where], kind.Resource()); len(refused[where]) == 1 {
 				places = append(places, where)
 			}
 		}
@@ -163,16 +138,12 @@ func home(w *workload.Workload) string { return cmp.Or(w.Observed.MovedFrom, w.N
 // Names lists the objects of a workload kind in a namespace.
 func (c *Client) Names(ctx context.Context, kind, namespace string) ([]string, error) {
 	var names []string
-	for _, r := range append(slices.Clone(controllerKinds), pods) {
-		if r.kind == kind {
-			_, err := list(ctx, c, r, namespace, func(item *metav1.PartialObjectMetadata) bool {
-				names = append(names, item.Name)
-				return false
-			})
-			return names, err
-		}
-	}
-	return nil, nil
+	named := workload.KindNamed(kind)
+	_, err := list(ctx, c, resourceOf(named), c.ofKind(named).Namespace(namespace), func(item *unstructured.Unstructured) bool {
+		names = append(names, item.GetName())
+		return false
+	})
+	return names, err
 }
 
 // ReadConfigMaps adds the ConfigMaps that the workloads use, since start-up
@@ -186,7 +157,7 @@ func (c *Client) ReadConfigMaps(ctx context.Context, inv *source.Inventory) erro
 		}
 	}
 	keyOf := func(m *corev1.ConfigMap) workload.Key { return workload.Key{Namespace: m.Namespace, Name: m.Name} }
-	found, denied, err := listIn(ctx, c, configMaps, In(where...), func(m *corev1.ConfigMap) bool { return used[keyOf(m)] })
+	found, denied, err := listIn(ctx, c, configMaps, c.kube.CoreV1().ConfigMaps, In(where...), func(m *corev1.ConfigMap) bool { return used[keyOf(m)] })
 	for i := range found {
 		inv.ConfigMaps[keyOf(&found[i])] = &workload.ConfigMap{ConfigMap: &found[i], Origin: workload.Live{}}
 	}
