@@ -18,7 +18,7 @@ import (
 var notForImages = strings.Fields(`no-images image dockerfile build-context target build-arg values set param release-name remote-bases
 	all-namespaces selector server-check from-uid-range`)
 
-type preflighting struct {
+type preflightCommand struct {
 	input   *inputFlags
 	output  *outputFlags
 	options preflight.Options
@@ -51,7 +51,7 @@ The exit status is that of scan.`,
   SCCFIT preflight registry.example --shard 0/3 -o json=shard-0.json`),
 		Args: cobra.MinimumNArgs(1),
 	}
-	p := &preflighting{input: addInputFlags(command, terminal), output: addOutputFlags(command, terminal)}
+	p := &preflightCommand{input: addInputFlags(command, terminal), output: addOutputFlags(command, terminal)}
 	flags := command.Flags()
 	flags.StringVar(&p.options.Tags, "tags", "", "judge only the tags that match this `PATTERN`, such as 'v1.*'")
 	flags.IntVar(&p.options.Highest, "highest", 0, "judge only the `N` highest versions in each repository")
@@ -74,7 +74,7 @@ The exit status is that of scan.`,
 	return command
 }
 
-func (p *preflighting) run(ctx context.Context, refs []string) error {
+func (p *preflightCommand) run(ctx context.Context, refs []string) error {
 	if err := cmp.Or(p.output.check(), p.check(refs)); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (p *preflighting) run(ctx context.Context, refs []string) error {
 	return p.output.finish(judged, "")
 }
 
-func (p *preflighting) check(refs []string) (err error) {
+func (p *preflightCommand) check(refs []string) (err error) {
 	if p.options.Highest < 0 || p.options.Jobs < 1 {
 		return errors.New("--highest and --jobs take a number above 0")
 	}

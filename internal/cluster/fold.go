@@ -45,9 +45,9 @@ func (found *Workloads) fold(controllers []controller, running []corev1.Pod) {
 		var w *workload.Workload
 		if owner := metav1.GetControllerOf(pod); owner != nil && byUID[owner.UID] != nil {
 			w = workloadOf(byUID[owner.UID])
-		} else if w = alike[likeness(pod)]; w == nil {
+		} else if w = alike[podShape(pod)]; w == nil {
 			w = found.addPod(pod)
-			alike[likeness(pod)] = w
+			alike[podShape(pod)] = w
 		}
 		found.members[w] = append(found.members[w], member{podKind.Name, pod.Name, pod.Labels})
 		w.Observed.Pods = append(w.Observed.Pods, observe(pod))
@@ -100,9 +100,9 @@ func (found *Workloads) add(kind workload.Kind, meta *metav1.ObjectMeta, templat
 	return w
 }
 
-// likeness is equal for the pods of one operator's resource that would be judged
+// podShape is equal for the pods of one operator's resource that would be judged
 // alike. They may differ in their names, nodes and claims.
-func likeness(pod *corev1.Pod) string {
+func podShape(pod *corev1.Pod) string {
 	owner := metav1.GetControllerOf(pod)
 	if owner == nil {
 		return pod.Namespace + "/" + pod.Name

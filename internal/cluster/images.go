@@ -40,7 +40,7 @@ func (c *Client) ResolveImages(ctx context.Context, workloads []*workload.Worklo
 	}
 	var where []string
 	for _, w := range workloads {
-		where = append(where, home(w))
+		where = append(where, originalNamespace(w))
 		for _, container := range facts.Containers(&w.Template.Spec) {
 			container.Image = found.resolve(w, container, triggers[w])
 		}
@@ -91,10 +91,10 @@ func (i *Images) pullSecrets(users []*workload.Workload) []workload.Key {
 	for _, w := range users {
 		named, account := w.Template.Spec.ImagePullSecrets, scc.AccountName(&w.Template.Spec)
 		if len(named) == 0 {
-			named = i.accounts[workload.Key{Namespace: home(w), Name: account}]
+			named = i.accounts[workload.Key{Namespace: originalNamespace(w), Name: account}]
 		}
 		for _, secret := range named {
-			key := workload.Key{Namespace: home(w), Name: secret.Name}
+			key := workload.Key{Namespace: originalNamespace(w), Name: secret.Name}
 			// An account's own dockercfg is its API token, and opens only the internal registry.
 			if secret.Name != "" && !strings.HasPrefix(secret.Name, account+"-dockercfg-") && !slices.Contains(keys, key) {
 				keys = append(keys, key)

@@ -59,10 +59,10 @@ func (c *Client) Policy(ctx context.Context, release scc.Release, scope Scope, w
 		p.Objects.ClusterRoleBindings = scc.Defaults(release).ClusterRoleBindings
 	}
 	if len(denied.namespaces) > 0 {
-		p.assume("you may not read the namespace %s, or it does not exist, so its UID range and Pod Security level are assumed", brief(denied.namespaces))
+		p.assume("you may not read the namespace %s, or it does not exist, so its UID range and Pod Security level are assumed", shortList(denied.namespaces))
 	}
 	if len(denied.accounts) > 0 {
-		p.assume("you may not list the service accounts in %s", brief(denied.accounts))
+		p.assume("you may not list the service accounts in %s", shortList(denied.accounts))
 	}
 	if unread, where := denied.rbac(scope); len(where.Names) > 0 {
 		err = c.learnGrants(ctx, p, where, workloads, unread)

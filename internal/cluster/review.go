@@ -60,7 +60,7 @@ func (c *Client) learnGrants(ctx context.Context, p *Policy, scope Scope, worklo
 
 	why := "you may not list " + strings.Join(unread, " or ")
 	if unreviewed = slices.Compact(unreviewed); len(unreviewed) > 0 {
-		p.assume("%s, nor review access in %s, so its accounts are assumed to hold only the default grants and those that were read", why, brief(unreviewed))
+		p.assume("%s, nor review access in %s, so its accounts are assumed to hold only the default grants and those that were read", why, shortList(unreviewed))
 	}
 	if len(unreviewed) < len(scope.Names) {
 		p.assume("%s, so what each service account may use was learnt from access reviews", why)

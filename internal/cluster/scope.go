@@ -61,8 +61,8 @@ func (c *Client) Lacks(ctx context.Context, namespace string) bool {
 	return apierrors.IsNotFound(err)
 }
 
-// brief words a list of names that may be long.
-func brief(names []string) string {
+// shortList words a list of names that may be long.
+func shortList(names []string) string {
 	const shown = 5
 	if len(names) > shown {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)

@@ -144,7 +144,7 @@ func TestAPodKeepsWhatItsAuthorFixed(t *testing.T) {
 		}
 		found := newWorkloads()
 		found.fold(nil, []corev1.Pod{pod})
-		found.Unfill(p)
+		found.StripAdmissionDefaults(p)
 		spec := found.Workloads[0].Template.Spec
 		if spec.SecurityContext.FSGroup != nil || spec.SecurityContext.SELinuxOptions != nil || (spec.Containers[0].SecurityContext.RunAsUser != nil) != kept {
 			t.Errorf("UID %d leaves %+v", uid, spec)

@@ -77,7 +77,7 @@ func (found *Workloads) reportUnread(kinds []workload.Kind, denied [][]string, f
 		case err != nil:
 			return err
 		case len(denied[i]) > 0:
-			where := brief(denied[i])
+			where := shortList(denied[i])
 			if refused[where] = append(refused[where], kind.Resource()); len(refused[where]) == 1 {
 				places = append(places, where)
 			}
@@ -132,8 +132,8 @@ func moveKeys[V any](objects map[workload.Key]V, from, to string) {
 	}
 }
 
-// home is the namespace where a workload's account and pull secrets are.
-func home(w *workload.Workload) string { return cmp.Or(w.Observed.MovedFrom, w.Namespace) }
+// originalNamespace is the namespace where a workload's account and pull secrets are.
+func originalNamespace(w *workload.Workload) string { return cmp.Or(w.Observed.MovedFrom, w.Namespace) }
 
 // Names lists the objects of a workload kind in a namespace.
 func (c *Client) Names(ctx context.Context, kind, namespace string) ([]string, error) {
@@ -162,7 +162,7 @@ func (c *Client) ReadConfigMaps(ctx context.Context, inv *source.Inventory) erro
 		inv.ConfigMaps[keyOf(&found[i])] = &workload.ConfigMap{ConfigMap: &found[i], Origin: workload.Live{}}
 	}
 	if len(denied) > 0 {
-		inv.Notes = append(inv.Notes, result.Note{Message: "you may not list ConfigMaps in " + brief(denied) + ", so their content is unknown"})
+		inv.Notes = append(inv.Notes, result.Note{Message: "you may not list ConfigMaps in " + shortList(denied) + ", so their content is unknown"})
 	}
 	return err
 }

@@ -46,13 +46,13 @@ type run struct {
 
 	claimed sync.Map // the builds that a worker has begun to judge
 
-	mutex     sync.Mutex
-	images    []image
-	sightings []sighting
-	results   map[build]result.Result
-	skipped   map[string]int // artefacts, by repository
-	problems  []result.Problem
-	notes     []result.Note
+	mutex    sync.Mutex
+	images   []image
+	resolved []resolvedRef
+	results  map[build]result.Result
+	skipped  map[string]int // artefacts, by repository
+	problems []result.Problem
+	notes    []result.Note
 }
 
 type image struct{ repository, reference string }
@@ -60,8 +60,8 @@ type image struct{ repository, reference string }
 // build is what is judged once, however many tags lead to it.
 type build struct{ pinned, platform string }
 
-// sighting is a reference, and what it led to.
-type sighting struct {
+// resolvedRef is a reference, and what it led to.
+type resolvedRef struct {
 	reference string
 	build
 }
@@ -169,18 +169,18 @@ func (r *run) list(ctx context.Context, t target) {
 
 func (r *run) judge(ctx context.Context, of image) {
 	if ctx.Err() != nil {
-		r.conclude(ctx, of, "", nil, ctx.Err())
+		r.addResult(ctx, of, "", nil, ctx.Err())
 		return
 	}
 	if r.Platform != AllPlatforms {
 		model, err := r.reader.Read(ctx, of.reference)
-		r.conclude(ctx, of, r.Platform, model, err)
+		r.addResult(ctx, of, r.Platform, model, err)
 		return
 	}
 	platforms, err := r.reader.Platforms(ctx, of.reference)
 	platforms = slices.DeleteFunc(platforms, func(platform string) bool { return !strings.HasPrefix(platform, "linux/") })
 	if err != nil || len(platforms) == 0 {
-		r.conclude(ctx, of, "", nil, cmp.Or(err, fmt.Errorf("%w: it is not built for Linux", imagescan.ErrNoPlatform)))
+		r.addResult(ctx, of, "", nil, cmp.Or(err, fmt.Errorf("%w: it is not built for Linux", imagescan.ErrNoPlatform)))
 	}
 	for _, platform := range platforms {
 		var model *imagescan.Image
@@ -188,11 +188,11 @@ func (r *run) judge(ctx context.Context, of image) {
 		if err == nil {
 			model, err = reader.Read(ctx, of.reference)
 		}
-		r.conclude(ctx, of, platform, model, err)
+		r.addResult(ctx, of, platform, model, err)
 	}
 }
 
-func (r *run) conclude(ctx context.Context, of image, platform string, model *imagescan.Image, err error) {
+func (r *run) addResult(ctx context.Context, of image, platform string, model *imagescan.Image, err error) {
 	if err != nil {
 		err = cmp.Or(context.Cause(ctx), err)
 	}
@@ -218,7 +218,7 @@ func (r *run) conclude(ctx context.Context, of image, platform string, model *im
 		judged.Published = published
 		r.record(func() { r.results[key] = judged })
 	}
-	r.record(func() { r.sightings = append(r.sightings, sighting{of.reference, key}) })
+	r.record(func() { r.resolved = append(r.resolved, resolvedRef{of.reference, key}) })
 }
 
 var failures = []struct {

@@ -26,7 +26,7 @@ func (r *run) report() *result.Report {
 
 // byDigest returns one result for each image, however many tags it has. It is named by the highest.
 func (r *run) byDigest() []result.Result {
-	for _, seen := range r.sightings {
+	for _, seen := range r.resolved {
 		published := r.results[seen.build].Published // nil if judging it crashed
 		if _, tag := splitReference(seen.reference); published != nil && tag != "" && !scan.IsLocalImage(seen.reference) {
 			published.Tags = append(published.Tags, tag)

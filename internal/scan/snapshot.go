@@ -62,7 +62,7 @@ func (s *Scan) readPolicy(ctx context.Context, found *cluster.Workloads) error {
 		return err
 	}
 	if filled {
-		found.Unfill(policy)
+		found.StripAdmissionDefaults(policy)
 	}
 	if s.livePolicy {
 		s.Platform.adopt(policy)

@@ -58,11 +58,11 @@ type shared struct {
 	keyring     *credential.Keyring
 	authorities []*x509.Certificate
 
-	mu       sync.Mutex
-	hosts    map[hostKey]*host
-	sessions map[sessionKey]*session
-	greeting keylock.Locks
-	fetching keylock.Locks // documents, by digest
+	mu          sync.Mutex
+	hosts       map[hostKey]*host
+	sessions    map[sessionKey]*session
+	authorizing keylock.Locks
+	fetching    keylock.Locks // documents, by digest
 }
 
 // New returns a Client. It checks the files that the settings name, and leaves

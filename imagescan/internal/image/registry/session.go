@@ -37,7 +37,7 @@ type session struct {
 	*host
 	key     sessionKey
 	shared  *shared
-	client  atomic.Pointer[http.Client] // nil until the registry has been greeted
+	client  atomic.Pointer[http.Client] // nil until the registry has said how it authenticates
 	refusal atomic.Pointer[error]       // kept, since repeating a wrong password locks accounts
 }
 
@@ -95,7 +95,7 @@ func (s *session) run(ctx context.Context, operation func(*session) error) error
 		if refusal := s.refusal.Load(); refusal != nil {
 			return *refusal
 		}
-		err := s.greet(ctx)
+		err := s.authorize(ctx)
 		if err == nil {
 			err = operation(s)
 		}
@@ -106,12 +106,12 @@ func (s *session) run(ctx context.Context, operation func(*session) error) error
 	})
 }
 
-// greet learns how the registry authenticates, and gets a token if it uses them.
-func (s *session) greet(ctx context.Context) error {
+// authorize learns how the registry authenticates, and gets a token if it uses them.
+func (s *session) authorize(ctx context.Context) error {
 	if s.client.Load() != nil {
 		return nil
 	}
-	unlock, err := s.shared.greeting.Lock(ctx, s.registry+" "+s.key.scope)
+	unlock, err := s.shared.authorizing.Lock(ctx, s.registry+" "+s.key.scope)
 	if err != nil {
 		return err
 	}
@@ -191,7 +191,7 @@ func (s *session) explain(err error) error {
 	case code == http.StatusRequestTimeout, code >= 500 && code != http.StatusNotImplemented:
 		return &retryableError{failure.New(failure.ErrUnreachable, "%s", status)}
 	case s.client.Load() == nil:
-		return failure.New(failure.ErrUnreachable, "%s when greeted; is it a registry?", status)
+		return failure.New(failure.ErrUnreachable, "%s at /v2/; is it a registry?", status)
 	case s.key.scope == catalogScope:
 		return failure.New(failure.ErrNoCatalog, "%s; name its repositories instead", status)
 	case code == http.StatusNotFound:

@@ -24,16 +24,16 @@ func (found *Workloads) HasAdmittedPods() bool {
 	return false
 }
 
-// Unfill takes out of each bare pod the values that its SCC would have filled
+// StripAdmissionDefaults takes out of each bare pod the values that its SCC would have filled
 // in, given the policy of the cluster that it runs on. Left in, an assigned UID
 // would read as one that the author fixed.
-func (found *Workloads) Unfill(source *Policy) {
+func (found *Workloads) StripAdmissionDefaults(source *Policy) {
 	policy := scc.NewPolicy(source.Release, scc.Allocation{}, source.Objects)
 	for w, pod := range found.bare {
 		if name := pod.Annotations[securityv1.ValidatedSCCAnnotation]; name != "" {
 			// An SCC that cannot be read, or is gone, most likely filled in what restricted-v2 does.
 			admitter := cmp.Or(policy.SCC(name), policy.SCC("restricted-v2"), policy.SCC("restricted"))
-			unfill(&w.Template, fillings(policy, admitter, pod.Namespace), authorship(pod))
+			strip(&w.Template, defaultsOf(policy, admitter, pod.Namespace), sentFieldsOf(pod))
 			if owedToCreator(policy, source, pod, name) {
 				w.Observed.CreatorSCC = name
 			}
@@ -53,8 +53,8 @@ func owedToCreator(policy *scc.Policy, source *Policy, pod *corev1.Pod, name str
 	return policy.SCC(name) != nil && !slices.ContainsFunc(grants, func(grant scc.Grant) bool { return grant.SCC == name })
 }
 
-// fillings returns what an SCC gives a pod that asks for nothing.
-func fillings(policy *scc.Policy, admitter *securityv1.SecurityContextConstraints, namespace string) scc.Contexts {
+// defaultsOf returns what an SCC gives a pod that asks for nothing.
+func defaultsOf(policy *scc.Policy, admitter *securityv1.SecurityContextConstraints, namespace string) scc.Contexts {
 	var objects scc.Objects
 	if known := policy.Namespace(namespace); known != nil {
 		objects.Namespaces = []corev1.Namespace{*known}
@@ -68,11 +68,11 @@ func fillings(policy *scc.Policy, admitter *securityv1.SecurityContextConstraint
 	return scc.NewPolicy(policy.Release(), standIn, objects).Admit(scc.Request{Namespace: namespace, Template: blank}).Contexts
 }
 
-// written is the fields that the pod's creator sent. The server records them
+// sentFields is the fields that the pod's creator sent. The server records them
 // before admission, so they tell an assigned ID even after the project's range has changed.
-type written string
+type sentFields string
 
-func authorship(pod *corev1.Pod) written {
+func sentFieldsOf(pod *corev1.Pod) sentFields {
 	var fields strings.Builder
 	for _, entry := range pod.ManagedFields {
 		if entry.Subresource == "" && entry.FieldsV1 != nil {
@@ -80,10 +80,10 @@ func authorship(pod *corev1.Pod) written {
 			fields.Write(text)
 		}
 	}
-	return written(fields.String())
+	return sentFields(fields.String())
 }
 
-func (w written) lacks(field string) bool {
+func (w sentFields) lacks(field string) bool {
 	return strings.Contains(string(w), `"f:containers"`) && !strings.Contains(string(w), `"f:`+field+`"`)
 }
 
@@ -94,7 +94,7 @@ func unset[T any](field *T, filled T, unsent bool) {
 	}
 }
 
-func unfill(template *corev1.PodTemplateSpec, filled scc.Contexts, sent written) {
+func strip(template *corev1.PodTemplateSpec, filled scc.Contexts, sent sentFields) {
 	delete(template.Annotations, securityv1.ValidatedSCCAnnotation)
 	if pod := template.Spec.SecurityContext; pod != nil {
 		unset(&pod.FSGroup, filled.Pod.FSGroup, sent.lacks("fsGroup"))
