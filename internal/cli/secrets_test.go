@@ -34,6 +34,7 @@ func TestNoPlantedSecretReachesAnOutput(t *testing.T) {
 		{"report " + filepath.Join(out, "json"), "Pod/app"},
 		{"scan good/Dockerfile broken/Dockerfile " + flags + " " + formats, "Dockerfile"},
 		{"explain pod/app good " + flags, "Pod/app"},
+		{"fix good broken " + flags, "runAsUser"},
 		{"audit good broken " + flags, "broken/alias.yaml"},
 		{"preflight oci:image " + formats, "/var/lib/app"},
 		{"explain -", "unwritable-path"},
