@@ -13,8 +13,8 @@ func TestTheRequiredLibrariesAreLinkedIn(t *testing.T) {
 		t.Fatal("the test has no build information")
 	}
 	for _, required := range []string{
-		"k8s.io/client-go", "k8s.io/cli-runtime", "github.com/openshift/client-go",
-		"github.com/google/go-containerregistry", "github.com/spf13/cobra", "charm.land/bubbletea/v2",
+		"github.com/openshift/client-go", "github.com/openshift/api", "github.com/moby/buildkit",
+		"charm.land/bubbletea/v2", "github.com/google/go-containerregistry",
 	} {
 		if !slices.ContainsFunc(build.Deps, func(module *debug.Module) bool { return module.Path == required }) {
 			t.Errorf("oc-sccfit does not use %s", required)
