@@ -16,8 +16,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/source"
-	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // tree returns the content of everything below the working directory.
@@ -125,12 +125,11 @@ func TestWriteKeepsLinksAndModes(t *testing.T) {
 func TestEncodingAndLineEndsStay(t *testing.T) {
 	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
 		t.Chdir(t.TempDir())
-		_, encoding, _ := document.Text([]byte(mark))
 		before := strings.ReplaceAll("# café 🙂\n"+deployment, "\n", "\r\n")
-		writeFile(t, "web.yaml", string(encoding.Store(before)))
+		writeFile(t, "web.yaml", string(input.Encode(before, []byte(mark))))
 		fixFile(t, "web.yaml")
 		after, _, _ := strings.Cut(before, "        securityContext")
-		if got := tree(t)["web.yaml"]; got != string(encoding.Store(after)) || !strings.HasPrefix(got, mark) {
+		if got := tree(t)["web.yaml"]; got != string(input.Encode(after, []byte(mark))) || !strings.HasPrefix(got, mark) {
 			t.Errorf("got %q", got)
 		}
 	}

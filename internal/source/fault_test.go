@@ -10,8 +10,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -122,8 +122,7 @@ func TestOrdinaryFormsAreReadAsKubectlReadsTheCleanFile(t *testing.T) {
 	for _, text := range []string{fullDeployment, "%YAML 1.1\n--- # one\n" + fullDeployment + "...\n---\n", string(asJSON)} {
 		for _, mark := range []string{"", "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
 			for _, newline := range []string{"\n", "\r\n"} {
-				_, encoding, _ := document.Text([]byte(mark))
-				inv := loadText(string(encoding.Store(strings.ReplaceAll(text, "\n", newline))))
+				inv := loadText(string(input.Encode(strings.ReplaceAll(text, "\n", newline), []byte(mark))))
 				if len(summary(inv)) != 1 || len(inv.Workloads) != 1 {
 					t.Fatalf("%q, %q: %v", mark, newline, summary(inv))
 				}

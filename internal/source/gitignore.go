@@ -6,19 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
 	"github.com/sccfit/sccfit/internal/input"
 )
 
-// ignoreRule is a line of a .gitignore.
-type ignoreRule struct {
-	dir           string // of the .gitignore, absolute
-	segments      []string
-	negated       bool
-	directoryOnly bool
-}
-
-// ignoreRules are in the order of rising precedence.
-type ignoreRules []ignoreRule
+// ignoreRules are lines of .gitignore files, in the order of rising precedence.
+type ignoreRules []gitignore.Pattern
 
 func absolute(name string) string {
 	name, _ = filepath.Abs(name) // it fails only with no working directory, and then so does all else
@@ -45,45 +39,29 @@ func (rules ignoreRules) with(dir string) ignoreRules {
 func (rules ignoreRules) add(dir, content string) ignoreRules {
 	rules = slices.Clip(rules)
 	for line := range strings.Lines(content) {
-		line = strings.TrimRight(line, " \r\n")
-		if line == "" || line[0] == '#' {
+		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) == "" || line[0] == '#' {
 			continue
 		}
-		if strings.HasSuffix(line, `\`) {
-			line += " "
+		// The library has no [!, and takes dir/** to match dir itself.
+		if line = strings.ReplaceAll(line, "[!", "[^"); strings.HasSuffix(line, "/**") {
+			line = line[:len(line)-1]
 		}
-		rule := ignoreRule{dir: absolute(dir)}
-		line, rule.negated = strings.CutPrefix(line, "!")
-		line, rule.directoryOnly = strings.CutSuffix(line, "/")
-		if !strings.Contains(line, "/") {
-			line = "**/" + line
-		}
-		rule.segments = strings.Split(strings.ReplaceAll(strings.TrimPrefix(line, "/"), "[!", "[^"), "/")
-		rules = append(rules, rule)
+		rules = append(rules, gitignore.ParsePattern(line, strings.Split(absolute(dir), "/")))
 	}
 	return rules
 }
 
+// ignore goes by the rules that match a path itself. One that matches a directory
+// above it has been overruled already, by a target or by what git tracks.
 func (rules ignoreRules) ignore(name string, isDir bool) bool {
-	if len(rules) > 0 {
-		name = absolute(name)
+	if len(rules) == 0 {
+		return false
 	}
+	parts := strings.Split(absolute(name), "/")
 	for _, rule := range slices.Backward(rules) {
-		below, ok := strings.CutPrefix(name, rule.dir+"/")
-		if ok && (isDir || !rule.directoryOnly) && matchSegments(rule.segments, strings.Split(below, "/")) {
-			return !rule.negated
+		if match := rule.Match(parts, isDir); match != gitignore.NoMatch && rule.Match(parts[:len(parts)-1], true) == gitignore.NoMatch {
+			return match == gitignore.Exclude
 		}
 	}
 	return false
-}
-
-func matchSegments(pattern, name []string) bool {
-	switch {
-	case len(pattern) == 0 || len(name) == 0:
-		return len(pattern) == len(name)
-	case pattern[0] == "**":
-		return len(pattern) == 1 || matchSegments(pattern[1:], name) || matchSegments(pattern, name[1:])
-	}
-	matched, _ := path.Match(pattern[0], name[0]) // as in git, a bad pattern matches nothing
-	return matched && matchSegments(pattern[1:], name[1:])
 }

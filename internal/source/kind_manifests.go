@@ -41,7 +41,7 @@ func (l *loader) addPath(inv *Inventory, name string, in setting) bool {
 	if name != Stdin {
 		content, err = document.Drafts(nil).Read(name)
 	} else if l.opts.Stdin != nil {
-		content, err = document.ReadAll(l.opts.Stdin)
+		content, err = input.ReadAll(l.opts.Stdin)
 	}
 	if err != nil {
 		inv.unreadable(name, err)

@@ -4,10 +4,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/format/config"
+
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -65,15 +67,18 @@ func within(dir, name string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-var remoteURL = regexp.MustCompile(`(?m)^\s*url\s*=\s*(\S+)`)
-
 // mayBeCloneOf compares only the repositories' names, which forks and mirrors keep.
 func mayBeCloneOf(root, url string) bool {
 	name := func(url string) string {
 		return strings.ToLower(strings.TrimSuffix(path.Base(strings.ReplaceAll(url, ":", "/")), ".git"))
 	}
-	config, _ := os.ReadFile(path.Join(root, ".git", "config")) // a linked worktree has none
-	remotes := remoteURL.FindAllStringSubmatch(string(config), -1)
+	text, _ := input.ReadText(path.Join(root, ".git", "config")) // a linked worktree has none
+	var settings config.Config
+	_ = config.NewDecoder(strings.NewReader(text)).Decode(&settings) // what comes before a fault still counts
+	var remotes []string
+	for _, remote := range settings.Section("remote").Subsections {
+		remotes = append(remotes, remote.OptionAll("url")...)
+	}
 	return url == "" || placeholder.MatchString(url) || len(remotes) == 0 ||
-		slices.ContainsFunc(remotes, func(remote []string) bool { return name(remote[1]) == name(url) })
+		slices.ContainsFunc(remotes, func(remote string) bool { return name(remote) == name(url) })
 }

@@ -1,7 +1,6 @@
 package document
 
 import (
-	"io"
 	"path/filepath"
 
 	"github.com/sccfit/sccfit/internal/input"
@@ -29,9 +28,6 @@ func (d Drafts) Parse(name string) (*Node, error) {
 	}
 	return Parse(input.Text(content))
 }
-
-// ReadAll is input.ReadAll.
-func ReadAll(from io.Reader) ([]byte, error) { return input.ReadAll(from) }
 
 // RealPath returns the absolute name of a file, with every link followed. The
 // file need not exist.

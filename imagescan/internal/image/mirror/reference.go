@@ -2,9 +2,10 @@ package mirror
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
 )
 
 // Hub is the name that configuration files use for Docker Hub.
@@ -21,38 +22,28 @@ type Reference struct {
 var (
 	hostPattern       = regexp.MustCompile(`^(?:[a-zA-Z0-9][a-zA-Z0-9._-]*|\[[0-9a-fA-F:]+\])(?::\d{1,5})?$`)
 	repositoryPattern = regexp.MustCompile(`^[a-z0-9]+(?:(?:[._/]|__|-+)[a-z0-9]+)*$`)
-	tagPattern        = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
-	digestPattern     = regexp.MustCompile(`^(?:sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$`)
 )
 
 // Parse reads [HOST/]REPOSITORY[:TAG][@DIGEST]. It adds no default tag or host:
 // which registry a short name means is for Rules to say.
 func Parse(text string) (Reference, error) {
-	var ref Reference
-	rest, digest, hasDigest := strings.Cut(text, "@")
-	if host, path, ok := strings.Cut(rest, "/"); ok && (strings.ContainsAny(host, ".:") || host == "localhost") {
-		ref.Host, rest = host, path
+	parsed, err := name.ParseReference(text, name.WithDefaultRegistry(""), name.WithDefaultTag(""))
+	// The library lets .. through, which would change a request's path.
+	if err != nil || !repositoryPattern.MatchString(parsed.Context().RepositoryStr()) || strings.HasPrefix(parsed.Identifier(), ".") {
+		return Reference{}, errNotReference
 	}
-	repository, tag, hasTag := strings.Cut(rest, ":")
-	ref.Repository, ref.Tag, ref.Digest = repository, tag, digest
-	var problem string
-	switch {
-	case strings.Contains(text, "://"):
-		problem = "leave out the scheme"
-	case hasDigest && !digestPattern.MatchString(digest):
-		problem = "what follows @ must be a digest, such as sha256: and 64 hex digits"
-	case ref.Host != "" && !hostPattern.MatchString(ref.Host):
-		problem = "its registry must be HOST[:PORT]"
-	case !repositoryPattern.MatchString(repository):
-		problem = "its repository must be lower-case letters and digits, joined by . _ - or /"
-	case hasTag && !tagPattern.MatchString(tag):
-		problem = "its tag must be up to 128 letters, digits and . _ -"
-	default:
-		return ref.canonical(), nil
+	ref := Reference{Host: parsed.Context().RegistryStr(), Repository: parsed.Context().RepositoryStr()}
+	if _, pinned := parsed.(name.Digest); pinned {
+		ref.Digest = parsed.Identifier()
+	} else {
+		ref.Tag = parsed.Identifier()
 	}
-	// The text is not repeated, as USER:PASSWORD@HOST is one way to get here.
-	return Reference{}, fmt.Errorf("not an image reference: %s", problem)
+	return ref.canonical(), nil
 }
+
+// errNotReference does not repeat the text, as USER:PASSWORD@HOST is one way to get it.
+var errNotReference = errors.New("not an image reference: give [HOST/]REPOSITORY[:TAG][@DIGEST] with no scheme or login, " +
+	"a lower-case repository, a tag of letters, digits and . _ -, and a digest of sha256: and 64 hex digits")
 
 // ParseNamespace reads HOST[/NAMESPACE].
 func ParseNamespace(text string) (Reference, error) {
