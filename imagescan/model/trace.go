@@ -32,32 +32,6 @@ type Trace struct {
 	Unchecked []Fault
 }
 
-// FaultKind is the sort of thing that is denied.
-type FaultKind string
-
-// The kinds of fault.
-const (
-	FaultWrite          FaultKind = "write"           // a mode forbids creating, changing or removing Path
-	FaultReadOnly       FaultKind = "read-only"       // Path is on a read-only root or mount
-	FaultRead           FaultKind = "read"            // a mode forbids reading Path, or reaching it
-	FaultExecute        FaultKind = "execute"         // a mode forbids running Path, or reaching it
-	FaultWorkingDir     FaultKind = "working-dir"     // the working directory cannot be entered
-	FaultNoProgram      FaultKind = "no-program"      // the container's command is empty, or is not in the image
-	FaultChown          FaultKind = "chown"           // giving Path to another owner or group
-	FaultNotOwner       FaultKind = "not-owner"       // only Path's owner may do it: chmod, or a program's own check
-	FaultSwitchUser     FaultKind = "switch-user"     // gosu, su, sudo, a supervisor's user=
-	FaultAccounts       FaultKind = "accounts"        // useradd and its kin
-	FaultBind           FaultKind = "bind"            // Port is below the floor
-	FaultFileCapability FaultKind = "file-capability" // exec fails: Path's capabilities are outside the bounding set
-	FaultCapability     FaultKind = "capability"      // any other call that needs Capabilities
-	FaultNoAccount      FaultKind = "no-account"      // the program looks its UID up in /etc/passwd, in vain
-	FaultUnknownUser    FaultKind = "unknown-user"    // USER names nobody in /etc/passwd, so no container is created
-	FaultUserCheck      FaultKind = "user-check"      // the application insists on a user that this is not
-)
-
-// IsWrite reports whether the kind is a write that is denied, by a mode or by a mount.
-func (k FaultKind) IsWrite() bool { return k == FaultWrite || k == FaultReadOnly }
-
 // Fault is one thing that a process is denied.
 type Fault struct {
 	Kind   FaultKind

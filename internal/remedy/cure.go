@@ -59,18 +59,15 @@ func (p *plan) cures(o obstacle) []step {
 
 // remedies are the cures that follow from the kind of fault alone.
 func (c patient) remedies() []step {
-	switch c.fault.Kind {
-	case model.FaultWrite, model.FaultReadOnly:
+	switch c.fault.Kind.Definition().Edit {
+	case model.OpenForWriting:
 		return c.makeWritable()
-	case model.FaultRead, model.FaultExecute, model.FaultWorkingDir:
+	case model.OpenForReading:
 		return c.makeReadable()
-	case model.FaultBind:
+	case model.LowerPortFloor:
 		return c.lowerPortFloor()
-	case model.FaultFileCapability:
+	case model.SettleFileCapability:
 		return c.fileCapability()
-	case model.FaultNoAccount:
-		return []step{c.inImage("set /etc/passwd to 0644, so that CRI-O adds an entry for the UID",
-			model.Change{Op: model.OpSetMode, Path: "/etc/passwd", Mode: 0o644})}
 	}
 	return nil
 }
@@ -85,7 +82,7 @@ func inPod(words string, fields ...fieldEdit) step { return step{words: words, f
 // the pod if it can, and in the image if it can.
 func (c patient) repairs() []step {
 	var cures []step
-	for _, repair := range c.fault.Repairs {
+	for _, repair := range slices.Concat(c.fault.Repairs, c.fault.Kind.Definition().Repairs) {
 		cure := step{words: repair.Summary, image: c.Image}
 		if cure.scripts, cure.changes = c.inConfigMaps(repair.Changes); len(cure.scripts) > 0 {
 			cure.words += ", in ConfigMap/" + cure.scripts[0].Name
@@ -162,18 +159,11 @@ func setUser(image, user string) step {
 	return step{words: "set USER " + user, image: image, changes: []model.Change{{Op: model.OpSetUser, Value: user}}}
 }
 
-// impliedCapabilities are what root needs for a kind of fault that names none.
-var impliedCapabilities = map[model.FaultKind][]string{
-	model.FaultWrite: {"DAC_OVERRIDE"}, model.FaultRead: {"DAC_OVERRIDE"}, model.FaultExecute: {"DAC_OVERRIDE"}, model.FaultWorkingDir: {"DAC_OVERRIDE"},
-	model.FaultChown: {"CHOWN"}, model.FaultNotOwner: {"FOWNER"}, model.FaultSwitchUser: {"SETGID", "SETUID"},
-	model.FaultAccounts: {"CHOWN", "DAC_OVERRIDE", "FOWNER"}, model.FaultBind: {netBindService},
-}
-
 // powers are the cures that only a custom SCC allows.
 func (c patient) powers() []step {
 	needed := c.fault.Capabilities
 	if len(needed) == 0 {
-		needed = impliedCapabilities[c.fault.Kind]
+		needed = c.fault.Kind.Definition().RootNeeds
 	}
 	if len(needed) == 0 {
 		return nil

@@ -124,7 +124,7 @@ func changedStartUp(before, after *facts.Container) string {
 	known := slices.Concat(was.Faults, was.Unchecked)
 	for _, fault := range slices.Concat(now.Faults, now.Unchecked) {
 		switch {
-		case slices.ContainsFunc(known, func(f model.Fault) bool { return facts.SameFault(f, fault) }):
+		case slices.ContainsFunc(known, func(f model.Fault) bool { return f.Same(fault) }):
 		case fault.Doubt != "":
 			return "be at risk: " + rules.Message(fault)
 		default:

@@ -78,7 +78,7 @@ func (m *comparison) recordSuccess() {
 		}
 		// What it complains of, does as its own user and means to keep is lost work.
 		if need.Doubt = "it carries on, but without what it does here as its own user"; at >= 0 && fault.Use == "" {
-			m.Refuted = slices.DeleteFunc(m.Refuted, func(f model.Fault) bool { return facts.SameFault(f, fault) })
+			m.Refuted = slices.DeleteFunc(m.Refuted, func(f model.Fault) bool { return f.Same(fault) })
 			if !slices.ContainsFunc(m.c.Faults(), func(f model.Fault) bool { return sameFix(f, fault) && !m.refutes(f) }) {
 				m.need(need)
 			}
@@ -94,7 +94,7 @@ func (m *comparison) recordSuccess() {
 }
 
 func (m *comparison) refutes(fault model.Fault) bool {
-	return slices.ContainsFunc(m.Refuted, func(refuted model.Fault) bool { return facts.SameFault(refuted, fault) })
+	return slices.ContainsFunc(m.Refuted, func(refuted model.Fault) bool { return refuted.Same(fault) })
 }
 
 func (m *comparison) tolerate(what string) {
@@ -123,11 +123,11 @@ func (m *comparison) recordFailure() {
 		switch {
 		case !denied:
 			continue
-		case !last && !fixableWithoutGrant(need):
+		case !last && !need.Kind.FixableWithoutGrant():
 			continue
 		case !last:
 			need.Doubt = "it logs this, and goes on a little further"
-		case !fixableWithoutGrant(need) && len(inferred) > 0:
+		case !need.Kind.FixableWithoutGrant() && len(inferred) > 0:
 			// Only a grant fixes this, so it is not believed while a path may be the cause.
 			continue
 		}
@@ -139,13 +139,6 @@ func (m *comparison) recordFailure() {
 			m.need(s.Need)
 		}
 	}
-}
-
-// fixableWithoutGrant reports whether a need can be met with no grant.
-func fixableWithoutGrant(need model.Need) bool {
-	return slices.Contains([]model.FaultKind{
-		model.FaultWrite, model.FaultRead, model.FaultExecute, model.FaultWorkingDir, model.FaultBind, model.FaultNoAccount, model.FaultFileCapability,
-	}, need.Kind)
 }
 
 func (m *comparison) addInferredNeeds() {
@@ -183,7 +176,7 @@ func (m *comparison) predicted(denial diagnose.Denial, checked model.Fault) int 
 			return false
 		case fault.Kind == model.FaultBind:
 			return denial.Port == 0
-		case !fixableWithoutGrant(model.Need{Kind: fault.Kind}) && fault.Kind != model.FaultReadOnly:
+		case !fault.Kind.FixableWithoutGrant():
 			return true
 		}
 		return denial.Path == "" || fault.Path == denial.Path || !path.IsAbs(denial.Path) && path.Base(denial.Path) == path.Base(fault.Path)
@@ -193,7 +186,7 @@ func (m *comparison) predicted(denial diagnose.Denial, checked model.Fault) int 
 // sameFix reports whether one fix would do for two faults.
 func sameFix(a, b model.Fault) bool {
 	switch {
-	case facts.SameFault(a, b):
+	case a.Same(b):
 		return true
 	case a.Kind != b.Kind || a.Blocker == nil || b.Blocker == nil || a.Blocker.Path != b.Blocker.Path:
 		return false

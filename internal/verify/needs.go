@@ -73,7 +73,7 @@ func (m *comparison) needOf(denial diagnose.Denial) (model.Need, model.Fault, bo
 		}
 	}
 	for _, need.Kind = range kinds {
-		if !fixableWithoutGrant(need) || need.Kind == model.FaultFileCapability {
+		if !need.Kind.FixableWithoutGrant() || need.Kind == model.FaultFileCapability {
 			need.Action = denial.Action
 		} else if need.Path == "" && need.Kind != model.FaultBind && need.Kind != model.FaultNoAccount {
 			break

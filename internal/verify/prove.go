@@ -92,7 +92,7 @@ func (r runResult) mergeIntoSubject() (changed bool) {
 	for name, observed := range r.observed {
 		r.verifier.updateObservation(name, func(known *facts.Observation) {
 			for _, fault := range observed.Confirmed {
-				if !slices.ContainsFunc(known.Confirmed, func(f model.Fault) bool { return facts.SameFault(f, fault) }) {
+				if !slices.ContainsFunc(known.Confirmed, func(f model.Fault) bool { return f.Same(fault) }) {
 					known.Confirmed, changed = append(slices.Clip(known.Confirmed), fault), true
 				}
 			}

@@ -36,17 +36,7 @@ type Denial struct {
 }
 
 // Error gives the C library's words for the denial.
-func (d *Denial) Error() string {
-	switch d.Fault.Kind {
-	case model.FaultReadOnly:
-		return "Read-only file system"
-	case model.FaultWrite, model.FaultRead, model.FaultExecute, model.FaultWorkingDir, model.FaultBind, model.FaultAccounts:
-		return "Permission denied"
-	case model.FaultNoAccount, model.FaultNoProgram:
-		return "No such file or directory"
-	}
-	return "Operation not permitted"
-}
+func (d *Denial) Error() string { return d.Fault.Kind.Definition().Errno.Text() }
 
 // Remote returns the denial as the cause of a later failure.
 func (d *Denial) Remote() *Denial {
@@ -107,8 +97,8 @@ func (p *Process) denial(fault model.Fault) *Denial {
 	if fault.Blocker != nil {
 		fault.Volume, subject = p.VolumeAt(fault.Blocker.Path), fault.Blocker.Path
 	}
-	if fault.Kind == model.FaultChown || fault.Kind == model.FaultNotOwner {
-		subject = fault.Volume // one fault for a step, however many files it names
+	if fault.Kind.Definition().OncePerStep {
+		subject = fault.Volume
 	}
 	type key struct {
 		site    uint64
@@ -199,7 +189,7 @@ func (p *Process) annotate(cause *Denial, note Note) *Denial {
 func (p *Process) wasTold(resolved string) bool {
 	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(p.Args), maps.Values(p.env)), func(text string) bool {
 		name := text[strings.IndexByte(text, '=')+1:]
-		return len(name) > 1 && Within(resolved, path.Clean(p.Abs(name)))
+		return len(name) > 1 && model.Within(resolved, path.Clean(p.Abs(name)))
 	})
 }
 
@@ -276,19 +266,8 @@ func (p *Process) useOf(name, resolved string) model.Use {
 	if home != "" && strings.HasPrefix(name, home+"/") || home == "/" && strings.HasPrefix(name, "/.") {
 		return model.UseHome
 	}
-	for _, dir := range []string{"/tmp", "/var/tmp", "/run", "/var/run", "/var/lock", "/var/log", "/var/cache"} {
-		if Within(resolved, dir) {
-			return model.UseScratch
-		}
-	}
-	if isLogOrLock(resolved) {
+	if model.IsScratch(resolved) {
 		return model.UseScratch
 	}
 	return ""
-}
-
-// Within reports whether the clean path name is dir or lies below it.
-func Within(name, dir string) bool {
-	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
-	return ok && (rest == "" || rest[0] == '/')
 }

@@ -47,7 +47,7 @@ func (p *Process) use(name string, how use) {
 	found, _ := p.run.files.Resolve(p.Abs(name), tree.Lookup{})
 	for i := range p.run.lostWrites {
 		w := &p.run.lostWrites[i]
-		if how > w.use && (found.Path == w.path || w.tree && Within(found.Path, w.path)) {
+		if how > w.use && (found.Path == w.path || w.tree && model.Within(found.Path, w.path)) {
 			w.use, w.user = how, p.Name()
 		}
 	}

@@ -31,7 +31,7 @@ func (e *exploration) markDirectories(faults []model.Fault) {
 		if !fault.Directory || fault.Blocker == nil {
 			continue
 		}
-		isMark := func(dir string) bool { return path.Dir(dir) == fault.Blocker.Path && Within(fault.Path, dir) }
+		isMark := func(dir string) bool { return path.Dir(dir) == fault.Blocker.Path && model.Within(fault.Path, dir) }
 		faults[i].Marker = slices.ContainsFunc(e.outcomes, func(o outcome) bool { return slices.ContainsFunc(o.seeded, isMark) })
 	}
 }

@@ -27,7 +27,7 @@ type mount struct {
 func (m *Machine) mountAt(resolved string) *mount {
 	var inner *mount
 	for i := range m.mounts {
-		if at := &m.mounts[i]; Within(resolved, at.path) && (inner == nil || len(at.path) >= len(inner.path)) {
+		if at := &m.mounts[i]; model.Within(resolved, at.path) && (inner == nil || len(at.path) >= len(inner.path)) {
 			inner = at
 		}
 	}
@@ -109,7 +109,7 @@ func (m *Machine) makeDir(name string, uid, gid uint32) {
 	if found.Dir.Unlisted != nil {
 		meta.Unsettled, meta.Unlisted = true, found.Dir.Unlisted
 	}
-	for at := found.Path; at != found.DirPath && Within(at, found.DirPath); at = path.Dir(at) {
+	for at := found.Path; at != found.DirPath && model.Within(at, found.DirPath); at = path.Dir(at) {
 		m.files.Put(at, meta)
 	}
 }

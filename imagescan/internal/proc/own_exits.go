@@ -50,7 +50,7 @@ func (e *exploration) judgeOwnExits(r *run) {
 		}
 		exit := denials[0].exit
 		for _, other := range e.asOthers(r) {
-			takes := func(o met) bool { return lastStep(o.fault) == lastStep(m.fault) }
+			takes := func(o met) bool { return o.fault.LastStep() == m.fault.LastStep() }
 			if !slices.ContainsFunc(other.met, takes) && (exit.after == "" || exit.after != other.program) {
 				r.met[i].fault = r.userCheck(m.fault, other, exit.how)
 				break

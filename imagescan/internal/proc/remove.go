@@ -73,7 +73,7 @@ func (p *Process) Rename(from, to string) error {
 	switch {
 	case err == nil && target.Path == source.Path:
 		return nil
-	case target.Dir != nil && Within(target.Path, source.Path), err == nil && target.Node.Len() > 0:
+	case target.Dir != nil && model.Within(target.Path, source.Path), err == nil && target.Node.Len() > 0:
 		return &pathError{path: target.Path, err: ErrNotEmpty}
 	}
 	if err := p.mayDelete(c, source); err != nil {

@@ -33,7 +33,7 @@ func (m *Machine) Start(repair func(faults []model.Fault, argv []string)) model.
 	trace.Faults = e.faults()
 	e.markDirectories(trace.Faults)
 	for _, fault := range likely.harmless {
-		if same := func(f model.Fault) bool { return sameFault(f, fault) }; !slices.ContainsFunc(slices.Concat(trace.Faults, trace.Unchecked), same) {
+		if same := func(f model.Fault) bool { return f.SameFix(fault) }; !slices.ContainsFunc(slices.Concat(trace.Faults, trace.Unchecked), same) {
 			trace.Unchecked = append(trace.Unchecked, fault)
 		}
 	}
@@ -79,21 +79,6 @@ func (r *run) ownExits() (count int) {
 
 func (e *exploration) untried(q question) bool { return !e.tried[q.key] }
 
-func sameFault(a, b model.Fault) bool {
-	if a.Kind != b.Kind || a.Path != b.Path || a.Port != b.Port {
-		return false
-	}
-	// A denied path or port is one fault. Anything else is cured step by step.
-	return a.Kind == model.FaultBind || a.Missing != 0 || a.Kind == model.FaultReadOnly || lastStep(a) == lastStep(b)
-}
-
-func lastStep(fault model.Fault) model.Step {
-	if len(fault.Steps) == 0 {
-		return model.Step{}
-	}
-	return fault.Steps[len(fault.Steps)-1]
-}
-
 func (o outcome) fails(match func(model.Fault) bool) bool {
 	return slices.ContainsFunc(o.met, func(m met) bool { return m.fault.Kind != "" && m.fault.Doubt == "" && match(m.fault) })
 }
@@ -114,7 +99,7 @@ func (e *exploration) faults() []model.Fault {
 					fault.BlindSpot = model.BlindBranch
 				}
 			}
-			switch at := slices.IndexFunc(faults, func(f model.Fault) bool { return sameFault(f, fault) }); {
+			switch at := slices.IndexFunc(faults, func(f model.Fault) bool { return f.SameFix(fault) }); {
 			case at < 0 && len(faults) < maxFaults:
 				faults = append(faults, fault)
 			case at >= 0 && faults[at].Doubt != "" && fault.Doubt == "":
@@ -132,7 +117,7 @@ func (e *exploration) doubt(o outcome, m met) string {
 		turn = o.asked[i]
 	}
 	for _, other := range e.outcomes {
-		if turn.key == 0 && !other.fails(func(f model.Fault) bool { return sameFault(f, m.fault) }) {
+		if turn.key == 0 && !other.fails(func(f model.Fault) bool { return f.SameFix(m.fault) }) {
 			turn = other.turn
 		}
 	}

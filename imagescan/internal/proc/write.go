@@ -71,7 +71,7 @@ func (p *Process) assumeParents(found tree.Found) {
 	if guess.Unlisted == nil || guess.Unlisted == filled {
 		guess = tree.Meta{Type: model.Directory, Mode: 0o755, UID: p.creds.uid, GID: p.creds.gid, Unlisted: filled}
 	}
-	for at := path.Dir(found.Path); at != found.DirPath && Within(at, found.DirPath); at = path.Dir(at) {
+	for at := path.Dir(found.Path); at != found.DirPath && model.Within(at, found.DirPath); at = path.Dir(at) {
 		p.run.files.Put(at, guess)
 	}
 }

@@ -62,10 +62,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestEveryRuleNamedExists(t *testing.T) {
-	ids := []string{"unwritable-home", "no-usable-scc"}
-	for _, id := range ruleOfFault {
-		ids = append(ids, id)
-	}
+	ids := []string{"no-usable-scc"}
 	for _, known := range kubeletErrors {
 		ids = append(ids, known.rule)
 	}

@@ -28,7 +28,9 @@ func Denials(log string) []Denial {
 	lines := strings.Split(ansi.Strip(log), "\n")
 	var denials []Denial
 	for i := range lines {
-		denial, found := denialIn(entry{text: Tidy(lines[i]), before: lines[max(0, i-nearby):i], after: lines[i+1 : min(len(lines), i+1+nearby)]})
+		line := Tidy(lines[i])
+		denial, found := denialIn(entry{text: line, before: lines[max(0, i-nearby):i], after: lines[i+1 : min(len(lines), i+1+nearby)]})
+		denial.Log, denial.Actor = line, actorIn(line)
 		if found && !slices.ContainsFunc(denials, denial.repeats) {
 			denials = append(denials, denial)
 		}
@@ -64,13 +66,12 @@ func Tidy(line string) string {
 }
 
 func denialIn(e entry) (Denial, bool) {
-	for _, recognise := range []func(entry) (Denial, bool){identityDenial, portDenial, execDenial, ownerDenial, capabilityDenial, fileDenial} {
-		if denial, found := recognise(e); found {
-			denial.Log, denial.Actor = e.text, actorIn(e.text)
+	for _, line := range knownLines() {
+		if denial, found := line.denial(e); found {
 			return denial, true
 		}
 	}
-	return Denial{}, false
+	return fileDenial(e)
 }
 
 var (
@@ -85,24 +86,14 @@ func actorIn(line string) string {
 	return ""
 }
 
-var ruleOfFault = map[model.FaultKind]string{
-	model.FaultWrite: "unwritable-path", model.FaultReadOnly: "read-only-path", model.FaultRead: "unreadable-path",
-	model.FaultExecute: "not-executable", model.FaultWorkingDir: "working-directory", model.FaultChown: "ownership-change",
-	model.FaultNotOwner: "not-owner", model.FaultSwitchUser: "user-switch", model.FaultAccounts: "account-setup",
-	model.FaultBind: "privileged-port", model.FaultFileCapability: "file-capability", model.FaultCapability: "missing-capability",
-	model.FaultNoAccount: "no-passwd-entry", model.FaultUserCheck: "user-check",
-}
-
 func (d Denial) rules() []string {
 	switch {
-	case d.Kind == model.FaultWrite && d.Use == model.UseHome:
-		return []string{"unwritable-home"}
-	case d.ReadOrWrite && d.Kind == model.FaultRead:
-		return []string{ruleOfFault[model.FaultRead], ruleOfFault[model.FaultWrite]}
-	case d.ReadOrWrite:
-		return []string{ruleOfFault[model.FaultWrite], ruleOfFault[model.FaultRead]}
+	case !d.ReadOrWrite || d.Use == model.UseHome:
+		return []string{d.Rule()}
+	case d.Kind == model.FaultRead:
+		return []string{d.Rule(), model.FaultWrite.Definition().Rule}
 	}
-	return []string{ruleOfFault[d.Kind]}
+	return []string{d.Rule(), model.FaultRead.Definition().Rule}
 }
 
 func readLog(text string) Diagnosis {

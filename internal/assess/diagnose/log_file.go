@@ -19,7 +19,6 @@ var (
 	reads       = regexp.MustCompile(`(?i)\bread|\bload|scandir|opendir|\bl?stat\b|config(?:uration)? file|(?:\bcat|\bsource|\s\.): |\brequire|\binclude|InputStream|file_get_contents|, ['"]rb?['"]`)
 	writtenName = regexp.MustCompile(`\.(?:log|pid|lock|sock|tmp|db|sqlite3?)$|^/(?:var|run|tmp|data)/|/(?:logs?|cache|tmp|data)/`)
 	readName    = regexp.MustCompile(`\.(?:conf|cfg|ya?ml|toml|ini|env|pem|key|crt|properties)$|^/etc/`)
-	scratchName = regexp.MustCompile(`\.(?:log|pid|lock|sock)$|^/(?:var/)?(?:run|tmp|cache|log)(?:/|$)`)
 	homeName    = regexp.MustCompile(`^/+\.[\w-]`)
 )
 
@@ -62,7 +61,7 @@ func useOf(path string) model.Use {
 	switch {
 	case homeName.MatchString(path):
 		return model.UseHome
-	case scratchName.MatchString(path):
+	case model.IsScratch(path):
 		return model.UseScratch
 	}
 	return ""

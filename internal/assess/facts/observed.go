@@ -33,11 +33,11 @@ type Run struct {
 // observe lays what was seen over what reading found. view is from before start-up.
 func (o Observation) observe(c *Container, trace *model.Trace, view *imagescan.View) {
 	trace.Faults = slices.DeleteFunc(trace.Faults, func(fault model.Fault) bool {
-		return fault.Consequence == "" && slices.ContainsFunc(o.Refuted, func(refuted model.Fault) bool { return SameFault(fault, refuted) })
+		return fault.Consequence == "" && slices.ContainsFunc(o.Refuted, func(refuted model.Fault) bool { return fault.Same(refuted) })
 	})
 	for i := range trace.Faults {
 		fault := &trace.Faults[i]
-		if at := slices.IndexFunc(o.Confirmed, func(seen model.Fault) bool { return SameFault(*fault, seen) }); at >= 0 {
+		if at := slices.IndexFunc(o.Confirmed, func(seen model.Fault) bool { return fault.Same(seen) }); at >= 0 {
 			fault.Doubt, fault.Log = "", o.Confirmed[at].Log
 		}
 	}
@@ -45,7 +45,7 @@ func (o Observation) observe(c *Container, trace *model.Trace, view *imagescan.V
 		if view == nil {
 			break
 		}
-		if fault, denied := view.Check(need); denied && !slices.ContainsFunc(trace.Faults, func(f model.Fault) bool { return SameFault(f, fault) }) {
+		if fault, denied := view.Check(need); denied && !slices.ContainsFunc(trace.Faults, func(f model.Fault) bool { return f.Same(fault) }) {
 			trace.Faults = append(trace.Faults, fault)
 		}
 	}
@@ -56,11 +56,6 @@ func (o Observation) observe(c *Container, trace *model.Trace, view *imagescan.V
 			})
 		}
 	}
-}
-
-// SameFault reports whether two faults deny the same thing in the same way.
-func SameFault(a, b model.Fault) bool {
-	return a.Kind == b.Kind && a.Path == b.Path && a.Port == b.Port && (a.Path != "" || a.Port != 0 || a.Action == b.Action)
 }
 
 // Conclusive reports whether there was a run, and it showed whether the container works.

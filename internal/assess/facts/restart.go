@@ -62,7 +62,7 @@ func (p *Pod) startedIn(running *imagescan.Pod, containers []*Container) *Pod {
 // NewFailure returns what surely stops a container in a later start, and did not in the first.
 func (c *Container) NewFailure(first *Container) (fault model.Fault, found bool) {
 	for _, fault := range c.Faults() {
-		if fault.Doubt == "" && !slices.ContainsFunc(first.Faults(), func(f model.Fault) bool { return SameFault(f, fault) }) {
+		if fault.Doubt == "" && !slices.ContainsFunc(first.Faults(), func(f model.Fault) bool { return f.Same(fault) }) {
 			return fault, true
 		}
 	}

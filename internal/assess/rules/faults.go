@@ -3,39 +3,34 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
-// evidence says why a container meets a fault, beyond the file that refuses.
-type evidence func(*facts.Pod, *facts.Container, model.Fault) string
-
-// faultsOf makes a check that reports the start-up faults of one kind.
-func faultsOf(kind model.FaultKind, why evidence) func(*facts.Pod) []result.Finding {
-	return faultsWhere(func(fault model.Fault) bool { return fault.Kind == kind }, why)
-}
-
-func faultsWhere(match func(model.Fault) bool, why evidence) func(*facts.Pod) []result.Finding {
-	return func(pod *facts.Pod) []result.Finding {
-		var findings []result.Finding
-		for _, c := range pod.Containers {
-			for _, alike := range byCause(c.Faults(), match) {
-				finding := findingOf(pod, c, alike[0], why)
-				if more := len(alike) - 1; more > 0 {
-					finding.Message += fmt.Sprintf(", nor %d more in %s", more, alike[0].Blocker.Path)
+// faultRules makes a rule of each definition of a start-up fault.
+func faultRules() (rules []*Rule) {
+	for _, d := range model.FaultDefinitions {
+		check := func(pod *facts.Pod) (findings []result.Finding) {
+			for _, c := range pod.Containers {
+				for _, alike := range byCause(c.Faults(), d.Rule) {
+					finding := findingOf(pod, c, alike[0], d)
+					if more := len(alike) - 1; more > 0 {
+						finding.Message += fmt.Sprintf(", nor %d more in %s", more, alike[0].Blocker.Path)
+					}
+					findings = append(findings, finding)
 				}
-				findings = append(findings, finding)
 			}
+			return findings
 		}
-		return findings
+		rules = append(rules, &Rule{ID: d.Rule, Summary: d.Summary, Cause: d.Cause, Cure: d.Fix, check: check})
 	}
+	return rules
 }
 
-// byCause groups the matching faults that one directory causes for one program.
-func byCause(faults []model.Fault, match func(model.Fault) bool) [][]model.Fault {
+// byCause groups a rule's faults that one directory causes for one program.
+func byCause(faults []model.Fault, rule string) [][]model.Fault {
 	var groups [][]model.Fault
 	for _, fault := range faults {
 		i := slices.IndexFunc(groups, func(group []model.Fault) bool {
@@ -44,7 +39,7 @@ func byCause(faults []model.Fault, match func(model.Fault) bool) [][]model.Fault
 				fault.Actor == first.Actor && fault.Doubt == "" && first.Doubt == ""
 		})
 		switch {
-		case !match(fault):
+		case fault.Rule() != rule:
 		case i < 0:
 			groups = append(groups, []model.Fault{fault})
 		default:
@@ -62,7 +57,7 @@ func Message(fault model.Fault) string {
 	return fault.Actor + " cannot " + fault.Action
 }
 
-func findingOf(pod *facts.Pod, c *facts.Container, fault model.Fault, why evidence) result.Finding {
+func findingOf(pod *facts.Pod, c *facts.Container, fault model.Fault, d model.FaultDefinition) result.Finding {
 	finding := at(pod, c.Path().Child("image"), result.Fails, Message(fault))
 	finding.Path, finding.Steps, finding.Log = fault.Path, fault.Steps, fault.Log
 	finding.SetBy = setBy(c, fault)
@@ -72,8 +67,10 @@ func findingOf(pod *facts.Pod, c *facts.Container, fault model.Fault, why eviden
 			finding.Source = result.Source{File: blocker.Origin.File, Line: blocker.Origin.Line}
 		}
 	}
-	if text := why(pod, c, fault); text != "" {
-		finding.Evidence = append(finding.Evidence, text)
+	if d.Evidence != nil {
+		if text := d.Evidence(fault, c.Process, c.Trace.Identity); text != "" {
+			finding.Evidence = append(finding.Evidence, text)
+		}
 	}
 	if fault.Consequence != "" {
 		finding.Evidence = append(finding.Evidence, fault.Consequence)
@@ -116,26 +113,3 @@ func describeFile(file model.File, volume string) string {
 	}
 	return text
 }
-
-// outsideGroup is the evidence for a denial that group 0 would not have met.
-func outsideGroup(_ *facts.Pod, c *facts.Container, fault model.Fault) string {
-	file := fault.Blocker
-	if file == nil || file.GID != 0 || model.Access(file.Mode>>3)&fault.Missing != fault.Missing || slices.Contains(c.Trace.Identity.Groups, 0) {
-		return ""
-	}
-	return fmt.Sprintf("group 0 may do this, but the container runs with group %d instead", c.Trace.Identity.GID)
-}
-
-// needsRoot is the evidence for a call that only a capability allows.
-func needsRoot(_ *facts.Pod, c *facts.Container, fault model.Fault) string {
-	switch needed := strings.Join(fault.Capabilities, " and "); {
-	case needed == "":
-		return ""
-	case c.Trace.Identity.UID == 0:
-		return "that needs " + needed + ", which the container drops"
-	default:
-		return fmt.Sprintf("that needs %s, which UID %d does not hold", needed, c.Trace.Identity.UID)
-	}
-}
-
-func selfEvident(*facts.Pod, *facts.Container, model.Fault) string { return "" }

@@ -55,13 +55,13 @@ func TestCreation(t *testing.T) {
 	testRule(t, &runAsNonRoot,
 		example{name: "a named USER", pod: pod{Spec: nonRoot, Objects: anyUID, Script: "true"}, verdict: result.Fails, says: "runAsNonRoot"},
 		example{name: "an assigned UID", pod: pod{Spec: nonRoot, Script: "true"}})
-	testRule(t, &unknownUser,
+	testRule(t, Find("unknown-user"),
 		example{name: "the image decides", pod: pod{User: "ghost", Objects: anyUID, Script: "true"}, verdict: result.Fails, says: "ghost"},
 		example{name: "an assigned UID", pod: pod{User: "ghost", Script: "true"}})
-	testRule(t, &missingProgram,
+	testRule(t, Find("missing-program"),
 		example{name: "missing", pod: pod{Container: "command: [/nothing]", Script: "true"}, verdict: result.Fails, says: "/nothing"},
 		example{name: "there", pod: pod{Container: "command: [id]", Script: "true"}})
-	testRule(t, &workingDirectory,
+	testRule(t, Find("working-directory"),
 		example{name: "closed", pod: pod{Container: "workingDir: /srv, command: [./tool]", Script: "true", Files: "dir /srv 0700\nprogram /srv/tool"}, verdict: result.Fails, says: "/srv"},
 		example{name: "open", pod: pod{Container: "workingDir: /srv", Script: "true", Files: "dir /srv"}})
 }

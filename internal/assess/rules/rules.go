@@ -1,5 +1,6 @@
 // Package rules puts the facts about a pod into findings. Each rule is a file,
-// with a stable id and the page that `explain` prints.
+// with a stable id and the page that `explain` prints. Those for start-up faults
+// come from model.FaultDefinitions.
 package rules
 
 import (
@@ -23,15 +24,14 @@ type Rule struct {
 // All returns the rules in the order of a pod's life: admission, creation, start-up.
 func All() []*Rule { return all }
 
-var all = []*Rule{
+var all = slices.Concat([]*Rule{
 	&noUsableSCC, &missedGrant, &fixedID, &hostAccess, &addedCapability, &forbiddenSetting, &podSecurity,
 	&sccSkipped, &unexpectedSCC, &idleGrant, &userOverridden, &lostGroupZero, &hostPathLabel,
-	&kubeletSysctl, &userNamespaceRange, &userNamespaceStorage, &runAsNonRoot, &unknownUser, &missingProgram, &workingDirectory, &notExecutable, &fileCapability,
-	&unwritablePath, &unwritableHome, &readOnlyPath, &unreadablePath, &ownershipChange, &notOwner,
-	&userSwitch, &accountSetup, &noPasswdEntry, &userCheck, &privilegedPort, &missingCapability,
+	&kubeletSysctl, &userNamespaceRange, &userNamespaceStorage, &runAsNonRoot,
+}, faultRules(), []*Rule{
 	&runFailed, &runInconclusive, &toleratedDenial,
 	&dataOwnership, &serverCheck, &sccUnread, &creatorSCC, &assumedRange, &assumedRelease, &unfilledValue, &imageUnread, &startUpUnread, &staleImage, &needsRebuild, &derivedImage,
-}
+})
 
 // Find returns the rule with that id, or nil.
 func Find(id string) *Rule {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/testkit/testpod"
@@ -55,8 +56,13 @@ func TestEveryRuleHasATest(t *testing.T) {
 		text = append(text, content...)
 	}
 	defined := regexp.MustCompile(`(?m)^var (\w+) = Rule\{`).FindAllSubmatch(text, -1)
-	if len(defined) != len(All()) {
-		t.Errorf("%d rules are defined, and %d listed", len(defined), len(All()))
+	if count := len(defined) + len(model.FaultDefinitions); count != len(All()) {
+		t.Errorf("%d rules are defined, and %d listed", count, len(All()))
+	}
+	for _, d := range model.FaultDefinitions {
+		if !strings.Contains(string(text), `testRule(t, Find("`+d.Rule+`"),`) {
+			t.Errorf("no test calls testRule on %s", d.Rule)
+		}
 	}
 	for _, match := range defined {
 		if !strings.Contains(string(text), "testRule(t, &"+string(match[1])+",") {

@@ -30,7 +30,7 @@ func need(p *proc.Process, s conf.Setting, do call, note proc.Note) bool {
 	err := do(p, s.Value())
 	if denial := proc.Cause(err); denial != nil {
 		note.Log = strings.ReplaceAll(note.Log, "{port}", strconv.Itoa(denial.Fault.Port))
-		note.Log = strings.ReplaceAll(note.Log, "{errno}", errno[denial.Error()])
+		note.Log = strings.ReplaceAll(note.Log, "{errno}", strconv.Itoa(int(denial.Fault.Kind.Definition().Errno)))
 		note.Log = strings.ReplaceAll(note.Log, "{reason}", strings.ToLower(denial.Error()))
 		if !proc.Denied(err) {
 			note.Log = "" // the call failed of something else: a missing directory, say
@@ -38,8 +38,6 @@ func need(p *proc.Process, s conf.Setting, do call, note proc.Note) bool {
 	}
 	return p.Need(err, note)
 }
-
-var errno = map[string]string{"Operation not permitted": "1", "Permission denied": "13", "Read-only file system": "30"}
 
 // enter changes the working directory, and reports whether it could.
 func enter(p *proc.Process, s conf.Setting, log string) bool {

@@ -135,7 +135,7 @@ func postgresSettings(file, text string) conf.Settings {
 // postgresSocketDir is /tmp in PostgreSQL's own source. Every distribution, and
 // the official image, patches that.
 func postgresSocketDir(p *proc.Process) string {
-	packaged := proc.Within(p.Exe.Path, "/usr") && !proc.Within(p.Exe.Path, "/usr/local")
+	packaged := model.Within(p.Exe.Path, "/usr") && !model.Within(p.Exe.Path, "/usr/local")
 	if packaged || installPrefix(p) == "/usr/local" && p.Exists("/var/run/postgresql") {
 		return "/var/run/postgresql"
 	}

@@ -66,7 +66,7 @@ func (c copier) unknown(to string) {
 func (c copier) directory(source proc.Entry, to string) {
 	p, existed := c.p, c.p.IsDir(to)
 	names, err := p.ReadDir(source.Path)
-	if target, _ := p.Stat(to); target.Path != "" && proc.Within(target.Path, source.Path) {
+	if target, _ := p.Stat(to); target.Path != "" && model.Within(target.Path, source.Path) {
 		p.Exit(1)
 		return
 	}
