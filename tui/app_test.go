@@ -30,7 +30,9 @@ func TestRowsAreTheScansResults(t *testing.T) {
 		return text.String()
 	}
 	var got, want []string
-	for _, r := range direct.Report(direct.Judge()).Results {
+	results, err := direct.Judge(t.Context())
+	must(t, err)
+	for _, r := range direct.Report(results).Results {
 		want = append(want, summary(r))
 	}
 	for _, item := range s.listing.Items {
@@ -264,5 +266,52 @@ func TestEditorCommand(t *testing.T) {
 		if got := strings.Join(editorCommand(editor, "/a b.yaml", 7), "|"); got != want {
 			t.Errorf("%s: got %s, want %s", editor, got, want)
 		}
+	}
+}
+
+// driveUnderAnyUID opens one pod that runs as root under a grant of anyuid.
+func driveUnderAnyUID(t *testing.T, noImages bool) *driver {
+	config := enterDemo(t)
+	writeFile(t, "legacy.yaml", `apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: anyuid}
+roleRef: {kind: ClusterRole, name: "system:openshift:scc:anyuid"}
+subjects: [{kind: ServiceAccount, name: default}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: api}
+spec:
+  securityContext: {runAsUser: 0}
+  containers: [{name: api, image: "registry.example/python:3.12", command: [gunicorn, --bind, "0.0.0.0:8080", "app:app"]}]
+`)
+	config.Targets, config.Builds, config.NoImages = []string{"legacy.yaml"}, scan.Builds{}, noImages
+	config.Sources = []scan.Link{{Ref: "registry.example/python", To: "oci:images/python"}}
+	if noImages {
+		config.Sources = nil
+	}
+	s := drive(t, config, large)
+	s.settle()
+	return s
+}
+
+func TestTheWayOffAnyUID(t *testing.T) {
+	s := driveUnderAnyUID(t, false)
+	s.play("space w")
+	s.expect("pin restricted-v2", "oc delete rolebinding anyuid")
+	s.play("w y")
+	s.expect("Wrote 1 file", "1000190000 restricted-v2", "!not as promised")
+}
+
+func TestAHarmfulRemedyIsStagedOnlyByChoice(t *testing.T) {
+	s := driveUnderAnyUID(t, true)
+	s.play("A space")
+	s.expect("does harm")
+	s.play("enter h space")
+	if s.expect("Stage a remedy that does harm?"); s.session.Staged() != 0 {
+		t.Fatal("it was staged unasked")
+	}
+	if s.play("y"); s.session.Staged() != 1 {
+		t.Error("it was not staged")
 	}
 }

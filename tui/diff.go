@@ -21,10 +21,10 @@ func describeChanges(changes *edit.Changeset, diffs []string, width int) paint.B
 		block.Space()
 		block.Add(fileDiff(file, diffs[i], width)...)
 	}
-	if len(changes.Commands) > 0 {
+	if instructions := changes.Instructions(); instructions != "" {
 		block.Space()
 		block.Add(rule(paint.Strong.Text("for you to run; sccfit never changes a cluster"), width))
-		for line := range strings.Lines(strings.Join(changes.Commands, "\n")) {
+		for line := range strings.Lines(instructions) {
 			block.Wrap(nil, paint.Accent.Code(line), width)
 		}
 	}

@@ -191,6 +191,8 @@ func (a *app) status(width int) paint.Block {
 
 func (a *app) activity() string {
 	switch read, total := a.session.Images(); {
+	case a.session.Writing():
+		return "Writing, and checking the result…"
 	case a.foreground.Busy():
 		return a.foregroundName + "…"
 	case a.session.Verifying():

@@ -2,12 +2,13 @@ package tui
 
 import (
 	"errors"
-	"strings"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/sccfit/sccfit/internal/edit"
 	"github.com/sccfit/sccfit/internal/report"
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 	"github.com/sccfit/sccfit/tui/internal/session"
 )
@@ -20,6 +21,9 @@ type review struct {
 }
 
 func (a *app) reviewAction() action {
+	if a.session.Writing() {
+		return keyWrite.does(func() { a.warn("The last changes are still being written.") })
+	}
 	if a.session.Staged() == 0 {
 		return keyWrite.does(func() { a.warn("Nothing is staged. Press space on a workload to stage its remedy.") })
 	}
@@ -39,14 +43,14 @@ func (r *review) actions() []action {
 	if len(changes.Files) > 0 {
 		actions = append(actions, keyWrite.does(r.askToWrite).hinted("write "+report.Count(len(changes.Files), "file")), keyEnter.does(r.askToWrite))
 	}
-	what := either(len(changes.Commands) == 0, "diff", either(len(changes.Files) == 0, "commands", "diff and commands"))
+	what := either(changes.Instructions() == "", "diff", either(len(changes.Files) == 0, "commands", "diff and commands"))
 	actions = append(actions, keyCopy.runs(func() tea.Cmd { return r.copy("the "+what, script(changes)) }).hinted("copy "+what))
 	return append(actions, r.text.actions()...)
 }
 
 // script is a changeset as `fix` prints it.
 func script(changes *edit.Changeset) string {
-	return changes.Diff() + strings.Join(changes.Commands, "\n")
+	return changes.Diff() + changes.Instructions()
 }
 
 func (r *review) draw(width, height int) paint.Block {
@@ -63,8 +67,10 @@ func (r *review) compose(width int) paint.Block {
 		for _, harm := range fix.Remedy.Harms {
 			block.Wrap(paint.Bad.Text("  harm  "), paint.Plain.Text(harm.Message), width)
 		}
-		for i, action := range fix.Remedy.Actions {
-			block.Wrap(paint.Muted.Textf("  %d. ", i+1), paint.Plain.Textf("%s: %s", action.Who, action.Do), width)
+		if slices.ContainsFunc(fix.Remedy.Actions, needsAdmin) {
+			for i, action := range fix.Remedy.Actions {
+				block.Wrap(paint.Muted.Textf("  %d. ", i+1), paint.Plain.Textf("%s: %s", action.Who, action.Do), width)
+			}
 		}
 		for _, caveat := range fix.Remedy.Caveats {
 			block.Wrap(paint.Warn.Text("  mind  "), paint.Plain.Text(caveat), width)
@@ -82,6 +88,11 @@ func (r *review) compose(width int) paint.Block {
 	return append(block, describeChanges(r.Changes, r.Diffs, width)...)
 }
 
+// needsAdmin marks the steps that are more than the usual build and deploy.
+func needsAdmin(action result.Action) bool {
+	return action.Who == result.ProjectAdmin || action.Who == result.ClusterAdmin
+}
+
 func (r *review) askToWrite() {
 	const listed = 6
 	files := r.Changes.Files
@@ -95,11 +106,14 @@ func (r *review) askToWrite() {
 	r.confirm("Write "+report.Count(len(files), "file")+"?", lines, "write", r.write)
 }
 
-// write is not a task, so that quitting cannot cut it short between two files.
 func (r *review) write() tea.Cmd {
-	switch err := r.Changes.Write(r.ctx); {
+	r.pages = r.pages[:1]
+	return r.session.Write(r.Review, r.afterWriting)
+}
+
+func (r *review) afterWriting(broken []result.Problem, err error) tea.Cmd {
+	switch {
 	case errors.Is(err, edit.ErrChanged):
-		r.back()
 		return r.load(r.session.Config(), paint.Warn.Text("A file had changed since it was read, so nothing was written. It has been scanned again: press w to review."))
 	case err != nil:
 		r.warn("%v", err)
@@ -115,6 +129,14 @@ func (r *review) write() tea.Cmd {
 	if len(r.Changes.Commands) > 0 {
 		done = paint.Join(done, paint.Warn.Text(" The commands are still yours to run."))
 	}
-	r.pages = r.pages[:1]
+	if len(broken) > 0 {
+		done = paint.Join(done, paint.Bad.Text(" The result is not as promised."))
+		r.showText("Written, but not as promised", func(width int) (block paint.Block) {
+			for _, problem := range broken {
+				block.Wrap(paint.Bad.Text("• "), paint.Plain.Text(located(problem.Source, problem.Message)), width)
+			}
+			return block
+		})
+	}
 	return r.load(r.session.Config(), done)
 }

@@ -76,12 +76,14 @@ func (r *review) checkLess(subject scan.Subject, held string) {
 	for _, data := range plan.Data {
 		finding.Evidence = append(finding.Evidence, data.Summary)
 	}
-	for _, action := range plan.Actions {
-		if action.Stage == result.RevokeStage && severity == result.Warning {
-			finding.Evidence = append(finding.Evidence, action.Do)
+	if severity == result.Warning && len(plan.Actions) > 1 {
+		for i, action := range plan.Actions {
+			finding.Evidence = append(finding.Evidence, fmt.Sprintf("%d. %s", i+1, action.Do))
 		}
 	}
-	if _, live := subject.Workload.Origin.(workload.Live); live && len(plan.Images)+len(plan.Harms) == 0 {
+	// The patch must wait for a new image or a data Job, which fix prints.
+	waits := len(plan.Images) > 0 || slices.ContainsFunc(plan.Data, func(data result.DataPlan) bool { return data.Required })
+	if _, live := subject.Workload.Origin.(workload.Live); live && !waits && len(plan.Harms) == 0 {
 		if changes, err := edit.Plan([]edit.Choice{subject.Choice(*plan)}, edit.Options{}); err == nil {
 			finding.Commands = changes.Commands
 		}

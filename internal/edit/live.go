@@ -3,6 +3,7 @@ package edit
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/quote"
@@ -25,7 +26,11 @@ func (p *planner) patchLive(c *Choice) error {
 		}
 	}
 	for _, object := range c.Remedy.Objects {
-		p.command(applyCommand(w.Namespace, object.YAML))
+		namespace := w.Namespace
+		if object.ClusterScoped {
+			namespace = "" // it has none, or its own
+		}
+		p.command(applyCommand(namespace, object.YAML))
 	}
 	patch, err := livePatch(c)
 	if err != nil || patch.IsEmpty() {
@@ -60,5 +65,9 @@ func livePatch(c *Choice) (*document.Node, error) {
 }
 
 func applyCommand(namespace, objects string) string {
-	return fmt.Sprintf("oc apply -n %s -f - <<'EOF'\n%s\nEOF", quote.Word(namespace), strings.TrimRight(objects, "\n"))
+	words := []string{"oc", "apply", "-n", namespace, "-f", "-"}
+	if namespace == "" {
+		words = slices.Delete(words, 2, 4)
+	}
+	return fmt.Sprintf("%s <<'EOF'\n%s\nEOF", quote.Command(words...), strings.TrimRight(objects, "\n"))
 }

@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/quote"
@@ -84,7 +85,11 @@ func (g *grant) commands(w *workload.Workload) []string {
 		if _, live := w.Origin.(workload.Live); live {
 			return commands // no file holds the SCC; fix prints it, with its commands
 		}
-		commands = append(commands, quote.Command("oc", "apply", "-f", result.SCCFileName(g.scc.Name)))
+		file := result.SCCFileName(g.scc.Name)
+		if at := w.Origin.Locate(nil); at.Via == "" { // fix writes it beside a plain manifest
+			file = path.Join(path.Dir(at.File), file)
+		}
+		commands = append(commands, quote.Command("oc", "apply", "-f", file))
 	}
 	if g.replaces != "" {
 		commands = append(commands, quote.Command("oc", "create", "serviceaccount", g.account, "-n", w.Namespace))

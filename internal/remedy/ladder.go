@@ -80,6 +80,8 @@ func (p *Planner) ladder(pod *facts.Pod) []*rung {
 	switch {
 	case pod.Decision.Skipped != "":
 		return editsUnder(pod, "")
+	case p.options.SCC != "" && !blocked(pod):
+		return requested(pod, p.options.SCC)
 	case p.options.SCC != "":
 		return slices.Concat(requested(pod, p.options.SCC), ownNamespace(pod), grants(pod))
 	case blocked(pod):

@@ -29,9 +29,10 @@ func (p *plan) workingPodHarms() []result.Harm {
 	if blocked(p.before) || p.before.Decision.SCC == p.after.Decision.SCC {
 		return nil
 	}
+	guessed := p.before.World.Images == nil && p.planner.options.SCC == "" // naming the SCC asks for the guess
 	var harms []result.Harm
 	for was, now := range containerPairs(p.before, p.after) {
-		if old, uid := was.UID(), now.UID(); p.before.World.Images == nil && (old == nil || uid == nil || *old != *uid) {
+		if old, uid := was.UID(), now.UID(); guessed && (old == nil || uid == nil || *old != *uid) {
 			harms = append(harms, result.Harm{Kind: result.ImageNotRead, Message: fmt.Sprintf(
 				"%s is admitted as it is, and without reading %s nothing shows that it works as another user", was.Name, was.Image)})
 		}

@@ -30,7 +30,7 @@ func (s *Session) Advance() tea.Cmd {
 
 // Busy reports whether any row is yet to change.
 func (s *Session) Busy() bool {
-	return s.loading.Busy() || s.listening.Busy() || s.judging.Busy() || s.searching.Busy()
+	return s.loading.Busy() || s.writing.Busy() || s.listening.Busy() || s.judging.Busy() || s.searching.Busy()
 }
 
 // listen wakes the program while images are being read, to show their progress and judge those that arrive.

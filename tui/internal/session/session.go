@@ -28,9 +28,10 @@ type Session struct {
 	staged    map[listing.Key]string // a remedy's id
 	focus     listing.Key
 
-	loading, listening, judging, searching, verifying task.Task
+	loading, listening, judging, searching, verifying, writing task.Task
 
-	inEngine sync.Mutex // held while a run has anything in the engine
+	inEngine   sync.Mutex   // held while a run has anything in the engine
+	unfinished sync.RWMutex // held for reading while files are half written
 
 	changed bool // since Items was last called
 	idle    bool // Advance has nothing to start

@@ -5,10 +5,14 @@ import (
 	"errors"
 	"fmt"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/sccfit/sccfit/internal/edit"
+	"github.com/sccfit/sccfit/internal/fix"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/tui/internal/listing"
+	"github.com/sccfit/sccfit/tui/internal/task"
 )
 
 // ErrSupposed refuses a remedy that was found for a cluster that does not exist.
@@ -55,6 +59,20 @@ type Review struct {
 	Changes *edit.Changeset
 	Diffs   []string
 }
+
+// Write writes a review's changes as fix does, and calls done with each way in which
+// the result is not as promised. Quitting waits for it: see AwaitCleanUp.
+func (s *Session) Write(review Review, done func([]result.Problem, error) tea.Cmd) tea.Cmd {
+	before := s.actual().scan
+	return task.Run(s.ctx, &s.writing, func(ctx context.Context) ([]result.Problem, error) {
+		s.unfinished.RLock()
+		defer s.unfinished.RUnlock()
+		return fix.Write(ctx, before, review.Changes)
+	}, done)
+}
+
+// Writing reports whether files are being written, or checked.
+func (s *Session) Writing() bool { return s.writing.Busy() }
 
 // Fix is one staged remedy.
 type Fix struct {

@@ -59,8 +59,10 @@ func (s *Session) Verifying() bool { return s.verifying.Busy() }
 // StopVerify ends the run, and forgets it.
 func (s *Session) StopVerify() { s.verifying.Abandon() }
 
-// AwaitCleanUp returns once a run that was stopped has left nothing in the engine.
+// AwaitCleanUp returns once a run that was stopped has left nothing in the engine, and no file is half written.
 func (s *Session) AwaitCleanUp() {
+	s.unfinished.Lock()
+	defer s.unfinished.Unlock()
 	s.inEngine.Lock()
 	defer s.inEngine.Unlock()
 }
