@@ -14,7 +14,7 @@ func (p *plan) addActions(remedy *result.Remedy) {
 		}
 	}
 	for _, edit := range remedy.Images {
-		remedy.AddAction(imageAction(edit))
+		remedy.AddAction(p.imageAction(edit))
 	}
 	for _, data := range remedy.Data {
 		if data.Action != result.FSGroupIsEnough {
@@ -36,10 +36,14 @@ func (p *plan) addActions(remedy *result.Remedy) {
 	remedy.AddAction(action)
 }
 
-func imageAction(edit result.ImageEdit) result.Action {
+func (p *plan) imageAction(edit result.ImageEdit) result.Action {
+	name := edit.Image
+	if p.before.Workload.Kind == result.KindDockerfile {
+		name = "the image"
+	}
 	action := result.Action{
 		Stage: result.ImageStage, Who: result.ImageOwner,
-		Do: "rebuild " + edit.Image + " from the edited Dockerfile, and push it", Undo: "revert the Dockerfile, and deploy the earlier image",
+		Do: "rebuild " + name + " from the edited Dockerfile, and push it", Undo: "revert the Dockerfile, and deploy the earlier image",
 	}
 	if edit.Dockerfile == "" {
 		action.Do, action.Undo = "build an image from "+edit.Image+" with the changes, push it, and name it in the manifest", "name "+edit.Image+" in the manifest again"

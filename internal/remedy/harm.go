@@ -18,6 +18,7 @@ type outcome struct {
 // offered. Each compares the workload before the plan with the workload after it.
 var harmChecks = []func(*plan) []result.Harm{
 	(*plan).unreadImageHarms,
+	(*plan).unseenSCCHarms,
 	(*plan).dataHarms,
 	(*plan).homeHarms,
 	(*plan).secondStartHarms,
@@ -70,6 +71,13 @@ func (p *plan) unreadImageHarms() (harms []result.Harm) {
 		}
 	}
 	return harms
+}
+
+func (p *plan) unseenSCCHarms() []result.Harm {
+	if p.grant == nil || !p.before.Provisional() {
+		return nil
+	}
+	return harm(result.MayBeNeedless, "an SCC that could not be read may take the pod already, so nothing shows that this grant is needed")
 }
 
 func (p *plan) controllerHarms() []result.Harm {

@@ -121,7 +121,9 @@ func (p *plan) dataHarms() (harms []result.Harm) {
 	for _, move := range ownership.Moves(p.before, p.after) {
 		guarded := slices.ContainsFunc(p.steps, func(s step) bool { return s.guards != nil && *s.guards == move })
 		switch {
-		case p.before.Bare() || p.setsInImage(move.Variable):
+		case p.before.Bare() && !p.setsInImage(move.Variable):
+			add("%s moves from %s to %s, and a pod with data in the old place would start empty; scan its manifest to get a remedy that carries the data over", move.Variable, move.From, move.To)
+		case p.setsInImage(move.Variable):
 			add("%s moves from %s to %s for every user of the image, and one with data in the old place would start empty", move.Variable, move.From, move.To)
 		case move.Volume != "" && !guarded:
 			add("%s moves from %s to %s, so %s would start empty beside the data on volume %s", move.Variable, move.From, move.To, move.Container, move.Volume)

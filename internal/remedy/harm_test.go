@@ -210,3 +210,12 @@ func TestARootServerKeepsItsCapabilities(t *testing.T) {
 		t.Errorf("the default is %+v", best)
 	}
 }
+
+func TestAWorkloadThatAnOperatorOwns(t *testing.T) {
+	pod := testpod.Case{Spec: "hostPID: true"}.Facts(t)
+	pod.Workload.Observed.Owner, pod.Workload.Observed.CreatorSCC = "Kafka/events", "unread"
+	remedies, _ := NewPlanner(pod.World.Scope.Workloads, Options{}).Search(pod)
+	if kinds := harmKinds(&remedies[0]); !slices.Contains(kinds, result.UndoneByController) || !slices.Contains(kinds, result.MayBeNeedless) {
+		t.Errorf("%q has the harms %q", remedies[0].Summary, kinds)
+	}
+}

@@ -55,8 +55,13 @@ func (p *plan) portableUser(was, now *facts.Container) string {
 		}
 	case len(changes) == 0 || slices.ContainsFunc(changes, func(c model.Change) bool { return c.Op == model.OpSetUser }):
 	case own.UID == 0:
-		if p.needsNoRoot(was.Image) {
-			return conventionalUID
+		// A start-up that leaves root for an account of its own goes on running as that account.
+		user := conventionalUID
+		if owner := onKubernetes(p.before).Container(was.Name).Owner(); asked == nil && owner != nil && *owner != 0 {
+			user = strconv.FormatInt(*owner, 10)
+		}
+		if p.needsNoRoot(was.Image, user) {
+			return user
 		}
 	case needsGroupZero(was, own, changes):
 		return fmt.Sprintf("%d:0", own.UID)
@@ -84,11 +89,11 @@ func takesGroup(c *facts.Container, change model.Change) bool {
 
 // needsNoRoot reports whether an image that runs as root today would work on plain
 // Kubernetes as an ordinary user. Data that root has written rules that out.
-func (p *plan) needsNoRoot(image string) bool {
+func (p *plan) needsNoRoot(image, user string) bool {
 	// A group-writable /etc/passwd gets no entry added, as under containerd.
-	probe := p.plus(setUser(image, conventionalUID), step{image: image, changes: []model.Change{{Op: model.OpSetMode, Path: "/etc/passwd", Mode: 0o664}}})
+	probe := p.plus(setUser(image, user), step{image: image, changes: []model.Change{{Op: model.OpSetMode, Path: "/etc/passwd", Mode: 0o664}}})
 	if probe == nil {
-		probe = p.plus(setUser(image, conventionalUID))
+		probe = p.plus(setUser(image, user))
 	}
 	if probe == nil || ownership.HasClaims(p.before) || slices.ContainsFunc(p.met, func(o obstacle) bool { return o.fault.Use == model.UseData }) {
 		return false

@@ -63,6 +63,11 @@ func TestPlans(t *testing.T) {
 			want: []string{"image: run chown only as root; use gosu only where it can switch user, and run the command directly otherwise; set USER 1001"},
 		},
 		{
+			name: "a server that root starts under its own account keeps that account",
+			Case: testpod.Case{User: "root", Script: "exec gosu app memcached", Files: "program /usr/bin/memcached"},
+			want: []string{"image: use gosu only where it can switch user, and run the command directly otherwise; set USER 500"},
+		},
+		{
 			name: "a pod's own command loses its gosu, and the image gains that user",
 			Case: testpod.Case{User: "root", Script: "true", Container: "command: [gosu, app, cat, /etc/passwd]"},
 			want: []string{

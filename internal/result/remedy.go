@@ -87,7 +87,7 @@ const (
 	IdentityChanges    HarmKind = "identity-changes"     // its account loses or gains a role, or an outside identity
 	OthersChange       HarmKind = "others-change"        // another workload does
 	ImageNotRead       HarmKind = "image-not-read"       // it is a guess about an image that could not be read
-	MayBeNeedless      HarmKind = "may-be-needless"      // a grant, where the search for less gave up
+	MayBeNeedless      HarmKind = "may-be-needless"      // a grant, where the search for less gave up or an SCC was not read
 	UndoneByController HarmKind = "undone-by-controller" // the workload's owner would revert it
 )
 
