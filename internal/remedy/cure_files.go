@@ -71,7 +71,7 @@ func (c patient) shareForWriting() []step {
 	if !slices.Contains(sealed, blocker.Path) {
 		// A directory that is the program's own is opened whole, as it may write to all that is there.
 		whole := blocker.Type == model.Directory && !isSystem(blocker.Path) && c.hasClosed(blocker.Path, model.Write) &&
-			(fault.Use != "" && facts.Below(blocker.Path, "/var") || fault.Use == model.UseData || fault.Use == model.UseHome || fault.Path == blocker.Path && fault.Use != "")
+			(fault.Use != "" && model.Within(blocker.Path, "/var") || fault.Use == model.UseData || fault.Use == model.UseHome || fault.Path == blocker.Path && fault.Use != "")
 		whole = whole && protectedCode(c.Container, blocker.Path) == ""
 		access := fault.Missing
 		if whole {
@@ -90,7 +90,7 @@ func (c patient) shareForWriting() []step {
 	}
 	switch {
 	case fault.Directory && fault.Marker,
-		rest == "" && fault.Directory && len(fault.Steps) > 0 && failsIfPresent.MatchString(fault.Steps[len(fault.Steps)-1].Text):
+		rest == "" && fault.Directory && failsIfPresent.MatchString(fault.LastStep().Text):
 		return cures
 	case rest != "" || fault.Directory:
 		return append([]step{c.forGroupZero("create "+own+" for group 0", model.Change{Op: model.OpMakeDir, Path: own})}, cures...)

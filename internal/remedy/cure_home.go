@@ -85,7 +85,9 @@ func holdsState(pod *facts.Pod, c *facts.Container, home string) bool {
 	return slices.ContainsFunc(places, func(dir string) bool { return overlap(dir, home) })
 }
 
-func overlap(a, b string) bool { return facts.Below(path.Clean(a), b) || facts.Below(path.Clean(b), a) }
+func overlap(a, b string) bool {
+	return model.Within(path.Clean(a), path.Clean(b)) || model.Within(path.Clean(b), path.Clean(a))
+}
 
 // ownHome returns the home of the image's own user, if that is worth keeping,
 // and whether it holds anything of the application's.

@@ -13,13 +13,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan/model"
-	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
 )
-
-// scratchPath matches the places whose files nobody expects to last.
-var scratchPath = regexp.MustCompile(`^/(var/)?(run|lock)(/|$)|/\.?(tmp|temp|cache|logs?)(/|$)`)
 
 // mountScratch puts an emptyDir where that hides no shipped file and loses no data.
 func (c patient) mountScratch() []step {
@@ -113,10 +109,10 @@ func (c patient) mountPoints() []string {
 // isState reports whether a directory is known to be for what should last: data is
 // written in it, or, unless its name says otherwise, it is a declared VOLUME or the user's home.
 func (c patient) isState(dir string) bool {
-	if scratchPath.MatchString(dir) {
-		return slices.ContainsFunc(c.Faults(), func(f model.Fault) bool { return f.Use == model.UseData && f.Doubt == "" && facts.Below(f.Path, dir) })
+	if model.IsScratch(dir) {
+		return slices.ContainsFunc(c.Faults(), func(f model.Fault) bool { return f.Use == model.UseData && f.Doubt == "" && model.Within(f.Path, dir) })
 	}
-	return slices.ContainsFunc(c.Faults(), func(f model.Fault) bool { return f.Use == model.UseData && facts.Below(f.Path, dir) }) ||
+	return slices.ContainsFunc(c.Faults(), func(f model.Fault) bool { return f.Use == model.UseData && model.Within(f.Path, dir) }) ||
 		slices.ContainsFunc(c.Model.Config().Volumes, func(volume string) bool { return overlap(volume, dir) }) || dir == homeOf(c.pod, c.Container)
 }
 
@@ -126,9 +122,9 @@ func (c patient) isScratch(dir string) bool {
 	switch fault := c.fault; {
 	case c.isState(dir):
 		return false
-	case scratchPath.MatchString(dir) || fault.Use == model.UseHome:
+	case model.IsScratch(dir) || fault.Use == model.UseHome:
 		return true
-	case fault.Use != model.UseScratch && !scratchPath.MatchString(fault.Path):
+	case fault.Use != model.UseScratch && !model.IsScratch(fault.Path):
 		return false
 	default:
 		return c.Trace.Understood || fault.Directory && dir == fault.Path

@@ -50,7 +50,9 @@ func (p *plan) describe() result.Remedy {
 	}
 	visible := obstacles(p.before)
 	for _, o := range p.met {
-		if o.definite() && !slices.ContainsFunc(visible, func(v obstacle) bool { return v.message == o.message }) {
+		if o.definite() && !slices.ContainsFunc(visible, func(v obstacle) bool {
+			return v.container == o.container && v.kubelet == o.kubelet && v.fault.Same(o.fault)
+		}) {
 			remedy.Uncovers = addOnce(remedy.Uncovers, o.message)
 		}
 	}

@@ -101,7 +101,7 @@ func (p *plan) strayFile(was, now *facts.Container) string {
 	moves := ownership.Moves(p.before, p.after)
 	for _, name := range earlier.Trace.Writes {
 		_, _, stored := p.before.Stored(earlier, name)
-		if !stored || slices.Contains(now.Trace.Writes, name) || slices.ContainsFunc(moves, func(m ownership.Move) bool { return facts.Below(name, m.From) }) {
+		if !stored || slices.Contains(now.Trace.Writes, name) || slices.ContainsFunc(moves, func(m ownership.Move) bool { return model.Within(name, m.From) }) {
 			continue
 		}
 		if slices.ContainsFunc(now.Trace.Writes, func(other string) bool {

@@ -41,7 +41,6 @@ func (p *plan) checkOnKubernetes() (found outcome) {
 		world.Images = p.after.World.Images
 		for _, why := range regressions(was, facts.OnKubernetes(p.before.Workload, world)) {
 			found.harms = append(found.harms, harm(result.BreaksKubernetes, "%s", why)...)
-			found.openShiftOnly = slices.DeleteFunc(found.openShiftOnly, func(other string) bool { return other == why })
 		}
 	}
 	found.harms = append(found.harms, p.takenGroups(was)...)
@@ -142,7 +141,7 @@ func changedStartUp(before, after *facts.Container) string {
 	// A file that has only moved, with HOME say, keeps its name.
 	for _, name := range was.Writes {
 		sameName := func(other string) bool { return path.Base(other) == path.Base(name) }
-		if !scratchPath.MatchString(name) && !slices.Contains(sealed, name) && !slices.ContainsFunc(now.Writes, sameName) {
+		if !model.IsScratch(name) && !slices.Contains(sealed, name) && !slices.ContainsFunc(now.Writes, sameName) {
 			return "no longer write " + name + " at start-up"
 		}
 	}

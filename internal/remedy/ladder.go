@@ -47,6 +47,7 @@ type rung struct {
 	// prepare returns the steps that only this kind of plan has, or why the pod cannot take them.
 	prepare func(*facts.Pod) ([]step, string)
 
+	basic               bool // it is always tried, and any SCC that the pod holds and that gives no more may admit it
 	simplifies          bool // it first takes away what needs no privilege on OpenShift
 	lowers              bool // it is for a pod that works, so it counts only if it lowers the privilege
 	onRequest           bool // it is searched only when it is asked for by name
@@ -158,7 +159,7 @@ func grants(pod *facts.Pod) []*rung {
 }
 
 func noGrant(pod *facts.Pod, prefer place, target string) *rung {
-	r := &rung{label: "without a grant", identity: asWritten, prefer: prefer, scc: target, simplifies: target == defaultSCC(pod)}
+	r := &rung{label: "without a grant", basic: true, identity: asWritten, prefer: prefer, scc: target, simplifies: target == defaultSCC(pod)}
 	c := pod.World.Policy.SCC(target)
 	if r.simplifies || c != nil && c.RunAsUser.Type == securityv1.RunAsUserStrategyMustRunAsRange && c.RunAsUser.UIDRangeMin == nil {
 		r.identity = assigned
@@ -223,7 +224,7 @@ func (r *rung) worthTrying(pod *facts.Pod, found []*plan) bool {
 	switch {
 	case r.onRequest:
 		return false
-	case len(found) == 0 || r.id == "" || r.identity == asWritten:
+	case len(found) == 0 || r.basic || r.identity == asWritten:
 		return true
 	case r.custom() && !r.simplifies && !slices.ContainsFunc(found, (*plan).keepsAll):
 		return true // what the others take away, one plan keeps

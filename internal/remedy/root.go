@@ -2,10 +2,12 @@ package remedy
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -20,7 +22,7 @@ var (
 )
 
 func belowAny(name string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return facts.Below(name, dir) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return model.Within(name, path.Clean(dir)) })
 }
 
 // rootHarms are what a container that is root today could no longer do, where its start-up does not show it.

@@ -34,17 +34,17 @@ func (o obstacle) same(other obstacle) bool {
 		return f.Blocker.Path
 	}
 	a, b := o.fault, other.fault
-	return o.container == other.container && o.kubelet == other.kubelet && a.Kind == b.Kind && a.Action == b.Action &&
-		a.Path == b.Path && a.Missing == b.Missing && blocker(a) == blocker(b) && lineOf(a) == lineOf(b)
+	return o.container == other.container && o.kubelet == other.kubelet && a.Same(b) &&
+		a.Missing == b.Missing && blocker(a) == blocker(b) && lineOf(a) == lineOf(b)
 }
 
 // lineOf tells apart the denials that are cured where they are written, one line at a time.
 func lineOf(f model.Fault) model.Step {
 	editsText := func(c model.Change) bool { return c.Op == model.OpReplaceLines || c.Op == model.OpReplaceScript }
-	if len(f.Steps) == 0 || len(f.Repairs) == 0 || !slices.ContainsFunc(f.Repairs[0].Changes, editsText) {
+	if len(f.Repairs) == 0 || !slices.ContainsFunc(f.Repairs[0].Changes, editsText) {
 		return model.Step{}
 	}
-	last := f.Steps[len(f.Steps)-1]
+	last := f.LastStep()
 	return model.Step{File: last.File, Line: last.Line}
 }
 
@@ -119,7 +119,7 @@ func (p *plan) admit() (*plan, string) {
 	}
 	// With no pin, another SCC that the pod holds will do if it gives no more than was asked.
 	asked, _ := p.before.Privilege()
-	if given, _ := p.after.Privilege(); p.after.Decision.Admitted && p.rung.id == "" && given.Rank() <= asked.Rank() {
+	if given, _ := p.after.Privilege(); p.after.Decision.Admitted && p.rung.basic && given.Rank() <= asked.Rank() {
 		p.rung = new(*p.rung)
 		p.rung.scc = p.after.Decision.SCC
 		return p, ""

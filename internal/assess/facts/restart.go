@@ -91,7 +91,7 @@ func (p *Pod) LastingMounts(c *Container) []corev1.VolumeMount {
 func (p *Pod) Stored(c *Container, name string) (volume, within string, ok bool) {
 	var inner model.Mount
 	for _, mount := range c.Process.Mounts {
-		if Below(name, mount.Path) && len(path.Clean(mount.Path)) >= len(inner.Path) {
+		if model.Within(name, path.Clean(mount.Path)) && len(path.Clean(mount.Path)) >= len(inner.Path) {
 			inner, inner.Path = mount, path.Clean(mount.Path)
 		}
 	}

@@ -91,7 +91,7 @@ func (p *Pod) projectConfigMap(volume *model.Volume, name string, items []corev1
 func (p *Pod) ConfigMapAt(c *Container, file string) (name, key string, ok bool) {
 	for _, mount := range c.Process.Mounts {
 		i := slices.IndexFunc(p.Spec().Volumes, func(v corev1.Volume) bool { return v.Name == mount.Volume })
-		if i < 0 || !Below(file, mount.Path) {
+		if i < 0 || !model.Within(file, path.Clean(mount.Path)) {
 			continue
 		}
 		within := strings.TrimPrefix(path.Join("/", mount.SubPath, strings.TrimPrefix(file, path.Clean(mount.Path))), "/")
