@@ -20,7 +20,7 @@ func (p *plan) kind() result.RemedyKind {
 	return result.ManifestRemedy
 }
 
-func (p *plan) id() string { return cmp.Or(p.rung.id, string(p.kind())) }
+func (p *plan) id() string { return cmp.Or(p.strategy.id, string(p.kind())) }
 
 // describe turns a plan into what is reported, and what the writers take.
 func (p *plan) describe() result.Remedy {
@@ -28,7 +28,7 @@ func (p *plan) describe() result.Remedy {
 	remedy.ConfigMaps = configMapEdits(p.before, p.steps)
 	remedy.Because, remedy.Harms, remedy.OpenShiftOnly = p.because, p.outcome.harms, p.outcome.openShiftOnly
 	remedy.Privilege, _ = p.after.Privilege()
-	var fields []fieldEdit
+	var fields []result.FieldEdit
 	for _, s := range p.steps {
 		fields, remedy.Caveats = append(fields, s.fields...), addOnce(remedy.Caveats, s.caveats...)
 		remedy.Objects = addOnce(remedy.Objects, s.objects...)
@@ -49,7 +49,7 @@ func (p *plan) describe() result.Remedy {
 		remedy.Fields = append(remedy.Fields, field)
 	}
 	visible := obstacles(p.before)
-	for _, o := range p.met {
+	for _, o := range p.cleared {
 		if o.definite() && !slices.ContainsFunc(visible, func(v obstacle) bool {
 			return v.container == o.container && v.kubelet == o.kubelet && v.fault.Same(o.fault)
 		}) {
@@ -86,21 +86,21 @@ func (p *plan) summary() string {
 	}
 	var parts []string
 	for _, s := range p.steps {
-		if s.gist.format != "" {
-			parts = addOnce(parts, p.sumUp(s.gist))
-		} else if s.words != "" && !s.incidental {
+		if s.summary.format != "" {
+			parts = addOnce(parts, p.summarize(s.summary))
+		} else if s.words != "" && !s.notInSummary {
 			parts = addOnce(parts, s.words)
 		}
 	}
 	return strings.Join(parts, "; ")
 }
 
-// sumUp words all the steps of one gist together.
-func (p *plan) sumUp(of gist) string {
+// summarize words all the steps of one template together.
+func (p *plan) summarize(of summaryTemplate) string {
 	var objects []string
 	for _, s := range p.steps {
-		if s.gist.format == of.format {
-			objects = addOnce(objects, s.gist.object)
+		if s.summary.format == of.format {
+			objects = addOnce(objects, s.summary.object)
 		}
 	}
 	if len(objects) > 2 {
@@ -112,7 +112,7 @@ func (p *plan) sumUp(of gist) string {
 // proof says how far judging again has borne the plan out.
 func (p *plan) proof() result.Proof {
 	switch {
-	case len(p.notFollowed()) > 0 || !p.settled():
+	case len(p.notFollowed()) > 0 || !p.needsNoGuess():
 		return result.Unproven
 	case len(obstacles(p.after)) > 0:
 		return result.Doubtful

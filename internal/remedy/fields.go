@@ -12,8 +12,6 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 )
 
-type fieldEdit = result.FieldEdit
-
 // field is a place in a pod template that holds a T.
 type field[T any] struct{ path result.Path }
 
@@ -21,15 +19,19 @@ func fieldAt[T any](parent result.Path, keys ...string) field[T] {
 	return field[T]{parent.Child(keys...)}
 }
 
-func (f field[T]) set(value T) fieldEdit { return edit(result.SetField, f.path, value) }
+func (f field[T]) set(value T) result.FieldEdit { return edit(result.SetField, f.path, value) }
 
-func (f field[T]) remove() fieldEdit { return fieldEdit{Op: result.RemoveField, Path: f.path} }
+func (f field[T]) remove() result.FieldEdit {
+	return result.FieldEdit{Op: result.RemoveField, Path: f.path}
+}
 
-func appendTo[T any](f field[[]T], item T) fieldEdit { return edit(result.AppendItem, f.path, item) }
+func appendTo[T any](f field[[]T], item T) result.FieldEdit {
+	return edit(result.AppendItem, f.path, item)
+}
 
-func edit[T any](op result.FieldOp, path result.Path, value T) fieldEdit {
+func edit[T any](op result.FieldOp, path result.Path, value T) result.FieldEdit {
 	text, _ := json.Marshal(value) // the API's own types always marshal
-	return fieldEdit{Op: op, Path: path, Value: text}
+	return result.FieldEdit{Op: op, Path: path, Value: text}
 }
 
 var (
@@ -48,8 +50,8 @@ var (
 	requiredSCC         = fieldAt[string](nil, "metadata", "annotations", securityv1.RequiredSCCAnnotation)
 )
 
-// shared are the settings that a pod and a container both have, with their present values.
-type shared struct {
+// securitySettings are the settings that a pod and a container both have, with their present values.
+type securitySettings struct {
 	runAsUser, runAsGroup setting[int64]
 	runAsNonRoot          setting[bool]
 	seLinux               setting[corev1.SELinuxOptions]
@@ -65,8 +67,8 @@ func settingOf[T any](parent result.Path, key string, value *T) setting[T] {
 	return setting[T]{fieldAt[*T](parent, key), value}
 }
 
-func settingsAt(path result.Path, now *corev1.SecurityContext) shared {
-	return shared{
+func settingsAt(path result.Path, now *corev1.SecurityContext) securitySettings {
+	return securitySettings{
 		runAsUser:    settingOf(path, "runAsUser", now.RunAsUser),
 		runAsGroup:   settingOf(path, "runAsGroup", now.RunAsGroup),
 		runAsNonRoot: settingOf(path, "runAsNonRoot", now.RunAsNonRoot),
@@ -75,7 +77,7 @@ func settingsAt(path result.Path, now *corev1.SecurityContext) shared {
 	}
 }
 
-func podSettings(pod *facts.Pod) shared {
+func podSettings(pod *facts.Pod) securitySettings {
 	now := cmp.Or(pod.Spec().SecurityContext, &corev1.PodSecurityContext{})
 	return settingsAt(podSecurity, &corev1.SecurityContext{
 		RunAsUser: now.RunAsUser, RunAsGroup: now.RunAsGroup, RunAsNonRoot: now.RunAsNonRoot,
@@ -83,13 +85,13 @@ func podSettings(pod *facts.Pod) shared {
 	})
 }
 
-func containerSettings(c *facts.Container) shared {
+func containerSettings(c *facts.Container) securitySettings {
 	return settingsAt(securityOf(c), cmp.Or(c.SecurityContext, &corev1.SecurityContext{}))
 }
 
 // allSettings returns the pod's settings, then those of each container that has any.
-func allSettings(pod *facts.Pod) []shared {
-	all := []shared{podSettings(pod)}
+func allSettings(pod *facts.Pod) []securitySettings {
+	all := []securitySettings{podSettings(pod)}
 	for _, c := range pod.Containers {
 		if c.SecurityContext != nil {
 			all = append(all, containerSettings(c))
@@ -109,7 +111,7 @@ func addedCapabilitiesOf(c *facts.Container) field[[]corev1.Capability] {
 }
 
 // setEnv sets a variable of a container, in place if the container has it.
-func setEnv(c *facts.Container, name, value string) fieldEdit {
+func setEnv(c *facts.Container, name, value string) result.FieldEdit {
 	variable := corev1.EnvVar{Name: name, Value: value}
 	switch i := slices.IndexFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == name }); {
 	case i < 0:
@@ -120,10 +122,12 @@ func setEnv(c *facts.Container, name, value string) fieldEdit {
 	return fieldAt[string](c.Path().Item("env", name), "value").set(value)
 }
 
-func setPin(name string) fieldEdit { return requiredSCC.set(name) }
+func setPin(name string) result.FieldEdit { return requiredSCC.set(name) }
 
-func pin(name string) step { return step{words: "pin " + name, fields: []fieldEdit{setPin(name)}} }
+func pin(name string) step {
+	return step{words: "pin " + name, fields: []result.FieldEdit{setPin(name)}}
+}
 
 func unpin(name string) step {
-	return step{words: "remove the pin to " + name, fields: []fieldEdit{requiredSCC.remove()}}
+	return step{words: "remove the pin to " + name, fields: []result.FieldEdit{requiredSCC.remove()}}
 }

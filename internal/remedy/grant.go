@@ -27,13 +27,13 @@ type grant struct {
 	owner             string // the workload, as part of a name
 	account, replaces string
 	objects           scc.Objects
-	fields            []fieldEdit // the account and the pin
-	policy            *scc.Policy // with the objects applied
+	fields            []result.FieldEdit // the account and the pin
+	policy            *scc.Policy        // with the objects applied
 }
 
-// grantFor returns the grant that a rung needs for a workload as it has been
+// grantFor returns the grant that a strategy needs for a workload as it has been
 // edited so far, and puts the account and the pin in that workload.
-func (p *Planner) grantFor(before *facts.Pod, edited *workload.Workload, r *rung) *grant {
+func (p *Planner) grantFor(before *facts.Pod, edited *workload.Workload, r *strategy) *grant {
 	policy := before.World.Policy
 	g := &grant{account: scc.AccountName(&edited.Template.Spec), owner: p.uniqueName(edited)}
 	if p.needsOwnAccount(before) {

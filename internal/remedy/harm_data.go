@@ -18,7 +18,7 @@ import (
 // would not do for a second start. What none of them mends, the check finds.
 func (p *plan) keepData() *plan {
 	try := func(s step) *plan {
-		if next := p.plus(s); p.keepsCourse(next) && !blocked(next.after) {
+		if next := p.plus(s); p.reachesSameProgram(next) && !blocked(next.after) {
 			return next
 		}
 		return p
@@ -35,7 +35,7 @@ func (p *plan) keepData() *plan {
 	}
 	if ownership.HasClaims(p.after) && len(failuresOnReplacement(p.after)) > 0 {
 		keepModes := inPod("set fsGroupChangePolicy: OnRootMismatch, so that the next mount leaves modes alone", fsGroupChangePolicy.set(corev1.FSGroupChangeOnRootMismatch))
-		keepModes.incidental = true
+		keepModes.notInSummary = true
 		if next := try(keepModes); len(failuresOnReplacement(next.after)) == 0 {
 			p = next
 		}
@@ -72,7 +72,7 @@ func guard(pod *facts.Pod, c *facts.Container, move ownership.Move) step {
 		}
 	}
 	s := inPod(fmt.Sprintf("add the init container %s, which stops the pod while data is left in %s", name, move.From), appendTo(initContainers, check))
-	s.guards, s.incidental = &move, true
+	s.guards, s.notInSummary = &move, true
 	s.openShiftOnly = fmt.Sprintf("on plain Kubernetes, %s would stop until its data is moved to %s", c.Name, move.To)
 	return s
 }
@@ -86,14 +86,14 @@ func (p *plan) lostHome(was, now *facts.Container) string {
 	home := homeOf(p.before, was)
 	onVolume := slices.ContainsFunc(mounts, func(mount corev1.VolumeMount) bool { return overlap(mount.MountPath, home) })
 	// Root sets HOME anew when it switches user. A program that was followed shows where it writes.
-	if !onVolume || isSystem(home) || path.Clean(now.Identity.Home) == home || now.Identity.UID == 0 || followed(now) && p.strayFile(was, now) == "" {
+	if !onVolume || isSystem(home) || path.Clean(now.Identity.Home) == home || now.Identity.UID == 0 || followed(now) && p.movedFile(was, now) == "" {
 		return ""
 	}
 	return home
 }
 
-// strayFile returns a file that start-up kept on a lasting volume, and now makes anew somewhere else.
-func (p *plan) strayFile(was, now *facts.Container) string {
+// movedFile returns a file that start-up kept on a lasting volume, and now makes anew somewhere else.
+func (p *plan) movedFile(was, now *facts.Container) string {
 	earlier := onKubernetes(p.before).Container(was.Name)
 	if earlier.Trace == nil || now.Trace == nil {
 		return ""
@@ -135,7 +135,7 @@ func (p *plan) dataHarms() (harms []result.Harm) {
 		}
 		if home := p.lostHome(was, now); home != "" {
 			add("%s would no longer have %s as its HOME, where a volume keeps its files", was.Name, home)
-		} else if name := p.strayFile(was, now); name != "" {
+		} else if name := p.movedFile(was, now); name != "" {
 			add("%s would no longer find %s, and would make it anew in another place", was.Name, name)
 		} else if was.WorkingDir != now.WorkingDir && !followed(now) {
 			add("%s would work in %s, so a relative path to its volumes would lead elsewhere", was.Name, now.WorkingDir)

@@ -32,7 +32,7 @@ func (p *plan) checkOnKubernetes() (found outcome) {
 		world.Images = p.before.World.Images
 		for before, after := range containerPairs(was, facts.OnKubernetes(p.after.Workload, world)) {
 			if why := gainedPrivilege(before, after); why != "" {
-				found.openShiftOnly = addOnce(found.openShiftOnly, wordRegression(before, why))
+				found.openShiftOnly = addOnce(found.openShiftOnly, regressionMessage(before, why))
 			}
 		}
 	}
@@ -53,7 +53,7 @@ func (p *plan) takenGroups(plain *facts.Pod) (harms []result.Harm) {
 	for _, c := range plain.Containers {
 		for _, change := range changes[c.Image] {
 			if !followed(c) && c.Process.UID == nil && takesGroup(c, change) {
-				harms = append(harms, harm(result.BreaksKubernetes, "%s", wordRegression(c, "lose "+change.Path+", which it has through its group"))...)
+				harms = append(harms, harm(result.BreaksKubernetes, "%s", regressionMessage(c, "lose "+change.Path+", which it has through its group"))...)
 			}
 		}
 	}
@@ -82,14 +82,14 @@ func regressions(was, now *facts.Pod) []string {
 			why = "fail on the files that it has: " + failure
 		}
 		if why != "" {
-			all = append(all, wordRegression(before, why))
+			all = append(all, regressionMessage(before, why))
 		}
 	}
 	return all
 }
 
-// wordRegression makes a sentence. The functions below all return what completes its "would".
-func wordRegression(c *facts.Container, why string) string {
+// regressionMessage makes a sentence. The functions below all return what completes its "would".
+func regressionMessage(c *facts.Container, why string) string {
 	return "on plain Kubernetes, " + c.Name + " would " + why
 }
 
@@ -131,7 +131,7 @@ func changedStartUp(before, after *facts.Container) string {
 		}
 	}
 	switch {
-	case now.OwnExits > was.OwnExits || was.Understood && endsElsewhere(was, now):
+	case now.OwnExits > was.OwnExits || was.Understood && endsInOtherProgram(was, now):
 		return "end its start-up early"
 	case ptr.Equal(before.UID(), after.UID()):
 		return ""
@@ -141,7 +141,7 @@ func changedStartUp(before, after *facts.Container) string {
 	// A file that has only moved, with HOME say, keeps its name.
 	for _, name := range was.Writes {
 		sameName := func(other string) bool { return path.Base(other) == path.Base(name) }
-		if !model.IsScratch(name) && !slices.Contains(sealed, name) && !slices.ContainsFunc(now.Writes, sameName) {
+		if !model.IsScratch(name) && !slices.Contains(protectedPaths, name) && !slices.ContainsFunc(now.Writes, sameName) {
 			return "no longer write " + name + " at start-up"
 		}
 	}

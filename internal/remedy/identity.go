@@ -50,7 +50,7 @@ func dropIDs(pod *facts.Pod, underCustomSCC bool) []step {
 	if len(names) > 0 {
 		drop.words = "remove " + list(names)
 		drop.guess = slices.ContainsFunc(pod.Containers, unread)
-		drop.defining = underCustomSCC
+		drop.essential = underCustomSCC
 		steps = append(steps, drop)
 	}
 	for _, c := range pod.Containers {
@@ -63,7 +63,7 @@ func dropIDs(pod *facts.Pod, underCustomSCC bool) []step {
 
 // loseCapabilities has no edit. It says what becomes of capabilities that only root holds.
 func loseCapabilities(pod *facts.Pod, c *facts.Container, names []string) step {
-	lose := step{guess: true, defining: true}
+	lose := step{guess: true, essential: true}
 	text := fmt.Sprintf("as an assigned UID, %s holds %s only in programs that have it as a file capability", c.Name, list(names))
 	if ownUID(pod, c) == nil { // it may never have held them
 		lose.caveats = []string{text}
@@ -99,7 +99,7 @@ func mayBeRoot(pod *facts.Pod, c *facts.Container) bool {
 	return (uid == nil || *uid == 0) && !checksNonRoot(pod, c)
 }
 
-// wantsRoot reports whether the author asks for root, or for powers that only root holds.
+// wantsRoot reports whether the author asks for root, or for capabilityFixes that only root holds.
 func wantsRoot(pod *facts.Pod, c *facts.Container) bool {
 	return mayBeRoot(pod, c) && (pod.AskedUID(c) != nil || isPrivileged(c) || len(beyondNetBind(c)) > 0)
 }
@@ -110,7 +110,7 @@ func asksForRoot(pod *facts.Pod) bool {
 
 // keepIDs has each container run as the user that it asks for, said outright, so
 // that no SCC assigns another.
-func keepIDs(pod *facts.Pod, r *rung) (steps []step, failure string, ok bool) {
+func keepIDs(pod *facts.Pod, r *strategy) (steps []step, failure string, ok bool) {
 	uids := make([]*int64, len(pod.Containers))
 	var main *int64 // the first that is not root
 	anyRoot := false
@@ -144,7 +144,7 @@ func keepIDs(pod *facts.Pod, r *rung) (steps []step, failure string, ok bool) {
 	steps = stateUIDs(pod, uids)
 	if r.scc == pod.World.Policy.Release().NonRootSCC() && (pod.Spec().SecurityContext == nil || pod.Spec().SecurityContext.FSGroup == nil) {
 		// nonroot assigns no fsGroup, and a volume without one is root's.
-		steps = append(steps, step{words: fmt.Sprintf("set fsGroup: %d", *main), fields: []fieldEdit{fsGroup.set(main)}, defining: true})
+		steps = append(steps, step{words: fmt.Sprintf("set fsGroup: %d", *main), fields: []result.FieldEdit{fsGroup.set(main)}, essential: true})
 	}
 	return steps, "", true
 }
@@ -163,13 +163,13 @@ func stateUIDs(pod *facts.Pod, uids []*int64) []step {
 		}
 		if !alike || len(steps) == 0 {
 			steps = append(steps, step{
-				words: fmt.Sprintf("set runAsUser: %d%s", *uids[i], where), fields: []fieldEdit{settings.runAsUser.set(uids[i])}, defining: true,
+				words: fmt.Sprintf("set runAsUser: %d%s", *uids[i], where), fields: []result.FieldEdit{settings.runAsUser.set(uids[i])}, essential: true,
 			})
 		}
 		if gid := discardedGroup(c); gid != nil {
 			steps = append(steps, step{
 				words:  fmt.Sprintf("set runAsGroup: %d on %s, as CRI-O ignores the group in USER", *gid, c.Name),
-				fields: []fieldEdit{containerSettings(c).runAsGroup.set(gid)},
+				fields: []result.FieldEdit{containerSettings(c).runAsGroup.set(gid)},
 			})
 		}
 	}
@@ -190,7 +190,7 @@ func discardedGroup(c *facts.Container) *int64 {
 
 // rootCapabilities gives back the runtime's default capabilities, which a
 // generated SCC drops, to root containers that may do more than what was read.
-func rootCapabilities(pod *facts.Pod, uids []*int64, r *rung) []step {
+func rootCapabilities(pod *facts.Pod, uids []*int64, r *strategy) []step {
 	var steps []step
 	for i, c := range pod.Containers {
 		if !r.custom() || uids[i] == nil || *uids[i] != 0 || isPrivileged(c) {
@@ -201,7 +201,7 @@ func rootCapabilities(pod *facts.Pod, uids []*int64, r *rung) []step {
 		case runsToCompletion(pod, c):
 			continue
 		case r.minimalCapabilities:
-			steps = append(steps, step{defining: true, harms: harm(result.BehaviourChanges,
+			steps = append(steps, step{essential: true, harms: harm(result.BehaviourChanges,
 				"%s gets only the capabilities that its start-up needs; what it does later was not read", c.Name)})
 			continue
 		}
@@ -214,7 +214,7 @@ func rootCapabilities(pod *facts.Pod, uids []*int64, r *rung) []step {
 			return slices.Contains(names, name) || slices.Contains(names, "ALL")
 		})
 		if keep := addCapabilities(c, kept...); len(keep.fields) > 0 {
-			keep.words, keep.defining = "list the default capabilities that "+c.Name+" has on plain Kubernetes", true
+			keep.words, keep.essential = "list the default capabilities that "+c.Name+" has on plain Kubernetes", true
 			steps = append(steps, keep)
 		}
 	}

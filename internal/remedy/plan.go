@@ -16,9 +16,9 @@ import (
 
 // step is one edit, or a few that belong together.
 type step struct {
-	words   string // imperative
-	gist    gist   // for the plan's summary; if zero, the words serve
-	fields  []fieldEdit
+	words   string          // imperative
+	summary summaryTemplate // for the plan's summary; if zero, the words serve
+	fields  []result.FieldEdit
 	scripts []result.ConfigMapEdit
 	image   string // the image that changes are for, as the workload names it
 	changes []model.Change
@@ -33,15 +33,15 @@ type step struct {
 
 	guards *ownership.Move // the move of data that it makes safe
 
-	guess      bool // it changes who a container runs as, and reading cannot show that to be harmless
-	defining   bool // the plan is not what it says without it, even if the model sees no need
-	lastResort bool // it is tried only where no other step will do
-	simplifies bool // it takes away what asks for privilege and needs none
-	incidental bool // it is left out of the summary
+	guess        bool // it changes who a container runs as, and reading cannot show that to be harmless
+	essential    bool // the plan is not what it says without it, even if the model sees no need
+	lastResort   bool // it is tried only where no other step will do
+	simplifies   bool // it takes away what asks for privilege and needs none
+	notInSummary bool // it is left out of the summary
 }
 
-// gist is a step in brief. Steps that differ only in their object are summed up together.
-type gist struct {
+// summaryTemplate is a step in brief. Steps that differ only in their object are summed up together.
+type summaryTemplate struct {
 	format string // "give group 0 %s"
 	object string
 	plural string // "paths"
@@ -49,14 +49,14 @@ type gist struct {
 
 // plan is a list of steps, with what comes of them.
 type plan struct {
-	planner *Planner
-	before  *facts.Pod
-	rung    *rung
-	steps   []step
+	planner  *Planner
+	before   *facts.Pod
+	strategy *strategy
+	steps    []step
 
-	after *facts.Pod
-	grant *grant // nil where the rung needs none
-	met   []obstacle
+	after   *facts.Pod
+	grant   *grant // nil where the strategy needs none
+	cleared []obstacle
 
 	because []string // why each less privileged plan was not taken
 	gaveUp  string   // the limit that ended the search, if one did
@@ -65,7 +65,7 @@ type plan struct {
 
 // with returns the plan with other steps, judged, or nil if they cannot be applied.
 func (p *plan) with(steps []step) *plan {
-	next := &plan{planner: p.planner, before: p.before, rung: p.rung, steps: steps, met: p.met, gaveUp: p.gaveUp}
+	next := &plan{planner: p.planner, before: p.before, strategy: p.strategy, steps: steps, cleared: p.cleared, gaveUp: p.gaveUp}
 	edited := *p.before.Workload
 	edited.Template = *edited.Template.DeepCopy()
 	for _, s := range steps {
@@ -82,8 +82,8 @@ func (p *plan) with(steps []step) *plan {
 			return nil
 		}
 	}
-	if p.rung.grants {
-		next.grant = p.planner.grantFor(p.before, &edited, p.rung)
+	if p.strategy.grants {
+		next.grant = p.planner.grantFor(p.before, &edited, p.strategy)
 		world.Policy = next.grant.policy
 	}
 	next.after = facts.Gather(&edited, world)
@@ -118,8 +118,8 @@ func (p *plan) rebuilds() bool {
 	return slices.ContainsFunc(p.steps, func(s step) bool { return len(s.changes) > 0 })
 }
 
-// settled reports whether the plan rests on no guess about who a container needs to be.
-func (p *plan) settled() bool {
+// needsNoGuess reports whether the plan rests on no guess about who a container needs to be.
+func (p *plan) needsNoGuess() bool {
 	return !slices.ContainsFunc(p.steps, func(s step) bool { return s.guess })
 }
 
@@ -128,7 +128,7 @@ func (p *plan) target() string {
 	if p.grant != nil {
 		return p.grant.scc.Name
 	}
-	return p.rung.scc
+	return p.strategy.scc
 }
 
 // containerPairs yields each container that both pods have, as it is in each.

@@ -88,22 +88,22 @@ func (p *Planner) After(pod *facts.Pod, id string) *facts.Pod {
 func (p *Planner) plans(pod *facts.Pod) (plans []*plan, failures []string) {
 	var found, harmless []*plan
 	var gaveUp string
-	for _, rung := range p.ladder(pod) {
-		wanted := rung.id == p.options.Want
-		if !wanted && !rung.worthTrying(pod, harmless) {
+	for _, strategy := range p.strategies(pod) {
+		wanted := strategy.id == p.options.Want
+		if !wanted && !strategy.worthTrying(pod, harmless) {
 			continue
 		}
-		plan, failed := p.climb(pod, rung)
+		plan, failed := p.buildPlan(pod, strategy)
 		if plan == nil {
 			if failed.reason != "" {
-				failures = addOnce(failures, rung.label+": "+failed.reason)
+				failures = addOnce(failures, strategy.label+": "+failed.reason)
 			}
 			if failed.gaveUp {
-				gaveUp = cmp.Or(gaveUp, rung.label)
+				gaveUp = cmp.Or(gaveUp, strategy.label)
 			}
 			continue
 		}
-		if rung.grants && len(harmless) == 0 {
+		if strategy.grants && len(harmless) == 0 {
 			plan.because = slices.Clone(failures)
 			if gaveUp != "" {
 				plan.outcome.harms = append(plan.outcome.harms, harm(result.MayBeNeedless, "the search for a remedy %s gave up, so nothing shows that this grant is needed", gaveUp)...)
@@ -112,8 +112,8 @@ func (p *Planner) plans(pod *facts.Pod) (plans []*plan, failures []string) {
 		switch {
 		case plan.harmless():
 			harmless = append(harmless, plan)
-		case wanted || rung.worthTrying(pod, found):
-			failures = addOnce(failures, fmt.Sprintf("%s and without harm: --remedy %s was declined, because %s", rung.label, plan.id(), plan.outcome.harms[0].Message))
+		case wanted || strategy.worthTrying(pod, found):
+			failures = addOnce(failures, fmt.Sprintf("%s and without harm: --remedy %s was declined, because %s", strategy.label, plan.id(), plan.outcome.harms[0].Message))
 		default:
 			continue
 		}
@@ -125,7 +125,7 @@ func (p *Planner) plans(pod *facts.Pod) (plans []*plan, failures []string) {
 // bestFirst puts the plans that do no harm before the others, and keeps one of each id.
 func bestFirst(harmless, all []*plan) []*plan {
 	// Between the two plans that need no grant, a doubt outweighs the preference.
-	if len(harmless) > 1 && harmless[1].rung.identity == assigned && harmless[1].rung.grantFree() &&
+	if len(harmless) > 1 && harmless[1].strategy.identity == assigned && harmless[1].strategy.grantFree() &&
 		harmless[0].proof() == result.Doubtful && harmless[1].proof() == result.Judged {
 		harmless[0], harmless[1] = harmless[1], harmless[0]
 	}
@@ -141,7 +141,7 @@ func bestFirst(harmless, all []*plan) []*plan {
 // Restricted returns a plan under which a pod that is admitted by something more
 // would run under the default SCC instead, or why there is none.
 func (p *Planner) Restricted(pod *facts.Pod) (*result.Remedy, string) {
-	plan, failed := p.climb(pod, noGrant(pod, preferredPlace(pod), defaultSCC(pod)))
+	plan, failed := p.buildPlan(pod, noGrant(pod, preferredPlace(pod), defaultSCC(pod)))
 	if plan == nil {
 		return nil, failed.reason
 	}

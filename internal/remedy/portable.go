@@ -28,8 +28,8 @@ func (p *plan) keepPortable() *plan {
 			continue
 		}
 		extra := setUser(was.Image, user)
-		extra.incidental = true
-		if next := p.plus(extra); p.keepsCourse(next) && !blocked(next.after) && next.check().noWorseThan(p.check()) {
+		extra.notInSummary = true
+		if next := p.plus(extra); p.reachesSameProgram(next) && !blocked(next.after) && next.check().noWorseThan(p.check()) {
 			p = next
 		}
 	}
@@ -95,7 +95,7 @@ func (p *plan) needsNoRoot(image, user string) bool {
 	if probe == nil {
 		probe = p.plus(setUser(image, user))
 	}
-	if probe == nil || ownership.HasClaims(p.before) || slices.ContainsFunc(p.met, func(o obstacle) bool { return o.fault.Use == model.UseData }) {
+	if probe == nil || ownership.HasClaims(p.before) || slices.ContainsFunc(p.cleared, func(o obstacle) bool { return o.fault.Use == model.UseData }) {
 		return false
 	}
 	for _, c := range onKubernetes(probe.after).Containers {

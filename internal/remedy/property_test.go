@@ -102,11 +102,11 @@ func hostAccess(w *workload.Workload) []string {
 func TestGeneratedSCCsAreMinimalAndSortLate(t *testing.T) {
 	generated := 0
 	forEachRejected(t, func(name string, pod *facts.Pod, planner *Planner) {
-		for _, rung := range planner.ladder(pod) {
-			if !rung.custom() {
+		for _, strategy := range planner.strategies(pod) {
+			if !strategy.custom() {
 				continue
 			}
-			plan, _ := planner.climb(pod, rung)
+			plan, _ := planner.buildPlan(pod, strategy)
 			if plan == nil || plan.grant.outranks != "" {
 				continue
 			}

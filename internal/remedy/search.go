@@ -38,7 +38,7 @@ func (o obstacle) same(other obstacle) bool {
 		a.Missing == b.Missing && blocker(a) == blocker(b) && lineOf(a) == lineOf(b)
 }
 
-// lineOf tells apart the denials that are cured where they are written, one line at a time.
+// lineOf tells apart the denials that are fixed where they are written, one line at a time.
 func lineOf(f model.Fault) model.Step {
 	editsText := func(c model.Change) bool { return c.Op == model.OpReplaceLines || c.Op == model.OpReplaceScript }
 	if len(f.Repairs) == 0 || !slices.ContainsFunc(f.Repairs[0].Changes, editsText) {
@@ -74,17 +74,17 @@ type failure struct {
 	gaveUp bool   // the search reached a limit, so there may be a plan all the same
 }
 
-// climb returns the plan of one rung, checked for harm, or why there is none.
-func (p *Planner) climb(pod *facts.Pod, r *rung) (*plan, failure) {
-	steps, reason, ok := r.opening(pod)
+// buildPlan returns the plan of one strategy, checked for harm, or why there is none.
+func (p *Planner) buildPlan(pod *facts.Pod, r *strategy) (*plan, failure) {
+	steps, reason, ok := r.firstSteps(pod)
 	if !ok {
 		return nil, failure{reason: reason}
 	}
-	current := (&plan{planner: p, before: pod, rung: r}).with(steps)
+	current := (&plan{planner: p, before: pod, strategy: r}).with(steps)
 	if current, reason = current.admit(); current == nil {
 		return nil, failure{reason: reason}
 	}
-	current = current.cureAll()
+	current = current.fixAll()
 	left := obstacles(current.after)
 	if i := slices.IndexFunc(left, obstacle.definite); i >= 0 {
 		if current.gaveUp != "" {
@@ -103,7 +103,7 @@ func (p *Planner) climb(pod *facts.Pod, r *rung) (*plan, failure) {
 
 // admit has the plan's own SCC admit the pod, pinning it where another would win.
 func (p *plan) admit() (*plan, string) {
-	if !p.admitted() && p.rung.grantFree() && p.after.World.Policy.Release().HonoursPin() {
+	if !p.admitted() && p.strategy.grantFree() && p.after.World.Policy.Release().HonoursPin() {
 		if p.after.Decision.Pin != "" {
 			if unpinned := p.plus(unpin(p.after.Decision.Pin)); unpinned.admitted() {
 				return unpinned, ""
@@ -119,9 +119,9 @@ func (p *plan) admit() (*plan, string) {
 	}
 	// With no pin, another SCC that the pod holds will do if it gives no more than was asked.
 	asked, _ := p.before.Privilege()
-	if given, _ := p.after.Privilege(); p.after.Decision.Admitted && p.rung.basic && given.Rank() <= asked.Rank() {
-		p.rung = new(*p.rung)
-		p.rung.scc = p.after.Decision.SCC
+	if given, _ := p.after.Privilege(); p.after.Decision.Admitted && p.strategy.basic && given.Rank() <= asked.Rank() {
+		p.strategy = new(*p.strategy)
+		p.strategy.scc = p.after.Decision.SCC
 		return p, ""
 	}
 	decision := p.after.World.Policy.Explain(facts.Request(p.after.Workload))
@@ -143,9 +143,9 @@ func (p *plan) admitted() bool {
 	return p.after.Decision.Admitted && p.after.Decision.SCC == p.target() && p.after.PodSecurity == nil
 }
 
-// cureAll takes the obstacles in the order in which start-up meets them. Curing
+// fixAll takes the obstacles in the order in which start-up meets them. Fixing
 // one can uncover others, so the pod is judged again after each.
-func (p *plan) cureAll() *plan {
+func (p *plan) fixAll() *plan {
 	var tried []obstacle
 	for {
 		left := obstacles(p.after)
@@ -158,19 +158,19 @@ func (p *plan) cureAll() *plan {
 			return p
 		}
 		tried = append(tried, left[i])
-		p = p.cure(left[i])
+		p = p.fix(left[i])
 	}
 }
 
-// cure returns the plan with the first step that clears an obstacle, or as it is if none does.
-func (p *plan) cure(o obstacle) *plan {
+// fix returns the plan with the first step that clears an obstacle, or as it is if none does.
+func (p *plan) fix(o obstacle) *plan {
 	var unread string
-	for _, cure := range p.cures(o) {
-		next := p.plus(cure)
+	for _, fix := range p.candidateFixes(o) {
+		next := p.plus(fix)
 		switch {
 		case next == nil || !next.admitted() || slices.ContainsFunc(obstacles(next.after), o.same):
-		case p.keepsCourse(next):
-			next.met = append(slices.Clip(p.met), o)
+		case p.reachesSameProgram(next):
+			next.cleared = append(slices.Clip(p.cleared), o)
 			return next
 		default:
 			unread = cmp.Or(unread, newlyUnread(p.after, next.after))
@@ -192,24 +192,24 @@ func newlyUnread(before, after *facts.Pod) string {
 	return ""
 }
 
-// keepsCourse reports whether start-up still gets as far in next as in p. A
-// fault that goes only because its step is no longer reached is not cured.
-func (p *plan) keepsCourse(next *plan) bool {
+// reachesSameProgram reports whether start-up still gets as far in next as in p. A
+// fault that goes only because its step is no longer reached is not fixed.
+func (p *plan) reachesSameProgram(next *plan) bool {
 	if next == nil || !next.admitted() || newlyUnread(p.after, next.after) != "" {
 		return false
 	}
 	for c, edited := range containerPairs(p.after, next.after) {
 		was, now := c.Trace, edited.Trace
-		if was != nil && (now.OwnExits > was.OwnExits || was.Understood && endsElsewhere(was, now)) {
+		if was != nil && (now.OwnExits > was.OwnExits || was.Understood && endsInOtherProgram(was, now)) {
 			return false
 		}
 	}
 	return true
 }
 
-// endsElsewhere reports whether start-up has lost its program. One that reaches no
-// application is named for its first word, which a cure may have taken off.
-func endsElsewhere(was, now *model.Trace) bool {
+// endsInOtherProgram reports whether start-up has lost its program. One that reaches no
+// application is named for its first word, which a fix may have taken off.
+func endsInOtherProgram(was, now *model.Trace) bool {
 	return was.Program != "" && was.Program != now.Program &&
 		(was.Program != path.Base(was.Argv[0]) || len(now.Argv) == 0 || was.Argv[0] == now.Argv[0])
 }
@@ -217,14 +217,14 @@ func endsElsewhere(was, now *model.Trace) bool {
 // prune drops each step that the others have made needless.
 func (p *plan) prune() *plan {
 	for i, step := range slices.Backward(p.steps) {
-		if step.defining {
+		if step.essential {
 			continue
 		}
 		left := obstacles(p.after)
 		isNew := func(o obstacle) bool {
 			return !slices.ContainsFunc(left, func(old obstacle) bool { return old.same(o) && old.definite() == o.definite() })
 		}
-		if next := p.with(slices.Delete(slices.Clone(p.steps), i, i+1)); p.keepsCourse(next) && !slices.ContainsFunc(obstacles(next.after), isNew) {
+		if next := p.with(slices.Delete(slices.Clone(p.steps), i, i+1)); p.reachesSameProgram(next) && !slices.ContainsFunc(obstacles(next.after), isNew) {
 			p = next
 		}
 	}

@@ -38,7 +38,7 @@ func TestPlans(t *testing.T) {
 			want: []string{"image: let group 0 write /srv/orders; set USER 500"},
 		},
 		{
-			name: "a place in a communal directory is made, and the directory stays closed",
+			name: "a place in a shared directory is made, and the directory stays closed",
 			Case: testpod.Case{Script: "mkdir -p /var/lib/app/db", Files: "dir /var/lib"},
 			want: []string{"image: create /var/lib/app for group 0; set USER 500"},
 		},
@@ -58,7 +58,7 @@ func TestPlans(t *testing.T) {
 			want: []string{"manifest: add group 500, which has /srv/key, to supplementalGroups"},
 		},
 		{
-			name: "the same denial on two lines is cured on each",
+			name: "the same denial on two lines is fixed on each",
 			Case: testpod.Case{User: "root", Script: "chown app /tmp\ngosu app touch /tmp/x\nchown app /tmp\nexec gosu app cat /tmp/x"},
 			want: []string{"image: run chown only as root; use gosu only where it can switch user, and run the command directly otherwise; set USER 1001"},
 		},
@@ -99,7 +99,7 @@ func TestPlans(t *testing.T) {
 			Case: testpod.Case{Script: "ln -sf /tmp/conf /etc/app.conf", Files: "file /etc/app.conf\n| a"},
 		},
 		{
-			name: "a first-run marker stays missing until it is written, and the first run's work is still cured",
+			name: "a first-run marker stays missing until it is written, and the first run's work is still fixed",
 			Case: testpod.Case{Script: "if [ ! -f /.ready ]; then touch /.ready; echo > /srv/x; fi\ncat /.ready", Files: "dir /srv\ndir /var/lib"},
 			want: []string{"image: keep /.ready in /var/lib/first-run, behind a link; let group 0 write /srv; set USER 500"},
 		},
@@ -174,7 +174,7 @@ func TestAccountFilesAreNeverOpened(t *testing.T) {
 	}
 }
 
-func TestNoCureThatOnlyLooksLikeOne(t *testing.T) {
+func TestNoFixThatOnlyLooksLikeOne(t *testing.T) {
 	for script, refused := range map[string]string{
 		"if [ ! -f /ready ]; then cat /etc/group; touch /ready; fi": "create /ready", // it would skip the first run's work
 		"sysctl -w vm.max_map_count=262144":                         "SYS_ADMIN",     // /proc/sys would still be read-only

@@ -12,11 +12,11 @@ import (
 )
 
 // simplify returns the steps that take from a pod what asks for privilege and needs none on OpenShift.
-func (r *rung) simplify(pod *facts.Pod) []step {
+func (r *strategy) simplify(pod *facts.Pod) []step {
 	steps := slices.Concat(removeTuningContainers(pod), claimExports(pod), r.dropInertCapabilities(pod))
 	for i := range steps {
 		// A generated SCC would allow the thing, so the search could not tell that the step counts.
-		steps[i].simplifies, steps[i].defining = true, r.custom()
+		steps[i].simplifies, steps[i].essential = true, r.custom()
 	}
 	return steps
 }
@@ -29,7 +29,7 @@ func (p *plan) keepsAll() bool {
 // dropInertCapabilities removes the capabilities that a container adds and, not
 // being root, cannot hold. CRI-O leaves the ambient set empty, so only a program
 // with a file capability, or a setuid one, gets any.
-func (r *rung) dropInertCapabilities(pod *facts.Pod) []step {
+func (r *strategy) dropInertCapabilities(pod *facts.Pod) []step {
 	var steps []step
 	for _, c := range pod.Containers {
 		added := addedCapabilities(c)
@@ -57,7 +57,7 @@ func (r *rung) dropInertCapabilities(pod *facts.Pod) []step {
 func dropCapabilities(pod *facts.Pod, c *facts.Container, dropped []string, kept []corev1.Capability) step {
 	drop := step{
 		words:  fmt.Sprintf("stop adding %s to %s, since only root would hold that", list(dropped), c.Name),
-		fields: []fieldEdit{addedCapabilitiesOf(c).remove()},
+		fields: []result.FieldEdit{addedCapabilitiesOf(c).remove()},
 	}
 	if len(kept) > 0 {
 		drop.fields[0] = addedCapabilitiesOf(c).set(kept)

@@ -81,7 +81,7 @@ func claimExport(pod *facts.Pod, volume string, export *corev1.NFSVolumeSource) 
 	}
 	return step{
 		words: fmt.Sprintf("mount volume %s through a claim, with a PersistentVolume for the same NFS export", volume),
-		fields: []fieldEdit{
+		fields: []result.FieldEdit{
 			fieldAt[*corev1.NFSVolumeSource](spec.Item("volumes", volume), "nfs").remove(),
 			fieldAt[corev1.PersistentVolumeClaimVolumeSource](spec.Item("volumes", volume), "persistentVolumeClaim").
 				set(corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim, ReadOnly: export.ReadOnly}),

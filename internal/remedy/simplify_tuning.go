@@ -58,7 +58,7 @@ func removeTuningContainers(pod *facts.Pod) []step {
 func removeRefusedSysctls(pod *facts.Pod) []step {
 	var ofNodes []corev1.Sysctl
 	var steps []step
-	removal := step{words: "remove the sysctls that a pod cannot set", defining: true}
+	removal := step{words: "remove the sysctls that a pod cannot set", essential: true}
 	for _, refused := range pod.RefusedSysctls() {
 		remove := fieldAt[corev1.Sysctl](podSecurity.Item("sysctls", refused.Name)).remove()
 		switch refused.Cause {
@@ -66,11 +66,11 @@ func removeRefusedSysctls(pod *facts.Pod) []step {
 			ofNodes, removal.fields = append(ofNodes, refused.Sysctl), append(removal.fields, remove)
 		case facts.SharedWithNode:
 			steps = append(steps, step{
-				words: "remove the sysctl " + refused.Name, fields: []fieldEdit{remove}, defining: true,
+				words: "remove the sysctl " + refused.Name, fields: []result.FieldEdit{remove}, essential: true,
 				harms: []result.Harm{{Kind: result.BehaviourChanges, Message: "the pod gets the node's own value of " + refused.Name}},
 			})
 		case facts.NotAllowed:
-			steps = append(steps, step{defining: true, actions: []result.Action{allowOnKubelet(refused.Name)}})
+			steps = append(steps, step{essential: true, actions: []result.Action{allowOnKubelet(refused.Name)}})
 		}
 	}
 	if len(ofNodes) > 0 {

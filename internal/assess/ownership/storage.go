@@ -12,18 +12,18 @@ import (
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
-// regrouping says whether the kubelet applies fsGroup to a volume.
-type regrouping int
+// fsGroupSupport says whether the kubelet applies fsGroup to a volume.
+type fsGroupSupport int
 
 const (
-	unsure regrouping = iota
+	unsure fsGroupSupport = iota
 	applied
 	ignored
 )
 
 // backing is what is known of the volume behind a claim.
 type backing struct {
-	fsGroup regrouping
+	fsGroup fsGroupSupport
 	nfs     bool
 	unread  bool   // the claim, or both its volume and its class
 	why     string // completes "because ..."

@@ -14,42 +14,42 @@ import (
 var skeleton = []string{".bash_logout", ".bash_profile", ".bashrc", ".cache", ".cshrc", ".profile", ".tcshrc", ".wget-hsts"}
 
 // moveHome gives HOME a value, where it is only / for want of one.
-func (c patient) moveHome() []step {
+func (c failingContainer) moveHome() []step {
 	if c.fault.Use != model.UseHome || c.Trace.Identity.Home != "/" {
 		return nil
 	}
 	if home := homeOf(c.pod, c.Container); holdsState(c.pod, c.Container, home) {
 		return []step{keepHome(c.Container, home)}
 	}
-	own, furnished := ownHome(c.Container)
+	own, hasSettings := ownHome(c.Container)
 	home := cmp.Or(own, "/home/app")
 	inImage := c.inImage("set HOME to "+home+", and let group 0 write there", model.Change{Op: model.OpSetEnv, Name: "HOME", Value: home})
-	inImage.gist = gist{"make %s its HOME", home, "directories"}
+	inImage.summary = summaryTemplate{"make %s its HOME", home, "directories"}
 	if own == "" {
 		inImage.changes = append(inImage.changes, model.Change{Op: model.OpMakeDir, Path: home})
 	} else {
-		inImage.changes = append(inImage.changes, model.Change{Op: model.OpShare, Path: home, Access: model.Read | model.Write | model.Execute, Recursive: furnished})
+		inImage.changes = append(inImage.changes, model.Change{Op: model.OpShare, Path: home, Access: model.Read | model.Write | model.Execute, Recursive: hasSettings})
 	}
-	var cures []step
+	var fixes []step
 	if !c.Process.ReadOnlyRoot {
-		cures = append(cures, inImage)
+		fixes = append(fixes, inImage)
 	}
 	switch {
-	case !furnished:
-		cures = append(cures, inPod("set HOME to /tmp", setEnv(c.Container, "HOME", "/tmp")))
+	case !hasSettings:
+		fixes = append(fixes, inPod("set HOME to /tmp", setEnv(c.Container, "HOME", "/tmp")))
 	case c.Process.ReadOnlyRoot: // another HOME would leave the image's settings behind
-		cures = append(cures, keepHome(c.Container, own))
+		fixes = append(fixes, keepHome(c.Container, own))
 	}
-	return cures
+	return fixes
 }
 
 // homeHarms finds the settings that a plan leaves behind by giving HOME another value.
 func (p *plan) homeHarms() (harms []result.Harm) {
 	for was, now := range containerPairs(p.before, p.after) {
-		if unread(was) || now.Identity == nil || !slices.ContainsFunc(p.met, func(o obstacle) bool { return o.container == was.Name && o.fault.Use == model.UseHome }) {
+		if unread(was) || now.Identity == nil || !slices.ContainsFunc(p.cleared, func(o obstacle) bool { return o.container == was.Name && o.fault.Use == model.UseHome }) {
 			continue
 		}
-		if own, furnished := ownHome(was); furnished && own == homeOf(p.before, was) && now.Identity.Home != own {
+		if own, hasSettings := ownHome(was); hasSettings && own == homeOf(p.before, was) && now.Identity.Home != own {
 			harms = append(harms, harm(result.BehaviourChanges, "with HOME=%s, %s no longer finds the settings in %s", now.Identity.Home, was.Name, own)...)
 		}
 	}
@@ -91,15 +91,15 @@ func overlap(a, b string) bool {
 
 // ownHome returns the home of the image's own user, if that is worth keeping,
 // and whether it holds anything of the application's.
-func ownHome(c *facts.Container) (home string, furnished bool) {
+func ownHome(c *facts.Container) (home string, hasSettings bool) {
 	own, err := c.Model.Identify(model.Process{})
 	if err != nil || isSystem(path.Clean(own.Home)) {
 		return "", false
 	}
 	entries, err := c.Model.ReadDir(own.Home)
-	furnished = slices.ContainsFunc(entries, func(file model.File) bool { return !slices.Contains(skeleton, path.Base(file.Path)) })
-	if err != nil || !furnished && own.UID == 0 {
+	hasSettings = slices.ContainsFunc(entries, func(file model.File) bool { return !slices.Contains(skeleton, path.Base(file.Path)) })
+	if err != nil || !hasSettings && own.UID == 0 {
 		return "", false
 	}
-	return own.Home, furnished
+	return own.Home, hasSettings
 }

@@ -9,40 +9,43 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/result"
 )
 
-// sealed are the paths that are never made writable: whoever can write them can
+// protectedPaths are the paths that are never made writable: whoever can write them can
 // become someone else, or replace the system's programs.
-var sealed = strings.Fields(`/ /etc /etc/passwd /etc/group /etc/shadow /etc/gshadow /etc/sudoers /etc/sudoers.d /etc/pam.d
+var protectedPaths = strings.Fields(`/ /etc /etc/passwd /etc/group /etc/shadow /etc/gshadow /etc/sudoers /etc/sudoers.d /etc/pam.d
 	/bin /sbin /lib /lib64 /usr /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/local /usr/local/bin /usr/local/sbin`)
 
-// communal are the directories that hold many programs' files. Where one needs a
+// sharedDirs are the directories that hold many programs' files. Where one needs a
 // place in them, it is given that place and no more.
-var communal = strings.Fields(`/home /media /mnt /opt /run /srv /tmp /usr/local/etc /usr/local/lib /usr/local/share /usr/share /usr/src
+var sharedDirs = strings.Fields(`/home /media /mnt /opt /run /srv /tmp /usr/local/etc /usr/local/lib /usr/local/share /usr/share /usr/src
 	/var /var/cache /var/lib /var/log /var/opt /var/run /var/spool /var/tmp`)
 
-func isSystem(dir string) bool { return slices.Contains(sealed, dir) || slices.Contains(communal, dir) }
+func isSystem(dir string) bool {
+	return slices.Contains(protectedPaths, dir) || slices.Contains(sharedDirs, dir)
+}
 
-func (c patient) makeWritable() []step {
+func (c failingContainer) makeWritable() []step {
 	if c.fault.Volume != "" {
 		return c.openVolume()
 	}
-	cures := slices.Concat(c.moveHome(), c.leaveRoot(), c.joinGroup())
+	fixes := slices.Concat(c.moveHome(), c.moveWorkingDir(), c.joinGroup())
 	if c.fault.Kind == model.FaultWrite && c.fault.Blocker != nil {
-		cures = append(cures, c.shareForWriting()...)
+		fixes = append(fixes, c.shareForWriting()...)
 	}
-	cures = slices.Concat(cures, c.mountScratch(), c.mountClaim())
+	fixes = slices.Concat(fixes, c.mountScratch(), c.mountClaim())
 	if c.fault.Kind == model.FaultReadOnly && c.fault.Doubt == "" && c.SecurityContext != nil && facts.IsTrue(c.SecurityContext.ReadOnlyRootFilesystem) {
 		readOnly := fieldAt[*bool](securityOf(c.Container), "readOnlyRootFilesystem")
-		cures = append(cures, step{
-			words: "remove readOnlyRootFilesystem from " + c.Name, fields: []fieldEdit{readOnly.remove()}, lastResort: true,
+		fixes = append(fixes, step{
+			words: "remove readOnlyRootFilesystem from " + c.Name, fields: []result.FieldEdit{readOnly.remove()}, lastResort: true,
 		})
 	}
-	return cures
+	return fixes
 }
 
 // openVolume gives the pod an fsGroup, where its SCC assigns none.
-func (c patient) openVolume() []step {
+func (c failingContainer) openVolume() []step {
 	uid := c.UID()
 	if c.pod.Decision.Pod.FSGroup != nil || uid == nil {
 		return nil
@@ -50,8 +53,8 @@ func (c patient) openVolume() []step {
 	return []step{inPod("set fsGroup, which opens its volumes to the pod", fsGroup.set(uid))}
 }
 
-// leaveRoot is for a command that writes in its working directory, when that is /.
-func (c patient) leaveRoot() []step {
+// moveWorkingDir is for a command that writes in its working directory, when that is /.
+func (c failingContainer) moveWorkingDir() []step {
 	if c.WorkingDir != "" || path.Clean("/"+c.Model.Config().WorkingDir) != "/" || path.Dir(c.fault.Path) != "/" || c.fault.Use == model.UseData {
 		return nil
 	}
@@ -62,13 +65,13 @@ func (c patient) leaveRoot() []step {
 // failsIfPresent matches the ways of making a directory that do not accept one that exists.
 var failsIfPresent = regexp.MustCompile(`\bmkdir(\s+[^-\s]|(Sync)?\([^,]*\))`)
 
-func (c patient) shareForWriting() []step {
+func (c failingContainer) shareForWriting() []step {
 	fault, blocker := c.fault, *c.fault.Blocker
 	if fault.Missing&model.Write == 0 {
 		return c.makeReadable() // a directory on the way cannot be searched
 	}
-	var cures []step
-	if !slices.Contains(sealed, blocker.Path) {
+	var fixes []step
+	if !slices.Contains(protectedPaths, blocker.Path) {
 		// A directory that is the program's own is opened whole, as it may write to all that is there.
 		whole := blocker.Type == model.Directory && !isSystem(blocker.Path) && c.hasClosed(blocker.Path, model.Write) &&
 			(fault.Use != "" && model.Within(blocker.Path, "/var") || fault.Use == model.UseData || fault.Use == model.UseHome || fault.Path == blocker.Path && fault.Use != "")
@@ -77,34 +80,34 @@ func (c patient) shareForWriting() []step {
 		if whole {
 			access = model.Read | model.Write | model.Execute
 		}
-		cures = append(cures, c.share(blocker.Path, access, whole))
+		fixes = append(fixes, c.share(blocker.Path, access, whole))
 	}
 	if !isSystem(blocker.Path) || fault.Path == blocker.Path {
-		return cures
+		return fixes
 	}
 	// Making just the program's own place is narrower than opening the directory.
 	name, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(fault.Path, blocker.Path), "/"), "/")
 	own := path.Join(blocker.Path, name)
 	if _, err := c.Model.Stat(own); err == nil {
-		return cures
+		return fixes
 	}
 	switch {
 	case fault.Directory && fault.Marker,
 		rest == "" && fault.Directory && failsIfPresent.MatchString(fault.LastStep().Text):
-		return cures
+		return fixes
 	case rest != "" || fault.Directory:
-		return append([]step{c.forGroupZero("create "+own+" for group 0", model.Change{Op: model.OpMakeDir, Path: own})}, cures...)
-	case slices.Contains(sealed, own):
+		return append([]step{c.forGroupZero("create "+own+" for group 0", model.Change{Op: model.OpMakeDir, Path: own})}, fixes...)
+	case slices.Contains(protectedPaths, own):
 		return nil
 	case fault.Marker:
-		return cures
-	case blocker.Path == "/var/log" || len(cures) == 0: // elsewhere, PID files and sockets have to be made anew
-		return append([]step{c.forGroupZero("create "+own+" for group 0", model.Change{Op: model.OpMakeFile, Path: own})}, cures...)
+		return fixes
+	case blocker.Path == "/var/log" || len(fixes) == 0: // elsewhere, PID files and sockets have to be made anew
+		return append([]step{c.forGroupZero("create "+own+" for group 0", model.Change{Op: model.OpMakeFile, Path: own})}, fixes...)
 	}
-	return cures
+	return fixes
 }
 
-func (c patient) makeReadable() []step {
+func (c failingContainer) makeReadable() []step {
 	blocker := c.fault.Blocker
 	if c.fault.Volume != "" {
 		return c.openVolume()
@@ -123,7 +126,7 @@ func (c patient) makeReadable() []step {
 }
 
 // joinGroup is for a file that the image's own user has through a group, and would lose if it went to group 0.
-func (c patient) joinGroup() []step {
+func (c failingContainer) joinGroup() []step {
 	file := c.fault.Blocker
 	if file == nil || !reachedThroughGroup(c.Container, *file) || model.Access(file.Mode>>3)&c.fault.Missing != c.fault.Missing {
 		return nil
@@ -138,7 +141,7 @@ func reachedThroughGroup(c *facts.Container, file model.File) bool {
 		(file.Mode>>3)&^file.Mode&0o7 != 0
 }
 
-func (c patient) share(name string, access model.Access, whole bool) step {
+func (c failingContainer) share(name string, access model.Access, whole bool) step {
 	verb, what := "read", name
 	switch {
 	case access&model.Write != 0:
@@ -154,14 +157,14 @@ func (c patient) share(name string, access model.Access, whole bool) step {
 	return share
 }
 
-func (c patient) forGroupZero(words string, change model.Change) step {
-	cure := c.inImage(words, change)
-	cure.gist = gist{"open %s to group 0", change.Path, "paths"}
-	return cure
+func (c failingContainer) forGroupZero(words string, change model.Change) step {
+	fix := c.inImage(words, change)
+	fix.summary = summaryTemplate{"open %s to group 0", change.Path, "paths"}
+	return fix
 }
 
 // hasClosed reports whether a directory holds an entry on which group 0 lacks the access.
-func (c patient) hasClosed(dir string, access model.Access) bool {
+func (c failingContainer) hasClosed(dir string, access model.Access) bool {
 	entries, _ := c.Model.ReadDir(dir) // one that cannot be listed holds none that is known
 	return slices.ContainsFunc(entries, func(file model.File) bool {
 		bits := model.Access(file.Mode)

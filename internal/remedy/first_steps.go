@@ -11,9 +11,9 @@ import (
 	"github.com/sccfit/sccfit/scc"
 )
 
-// opening returns the steps with which a rung starts, before any fault is
-// looked at. If it cannot start, the reason is empty where the rung has no bearing.
-func (r *rung) opening(pod *facts.Pod) (steps []step, failure string, ok bool) {
+// firstSteps returns the steps with which a strategy starts, before any fault is
+// looked at. If it cannot start, the reason is empty where the strategy has no bearing.
+func (r *strategy) firstSteps(pod *facts.Pod) (steps []step, failure string, ok bool) {
 	steps = removeRefusedSysctls(pod)
 	if r.simplifies {
 		simpler := r.simplify(pod)
@@ -38,10 +38,10 @@ func (r *rung) opening(pod *facts.Pod) (steps []step, failure string, ok bool) {
 		steps = append(steps, own...)
 	}
 	if i := slices.IndexFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == r.scc }); i >= 0 {
-		var cured []scc.Field
+		var fixed []scc.Field
 		for _, violation := range pod.Decision.Candidates[i].Violations {
-			if cure, curable := cureViolation(pod, violation.Field); curable && !slices.Contains(cured, violation.Field) {
-				cured, steps = append(cured, violation.Field), append(steps, cure)
+			if fix, fixable := fixViolation(pod, violation.Field); fixable && !slices.Contains(fixed, violation.Field) {
+				fixed, steps = append(fixed, violation.Field), append(steps, fix)
 			}
 		}
 	}
@@ -63,7 +63,7 @@ func withFields(pod *facts.Pod, steps []step) (*facts.Pod, bool) {
 	return facts.Explain(&edited, pod.World), true
 }
 
-func (r *rung) setIdentity(pod *facts.Pod) (steps []step, failure string, ok bool) {
+func (r *strategy) setIdentity(pod *facts.Pod) (steps []step, failure string, ok bool) {
 	switch r.identity {
 	case assigned:
 		privilegedRoot := func(c *facts.Container) bool { return isPrivileged(c) && mayBeRoot(pod, c) }
@@ -79,8 +79,8 @@ func (r *rung) setIdentity(pod *facts.Pod) (steps []step, failure string, ok boo
 
 func isPrivileged(c *facts.Container) bool { return facts.IsTrue(c.Context.Privileged) }
 
-// allCurable reports whether edits that take nothing from the application can meet every violation.
-func allCurable(pod *facts.Pod, violations []scc.Violation, mayDropIDs bool) bool {
+// allFixable reports whether edits that take nothing from the application can meet every violation.
+func allFixable(pod *facts.Pod, violations []scc.Violation, mayDropIDs bool) bool {
 	for _, violation := range violations {
 		switch violation.Field {
 		case scc.RunAsUser, scc.FSGroup:
@@ -88,7 +88,7 @@ func allCurable(pod *facts.Pod, violations []scc.Violation, mayDropIDs bool) boo
 				return false
 			}
 		default:
-			if _, curable := cureViolation(pod, violation.Field); !curable {
+			if _, fixable := fixViolation(pod, violation.Field); !fixable {
 				return false
 			}
 		}
@@ -96,16 +96,16 @@ func allCurable(pod *facts.Pod, violations []scc.Violation, mayDropIDs bool) boo
 	return true
 }
 
-// cureViolation removes a setting that asks for nothing in particular. Host
+// fixViolation removes a setting that asks for nothing in particular. Host
 // access is the author's to give up, so never that.
-func cureViolation(pod *facts.Pod, broken scc.Field) (step, bool) {
-	var cure step
+func fixViolation(pod *facts.Pod, broken scc.Field) (step, bool) {
+	var fix step
 	switch broken {
 	case scc.RunAsNonRoot:
-		cure.words = "remove runAsNonRoot: false"
+		fix.words = "remove runAsNonRoot: false"
 		for _, s := range allSettings(pod) {
 			if facts.IsFalse(s.runAsNonRoot.value) {
-				cure.fields = append(cure.fields, s.runAsNonRoot.remove())
+				fix.fields = append(fix.fields, s.runAsNonRoot.remove())
 			}
 		}
 	case scc.SELinuxOptions:
@@ -113,58 +113,58 @@ func cureViolation(pod *facts.Pod, broken scc.Field) (step, bool) {
 	case scc.SeccompProfile:
 		return dropDefaultSeccomp(pod)
 	case scc.AllowPrivilegeEscalation:
-		cure = step{words: "remove allowPrivilegeEscalation: true"}
+		fix = step{words: "remove allowPrivilegeEscalation: true"}
 		for _, c := range pod.Containers {
 			if c.SecurityContext != nil && facts.IsTrue(c.SecurityContext.AllowPrivilegeEscalation) {
-				cure.fields, cure.guess = append(cure.fields, escalationOf(c).remove()), cure.guess || !understood(pod, c)
+				fix.fields, fix.guess = append(fix.fields, escalationOf(c).remove()), fix.guess || !understood(pod, c)
 			}
 		}
 	case scc.Capabilities:
 		return respellCapabilities(pod)
 	}
-	return cure, len(cure.fields) > 0
+	return fix, len(fix.fields) > 0
 }
 
 func dropSELinuxLevel(pod *facts.Pod) (step, bool) {
-	cure := step{words: "remove the fixed SELinux level"}
+	fix := step{words: "remove the fixed SELinux level"}
 	for _, s := range allSettings(pod) {
 		if label := s.seLinux.value; label != nil {
 			if *label != (corev1.SELinuxOptions{Level: label.Level}) {
-				return cure, false
+				return fix, false
 			}
-			cure.fields = append(cure.fields, s.seLinux.remove())
+			fix.fields = append(fix.fields, s.seLinux.remove())
 		}
 	}
-	return cure, len(cure.fields) > 0
+	return fix, len(fix.fields) > 0
 }
 
 // dropDefaultSeccomp is for the older SCCs, which allow no profile at all.
 func dropDefaultSeccomp(pod *facts.Pod) (step, bool) {
-	cure := step{words: "remove the seccomp profile"}
+	fix := step{words: "remove the seccomp profile"}
 	for _, s := range allSettings(pod) {
 		if profile := s.seccomp.value; profile != nil {
 			if profile.Type != corev1.SeccompProfileTypeRuntimeDefault {
-				return cure, false
+				return fix, false
 			}
-			cure.fields = append(cure.fields, s.seccomp.remove())
+			fix.fields = append(fix.fields, s.seccomp.remove())
 		}
 	}
-	return cure, len(cure.fields) > 0
+	return fix, len(fix.fields) > 0
 }
 
 // respellCapabilities mends CAP_NET_BIND_SERVICE, which a runtime accepts and an SCC does not.
 func respellCapabilities(pod *facts.Pod) (step, bool) {
-	cure := step{words: "spell the capability " + netBindService}
+	fix := step{words: "spell the capability " + netBindService}
 	for _, c := range pod.Containers {
 		added := addedCapabilities(c)
 		if slices.ContainsFunc(facts.CapabilityNames(added), func(name string) bool { return name != netBindService }) {
-			return cure, false
+			return fix, false
 		}
 		if slices.ContainsFunc(added, func(name corev1.Capability) bool { return name != netBindService }) {
-			cure.fields = append(cure.fields, addedCapabilitiesOf(c).set([]corev1.Capability{netBindService}))
+			fix.fields = append(fix.fields, addedCapabilitiesOf(c).set([]corev1.Capability{netBindService}))
 		}
 	}
-	return cure, len(cure.fields) > 0
+	return fix, len(fix.fields) > 0
 }
 
 const netBindService = "NET_BIND_SERVICE"
@@ -186,7 +186,7 @@ func allowEscalationWhereImplied(pod *facts.Pod) ([]step, string) {
 		if implied && c.SecurityContext.AllowPrivilegeEscalation == nil {
 			steps = append(steps, step{
 				words:  "state that " + c.Name + " allows privilege escalation, as it does already",
-				fields: []fieldEdit{escalationOf(c).set(new(true))}, defining: true,
+				fields: []result.FieldEdit{escalationOf(c).set(new(true))}, essential: true,
 			})
 		}
 	}
@@ -207,7 +207,7 @@ func enterUserNamespace(pod *facts.Pod) ([]step, string) {
 	case pod.World.ReleaseAssumed:
 		return nil, "that needs OpenShift 4.20 or later, which is only assumed; if it is so, say --openshift 4.20"
 	}
-	enter := step{words: "set hostUsers: false", fields: []fieldEdit{hostUsers.set(new(false))}}
+	enter := step{words: "set hostUsers: false", fields: []result.FieldEdit{hostUsers.set(new(false))}}
 	if len(storage.Unread) > 0 {
 		enter.guess = true
 		enter.caveats = []string{"the storage behind " + list(storage.Unread) + " is not in the scan, and must not be NFS"}

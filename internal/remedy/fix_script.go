@@ -10,7 +10,7 @@ import (
 )
 
 // inCommand makes those of the changes that are to the pod's own command or args.
-func (c patient) inCommand(changes []model.Change) (fields []fieldEdit) {
+func (c failingContainer) inCommand(changes []model.Change) (fields []result.FieldEdit) {
 	try := func(key string, original, expanded []string) {
 		if edited, changed := model.EditCommand(expanded, changes); changed {
 			if written, ok := c.pod.References(c.Container).Restore(original, edited); ok {
@@ -24,7 +24,7 @@ func (c patient) inCommand(changes []model.Change) (fields []fieldEdit) {
 }
 
 // inConfigMaps parts the changes to scripts that a ConfigMap mounts from the others.
-func (c patient) inConfigMaps(changes []model.Change) (edits []result.ConfigMapEdit, others []model.Change) {
+func (c failingContainer) inConfigMaps(changes []model.Change) (edits []result.ConfigMapEdit, others []model.Change) {
 	for _, change := range changes {
 		if name, key, ok := c.pod.ConfigMapAt(c.Container, change.Path); ok && change.Op == model.OpReplaceLines {
 			edits = append(edits, result.ConfigMapEdit{Name: name, Key: key, Changes: []model.Change{change}})

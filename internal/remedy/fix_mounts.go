@@ -18,41 +18,41 @@ import (
 )
 
 // mountScratch puts an emptyDir where that hides no shipped file and loses no data.
-func (c patient) mountScratch() []step {
-	var cures []step
+func (c failingContainer) mountScratch() []step {
+	var fixes []step
 	for _, dir := range c.mountPoints() {
 		if c.isScratch(dir) {
-			cure := c.mount("mount an emptyDir on "+dir, dir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
-			cure.gist = gist{"mount an emptyDir on %s", dir, "directories"}
-			cures = append(cures, cure)
+			fix := c.mount("mount an emptyDir on "+dir, dir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+			fix.summary = summaryTemplate{"mount an emptyDir on %s", dir, "directories"}
+			fixes = append(fixes, fix)
 		}
 	}
-	return cures
+	return fixes
 }
 
 // mountClaim gives a claim to a directory that holds state.
-func (c patient) mountClaim() []step {
+func (c failingContainer) mountClaim() []step {
 	dirs := c.mountPoints()
 	i := slices.IndexFunc(dirs, c.isState)
 	if i < 0 || c.pod.Bare() {
 		return nil
 	}
 	w, name := c.pod.Workload, c.claimName(dirs[i])
-	cure := c.mount("mount the new claim "+name+" on "+dirs[i], dirs[i],
+	fix := c.mount("mount the new claim "+name+" on "+dirs[i], dirs[i],
 		corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}})
 	namespace := ""
 	if !w.NamespaceAssumed {
 		namespace = "  namespace: " + scalar(w.Namespace) + "\n"
 	}
-	cure.objects = []result.Object{{Kind: "PersistentVolumeClaim", Name: name, YAML: fmt.Sprintf(claimTemplate, scalar(name), namespace)}}
-	cure.actions = []result.Action{{
+	fix.objects = []result.Object{{Kind: "PersistentVolumeClaim", Name: name, YAML: fmt.Sprintf(claimTemplate, scalar(name), namespace)}}
+	fix.actions = []result.Action{{
 		Stage: result.DataStage, Who: result.Developer, Undo: "delete the claim, once its files are saved",
 		Do: "set the size of claim " + name + ", and create it; where pods are replaced by a rolling update, switch to Recreate, since only one node can mount it",
 	}}
 	if runsSeveralPods(w) {
-		cure.harms = harm(result.BehaviourChanges, "the pods of %s would share claim %s, which one node at most can mount; give each a claim of its own, as a StatefulSet's volumeClaimTemplates do", w, name)
+		fix.harms = harm(result.BehaviourChanges, "the pods of %s would share claim %s, which one node at most can mount; give each a claim of its own, as a StatefulSet's volumeClaimTemplates do", w, name)
 	}
-	return []step{cure}
+	return []step{fix}
 }
 
 const claimTemplate = `apiVersion: v1
@@ -68,7 +68,7 @@ metadata:
 
 func runsSeveralPods(w *workload.Workload) bool { return w.Kind == "DaemonSet" || w.Replicas > 1 }
 
-func (c patient) claimName(dir string) string {
+func (c failingContainer) claimName(dir string) string {
 	w := c.pod.Workload
 	return unusedName(c.planner.uniqueName(w)+"-"+dnsLabel(path.Base(dir)), func(name string) bool {
 		return c.pod.World.Scope.Claims[workload.Key{Namespace: w.Namespace, Name: name}] != nil ||
@@ -83,7 +83,7 @@ func claimOf(v corev1.Volume) string {
 	return v.PersistentVolumeClaim.ClaimName
 }
 
-func (c patient) mount(words, dir string, source corev1.VolumeSource) step {
+func (c failingContainer) mount(words, dir string, source corev1.VolumeSource) step {
 	name := unusedName(cmp.Or(dnsLabel(dir), "scratch"), func(name string) bool {
 		return slices.ContainsFunc(c.pod.Volumes(), func(v model.Volume) bool { return v.Name == name })
 	})
@@ -93,7 +93,7 @@ func (c patient) mount(words, dir string, source corev1.VolumeSource) step {
 }
 
 // mountPoints are the directories on which a volume would let the write through, and hide nothing.
-func (c patient) mountPoints() []string {
+func (c failingContainer) mountPoints() []string {
 	fault := c.fault
 	var dirs []string
 	if blocker := fault.Blocker; blocker != nil && blocker.Type == model.Directory {
@@ -103,12 +103,12 @@ func (c patient) mountPoints() []string {
 	if fault.Directory {
 		dirs = addOnce(dirs, fault.Path)
 	}
-	return slices.DeleteFunc(dirs, func(dir string) bool { return !c.coverable(dir) })
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !c.canMountOver(dir) })
 }
 
 // isState reports whether a directory is known to be for what should last: data is
 // written in it, or, unless its name says otherwise, it is a declared VOLUME or the user's home.
-func (c patient) isState(dir string) bool {
+func (c failingContainer) isState(dir string) bool {
 	if model.IsScratch(dir) {
 		return slices.ContainsFunc(c.Faults(), func(f model.Fault) bool { return f.Use == model.UseData && f.Doubt == "" && model.Within(f.Path, dir) })
 	}
@@ -118,7 +118,7 @@ func (c patient) isState(dir string) bool {
 
 // isScratch reports whether there is evidence that nothing in a directory should last.
 // A log or a PID file says that of its directory only if all that start-up writes there is known.
-func (c patient) isScratch(dir string) bool {
+func (c failingContainer) isScratch(dir string) bool {
 	switch fault := c.fault; {
 	case c.isState(dir):
 		return false
@@ -131,8 +131,8 @@ func (c patient) isScratch(dir string) bool {
 	}
 }
 
-// coverable reports whether a mount on dir would hide nothing that the image ships for use.
-func (c patient) coverable(dir string) bool {
+// canMountOver reports whether a mount on dir would hide nothing that the image ships for use.
+func (c failingContainer) canMountOver(dir string) bool {
 	if isSystem(dir) && !slices.Contains([]string{"/tmp", "/var/tmp", "/run", "/var/run"}, dir) {
 		return false
 	}
@@ -149,7 +149,7 @@ func (c patient) coverable(dir string) bool {
 		case model.Directory:
 			// /run is made to be lost at boot. Elsewhere an empty directory may be expected.
 			usable := entry.Mode&0o022 != 0 && path.Base(entry.Path) != "lock"
-			if !strings.HasSuffix(dir, "/run") || usable || !c.coverable(entry.Path) {
+			if !strings.HasSuffix(dir, "/run") || usable || !c.canMountOver(entry.Path) {
 				return false
 			}
 		default:

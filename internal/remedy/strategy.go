@@ -35,8 +35,8 @@ func IDs() []string {
 	}
 }
 
-// rung is one kind of plan: who the pod runs as, and under which SCC.
-type rung struct {
+// strategy is one kind of plan: who the pod runs as, and under which SCC.
+type strategy struct {
 	id       string // empty for the plans that go by their kind
 	label    string // "without a grant"
 	identity identity
@@ -64,7 +64,7 @@ const (
 	ownOrRoot                 // the same, root included
 )
 
-// place is where a cure goes when either would do.
+// place is where a fix goes when either would do.
 type place int
 
 const (
@@ -72,11 +72,11 @@ const (
 	inImage
 )
 
-func (r *rung) grantFree() bool { return !r.grants }
-func (r *rung) custom() bool    { return r.grants && r.scc == "" }
+func (r *strategy) grantFree() bool { return !r.grants }
+func (r *strategy) custom() bool    { return r.grants && r.scc == "" }
 
-// ladder lists the kinds of plan for a pod, least privileged first.
-func (p *Planner) ladder(pod *facts.Pod) []*rung {
+// strategies lists the kinds of plan for a pod, least privileged first.
+func (p *Planner) strategies(pod *facts.Pod) []*strategy {
 	now, usual := pod.Decision.SCC, defaultSCC(pod)
 	switch {
 	case pod.Decision.Skipped != "":
@@ -87,79 +87,79 @@ func (p *Planner) ladder(pod *facts.Pod) []*rung {
 		return slices.Concat(requested(pod, p.options.SCC), ownNamespace(pod), grants(pod))
 	case blocked(pod):
 		target := lowestUsable(pod)
-		rungs := slices.Concat(editsUnder(pod, target), ownNamespace(pod), held(pod, target), grants(pod))
+		strategies := slices.Concat(editsUnder(pod, target), ownNamespace(pod), held(pod, target), grants(pod))
 		if target != usual && p.OverLimit(pod) {
-			return append(editsUnder(pod, usual), rungs...)
+			return append(editsUnder(pod, usual), strategies...)
 		}
-		return rungs
+		return strategies
 	case !p.OverLimit(pod):
 		return editsUnder(pod, now) // a mere doubt is worth no grant, and no change of SCC
 	}
-	rungs := slices.Concat(editsUnder(pod, usual), ownNamespace(pod), grants(pod))
-	for _, r := range rungs {
+	strategies := slices.Concat(editsUnder(pod, usual), ownNamespace(pod), grants(pod))
+	for _, r := range strategies {
 		r.lowers = true
 	}
 	if len(obstacles(pod)) > 0 {
-		rungs = append(rungs, editsUnder(pod, now)...)
+		strategies = append(strategies, editsUnder(pod, now)...)
 	}
-	return rungs
+	return strategies
 }
 
 // editsUnder are the plans that need no grant, the preferred place for edits first.
-func editsUnder(pod *facts.Pod, target string) []*rung {
+func editsUnder(pod *facts.Pod, target string) []*strategy {
 	first := preferredPlace(pod)
 	if pod.World.Images == nil {
-		return []*rung{noGrant(pod, first, target)}
+		return []*strategy{noGrant(pod, first, target)}
 	}
-	return []*rung{noGrant(pod, first, target), noGrant(pod, 1-first, target)}
+	return []*strategy{noGrant(pod, first, target), noGrant(pod, 1-first, target)}
 }
 
 // requested are the plans under the SCC that the user named, with its grant if the pod lacks that.
-func requested(pod *facts.Pod, name string) []*rung {
-	rungs := editsUnder(pod, name)
+func requested(pod *facts.Pod, name string) []*strategy {
+	strategies := editsUnder(pod, name)
 	if !slices.ContainsFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == name && c.Usable() }) {
-		rungs[0].grants, rungs[0].label = true, "under "+name
-		return rungs[:1]
+		strategies[0].grants, strategies[0].label = true, "under "+name
+		return strategies[:1]
 	}
-	return rungs
+	return strategies
 }
 
-func ownNamespace(pod *facts.Pod) []*rung {
+func ownNamespace(pod *facts.Pod) []*strategy {
 	if !pod.World.Policy.Release().AtLeast(4, 20) || pod.InUserNamespace() {
 		return nil
 	}
-	return []*rung{{id: idUserNamespace, label: "in a user namespace", identity: ownUser, scc: "restricted-v3", prepare: enterUserNamespace, simplifies: true}}
+	return []*strategy{{id: idUserNamespace, label: "in a user namespace", identity: ownUser, scc: "restricted-v3", prepare: enterUserNamespace, simplifies: true}}
 }
 
-func held(pod *facts.Pod, target string) []*rung {
+func held(pod *facts.Pod, target string) []*strategy {
 	name := heldSCC(pod)
 	if name == "" || name == target {
 		return nil
 	}
-	return []*rung{{id: idHeld, label: "under " + name, identity: asWritten, prefer: preferredPlace(pod), scc: name}}
+	return []*strategy{{id: idHeld, label: "under " + name, identity: asWritten, prefer: preferredPlace(pod), scc: name}}
 }
 
 // grants are the plans that need one. A generated SCC comes in two forms: for the
 // pod without what it does not need, and for the pod as it is written.
-func grants(pod *facts.Pod) []*rung {
+func grants(pod *facts.Pod) []*strategy {
 	nonRoot := pod.World.Policy.Release().NonRootSCC()
-	rungs := []*rung{{id: idNonRoot, label: "under " + nonRoot, identity: ownUser, scc: nonRoot, grants: true, simplifies: true}}
-	custom := func(narrowID string, r rung) rung {
+	strategies := []*strategy{{id: idNonRoot, label: "under " + nonRoot, identity: ownUser, scc: nonRoot, grants: true, simplifies: true}}
+	custom := func(narrowID string, r strategy) strategy {
 		r.grants, r.prepare = true, allowEscalationWhereImplied
 		narrow := r
 		narrow.id, narrow.simplifies = narrowID, true
-		rungs = append(rungs, &narrow, new(r))
+		strategies = append(strategies, &narrow, new(r))
 		return r
 	}
-	custom(idNarrow, rung{id: idCustom, label: "under a custom SCC", identity: assigned, prefer: preferredPlace(pod)})
-	custom(idNarrowUID, rung{id: idCustomUID, label: "under a custom SCC, as its own user", identity: ownUser})
-	minimal := custom(idNarrowRoot, rung{id: idCustomRoot, label: "under a custom SCC, as root", identity: ownOrRoot})
+	custom(idNarrow, strategy{id: idCustom, label: "under a custom SCC", identity: assigned, prefer: preferredPlace(pod)})
+	custom(idNarrowUID, strategy{id: idCustomUID, label: "under a custom SCC, as its own user", identity: ownUser})
+	minimal := custom(idNarrowRoot, strategy{id: idCustomRoot, label: "under a custom SCC, as root", identity: ownOrRoot})
 	minimal.id, minimal.minimalCapabilities, minimal.onRequest = idMinimalRoot, true, true
-	return append(rungs, &minimal, &rung{id: idAnyUID, label: "under anyuid", identity: ownOrRoot, scc: "anyuid", grants: true, simplifies: true})
+	return append(strategies, &minimal, &strategy{id: idAnyUID, label: "under anyuid", identity: ownOrRoot, scc: "anyuid", grants: true, simplifies: true})
 }
 
-func noGrant(pod *facts.Pod, prefer place, target string) *rung {
-	r := &rung{label: "without a grant", basic: true, identity: asWritten, prefer: prefer, scc: target, simplifies: target == defaultSCC(pod)}
+func noGrant(pod *facts.Pod, prefer place, target string) *strategy {
+	r := &strategy{label: "without a grant", basic: true, identity: asWritten, prefer: prefer, scc: target, simplifies: target == defaultSCC(pod)}
 	c := pod.World.Policy.SCC(target)
 	if r.simplifies || c != nil && c.RunAsUser.Type == securityv1.RunAsUserStrategyMustRunAsRange && c.RunAsUser.UIDRangeMin == nil {
 		r.identity = assigned
@@ -193,7 +193,7 @@ func lowestUsable(pod *facts.Pod) string {
 	}
 	usual, other := defaultSCC(pod), pod.Decision.SCC
 	for _, candidate := range slices.Backward(pod.Decision.Candidates) {
-		if !candidate.Usable() || !allCurable(pod, candidate.Violations, true) {
+		if !candidate.Usable() || !allFixable(pod, candidate.Violations, true) {
 			continue
 		}
 		if candidate.SCC == usual {
@@ -212,15 +212,15 @@ func heldSCC(pod *facts.Pod) string {
 	if pod.Decision.Admitted {
 		return pod.Decision.SCC
 	}
-	i := slices.IndexFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.Usable() && allCurable(pod, c.Violations, false) })
+	i := slices.IndexFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.Usable() && allFixable(pod, c.Violations, false) })
 	if i < 0 {
 		return ""
 	}
 	return pod.Decision.Candidates[i].SCC
 }
 
-// worthTrying reports whether the rung could add a real alternative to the plans found so far.
-func (r *rung) worthTrying(pod *facts.Pod, found []*plan) bool {
+// worthTrying reports whether the strategy could add a real alternative to the plans found so far.
+func (r *strategy) worthTrying(pod *facts.Pod, found []*plan) bool {
 	switch {
 	case r.onRequest:
 		return false
@@ -230,16 +230,16 @@ func (r *rung) worthTrying(pod *facts.Pod, found []*plan) bool {
 		return true // what the others take away, one plan keeps
 	case r.identity == ownOrRoot:
 		// Root is no alternative to a rebuild; only to a guess that it is not needed.
-		return found[len(found)-1].rung.identity == ownOrRoot || !slices.ContainsFunc(found, (*plan).settled) && asksForRoot(pod)
+		return found[len(found)-1].strategy.identity == ownOrRoot || !slices.ContainsFunc(found, (*plan).needsNoGuess) && asksForRoot(pod)
 	}
-	return r.identity != assigned && !slices.ContainsFunc(found, func(p *plan) bool { return p.settled() && !p.rebuilds() })
+	return r.identity != assigned && !slices.ContainsFunc(found, func(p *plan) bool { return p.needsNoGuess() && !p.rebuilds() })
 }
 
 // worthOffering reports whether a finished plan is of use. The reason is empty where another plan says the same.
 func (p *plan) worthOffering() (ok bool, why string) {
 	was, _ := p.before.Privilege()
 	now, reason := p.after.Privilege()
-	switch r := p.rung; {
+	switch r := p.strategy; {
 	case r.custom() && (p.grant.addsNothing() || r.simplifies && p.keepsAll()):
 		return false, ""
 	case r.lowers && now.Rank() >= was.Rank() && r.grantFree():
