@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/internal/startup"
 	"github.com/sccfit/sccfit/imagescan/model"
@@ -13,14 +14,14 @@ import (
 // Pod holds the state of a pod's volumes from one container to the next. It is
 // not safe for concurrent use.
 type Pod struct {
-	volumes proc.Volumes
+	volumes kernel.Volumes
 	past    past
 	owed    []func() // what has yet to be done to volumes, since its trace was remembered
 }
 
 // NewPod returns a pod whose volumes are as the kubelet first sets them up.
 func NewPod(volumes []model.Volume) *Pod {
-	return &Pod{volumes: proc.NewVolumes(volumes), past: past{}.then(event{Volumes: volumes})}
+	return &Pod{volumes: kernel.NewVolumes(volumes), past: past{}.then(event{Volumes: volumes})}
 }
 
 // Start predicts what a container is denied when it starts. What it writes to
@@ -58,10 +59,16 @@ func (p *Pod) Replace(volumes []model.Volume) {
 }
 
 // Files lists what is known to be on a volume now, parents first. The volume's root is "/".
-func (p *Pod) Files(volume string) []model.File { return p.settled().Files(volume) }
+func (p *Pod) Files(volume string) []model.File {
+	files := p.settled().Files(volume)
+	for i := range files {
+		files[i].Path = proc.Show(files[i].Path)
+	}
+	return files
+}
 
 // settled returns the volumes as the containers so far have left them.
-func (p *Pod) settled() proc.Volumes {
+func (p *Pod) settled() kernel.Volumes {
 	for _, do := range p.owed {
 		do()
 	}

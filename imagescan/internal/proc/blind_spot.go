@@ -12,11 +12,11 @@ const maxBlindSpots = 8
 
 // Blind records something that was not seen. The reason is a sentence for the report.
 func (p *Process) Blind(kind model.BlindSpotKind, reason string) {
-	if spot := (model.BlindSpot{Kind: kind, Reason: reason}); isNew(p.run.blindSpots, spot) {
+	if spot := (model.BlindSpot{Kind: kind, Reason: reason}); IsNewBlindSpot(p.run.BlindSpots, spot) {
 		if steps := p.frame.steps(); len(steps) > 1 { // the first is the container's command
 			spot.Step = steps[len(steps)-1]
 		}
-		p.run.blindSpots = append(p.run.blindSpots, spot)
+		p.run.BlindSpots = append(p.run.BlindSpots, spot)
 	}
 }
 
@@ -24,13 +24,15 @@ func (p *Process) Blind(kind model.BlindSpotKind, reason string) {
 // this call the application is a blind spot.
 func (p *Process) Followed() { p.status.followed = true }
 
-func (r *run) blind(kind model.BlindSpotKind, reason string) {
-	if spot := (model.BlindSpot{Kind: kind, Reason: reason}); isNew(r.blindSpots, spot) {
-		r.blindSpots = append(r.blindSpots, spot)
+// Blind records a blind spot that is at no one step.
+func (r *Run) Blind(kind model.BlindSpotKind, reason string) {
+	if spot := (model.BlindSpot{Kind: kind, Reason: reason}); IsNewBlindSpot(r.BlindSpots, spot) {
+		r.BlindSpots = append(r.BlindSpots, spot)
 	}
 }
 
-func isNew(spots []model.BlindSpot, spot model.BlindSpot) bool {
+// IsNewBlindSpot reports whether a list lacks a blind spot, and has room for its kind.
+func IsNewBlindSpot(spots []model.BlindSpot, spot model.BlindSpot) bool {
 	room := maxBlindSpots
 	for _, other := range spots {
 		if other.Kind != spot.Kind {
@@ -43,11 +45,9 @@ func isNew(spots []model.BlindSpot, spot model.BlindSpot) bool {
 	return true
 }
 
-// sawAll reports whether the run has no blind spot so far.
-func (r *run) sawAll() bool { return len(r.blindSpots) == 0 }
-
-func (r *run) hasBlindSpot(kinds ...model.BlindSpotKind) bool {
-	return slices.ContainsFunc(r.blindSpots, func(spot model.BlindSpot) bool { return slices.Contains(kinds, spot.Kind) })
+// HasBlindSpot reports whether the run has one of those kinds.
+func (r *Run) HasBlindSpot(kinds ...model.BlindSpotKind) bool {
+	return slices.ContainsFunc(r.BlindSpots, func(spot model.BlindSpot) bool { return slices.Contains(kinds, spot.Kind) })
 }
 
 // unknown records a call whose outcome cannot be told.
@@ -62,22 +62,4 @@ func (p *Process) unknown(err error) {
 	default:
 		p.Blind(model.BlindValue, p.Name()+" uses a path that is known only at run time")
 	}
-}
-
-// blindSpots lists those of every outcome, the likely one's first.
-func (e *exploration) blindSpots() (spots []model.BlindSpot) {
-	for _, o := range e.outcomes {
-		if o.gaveUp {
-			o.blind(model.BlindExit, "start-up fails for a reason that is no denial, so what comes after was not seen")
-		}
-		if slices.ContainsFunc(o.asked, e.untried) {
-			o.blind(model.BlindLimit, "start-up has too many branches that cannot be decided")
-		}
-		for _, spot := range o.blindSpots {
-			if isNew(spots, spot) {
-				spots = append(spots, spot)
-			}
-		}
-	}
-	return spots
 }

@@ -7,112 +7,31 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
 	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
-// credentials are who a process is to the kernel. The slices are shared, and never changed.
-type credentials struct {
-	uid, gid                       uint32 // effective
-	real                           uint32 // the UID before any setuid bit
-	groups                         []uint32
-	permitted, effective, bounding []string
-	noNewPrivileges                bool
-}
-
-func newCredentials(id model.Identity, capabilities []string, noNewPrivileges bool) credentials {
-	c := credentials{
-		uid: uint32(id.UID), real: uint32(id.UID), gid: uint32(id.GID), noNewPrivileges: noNewPrivileges,
-		permitted: capabilities, effective: capabilities, bounding: capabilities,
-	}
-	for _, gid := range id.Groups {
-		c.groups = append(c.groups, uint32(gid))
-	}
-	return c
-}
-
-func (c credentials) can(capability string) bool { return slices.Contains(c.effective, capability) }
-
-func (c credentials) inGroup(gid uint32) bool { return c.gid == gid || slices.Contains(c.groups, gid) }
-
-// allowed mirrors generic_permission: only the first class that matches counts.
-func (c credentials) allowed(node *tree.Node) model.Access {
-	bits := node.Mode
-	switch {
-	case c.uid == node.UID:
-		bits >>= 6
-	case c.inGroup(node.GID):
-		bits >>= 3
-	}
-	access := model.Access(bits & 7)
-	if c.can("DAC_OVERRIDE") {
-		access |= model.Read | model.Write
-		if node.IsDir() || node.Mode&0o111 != 0 {
-			access |= model.Execute
-		}
-	}
-	if c.can("DAC_READ_SEARCH") {
-		access |= model.Read
-		if node.IsDir() {
-			access |= model.Execute
-		}
-	}
-	return access
-}
-
-func (c credentials) owns(node *tree.Node) bool { return c.uid == node.UID || c.can("FOWNER") }
-
-// afterExec mirrors cap_bprm_creds_from_file, with empty inheritable and ambient sets.
-func (c credentials) afterExec(file tree.Meta) credentials {
-	before := c.permitted
-	if !c.noNewPrivileges {
-		if file.Mode&model.Setuid != 0 {
-			c.uid = file.UID
-		}
-		if file.Mode&model.Setgid != 0 {
-			c.gid = file.GID
-		}
-	}
-	c.permitted, c.effective = nil, nil
-	switch {
-	case c.uid == 0:
-		c.permitted = c.bounding
-	case file.Caps != nil:
-		c.permitted = intersect(file.Caps.Permitted, c.bounding)
-	}
-	if c.noNewPrivileges {
-		c.permitted = intersect(c.permitted, before)
-	}
-	if c.uid == 0 || file.Caps != nil && file.Caps.Effective {
-		c.effective = c.permitted
-	}
-	return c
-}
-
-func intersect(a, b []string) []string {
-	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !slices.Contains(b, name) })
-}
-
 // UID is the effective user ID.
-func (p *Process) UID() uint32 { return p.creds.uid }
+func (p *Process) UID() uint32 { return p.creds.UID }
 
 // GID is the effective group ID.
-func (p *Process) GID() uint32 { return p.creds.gid }
+func (p *Process) GID() uint32 { return p.creds.GID }
 
 // Groups lists the process's groups, the effective one first.
 func (p *Process) Groups() []uint32 {
-	others := slices.DeleteFunc(slices.Clone(p.creds.groups), func(gid uint32) bool { return gid == p.creds.gid })
-	return append([]uint32{p.creds.gid}, others...)
+	others := slices.DeleteFunc(slices.Clone(p.creds.Groups), func(gid uint32) bool { return gid == p.creds.GID })
+	return append([]uint32{p.creds.GID}, others...)
 }
 
 // IsRoot reports whether the effective UID is 0, which alone gives no capability.
-func (p *Process) IsRoot() bool { return p.creds.uid == 0 }
+func (p *Process) IsRoot() bool { return p.creds.UID == 0 }
 
 // Can reports whether the process has an effective capability, named without "CAP_".
-func (p *Process) Can(capability string) bool { return p.creds.can(capability) }
+func (p *Process) Can(capability string) bool { return p.creds.Can(capability) }
 
 // NoNewPrivileges reports whether setuid bits are ignored.
-func (p *Process) NoNewPrivileges() bool { return p.creds.noNewPrivileges }
+func (p *Process) NoNewPrivileges() bool { return p.creds.NoNewPrivileges }
 
 // Capable is any call that needs a capability. The action completes "cannot ...".
 func (p *Process) Capable(capability, action string) error {
@@ -152,12 +71,12 @@ func (p *Process) Listen(address string) error {
 func (p *Process) Accounts() account.Table {
 	passwd, group := p.Getenv("NSS_WRAPPER_PASSWD"), p.Getenv("NSS_WRAPPER_GROUP")
 	if strings.Contains(p.Getenv("LD_PRELOAD"), "nss_wrapper") && passwd != "" && group != "" {
-		table := account.LoadFrom(p.run.files, p.Abs(passwd), p.Abs(group))
+		table := account.LoadFrom(p.run.Files, p.Abs(passwd), p.Abs(group))
 		text, _ := p.ReadFile(passwd)
 		table.Partial = table.Partial || !Known(text)
 		return table
 	}
-	return account.Load(p.run.files)
+	return account.Load(p.run.Files)
 }
 
 // LookupSelf is getpwuid(geteuid()).
@@ -167,11 +86,11 @@ func (p *Process) LookupSelf() (account.User, error) {
 		return user, nil
 	}
 	standIn := account.User{Name: account.Decimal(p.UID()), UID: p.UID(), GID: p.GID(), Home: p.Getenv("HOME")}
-	if table.Partial && (p.run.machine.identity.Injected || p.Building() || p.Getenv("NSS_WRAPPER_PASSWD") != "") {
+	if table.Partial && (p.run.machine.Identity.Injected || p.Building() || p.Getenv("NSS_WRAPPER_PASSWD") != "") {
 		return standIn, nil
 	}
 	fault := model.Fault{Kind: model.FaultNoAccount, Action: "find UID " + standIn.Name + " in /etc/passwd", Path: account.PasswdFile}
-	if found, err := p.run.files.Resolve(account.PasswdFile, tree.Lookup{}); err == nil {
+	if found, err := p.run.Files.Resolve(account.PasswdFile, tree.Lookup{}); err == nil {
 		fault.Blocker = p.describe(found.Path, found.Node)
 	}
 	return standIn, p.Deny(fault)
@@ -213,35 +132,32 @@ func (p *Process) SwitchUser(userAndGroup string) error {
 	return &pathError{path: name, err: account.ErrNoUser}
 }
 
-// Become changes the process's IDs without a check. Leaving UID 0 drops every capability.
+// Become changes the process's IDs without a check.
 func (p *Process) Become(uid, gid uint32, groups []uint32) {
-	if p.creds.uid == 0 && uid != 0 {
-		p.creds.permitted, p.creds.effective = nil, nil
-	}
-	p.creds.uid, p.creds.real, p.creds.gid, p.creds.groups = uid, uid, gid, groups
+	p.creds = p.creds.Become(uid, gid, groups)
 }
 
 // RealUID is who started the program, whatever its setuid bit.
-func (p *Process) RealUID() uint32 { return p.creds.real }
+func (p *Process) RealUID() uint32 { return p.creds.RealUID }
 
 // BecomeRoot is the effect of a setuid bit, for a file that is known to have one but was not read.
-func (p *Process) BecomeRoot() { p.creds = p.creds.afterExec(tree.Meta{Mode: model.Setuid}) }
+func (p *Process) BecomeRoot() { p.creds = p.creds.AfterExec(tree.Meta{Mode: model.Setuid}) }
 
 // Stranger reports whether the real UID is one that the image's authors made no account for.
 func (p *Process) Stranger() bool {
-	id := p.run.machine.identity
-	return int64(p.creds.real) == id.UID && (id.Injected || id.Name == "") && !p.Building()
+	id := p.run.machine.Identity
+	return int64(p.creds.RealUID) == id.UID && (id.Injected || id.Name == "") && !p.Building()
 }
 
 // AsImageUser returns this process as it would be under the image's own USER, to
 // compare what the two are allowed. It returns nil if that USER is not known.
 func (p *Process) AsImageUser() *Process {
-	id, err := p.run.machine.imageUser()
+	id, err := p.run.machine.ImageUser()
 	if err != nil {
 		return nil
 	}
 	other := p.Fork()
-	other.creds = newCredentials(id, nil, true)
+	other.creds = kernel.NewCredentials(id, nil, true)
 	return other
 }
 

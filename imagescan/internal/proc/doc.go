@@ -25,12 +25,9 @@
 //
 // # Runs
 //
-// Whether a denial matters is settled by what happens next: it is a fault if the
-// container ends in failure because of it. [Machine.Start] then runs start-up
-// again with that denial waived, and so finds the blockers behind it. It also
-// runs it again for each question that reading cannot answer ([Process.Either]),
-// and a fault that only some answers lead to gets a Doubt. So a Program is called
-// many times, and must keep no state between calls.
+// Package explore runs start-up again for each denial that ends it, and for each
+// question of [Process.Either]. So a Program is called many times, and must keep
+// no state between calls.
 //
 // # Blind spots
 //

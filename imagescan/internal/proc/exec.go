@@ -66,7 +66,7 @@ func (p *Process) LookPath(name string) (string, error) {
 	var failure error = &pathError{path: name, err: ErrNotExist}
 	for dir := range strings.SplitSeq(cmp.Or(p.Getenv("PATH"), DefaultPath), ":") {
 		file := cmp.Or(dir, ".") + "/" + name
-		found, err := p.run.files.Resolve(p.Abs(file), tree.Lookup{})
+		found, err := p.run.Files.Resolve(p.Abs(file), tree.Lookup{})
 		switch {
 		case !Known(dir):
 			failure = &pathError{path: name, err: ErrUnknown}
@@ -123,7 +123,7 @@ func (p *Process) exec(argv []string) {
 	case errors.Is(err, ErrUnknown):
 		p.unknown(err)
 		exe.Assumed = true
-		p.creds = p.creds.afterExec(tree.Meta{})
+		p.creds = p.creds.AfterExec(tree.Meta{})
 		p.start(exe, argv)
 		return
 	case err != nil:
@@ -153,7 +153,7 @@ func (p *Process) exec(argv []string) {
 		p.cannotRun(file, err)
 		return
 	}
-	p.creds = p.creds.afterExec(entry.Meta)
+	p.creds = p.creds.AfterExec(entry.Meta)
 	p.start(exe, argv)
 }
 
@@ -177,7 +177,7 @@ func (p *Process) mayHaveCapabilities(entry Entry) error {
 		return nil
 	}
 	lacking := slices.DeleteFunc(slices.Clone(entry.Caps.Permitted), func(name string) bool {
-		return slices.Contains(p.creds.bounding, name)
+		return slices.Contains(p.creds.Bounding, name)
 	})
 	if len(lacking) == 0 {
 		return nil
@@ -188,7 +188,7 @@ func (p *Process) mayHaveCapabilities(entry Entry) error {
 // cannotRun fails as whoever tried to run the file would: the runtime, or a shell.
 func (p *Process) cannotRun(file string, err error) {
 	log := p.Name() + ": " + file + ": {error}"
-	if p.Exe.Name == runtimeName {
+	if p.Exe.Name == RuntimeName {
 		log = "exec " + file + ": " + strings.ToLower(err.Error())
 	}
 	absent := model.Fault{Kind: model.FaultNoProgram, Action: "find " + file, Path: file}
@@ -196,7 +196,7 @@ func (p *Process) cannotRun(file string, err error) {
 	case Cause(err) != nil:
 	case !p.run.started:
 		absent.Log = "executable file `" + file + "` not found: No such file or directory"
-		p.run.risk(p.denial(absent).Fault, Note{})
+		p.run.Risk(p.denial(absent).Fault, Note{})
 	case errors.Is(err, ErrNotExist) && p.promised(file):
 		absent.Log = p.Name() + ": " + file + ": not found"
 		if err = p.Deny(absent); err == nil {
@@ -218,7 +218,7 @@ func (p *Process) cannotRun(file string, err error) {
 // behind sh -c or a wrapper, and nothing that has run could have made it.
 func (p *Process) promised(file string) bool {
 	names := func(argument string) bool { return slices.Contains(strings.Fields(argument), file) }
-	return strings.Contains(file, "/") && !p.Building() && p.run.sawAll() && p.run.program == "" && slices.ContainsFunc(p.run.machine.argv, names)
+	return strings.Contains(file, "/") && !p.Building() && len(p.run.BlindSpots) == 0 && p.run.Program == "" && slices.ContainsFunc(p.run.machine.Argv, names)
 }
 
 // script runs a text file. Its setuid bits and capabilities count for nothing.
@@ -254,12 +254,12 @@ func (p *Process) script(exe Executable, file, text string, argv []string) {
 			meta = entry.Meta
 		}
 	}
-	p.creds = p.creds.afterExec(meta)
+	p.creds = p.creds.AfterExec(meta)
 	p.start(exe, argv)
 }
 
 func (p *Process) start(exe Executable, argv []string) {
-	p.Exe, p.Args, p.reads, p.Profiled, p.run.started = exe, argv, lookedAt, false, true
+	p.Exe, p.Args, p.reads, p.Profiled, p.run.started = exe, argv, LookedAt, false, true
 	p.run.machine.catalog(exe)(p)
 }
 
@@ -267,15 +267,15 @@ func (p *Process) start(exe Executable, argv []string) {
 // standard command. It becomes the trace's program, and unless it says otherwise
 // it is a blind spot, its output is unknown and its success is only presumed.
 func (p *Process) Application(program Program) {
-	before, printed, out := p.run.program, false, p.Stdout
-	p.run.program, p.run.applications = p.Name(), p.run.applications+1
+	before, printed, out := p.run.Program, false, p.Stdout
+	p.run.Program, p.run.applications = p.Name(), p.run.applications+1
 	started := p.run.applications
 	if !p.run.serving {
-		p.run.afterwards = nil
+		p.run.Afterwards = nil
 	}
 	p.Stdout = &Stream{write: func(text string) { printed = true; out.Print(text) }}
 	p.MarkUnknownStatus()
-	p.reads = needed
+	p.reads = Needed
 	p.useArguments()
 	p.status.followed = false
 	if program(p); !p.status.followed {
@@ -284,16 +284,16 @@ func (p *Process) Application(program Program) {
 	if !printed {
 		out.Print(Maybe)
 	}
-	p.run.outlived = p.run.outlived || !p.status.Failed() && (len(p.run.lost) > 0 || p.run.unknownWrites)
+	p.run.outlived = p.run.outlived || !p.status.Failed() && (len(p.run.failedServers) > 0 || p.run.unknownWrites)
 	switch {
 	case p.status.Server && !p.status.Failed():
 		p.run.serving = true
 	case p.run.serving:
-		p.run.program = before
+		p.run.Program = before
 		return
 	}
 	if p.run.applications == started { // it started no other
-		p.run.programCreds = p.creds
+		p.run.ProgramCreds = p.creds
 	}
 }
 
@@ -302,6 +302,6 @@ func (p *Process) Application(program Program) {
 func (p *Process) IfLast(judge Program) {
 	if !p.run.serving || p.status.Server {
 		fork := p.Fork()
-		p.run.afterwards = func() { judge(fork) }
+		p.run.Afterwards = func() { judge(fork) }
 	}
 }

@@ -35,9 +35,9 @@ func (p *Process) resolve(c call, noFollow bool) (tree.Found, error) {
 	}
 	relative := !path.IsAbs(c.name)
 	var closed []Entry
-	found, err := p.run.files.Resolve(name, tree.Lookup{NoFollow: noFollow, Search: func(at string, dir *tree.Node) error {
+	found, err := p.run.Files.Resolve(name, tree.Lookup{NoFollow: noFollow, Search: func(at string, dir *tree.Node) error {
 		// A relative path starts at the working directory, whatever is above it.
-		if relative = relative && at != p.dir; !relative && !dir.Unsettled && p.creds.allowed(dir)&model.Execute == 0 {
+		if relative = relative && at != p.dir; !relative && !dir.Unsettled && p.creds.Allowed(dir)&model.Execute == 0 {
 			closed = append(closed, Entry{at, dir})
 		}
 		return nil
@@ -86,11 +86,11 @@ func couldExist(found tree.Found) bool {
 
 // whyUnknown names what was not read. It is empty for what no scan could know.
 func (p *Process) whyUnknown(name string, near Entry) string {
-	if m := p.run.machine.mountAt(near.Path); m != nil {
-		if m.volume == "" || near.Unlisted == filled {
+	if m := p.run.machine.MountAt(near.Path); m != nil {
+		if m.Volume == "" || near.Unlisted == filled {
 			return ""
 		}
-		return name + " is on the volume " + m.volume + ", whose content is not known"
+		return name + " is on the volume " + m.Volume + ", whose content is not known"
 	}
 	origin := near.Unlisted
 	if origin == nil {
@@ -105,100 +105,8 @@ func (p *Process) whyUnknown(name string, near Entry) string {
 	return name + " depends on what " + origin.String() + " leaves behind"
 }
 
-// check is the permission check on one entry, on the way to target.
-func (p *Process) check(c call, target string, entry Entry, want model.Access) error {
-	sure, possible := p.creds.allowed(entry.Node), p.creds.allowed(entry.Node)
-	if entry.Unsettled && !p.Can("DAC_OVERRIDE") {
-		sure, possible = p.bounds(entry.Node)
-	}
-	switch {
-	case want&^possible != 0 && !p.guessing:
-		return p.refuse(c, target, entry, want&^possible)
-	case want&model.Write != 0 && (want&^sure != 0 || p.guessing):
-		p.cannotTell(c, target, entry)
-	}
-	return nil
-}
-
-// highestPackaged is the highest ID that a package gives an account.
-const highestPackaged = 65535
-
-// bounds says what an Unsettled entry is sure to allow, and what it may allow.
-// Once its mode is set, only the class that the process falls in is in doubt.
-func (p *Process) bounds(node *tree.Node) (sure, possible model.Access) {
-	const all = model.Read | model.Write | model.Execute
-	if !node.ModeSet {
-		return 0, all
-	}
-	sure = all
-	class := func(shift int, applies bool) {
-		if bits := model.Access(node.Mode>>shift) & all; applies {
-			sure, possible = sure&bits, possible|bits
-		}
-	}
-	owner, member := node.OwnerSet && node.UID == p.creds.uid, node.GroupSet && p.creds.inGroup(node.GID)
-	class(6, owner || !node.OwnerSet && p.creds.uid <= highestPackaged)
-	class(3, !owner && (member || !node.GroupSet))
-	class(0, !owner && !member)
-	return sure, possible
-}
-
-// cannotTell records a call that is let through though it may be denied.
-func (p *Process) cannotTell(c call, target string, entry Entry) {
-	m := p.run.machine.mountAt(entry.Path)
-	if m != nil && m.foreign {
-		denial := p.denial(p.fault(c, target, entry, 0))
-		p.run.risk(denial.Fault, Note{Doubt: "the owner and mode of the volume " + m.volume + " are set outside the pod"})
-		return
-	}
-	p.unknown(&pathError{why: p.whyUnknown(target, entry)})
-}
-
-func (p *Process) fault(c call, target string, blocker Entry, missing model.Access) model.Fault {
-	fault := model.Fault{
-		Kind: c.kind, Action: c.verb + " " + target, Path: target,
-		Blocker: p.describe(blocker.Path, blocker.Node), Missing: missing,
-	}
-	if c.kind.IsWrite() {
-		fault.Use, fault.Directory = p.useOf(c.name, target), c.dir || p.IsDir(target)
-		fault.Marker = !fault.Directory && slices.Contains(p.run.missed, p.Abs(c.name))
-		// Opening these files up is never the cure.
-		if slices.Contains([]string{"/etc/passwd", "/etc/group", "/etc/shadow"}, target) {
-			fault.Kind = model.FaultAccounts
-		}
-	}
-	return fault
-}
-
-func (p *Process) refuse(c call, target string, blocker Entry, missing model.Access) error {
-	denial := p.denial(p.fault(c, target, blocker, missing))
-	writes := !p.run.probing && c.kind.IsWrite()
-	if writes && p.run.spend(len(p.run.lostWrites)/64) {
-		p.run.lostWrites = append(p.run.lostWrites, lostWrite{key: denial.key, path: target, tree: c.dir && target != blocker.Path})
-	}
-	if p.run.waives(denial) {
-		return nil
-	}
-	if writes {
-		p.run.refused[target] = denial.Remote()
-	}
-	return denial
-}
-
-// writable checks that entry is on a writable mount, and grants want.
-func (p *Process) writable(c call, target string, entry Entry, want model.Access) error {
-	if entry.Type != model.Special && p.run.machine.readOnly(entry.Path) {
-		c.kind = model.FaultReadOnly
-		return p.refuse(c, target, entry, 0)
-	}
-	if want == 0 {
-		return nil
-	}
-	return p.check(c, target, entry, want)
-}
-
 // MountedReadOnly reports whether a path is on a mount that nobody may write to.
-func (p *Process) MountedReadOnly(name string) bool { return p.run.machine.readOnly(p.Abs(name)) }
+func (p *Process) MountedReadOnly(name string) bool { return p.run.machine.ReadOnly(p.Abs(name)) }
 
 // Stat finds a file, following links.
 func (p *Process) Stat(name string) (Entry, error) {
@@ -221,13 +129,13 @@ func entryOf(found tree.Found, err error) Entry {
 
 // Exists reports whether name is known to exist, whether or not the process can reach it.
 func (p *Process) Exists(name string) bool {
-	_, err := p.run.files.Resolve(p.Abs(name), tree.Lookup{})
+	_, err := p.run.Files.Resolve(p.Abs(name), tree.Lookup{})
 	return err == nil && path.IsAbs(p.Abs(name))
 }
 
 // IsDir reports whether name is known to be a directory, whether or not the process can reach it.
 func (p *Process) IsDir(name string) bool {
-	found, err := p.run.files.Resolve(p.Abs(name), tree.Lookup{})
+	found, err := p.run.Files.Resolve(p.Abs(name), tree.Lookup{})
 	return err == nil && path.IsAbs(p.Abs(name)) && found.Node.IsDir()
 }
 
@@ -255,8 +163,8 @@ func (p *Process) Access(name string, want model.Access) error {
 
 // Allowed is what the process may do to name: nothing, if it is missing or out of reach.
 func (p *Process) Allowed(name string) model.Access {
-	found, err := p.run.files.Resolve(p.Abs(name), tree.Lookup{Search: func(_ string, dir *tree.Node) error {
-		if p.creds.allowed(dir)&model.Execute == 0 {
+	found, err := p.run.Files.Resolve(p.Abs(name), tree.Lookup{Search: func(_ string, dir *tree.Node) error {
+		if p.creds.Allowed(dir)&model.Execute == 0 {
 			return ErrNotExist
 		}
 		return nil
@@ -264,8 +172,8 @@ func (p *Process) Allowed(name string) model.Access {
 	if err != nil {
 		return 0
 	}
-	access := p.creds.allowed(found.Node)
-	if found.Node.Type != model.Special && p.run.machine.readOnly(found.Path) {
+	access := p.creds.Allowed(found.Node)
+	if found.Node.Type != model.Special && p.run.machine.ReadOnly(found.Path) {
 		access &^= model.Write
 	}
 	return access
@@ -295,27 +203,27 @@ func (p *Process) Chdir(name string) error {
 
 // VolumeAt names the volume that a resolved path is on. It is empty for the image's own files.
 func (p *Process) VolumeAt(resolved string) string {
-	if m := p.run.machine.mountAt(resolved); m != nil {
-		return m.volume
+	if m := p.run.machine.MountAt(resolved); m != nil {
+		return m.Volume
 	}
 	return ""
 }
 
 // OnClaim reports whether a resolved path is on a volume that may hold what earlier starts have left.
 func (p *Process) OnClaim(resolved string) bool {
-	m := p.run.machine.mountAt(resolved)
-	return m != nil && m.claim
+	m := p.run.machine.MountAt(resolved)
+	return m != nil && m.Claim
 }
 
 // Mounted reports whether a resolved path is on any mount, the runtime's own included.
-func (p *Process) Mounted(resolved string) bool { return p.run.machine.mountAt(resolved) != nil }
+func (p *Process) Mounted(resolved string) bool { return p.run.machine.MountAt(resolved) != nil }
 
 // MountPoints lists where volumes are mounted for writing.
 func (p *Process) MountPoints() []string {
 	var points []string
-	for _, m := range p.run.machine.mounts {
-		if m.volume != "" && !m.readOnly {
-			points = append(points, m.path)
+	for _, m := range p.run.machine.Mounts {
+		if m.Volume != "" && !m.ReadOnly {
+			points = append(points, m.Path)
 		}
 	}
 	return points

@@ -2,22 +2,24 @@ package proc
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
 	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
-// runtimeName is the actor before the container's first program runs.
-const runtimeName = "the runtime"
+// RuntimeName is the actor before the container's first program runs.
+const RuntimeName = "the runtime"
 
 // Machine is a container that is ready to start. It is not safe for concurrent use.
 type Machine struct {
+	kernel.Namespace
 	image    *tree.Tree // as it was built
-	files    *tree.Tree // with mounts
 	config   model.Config
 	accounts account.Table
 	catalog  Catalog
@@ -25,48 +27,82 @@ type Machine struct {
 
 	owner *model.Identity // the image's own user, once it is asked for
 
-	identity     model.Identity
-	creds        credentials
-	argv         []string
-	env          map[string]string
-	dir          string
-	portFloor    int
-	readOnlyRoot bool
-	mounts       []mount
-	volumes      Volumes
+	Identity  model.Identity
+	creds     kernel.Credentials
+	Argv      []string
+	Env       map[string]string
+	dir       string
+	portFloor int
 
 	origin   *model.Origin // the RUN line, in a build
 	guessing bool          // the build user's IDs are not known
 }
 
 // NewMachine creates a container as CRI-O does. Its error is one of account.Identify.
-func NewMachine(image *tree.Tree, config model.Config, process model.Process, volumes Volumes, catalog Catalog) (*Machine, error) {
+func NewMachine(image *tree.Tree, config model.Config, process model.Process, volumes kernel.Volumes, catalog Catalog) (*Machine, error) {
 	id, err := account.Identify(image, config, process)
 	if err != nil {
 		return nil, err
 	}
 	m := &Machine{
-		image: image, files: image.Fork(), config: config, catalog: catalog, texts: map[*tree.Node]string{},
-		identity: id, creds: newCredentials(id, process.Capabilities, process.NoNewPrivileges),
-		argv: Argv(config, process), portFloor: process.PortFloor, readOnlyRoot: process.ReadOnlyRoot, volumes: volumes,
+		Namespace: kernel.Namespace{Files: image.Fork(), ReadOnlyRoot: process.ReadOnlyRoot},
+		image:     image, config: config, catalog: catalog, texts: map[*tree.Node]string{},
+		Identity: id, creds: kernel.NewCredentials(id, process.Capabilities, process.NoNewPrivileges),
+		Argv: Argv(config, process), portFloor: process.PortFloor,
 	}
 	m.setEnv(config.Env, process.Env)
-	m.files.Update("/", func(root *tree.Meta) { // the overlay's root, whatever the layers say
+	m.Files.Update("/", func(root *tree.Meta) { // the overlay's root, whatever the layers say
 		root.Mode, root.UID, root.GID, root.Unsettled, root.Origin = 0o555, 0, 0, false, nil
 	})
-	account.Inject(m.files, id, process.Mounts)
+	account.Inject(m.Files, id, process.Mounts)
 	m.accounts = account.Load(image)
 	for _, name := range config.Volumes {
-		m.makeDir(path.Join("/", name), m.creds.uid, m.creds.gid)
+		m.MakeDir(path.Join("/", name), m.creds.UID, m.creds.GID)
 	}
 	dir := path.Join("/", cmp.Or(process.WorkingDir, config.WorkingDir))
-	m.makeDir(dir, 0, 0)
-	m.mountSystem(process.Privileged)
-	m.mountPodFiles()
-	m.mountVolumes(process.Mounts, volumes)
-	m.makeDir(dir, 0, 0)
-	m.dir = m.resolve(dir).Path
+	m.MakeDir(dir, 0, 0)
+	m.MountSystem(m.creds, process.Privileged)
+	m.MountPodFiles(Unknown + "\n")
+	m.MountVolumes(process.Mounts, volumes)
+	m.MakeDir(dir, 0, 0)
+	m.dir = m.Resolve(dir).Path
 	return m, nil
+}
+
+// builderCapabilities are what Docker and Buildah give a RUN line.
+var builderCapabilities = strings.Fields(`AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD
+	NET_BIND_SERVICE NET_RAW SETFCAP SETGID SETPCAP SETUID SYS_CHROOT`)
+
+// nobody stands in for a user whose UID is not known.
+const nobody = 65534
+
+// NewBuilder creates the container of a RUN line.
+func NewBuilder(image *tree.Tree, config model.Config, argv []string, origin *model.Origin, catalog Catalog) *Machine {
+	id, err := account.Builder(image, config.User)
+	m := &Machine{
+		Namespace: kernel.Namespace{Files: image.Fork()}, image: image, config: config, catalog: catalog, texts: map[*tree.Node]string{},
+		Identity: id, creds: kernel.NewCredentials(id, builderCapabilities, false), guessing: err != nil,
+		accounts: account.Load(image), Argv: argv, origin: origin,
+	}
+	if err != nil {
+		m.Identity.Home, m.creds.UID = Unknown, nobody
+	}
+	m.setEnv(config.Env, nil)
+	m.MountSystem(m.creds, false)
+	dir := path.Join("/", config.WorkingDir)
+	m.MakeDir(dir, 0, 0)
+	m.dir = m.Resolve(dir).Path
+	return m
+}
+
+// As returns the container as Docker would start it for another user.
+func (m *Machine) As(id model.Identity) *Machine {
+	other := *m
+	other.Identity, other.creds, other.Env = id, kernel.NewCredentials(id, builderCapabilities, false), maps.Clone(m.Env)
+	if m.Env["HOME"] == m.Identity.Home {
+		other.Env["HOME"] = id.Home
+	}
+	return &other
 }
 
 // Argv is the command that a container runs.
@@ -80,7 +116,8 @@ func Argv(config model.Config, process model.Process) []string {
 	return slices.Concat(config.Entrypoint, config.Cmd)
 }
 
-func (m *Machine) imageUser() (model.Identity, error) {
+// ImageUser is who the image's own USER is.
+func (m *Machine) ImageUser() (model.Identity, error) {
 	if m.owner == nil {
 		id, err := account.Builder(m.image, m.config.User)
 		if err != nil {
@@ -92,17 +129,17 @@ func (m *Machine) imageUser() (model.Identity, error) {
 }
 
 func (m *Machine) setEnv(image []string, pod []model.Variable) {
-	m.env = map[string]string{"PATH": DefaultPath, "HOME": m.identity.Home, "HOSTNAME": Unknown}
+	m.Env = map[string]string{"PATH": DefaultPath, "HOME": m.Identity.Home, "HOSTNAME": Unknown}
 	if m.origin == nil {
-		m.env["KUBERNETES_SERVICE_HOST"], m.env["KUBERNETES_SERVICE_PORT"] = Unknown, "443"
+		m.Env["KUBERNETES_SERVICE_HOST"], m.Env["KUBERNETES_SERVICE_PORT"] = Unknown, "443"
 	}
 	for _, pair := range image {
 		name, value, _ := strings.Cut(pair, "=")
-		m.env[name] = value
+		m.Env[name] = value
 	}
 	for _, v := range pod {
-		if m.env[v.Name] = v.Value; v.Unknown {
-			m.env[v.Name] = Unknown
+		if m.Env[v.Name] = v.Value; v.Unknown {
+			m.Env[v.Name] = Unknown
 		}
 	}
 }
@@ -111,7 +148,7 @@ func (m *Machine) setEnv(image []string, pod []model.Variable) {
 // the capabilities that an ordinary program would have. It is for looking round.
 func (m *Machine) Process() *Process {
 	p := m.newRun(nil, nil).process()
-	p.creds = p.creds.afterExec(tree.Meta{})
+	p.creds = p.creds.AfterExec(tree.Meta{})
 	return p
 }
 

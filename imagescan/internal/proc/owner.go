@@ -21,7 +21,7 @@ func (p *Process) assume(found tree.Found, dir bool) tree.Found {
 	meta := tree.Meta{Type: model.Regular, Mode: 0o644, Unsettled: true, Origin: found.Dir.Unlisted}
 	ours := found.Dir.Unlisted == nil || found.Dir.Unlisted == filled
 	if ours {
-		meta = tree.Meta{Type: model.Regular, Mode: 0o644, UID: p.creds.uid, GID: p.creds.gid, Content: tree.Text(Unknown)}
+		meta = tree.Meta{Type: model.Regular, Mode: 0o644, UID: p.creds.UID, GID: p.creds.GID, Content: tree.Text(Unknown)}
 	}
 	if dir {
 		meta.Type, meta.Mode, meta.Content, meta.Unlisted = model.Directory, 0o755, nil, found.Dir.Unlisted
@@ -30,8 +30,8 @@ func (p *Process) assume(found tree.Found, dir bool) tree.Found {
 		}
 	}
 	p.assumeParents(found)
-	p.run.files.Put(found.Path, meta)
-	found.Node = p.run.files.At(found.Path)
+	p.run.Files.Put(found.Path, meta)
+	found.Node = p.run.Files.At(found.Path)
 	return found
 }
 
@@ -65,7 +65,7 @@ func (p *Process) asOwner(c call, entry Entry) (bool, error) {
 	case p.Can("FOWNER"):
 	case entry.Unsettled && !entry.OwnerSet || p.guessing:
 		p.cannotTell(c, entry.Path, entry)
-	case entry.UID != p.creds.uid:
+	case entry.UID != p.creds.UID:
 		fault := p.fault(c, entry.Path, entry, 0)
 		fault.Capabilities = []string{"FOWNER"}
 		return false, p.Deny(fault)
@@ -82,7 +82,7 @@ func (p *Process) Own(name string) error {
 		return err
 	case entry.Unsettled && !entry.OwnerSet || p.guessing:
 		p.cannotTell(c, entry.Path, entry)
-	case entry.UID != p.creds.uid:
+	case entry.UID != p.creds.UID:
 		return p.Deny(p.fault(c, entry.Path, entry, 0))
 	}
 	return nil
@@ -104,7 +104,7 @@ func (p *Process) ChangeMode(name string, change func(mode model.Mode, dir bool)
 		return err
 	}
 	mode := change(entry.Mode, entry.IsDir())
-	if !p.creds.inGroup(entry.GID) && !p.Can("FSETID") {
+	if !p.creds.InGroup(entry.GID) && !p.Can("FSETID") {
 		mode &^= model.Setgid
 	}
 	absolute := (change(0, entry.IsDir())^change(0o777, entry.IsDir()))&0o777 == 0
@@ -124,7 +124,7 @@ func (p *Process) chown(name string, uid, gid ID, noFollow bool) error {
 		c.verb = "change the group of"
 	}
 	// Whatever the file, only CHOWN can give it to somebody else.
-	foreign := uid != Keep && uid != ID(p.creds.uid)
+	foreign := uid != Keep && uid != ID(p.creds.UID)
 	entry, err := p.attributes(c, noFollow)
 	if errors.Is(err, ErrUnknown) && foreign && !p.Can("CHOWN") {
 		return p.Deny(model.Fault{Kind: c.kind, Action: c.verb + " " + name, Capabilities: []string{"CHOWN"}})
@@ -133,11 +133,11 @@ func (p *Process) chown(name string, uid, gid ID, noFollow bool) error {
 		return err
 	}
 	if !p.Can("CHOWN") && (uid != Keep || gid != Keep) {
-		ownGroup := gid == Keep || gid == ID(entry.GID) || gid >= 0 && p.creds.inGroup(uint32(gid))
+		ownGroup := gid == Keep || gid == ID(entry.GID) || gid >= 0 && p.creds.InGroup(uint32(gid))
 		switch {
 		case !foreign && ownGroup && entry.Unsettled && !entry.OwnerSet, p.guessing:
 			p.cannotTell(c, entry.Path, entry)
-		case foreign || !ownGroup || entry.UID != p.creds.uid:
+		case foreign || !ownGroup || entry.UID != p.creds.UID:
 			fault := p.fault(c, entry.Path, entry, 0)
 			fault.Capabilities = []string{"CHOWN"}
 			return p.Deny(fault)
@@ -181,7 +181,7 @@ func (p *Process) SetCapabilities(name string, caps *tree.Caps) error {
 
 // Amend changes the entry at a resolved path without a check.
 func (p *Process) Amend(resolved string, change func(*tree.Meta)) {
-	p.run.files.Update(resolved, func(meta *tree.Meta) {
+	p.run.Files.Update(resolved, func(meta *tree.Meta) {
 		change(meta)
 		if !meta.Unsettled || meta.OwnerSet && meta.GroupSet && meta.ModeSet {
 			if meta.Unsettled && meta.Type == model.Regular && meta.Content == nil {

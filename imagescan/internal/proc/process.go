@@ -1,13 +1,13 @@
 package proc
 
 import (
-	"hash/maphash"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
@@ -21,13 +21,13 @@ type Process struct {
 	Profiled bool
 	Umask    model.Mode
 
-	run      *run
-	creds    credentials
+	run      *Run
+	creds    kernel.Credentials
 	env      map[string]string // shared, and copied to be changed
 	dir      string
 	frame    *frame
 	status   *Status // shared with forks
-	reads    use     // what it shows that the process reads a file
+	reads    Use     // what it shows that the process reads a file
 	switched string  // the user of the last switch that was waived
 	guessing bool    // the process is a user whose IDs are not known
 }
@@ -39,8 +39,8 @@ type Status struct {
 	Unsure bool
 	// Causes are the denials that decided the status.
 	Causes []*Denial
-	// Personal is true if the status or the output tells who the process is.
-	Personal bool
+	// DependsOnUser is true if the status or the output tells who the process is.
+	DependsOnUser bool
 	// Server is true if the program means to keep running.
 	Server bool
 
@@ -49,39 +49,6 @@ type Status struct {
 
 // Failed reports whether the status is a definite failure.
 func (s Status) Failed() bool { return s.Code != 0 }
-
-// frame is one link of the chain of steps that leads to a call.
-type frame struct {
-	parent *frame
-	step   model.Step
-	site   uint64 // the same in every run
-	depth  int
-}
-
-var seed = maphash.MakeSeed()
-
-func (f *frame) push(step model.Step) *frame {
-	next := &frame{parent: f, step: step}
-	if f != nil {
-		next.site, next.depth = f.site, f.depth+1
-	}
-	next.site = maphash.Comparable(seed, struct {
-		uint64
-		model.Step
-	}{next.site, step})
-	return next
-}
-
-func (f *frame) steps() []model.Step {
-	var steps []model.Step
-	for ; f != nil; f = f.parent {
-		if f.step.Text != "" {
-			steps = append(steps, f.step)
-		}
-	}
-	slices.Reverse(steps)
-	return steps
-}
 
 // Fork returns a copy whose user, environment, directory and streams can be
 // changed apart. It is still the same program: what it needs, p needs.
@@ -121,11 +88,11 @@ func (p *Process) Config() model.Config { return p.run.machine.config }
 // RunsImageCommand reports whether the container runs its image's own ENTRYPOINT and CMD.
 func (p *Process) RunsImageCommand() bool {
 	m := p.run.machine
-	return slices.Equal(m.argv, Argv(m.config, model.Process{}))
+	return slices.Equal(m.Argv, Argv(m.config, model.Process{}))
 }
 
 // Files is the tree with its mounts, to be read without permission checks.
-func (p *Process) Files() *tree.Tree { return p.run.files }
+func (p *Process) Files() *tree.Tree { return p.run.Files }
 
 // Building reports whether the process is part of a RUN line.
 func (p *Process) Building() bool { return p.run.machine.origin != nil }
@@ -180,8 +147,8 @@ func (p *Process) Exit(code int) {
 // MarkUnknownStatus says that the exit code depends on what is not known.
 func (p *Process) MarkUnknownStatus() { p.status.Unsure = !p.status.Failed() }
 
-// Personal says that the program's answer tells who the process is, as id's does.
-func (p *Process) Personal() { p.status.Personal = true }
+// DependsOnUser says that the program's answer tells who the process is, as id's does.
+func (p *Process) DependsOnUser() { p.status.DependsOnUser = true }
 
 // Status is the program's status so far.
 func (p *Process) Status() Status { return *p.status }

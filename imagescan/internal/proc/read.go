@@ -18,7 +18,7 @@ func (p *Process) Open(name string) (Entry, error) {
 	found, err := p.resolve(c, false)
 	if err == nil {
 		err = p.check(c, found.Path, Entry{found.Path, found.Node}, model.Read)
-		p.use(name, max(p.reads, lookedAt))
+		p.use(name, max(p.reads, LookedAt))
 	}
 	return entryOf(found, err), err
 }

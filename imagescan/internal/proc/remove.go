@@ -10,15 +10,15 @@ import (
 
 // mayDelete mirrors the kernel's may_delete, for an entry that exists.
 func (p *Process) mayDelete(c call, found tree.Found) error {
-	dir := Entry{path.Dir(found.Path), p.run.files.At(path.Dir(found.Path))}
+	dir := Entry{path.Dir(found.Path), p.run.Files.At(path.Dir(found.Path))}
 	if err := p.writable(c, found.Path, dir, model.Write|model.Execute); err != nil {
 		return err
 	}
-	if dir.Mode&model.Sticky != 0 && !p.creds.owns(dir.Node) && !p.creds.owns(found.Node) && !found.Node.Unsettled {
+	if dir.Mode&model.Sticky != 0 && !p.creds.Owns(dir.Node) && !p.creds.Owns(found.Node) && !found.Node.Unsettled {
 		c.kind = model.FaultNotOwner
 		return p.refuse(c, found.Path, Entry{found.Path, found.Node}, 0)
 	}
-	if m := p.run.machine.mountAt(found.Path); found.Path == "/" || m != nil && m.path == found.Path {
+	if m := p.run.machine.MountAt(found.Path); found.Path == "/" || m != nil && m.Path == found.Path {
 		return &pathError{path: found.Path, err: ErrBusy}
 	}
 	return nil
@@ -37,7 +37,7 @@ func (p *Process) Remove(name string) error {
 	if found.Node.Len() > 0 {
 		return &pathError{path: found.Path, err: ErrNotEmpty}
 	}
-	p.run.files.Remove(found.Path)
+	p.run.Files.Remove(found.Path)
 	return nil
 }
 
@@ -90,14 +90,14 @@ func (p *Process) Rename(from, to string) error {
 	}
 	if err != nil {
 		if target.Node == nil && target.Dir != nil {
-			p.run.files.Remove(target.Path)
+			p.run.Files.Remove(target.Path)
 		}
 		return err
 	}
 	if target.Dir != nil {
-		p.run.files.Graft(target.Path, p.run.files, source.Path)
+		p.run.Files.Graft(target.Path, p.run.Files, source.Path)
 	}
-	p.run.files.Remove(source.Path)
+	p.run.Files.Remove(source.Path)
 	return nil
 }
 
@@ -118,12 +118,12 @@ func (p *Process) Rewrite(name, text string) error {
 	if target, err := p.Stat(name); err == nil {
 		meta := target.Meta
 		if !p.Can("CHOWN") {
-			meta.UID = p.creds.uid
-			if !p.creds.inGroup(meta.GID) {
-				meta.GID = p.creds.gid
+			meta.UID = p.creds.UID
+			if !p.creds.InGroup(meta.GID) {
+				meta.GID = p.creds.GID
 			}
 		}
-		p.run.files.Put(found.Path, meta)
+		p.run.Files.Put(found.Path, meta)
 	}
 	p.SetContent(found.Path, text)
 	return nil

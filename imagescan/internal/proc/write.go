@@ -30,14 +30,14 @@ func (p *Process) create(c call, found tree.Found, lookupErr error, meta tree.Me
 		if err := p.noDirectory(c, found, path.Dir(found.Path), lookupErr); err != nil {
 			return err
 		}
-	case unknown && p.run.machine.readOnly(dir.Path) && meta.Type != model.Directory, !unknown, direct && (!reuse || p.newFileIn(dir, meta)):
+	case unknown && p.run.machine.ReadOnly(dir.Path) && meta.Type != model.Directory, !unknown, direct && (!reuse || p.newFileIn(dir, meta)):
 		if err := p.writable(c, found.Path, dir, model.Write|model.Execute); err != nil {
 			return err
 		}
 	case !open && !p.Can("DAC_OVERRIDE"):
 		p.cannotTell(c, found.Path, dir)
 	}
-	meta.UID, meta.GID, meta.Origin = p.creds.uid, p.creds.gid, p.run.machine.origin
+	meta.UID, meta.GID, meta.Origin = p.creds.UID, p.creds.GID, p.run.machine.origin
 	if meta.Type != model.Symlink {
 		meta.Mode &^= p.Umask
 	}
@@ -54,7 +54,7 @@ func (p *Process) create(c call, found tree.Found, lookupErr error, meta tree.Me
 		meta.Unlisted = dir.Unlisted
 	}
 	p.assumeParents(found)
-	p.run.files.Put(found.Path, meta)
+	p.run.Files.Put(found.Path, meta)
 	return nil
 }
 
@@ -69,10 +69,10 @@ func (p *Process) newFileIn(dir Entry, meta tree.Meta) bool {
 func (p *Process) assumeParents(found tree.Found) {
 	guess := tree.Meta{Type: model.Directory, Mode: 0o755, Unsettled: true, Unlisted: found.Dir.Unlisted, Origin: found.Dir.Unlisted}
 	if guess.Unlisted == nil || guess.Unlisted == filled {
-		guess = tree.Meta{Type: model.Directory, Mode: 0o755, UID: p.creds.uid, GID: p.creds.gid, Unlisted: filled}
+		guess = tree.Meta{Type: model.Directory, Mode: 0o755, UID: p.creds.UID, GID: p.creds.GID, Unlisted: filled}
 	}
 	for at := path.Dir(found.Path); at != found.DirPath && model.Within(at, found.DirPath); at = path.Dir(at) {
-		p.run.files.Put(at, guess)
+		p.run.Files.Put(at, guess)
 	}
 }
 
@@ -83,7 +83,7 @@ func (p *Process) noDirectory(c call, found tree.Found, parent string, lookupErr
 		return lookupErr
 	}
 	dir := Entry{found.DirPath, found.Dir}
-	fault := p.fault(c, found.Path, dir, model.Write&^p.creds.allowed(dir.Node))
+	fault := p.fault(c, found.Path, dir, model.Write&^p.creds.Allowed(dir.Node))
 	fault.Log = p.Name() + ": " + found.Path + ": No such file or directory"
 	switch volume := p.VolumeAt(dir.Path); {
 	case volume != "" && p.run.machine.image.At(parent) != nil:
@@ -111,7 +111,7 @@ func (p *Process) mkdir(name string, mode model.Mode, reuse bool) error {
 	switch {
 	case err == nil && reuse && (found.Node.IsDir() || found.Node.Unsettled):
 		if !found.Node.IsDir() {
-			p.run.files.Update(found.Path, func(meta *tree.Meta) { meta.Type, meta.Unlisted = model.Directory, found.Dir.Unlisted })
+			p.run.Files.Update(found.Path, func(meta *tree.Meta) { meta.Type, meta.Unlisted = model.Directory, found.Dir.Unlisted })
 		}
 		return nil
 	case err == nil:
@@ -173,7 +173,7 @@ func (p *Process) Create(name string, mode model.Mode, truncate bool) (*Stream, 
 		p.SetContent(found.Path, "")
 	}
 	return &Stream{write: func(text string) {
-		if node := p.run.files.At(found.Path); node != nil {
+		if node := p.run.Files.At(found.Path); node != nil {
 			before, ok := p.run.machine.text(node)
 			if !ok {
 				before = Maybe + "\n"
@@ -196,7 +196,7 @@ func (p *Process) device(at string) *Stream {
 // SetContent replaces the content of the file at a resolved path, without a check.
 func (p *Process) SetContent(at, text string) {
 	p.SpendOn(len(text))
-	p.run.files.Update(at, func(meta *tree.Meta) {
+	p.run.Files.Update(at, func(meta *tree.Meta) {
 		if meta.Type == model.Directory {
 			meta.Type, meta.Mode, meta.Unlisted = model.Regular, meta.Mode&^0o111, nil
 		}
@@ -258,8 +258,8 @@ func (p *Process) Unlist(resolved string) {
 	if p.Building() {
 		origin = p.run.machine.origin
 	}
-	if node := p.run.files.At(resolved); node != nil && node.IsDir() && node.Unlisted == nil {
-		p.run.files.Update(resolved, func(meta *tree.Meta) { meta.Unlisted = origin })
+	if node := p.run.Files.At(resolved); node != nil && node.IsDir() && node.Unlisted == nil {
+		p.run.Files.Update(resolved, func(meta *tree.Meta) { meta.Unlisted = origin })
 	}
 }
 
@@ -303,8 +303,8 @@ func (p *Process) TempDir() string {
 
 // Pipe returns the name of a file from which text can be read, for <(command).
 func (p *Process) Pipe(text string) string {
-	name := "/fd/" + strconv.Itoa(p.run.steps+3)
-	p.run.files.Put("/proc/1"+name, tree.Meta{Type: model.Regular, Mode: 0o444, Size: int64(len(text)), Content: tree.Text(text)})
+	name := "/fd/" + strconv.Itoa(p.run.Steps+3)
+	p.run.Files.Put("/proc/1"+name, tree.Meta{Type: model.Regular, Mode: 0o444, Size: int64(len(text)), Content: tree.Text(text)})
 	return "/dev" + name
 }
 

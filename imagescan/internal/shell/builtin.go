@@ -127,7 +127,7 @@ func (s *shell) leave(name string, args []string) status {
 	case st.Failed():
 		return s.end(st, proc.Deliberate)
 	default:
-		if st.Personal && !st.guessed {
+		if st.DependsOnUser && !st.guessed {
 			s.p.StopEarly()
 		}
 		s.flow = exiting

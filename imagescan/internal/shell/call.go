@@ -51,7 +51,7 @@ func (s *shell) call(st *syntax.Stmt, call *syntax.CallExpr) {
 // blameWords puts a failure down to the denial that spoilt one of the command's words, if any did.
 func (s *shell) blameWords(words reason) {
 	if s.last.Failed() && s.flow == onward {
-		if causes := words.remote().causes; len(causes) > 0 {
+		if causes := words.indirect().causes; len(causes) > 0 {
 			s.last.Causes = causes
 		}
 	}
@@ -130,8 +130,8 @@ func (s *shell) external(argv []string) status {
 	if st.Code == 127 && len(st.Causes) == 0 && s.options["unread"] {
 		st = status{Status: proc.Status{Unsure: true}} // a function of a file that was not read
 	}
-	if st.Personal {
-		s.tally.personal++
+	if st.DependsOnUser {
+		s.tally.dependsOnUser++
 	}
 	if st.Unsure || st.Server {
 		s.tally.applications++

@@ -81,8 +81,8 @@ type shell struct {
 
 // tally counts what a shell and its subshells have run.
 type tally struct {
-	personal     int // commands that tell who the process is
-	applications int // programs whose outcome is not known
+	dependsOnUser int // commands that tell who the process is
+	applications  int // programs whose outcome is not known
 }
 
 type function struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/internal/startup"
 	"github.com/sccfit/sccfit/imagescan/model"
@@ -56,7 +57,7 @@ func start(script string) model.Trace {
 		UID: new(int64(5000)), PortFloor: 1024, NoNewPrivileges: true, WorkingDir: "/work",
 		Command: []string{"bash", "-c", script}, Env: []model.Variable{{Name: "SECRET", Unknown: true}},
 	}
-	return startup.Trace(system(), model.Config{}, process, proc.NewVolumes(nil))
+	return startup.Trace(system(), model.Config{}, process, kernel.NewVolumes(nil))
 }
 
 func TestBoundsAreNeverAPass(t *testing.T) {

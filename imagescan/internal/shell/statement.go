@@ -182,7 +182,7 @@ func (s *shell) branch(why reason, list ...*syntax.Stmt) {
 // then what follows is reached for the same reason.
 func (s *shell) passOver(why reason, list ...*syntax.Stmt) {
 	s.guard = reason{}
-	if (why.personal || why.guessed || len(why.causes)+len(why.wanted) > 0) && callsAny(list, "exit", "return", "exec") {
+	if (why.dependsOnUser || why.guessed || len(why.causes)+len(why.wanted) > 0) && callsAny(list, "exit", "return", "exec") {
 		s.guard = why
 	}
 }
@@ -278,11 +278,11 @@ func (s *shell) pipe(st *syntax.Stmt) {
 			sub.options["errexit"] = false // the pipeline's status is what counts
 		}
 		sub.statement(part)
-		personal := result.Personal || sub.last.Personal || sub.seen.personal
+		dependsOnUser := result.DependsOnUser || sub.last.DependsOnUser || sub.seen.dependsOnUser
 		if result = sub.last; result.Failed() {
 			failed = result.because(reason{causes: failed.Causes})
 		}
-		result.Personal = personal
+		result.DependsOnUser = dependsOnUser
 	}
 	switch {
 	case failed.Failed() && s.options["pipefail"]:

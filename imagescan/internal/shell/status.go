@@ -19,10 +19,10 @@ type status struct {
 
 // reason is what a value or a branch rests on.
 type reason struct {
-	causes   []*proc.Denial
-	personal bool     // who the process is
-	wanted   []string // variables that are empty
-	guessed  bool     // an answer that reading could not give
+	causes        []*proc.Denial
+	dependsOnUser bool     // who the process is
+	wanted        []string // variables that are empty
+	guessed       bool     // an answer that reading could not give
 }
 
 func code(n int) status { return status{Status: proc.Status{Code: n}} }
@@ -34,25 +34,25 @@ func truth(ok bool) status {
 	return code(1)
 }
 
-func (st status) reason() reason { return reason{st.Causes, st.Personal, st.wanted, st.guessed} }
+func (st status) reason() reason { return reason{st.Causes, st.DependsOnUser, st.wanted, st.guessed} }
 
 // because adds to what decided the status.
 func (st status) because(why reason) status {
 	all := st.reason().and(why)
-	st.Causes, st.Personal, st.wanted, st.guessed = all.causes, all.personal, all.wanted, all.guessed
+	st.Causes, st.DependsOnUser, st.wanted, st.guessed = all.causes, all.dependsOnUser, all.wanted, all.guessed
 	return st
 }
 
 func (r reason) and(other reason) reason {
-	return reason{join(r.causes, other.causes), r.personal || other.personal, join(r.wanted, other.wanted), r.guessed || other.guessed}
+	return reason{join(r.causes, other.causes), r.dependsOnUser || other.dependsOnUser, join(r.wanted, other.wanted), r.guessed || other.guessed}
 }
 
-// remote keeps the denials alone, as ones that were tolerated and may matter later.
-func (r reason) remote() reason {
+// indirect keeps the denials alone, as ones that were tolerated and may matter later.
+func (r reason) indirect() reason {
 	var causes []*proc.Denial
 	for _, cause := range r.causes {
 		if cause.Fault.Kind != "" {
-			causes = append(causes, cause.Remote())
+			causes = append(causes, cause.Indirectly())
 		}
 	}
 	return reason{causes: causes}
@@ -91,7 +91,7 @@ func (s *shell) decide(st status) status {
 func (s *shell) quit(st status) status { return s.end(st, proc.Incidental) }
 
 func (s *shell) end(st status, how proc.Ending) status {
-	if slices.ContainsFunc(st.Causes, func(d *proc.Denial) bool { return !d.IsRemote() }) {
+	if slices.ContainsFunc(st.Causes, func(d *proc.Denial) bool { return !d.Indirect }) {
 		s.flow = exiting
 		return st
 	}
@@ -101,13 +101,13 @@ func (s *shell) end(st status, how proc.Ending) status {
 		how = proc.Incidental
 	}
 	err := s.p.GiveUp(how)
-	if st.Personal && !st.guessed {
+	if st.DependsOnUser && !st.guessed {
 		action := "pass its own check of the user, who is " + s.p.Accounts().UserName(s.p.UID())
 		err = s.p.Deny(model.Fault{Kind: model.FaultUserCheck, Action: action, Log: s.p.LastMessage()})
 	}
 	if err == nil {
 		for _, name := range st.wanted {
-			if s.value(name) == "" && !st.Personal {
+			if s.value(name) == "" && !st.DependsOnUser {
 				s.store(name, variable{set: true, value: proc.Unknown, exported: true})
 			}
 		}

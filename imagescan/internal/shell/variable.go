@@ -92,7 +92,7 @@ func (s *shell) importEnvironment() {
 		defaults["BASH"], defaults["BASH_VERSION"], defaults["OSTYPE"] = "/bin/bash", "5."+proc.Unknown, "linux-gnu"
 		global["BASH_VERSINFO"] = array([]string{"5", proc.Unknown})
 		for _, name := range []string{"UID", "EUID"} {
-			global[name] = variable{set: true, value: account.Decimal(s.p.UID()), why: reason{personal: true}}
+			global[name] = variable{set: true, value: account.Decimal(s.p.UID()), why: reason{dependsOnUser: true}}
 		}
 	}
 	for name, value := range defaults {
@@ -192,9 +192,9 @@ func (s *shell) setItem(name, key, value string, indexed bool) {
 	if v.integer {
 		value = s.arithmeticText(value).String()
 	}
-	v.why = reason{causes: s.seen.causes, personal: s.seen.personal}
-	if v.why = v.why.and(s.guard.remote()); slices.Contains(flags, value) {
-		v.why.personal, v.why.guessed = v.why.personal || s.guard.personal, s.guard.guessed
+	v.why = reason{causes: s.seen.causes, dependsOnUser: s.seen.dependsOnUser}
+	if v.why = v.why.and(s.guard.indirect()); slices.Contains(flags, value) {
+		v.why.dependsOnUser, v.why.guessed = v.why.dependsOnUser || s.guard.dependsOnUser, s.guard.guessed
 	}
 	if indexed || v.items != nil {
 		if v = v.asArray(); len(v.items) < maxItems {
@@ -262,7 +262,7 @@ func (s *shell) assignArray(name string, assign *syntax.Assign) {
 		}
 	}
 	s.p.SpendOn(len(v.items) * 8)
-	v.why = v.why.and(s.guard.remote())
+	v.why = v.why.and(s.guard.indirect())
 	s.store(name, v)
 }
 

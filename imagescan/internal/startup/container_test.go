@@ -3,7 +3,7 @@ package startup
 import (
 	"testing"
 
-	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
@@ -85,7 +85,7 @@ func TestVolumes(t *testing.T) {
 			process, _ := restricted()
 			tt.volume.Name, tt.mount.Volume, tt.mount.Path = "v", "v", "/data"
 			process.Command, process.Mounts = []string{"sh", "-c", tt.script}, []model.Mount{tt.mount}
-			check(t, Trace(files, config, process, proc.NewVolumes([]model.Volume{tt.volume})), tt.want)
+			check(t, Trace(files, config, process, kernel.NewVolumes([]model.Volume{tt.volume})), tt.want)
 		})
 	}
 }

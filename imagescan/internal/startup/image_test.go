@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
-	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
@@ -86,7 +86,7 @@ func script(name, text string) string {
 }
 
 // restricted is a process under restricted-v2, with an emptyDir on each of the paths.
-func restricted(paths ...string) (model.Process, proc.Volumes) {
+func restricted(paths ...string) (model.Process, kernel.Volumes) {
 	process := model.Process{
 		UID: new(int64(assigned)), Groups: []int64{assigned}, NoNewPrivileges: true, PortFloor: 1024,
 		Env: []model.Variable{{Name: "SECRET", Unknown: true}},
@@ -96,7 +96,7 @@ func restricted(paths ...string) (model.Process, proc.Volumes) {
 		volumes = append(volumes, model.Volume{Name: at, Type: model.Scratch, Group: process.UID})
 		process.Mounts = append(process.Mounts, model.Mount{Volume: at, Path: at})
 	}
-	return process, proc.NewVolumes(volumes)
+	return process, kernel.NewVolumes(volumes)
 }
 
 func anyUID() model.Process {

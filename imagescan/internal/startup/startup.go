@@ -7,7 +7,9 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/program"
+	"github.com/sccfit/sccfit/imagescan/internal/explore"
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
 	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/internal/shell"
@@ -18,11 +20,11 @@ import (
 
 // Trace predicts the start of a container, and leaves on volumes what it writes there.
 // Its own profiles come before all that is built in.
-func Trace(files *tree.Tree, config model.Config, process model.Process, volumes proc.Volumes, own ...profile.Profile) model.Trace {
+func Trace(files *tree.Tree, config model.Config, process model.Process, volumes kernel.Volumes, own ...profile.Profile) model.Trace {
 	shells := shell.New()
 	machine, err := proc.NewMachine(files, config, process, volumes, catalog(shells, own))
 	if err == nil {
-		return machine.Start(func(faults []model.Fault, argv []string) { offerRepairs(shells, faults, argv, files) })
+		return explore.Start(machine, func(faults []model.Fault, argv []string) { offerRepairs(shells, faults, argv, files) })
 	}
 	volumes.Forget(process.Mounts)
 	trace := model.Trace{Argv: proc.Argv(config, process)}
@@ -44,7 +46,7 @@ func Trace(files *tree.Tree, config model.Config, process model.Process, volumes
 // shell form, argv is the SHELL and then the line. Every entry that the line
 // makes, or whose owner or mode it sets, gets origin.
 func Build(files *tree.Tree, config model.Config, argv []string, origin *model.Origin) *tree.Tree {
-	return proc.Build(files, config, argv, origin, buildCatalog(shell.New()))
+	return explore.Build(files, config, argv, origin, buildCatalog(shell.New()))
 }
 
 // basic returns the shell or the standard command that an executable is, or nil.

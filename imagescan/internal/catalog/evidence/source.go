@@ -50,13 +50,13 @@ type function struct {
 // scope is where a statement is, and how sure it is to run.
 type scope struct {
 	*application
-	file      string
-	lines     []string
-	main      bool
-	doubt     string
-	tolerated bool // a handler catches its errors
-	personal  bool // it runs because of who the process is
-	depth     int
+	file          string
+	lines         []string
+	main          bool
+	doubt         string
+	tolerated     bool // a handler catches its errors
+	dependsOnUser bool // it runs because of who the process is
+	depth         int
 }
 
 func newApplication(p *proc.Process, file string, python bool) *application {

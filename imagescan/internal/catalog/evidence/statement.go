@@ -63,7 +63,7 @@ func (s scope) branch(tokens []token, earlier string) (taken string, returns boo
 	if holds == no {
 		return earlier, false
 	}
-	if s.personal = s.personal || mentions(condition, "getuid", "geteuid", "getuser"); holds == unknown || earlier == unknown {
+	if s.dependsOnUser = s.dependsOnUser || mentions(condition, "getuid", "geteuid", "getuser"); holds == unknown || earlier == unknown {
 		if s.doubt == "" {
 			s.doubt = doubtBranch
 		}
@@ -239,7 +239,7 @@ func (s scope) destructure(fields, source []token) {
 // invoke follows a function of the application's own.
 func (s scope) invoke(fn *function, args *arguments) {
 	inner := fn.scope
-	inner.doubt, inner.tolerated, inner.depth, inner.personal = s.doubt, s.tolerated, s.depth+4, false
+	inner.doubt, inner.tolerated, inner.depth, inner.dependsOnUser = s.doubt, s.tolerated, s.depth+4, false
 	fn.called = true
 	outer := maps.Clone(s.names)
 	for i, parameter := range split(fn.parameters, ",") {
@@ -261,7 +261,7 @@ func (s scope) invoke(fn *function, args *arguments) {
 
 // quit is an exit of the program's own accord, which matters if it is because of who the process is.
 func (s scope) quit(line int) {
-	if s.personal {
+	if s.dependsOnUser {
 		s.need(s.p.Deny(model.Fault{Kind: model.FaultUserCheck, Action: "pass its own check of the user"}), line)
 	}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile/rewrite"
-	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
 	"github.com/sccfit/sccfit/imagescan/internal/startup"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
@@ -32,13 +32,13 @@ func TestPrivateKeys(t *testing.T) {
 func TestARepairedKeyStillServesItsOwner(t *testing.T) {
 	image := system.with(files{"/bin/sshd": binary, "/etc/ssh/sshd_config": "", "/key 100:100 600": "k"}).tree(t)
 	config := model.Config{Cmd: conf.Words(sshdWithKey), User: "app"}
-	denied := startup.Trace(image, config, model.Process{UID: new(int64(assignedUID))}, proc.NewVolumes(nil)).Faults[0]
+	denied := startup.Trace(image, config, model.Process{UID: new(int64(assignedUID))}, kernel.NewVolumes(nil)).Faults[0]
 	plan, err := rewrite.Apply(image, config, denied.Repairs[0].Changes)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, uid := range []*int64{nil, new(int64(assignedUID))} {
-		for _, fault := range startup.Trace(plan.Files, plan.Config, model.Process{UID: uid}, proc.NewVolumes(nil)).Faults {
+		for _, fault := range startup.Trace(plan.Files, plan.Config, model.Process{UID: uid}, kernel.NewVolumes(nil)).Faults {
 			if fault.Path == "/key" {
 				t.Errorf("after the repair: %s", fault.Log)
 			}

@@ -13,7 +13,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile/rewrite"
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
-	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
 	"github.com/sccfit/sccfit/imagescan/internal/startup"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
@@ -110,7 +110,7 @@ func check(t *testing.T, scenarios []scenario) {
 			if s.as != nil {
 				s.as(&process)
 			}
-			trace := startup.Trace(image, config, process, proc.NewVolumes(nil))
+			trace := startup.Trace(image, config, process, kernel.NewVolumes(nil))
 			if got := summarize(trace); !slices.Equal(got, s.want) || (trace.Unread != "") != s.unread {
 				t.Fatalf("got %q, want %q; unread: %q", got, s.want, trace.Unread)
 			}
@@ -147,7 +147,7 @@ func checkRepairs(t *testing.T, image *tree.Tree, config model.Config, process m
 	if err != nil {
 		t.Fatal(err)
 	}
-	if left := summarize(startup.Trace(plan.Files, plan.Config, process, proc.NewVolumes(nil))); len(left) > 0 {
+	if left := summarize(startup.Trace(plan.Files, plan.Config, process, kernel.NewVolumes(nil))); len(left) > 0 {
 		t.Errorf("after %+v: %q", changes, left)
 	}
 }

@@ -236,7 +236,7 @@ func (f *finder) condition(word string) predicate {
 		}
 	case "-readable", "-writable", "-executable":
 		want := model.Read >> strings.IndexByte("rwe", word[1])
-		f.p.Personal()
+		f.p.DependsOnUser()
 		return func(file visited) bool { return f.p.Allowed(file.name)&want != 0 }
 	case "-false", "-nouser", "-nogroup":
 		return func(visited) bool { return false }

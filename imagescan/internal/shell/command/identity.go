@@ -9,7 +9,7 @@ import (
 )
 
 func whoami(p *proc.Process) {
-	p.Personal()
+	p.DependsOnUser()
 	user, err := p.LookupSelf()
 	if p.Need(err, proc.Note{Log: p.Name() + ": cannot find name for user ID " + user.Name}) {
 		p.Print(user.Name + "\n")
@@ -36,7 +36,7 @@ func id(p *proc.Process) {
 		}
 		uid, gids = user.UID, append([]uint32{user.GID}, table.Memberships(user.Name)...)
 	} else {
-		p.Personal()
+		p.DependsOnUser()
 	}
 	names := options.Has("n", "name")
 	switch {

@@ -38,7 +38,7 @@ func stat(p *proc.Process) {
 
 func describe(p *proc.Process, name string, entry proc.Entry, field byte) string {
 	if strings.IndexByte("ugUG", field) >= 0 {
-		p.Personal()
+		p.DependsOnUser()
 	}
 	switch field {
 	case 'u':

@@ -186,10 +186,10 @@ func (t *tester) kind(op byte, entry proc.Entry) bool {
 	case 'k':
 		return entry.Mode&model.Sticky != 0
 	case 'O':
-		t.p.Personal()
+		t.p.DependsOnUser()
 		return entry.UID == t.p.UID()
 	case 'G':
-		t.p.Personal()
+		t.p.DependsOnUser()
 		return entry.GID == t.p.GID()
 	}
 	return true

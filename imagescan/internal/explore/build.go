@@ -1,50 +1,31 @@
-package proc
+package explore
 
 import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
-	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
+	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
-
-// builderCapabilities are what Docker and Buildah give a RUN line.
-var builderCapabilities = strings.Fields(`AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD
-	NET_BIND_SERVICE NET_RAW SETFCAP SETGID SETPCAP SETUID SYS_CHROOT`)
 
 // Build runs a command as a builder runs a RUN line, and returns the tree that it
 // leaves. The build is taken to succeed. What depends on a branch that cannot be
 // decided is left Unsettled or Unlisted.
-func Build(image *tree.Tree, config model.Config, argv []string, origin *model.Origin, catalog Catalog) *tree.Tree {
-	id, err := account.Builder(image, config.User)
-	m := &Machine{
-		image: image, files: image.Fork(), config: config, catalog: catalog, texts: map[*tree.Node]string{},
-		identity: id, creds: newCredentials(id, builderCapabilities, false), guessing: err != nil,
-		accounts: account.Load(image), argv: argv, origin: origin,
-	}
-	if err != nil {
-		m.identity.Home, m.creds.uid = Unknown, nobody
-	}
-	m.setEnv(config.Env, nil)
-	m.mountSystem(false)
-	dir := path.Join("/", config.WorkingDir)
-	m.makeDir(dir, 0, 0)
-	m.dir = m.resolve(dir).Path
-
-	e := m.explore()
-	files := e.outcomes[0].files
+func Build(image *tree.Tree, config model.Config, argv []string, origin *model.Origin, catalog proc.Catalog) *tree.Tree {
+	e := explore(proc.NewBuilder(image, config, argv, origin, catalog))
+	files := e.outcomes[0].Files
 	for _, other := range e.outcomes[1:] {
-		unsettle(files, "/", files.Fork().Root(), other.files.Root(), origin)
+		unsettle(files, "/", files.Fork().Root(), other.Files.Root(), origin)
 	}
 	dropUnnamed(files, "/", files.Fork().Root(), image.Root(), origin)
-	for _, at := range systemDirs {
+	for _, at := range kernel.SystemDirs {
 		files.Remove(at)
 		files.Graft(at, image, at)
 	}
-	if slices.ContainsFunc(e.outcomes, func(o outcome) bool { return o.steps > maxSteps || o.hasBlindSpot(model.BlindSyntax) }) {
+	if slices.ContainsFunc(e.outcomes, func(o outcome) bool { return o.Exhausted() || o.HasBlindSpot(model.BlindSyntax) }) {
 		_ = files.Walk("/", func(at string, _ *tree.Node) error {
 			files.Update(at, func(meta *tree.Meta) { forget(meta, origin) })
 			return nil
@@ -52,9 +33,6 @@ func Build(image *tree.Tree, config model.Config, argv []string, origin *model.O
 	}
 	return files
 }
-
-// nobody stands in for a user whose UID is not known.
-const nobody = 65534
 
 func forget(meta *tree.Meta, origin *model.Origin) {
 	meta.Unsettled, meta.OwnerSet, meta.GroupSet, meta.ModeSet = true, false, false, false
@@ -103,7 +81,7 @@ func dropUnnamed(files *tree.Tree, at string, node, before *tree.Node, origin *m
 		if before != nil {
 			earlier = before.Child(name)
 		}
-		if Known(name) {
+		if proc.Known(name) {
 			dropUnnamed(files, path.Join(at, name), node.Child(name), earlier, origin)
 			continue
 		}

@@ -1,23 +1,24 @@
-package proc
+package explore
 
 import (
 	"cmp"
 	"path"
 	"slices"
 
+	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
 // present readies a trace for people: it spells unknown parts, fills in default
 // messages, and hides whatever looks like a secret that was given in the clear.
-func (m *Machine) present(trace *model.Trace, spots []model.BlindSpot) {
+func present(m *proc.Machine, trace *model.Trace, spots []model.BlindSpot) {
 	var known secret.Known
-	for name, value := range m.env {
+	for name, value := range m.Env {
 		known.Add(name, value)
 	}
-	hide := func(text string) string { return known.Mask(Show(text)) }
-	trace.Program = Show(cmp.Or(trace.Program, path.Base(m.argv[0])))
+	hide := func(text string) string { return known.Mask(proc.Show(text)) }
+	trace.Program = proc.Show(cmp.Or(trace.Program, path.Base(m.Argv[0])))
 	for _, spot := range slices.Backward(spots) {
 		spot.Reason, spot.Step.Text = hide(spot.Reason), hide(spot.Step.Text)
 		trace.AddBlindSpot(spot)
@@ -31,9 +32,9 @@ func (m *Machine) present(trace *model.Trace, spots []model.BlindSpot) {
 
 func presentFault(fault *model.Fault, hide func(string) string) {
 	if fault.Log == "" {
-		fault.Log = fault.Actor + ": cannot " + fault.Action + ": " + (&Denial{Fault: *fault}).Error()
+		fault.Log = fault.Actor + ": cannot " + fault.Action + ": " + fault.Kind.Definition().Errno.Text()
 	}
-	fault.Actor, fault.Path = Show(fault.Actor), Show(fault.Path)
+	fault.Actor, fault.Path = proc.Show(fault.Actor), proc.Show(fault.Path)
 	fault.Action, fault.Log, fault.Doubt = hide(fault.Action), hide(fault.Log), hide(fault.Doubt)
 	fault.Consequence = hide(fault.Consequence)
 	fault.Steps = slices.Clone(fault.Steps)

@@ -1,4 +1,4 @@
-package proc
+package kernel
 
 import (
 	"path"
@@ -89,7 +89,7 @@ func (vs Volumes) Next(specs []model.Volume) Volumes {
 func (vs Volumes) Files(name string) (files []model.File) {
 	_ = vs.get(name).files.Walk("/", func(at string, node *tree.Node) error {
 		if !node.Unsettled || node.OwnerSet {
-			files = append(files, node.File(Show(at)))
+			files = append(files, node.File(at))
 		}
 		return nil
 	})
