@@ -1,6 +1,9 @@
 package conf
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Flags describes a program's command line.
 type Flags struct {
@@ -22,13 +25,12 @@ type flag struct {
 
 // Parse splits arguments into flags and operands.
 func (f Flags) Parse(args []string) (flags Settings, operands []string) {
-	known := f.table()
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
 		case arg == "--":
 			return flags, append(operands, args[i+1:]...)
 		case len(arg) > 1 && arg[0] == '-':
-			read, wantsValue := f.read(known, arg)
+			read, wantsValue := f.read(arg)
 			if wantsValue && i+1 < len(args) {
 				i++
 				read[len(read)-1].Args = []string{args[i]}
@@ -44,23 +46,16 @@ func (f Flags) Parse(args []string) (flags Settings, operands []string) {
 }
 
 // read reads one word, and reports whether the next is its last flag's value.
-func (f Flags) read(known map[string]flag, word string) (flags Settings, wantsValue bool) {
-	lookUp := func(name string) flag {
-		if found, ok := known[name]; ok {
-			return found
-		}
-		return flag{name: name}
-	}
+func (f Flags) read(word string) (flags Settings, wantsValue bool) {
 	name, value, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "=")
-	if _, whole := known[name]; f.Words || word[1] == '-' || whole && len(name) > 1 {
-		found := lookUp(name)
+	if found, whole := f.find(name); f.Words || word[1] == '-' || whole && len(name) > 1 {
 		if hasValue {
 			return Settings{{Name: found.name, Args: []string{value}}}, false
 		}
 		return Settings{{Name: found.name}}, found.valued
 	}
 	for i := 1; i < len(word); i++ {
-		found := lookUp(word[i : i+1])
+		found, _ := f.find(word[i : i+1])
 		if found.valued && i+1 < len(word) {
 			return append(flags, Setting{Name: found.name, Args: []string{word[i+1:]}}), false
 		}
@@ -69,14 +64,19 @@ func (f Flags) read(known map[string]flag, word string) (flags Settings, wantsVa
 	return flags, wantsValue
 }
 
-func (f Flags) table() map[string]flag {
-	known := map[string]flag{}
+// find looks a flag up by any of its names.
+func (f Flags) find(name string) (found flag, known bool) {
 	for entry := range strings.FieldsSeq(f.Known) {
 		entry, valued := strings.CutSuffix(entry, "=")
-		names := strings.Split(entry, "|")
-		for _, name := range names {
-			known[name] = flag{names[0], valued}
+		first, _, _ := strings.Cut(entry, "|")
+		for alias := range strings.SplitSeq(entry, "|") {
+			if alias == name {
+				return flag{first, valued}, true
+			}
 		}
 	}
-	return known
+	return flag{name: name}, false
 }
+
+// Valued spells flags that each take a value, for Flags.Known.
+func Valued(names []string) string { return strings.Join(append(slices.Clip(names), ""), "= ") }

@@ -100,11 +100,7 @@ func flagsOf(of *profile.Profile) conf.Flags {
 	for _, n := range of.Needs {
 		names = append(names, n.Setting().Flag...)
 	}
-	flags := conf.Flags{Words: !of.Getopt}
-	for _, name := range undashed(names) {
-		flags.Known += " " + name + "="
-	}
-	return flags
+	return conf.Flags{Known: conf.Valued(undashed(names)), Words: !of.Getopt}
 }
 
 func undashed(flags []string) (names []string) {

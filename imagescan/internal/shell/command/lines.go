@@ -117,7 +117,7 @@ func wc(p *proc.Process) {
 		report(p)
 		return
 	}
-	p.Print(strings.Join(append([]string{strconv.Itoa(counts[options[0].name])}, files...), " ") + "\n")
+	p.Print(strings.Join(append([]string{strconv.Itoa(counts[options[0].Name])}, files...), " ") + "\n")
 }
 
 func cut(p *proc.Process) {

@@ -89,11 +89,10 @@ func parseSu(argv []string) Switch {
 	if len(operands) > 0 {
 		s.user, operands = operands[0], operands[1:]
 	}
-	for _, o := range options {
-		if o.name == "c" || o.name == "command" || o.name == "session-command" {
-			if s.inline = o.value; argv[o.at+1] == o.value {
-				s.Start = o.at + 1
-			}
+	s.inline = options.Value("c", "command", "session-command")
+	for i := 2; i < len(argv); i++ {
+		if flag := argv[i-1]; argv[i] == s.inline && strings.HasPrefix(flag, "-") && (strings.HasSuffix(flag, "c") || strings.HasSuffix(flag, "command")) {
+			s.Start = i
 		}
 	}
 	if len(operands) > 0 {
