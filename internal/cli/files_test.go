@@ -25,6 +25,8 @@ func resave(ts *testscript.TestScript, negated bool, arguments []string) {
 			text = strings.ReplaceAll(text, from, to)
 		case change == "crlf":
 			text = strings.ReplaceAll(text, "\n", "\r\n")
+		case change == "cr":
+			text = strings.ReplaceAll(text, "\n", "\r")
 		case change == "bom":
 			text = "\ufeff" + text
 		case change == "utf16le", change == "utf16be":

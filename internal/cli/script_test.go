@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 //	valid-report FILE      check FILE, or stdout, against the published JSON Schema
 //	valid-sarif FILE       check it against SARIF's schema and GitHub's rules
 //	valid-junit FILE       check that it is JUnit XML that adds up
-//	resave FROM TO HOW...  copy a file, with each OLD=>NEW replaced, or as crlf, bom, utf16le or utf16be
+//	resave FROM TO HOW...  copy a file, with each OLD=>NEW replaced, or as crlf, cr, bom, utf16le or utf16be
 //	pack DIR FILE          write what DIR holds as a .tgz
 //	paste-waivers FROM TO  write a config file of the waivers that a report suggests
 //	keeps-fields OLD NEW   check that the JSON in NEW has every field of OLD, and its values outside the gate's objections

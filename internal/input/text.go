@@ -49,3 +49,11 @@ func Lines(text string) iter.Seq[string] {
 		}
 	}
 }
+
+// WithLF gives a text whose lines all end in CR alone an LF for each, for code that knows no other line end.
+func WithLF(text string) string {
+	if strings.Contains(text, "\n") {
+		return text
+	}
+	return strings.ReplaceAll(text, "\r", "\n")
+}

@@ -82,7 +82,7 @@ var meantAsManifest = regexp.MustCompile(`(?m)^(apiVersion|kind)\s*:|"apiVersion
 
 // addFile adds the objects in a file, and reports whether there were any. A file that the user named must have some.
 func (inv *Inventory) addFile(file *File, from setting) bool {
-	text := input.Text(file.Content)
+	text := input.WithLF(input.Text(file.Content))
 	if why := whyNotText(text); why != "" {
 		inv.unreadable(file.Path, errors.New(why))
 		return false

@@ -19,6 +19,8 @@ type Document struct {
 	Offset int    // of Text in the file's text
 	Line   int    // on which Text starts
 	JSON   bool
+
+	rest bool // of a file that has too many documents
 }
 
 // Error is a reason why a document cannot be parsed.
@@ -32,7 +34,7 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Mes
 
 // What a file may hold. A tree takes up to a hundred times the memory of its text.
 const (
-	maxDocuments  = 200_000 // the rest is left as one, which does not parse
+	maxDocuments  = 200_000
 	maxYAMLValues = 2_000_000
 	maxJSONValues = 6_000_000
 )
@@ -67,7 +69,7 @@ func Split(text string) []Document {
 	}
 	offset, number := 0, 1
 	for line := range input.Lines(text) {
-		if len(documents) >= maxDocuments {
+		if next.rest = len(documents) >= maxDocuments; next.rest {
 			break
 		}
 		if isMarker(line, "---") {
@@ -78,7 +80,7 @@ func Split(text string) []Document {
 			cut(offset, number)
 		}
 	}
-	cut(offset, number)
+	cut(len(text), number)
 	return documents
 }
 
@@ -100,7 +102,7 @@ func splitJSON(text string) ([]Document, bool) {
 			return documents, true
 		}
 		if err != nil || len(documents) >= maxDocuments {
-			rest := Document{Text: text[offset:], Offset: offset, Line: line}
+			rest := Document{Text: text[offset:], Offset: offset, Line: line, rest: err == nil}
 			return append(documents, rest), offset > 0 && startsLikeJSON(rest.Text)
 		}
 		value := text[offset:decoder.InputOffset()]
@@ -127,7 +129,7 @@ func startsLikeJSON(text string) bool {
 
 // Parse returns the document's tree, which is nil if it is empty. Its error is an *Error.
 func (d Document) Parse() (*Node, error) {
-	if d.isTooLarge() {
+	if d.rest || d.isTooLarge() {
 		return nil, &Error{Line: d.Line, Message: "it holds more values than sccfit reads in one piece; split it into several files", Limit: true}
 	}
 	if d.JSON {

@@ -2,6 +2,7 @@ package document
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -43,6 +44,9 @@ func TestLinesEndAsInYAML(t *testing.T) {
 
 func TestAnErrorGivesThePlaceAndTheCauseButNoValue(t *testing.T) {
 	for text, want := range map[string]string{
+		"a:\n\tb: Hush":                          "not tabs",
+		"a:\u00a0Hush\nb: 1":                     "no-break space",
+		"```yaml\na: 1":                          "Markdown",
 		"a: 1\nb: *Hush":                         "line 2: invalid YAML: a value that starts with *",
 		"a: 1\nb: Hush\xe9":                      "line 2: invalid YAML: it is not UTF-8",
 		"a\x00:\x00 \x001\x00":                   "UTF-16 with no byte order mark",
@@ -51,6 +55,16 @@ func TestAnErrorGivesThePlaceAndTheCauseButNoValue(t *testing.T) {
 	} {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "Hush") {
 			t.Errorf("%.20q gives %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestWhatFollowsTheLastDocumentThatFitsIsAnError(t *testing.T) {
+	for _, each := range []string{"---\na\n", "{}\n"} {
+		documents := Split(strings.Repeat(each, maxDocuments+2))
+		_, err := documents[len(documents)-1].Parse()
+		if beyond, ok := errors.AsType[*Error](err); !ok || !beyond.Limit {
+			t.Errorf("%q: %v", each, err)
 		}
 	}
 }

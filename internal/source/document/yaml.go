@@ -65,8 +65,9 @@ func isEmpty(text string) bool {
 }
 
 var (
-	errorPrefix   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	unknownAnchor = regexp.MustCompile(`(?s)^unknown anchor '(.*)' referenced`)
+	errorPrefix     = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	indentedWithTab = regexp.MustCompile(`(?m)^ *\t`)
+	unknownAnchor   = regexp.MustCompile(`(?s)^unknown anchor '(.*)' referenced`)
 )
 
 // SyntaxError places the YAML library's error about a text that starts on the given line. It repeats none of the text.
@@ -80,14 +81,33 @@ func SyntaxError(err error, text string, first int) *Error {
 		message = "a value that starts with * names no anchor above it; if it is text, put it in quotes"
 		line += lineEnds(text[:max(strings.Index(text, "*"+match[1]), 0)])
 	}
+	near := linesNear(text, line-first)
 	switch {
 	case strings.Contains(text, "\x00"):
 		message = "it holds NUL bytes, as UTF-16 with no byte order mark does; save it as UTF-8"
 	case !utf8.ValidString(text):
 		message = "it is not UTF-8; save it as that"
 		line = first + lineEnds(text[:max(strings.IndexRune(text, utf8.RuneError), 0)])
+	case indentedWithTab.MatchString(near):
+		message += "; indent with spaces, not tabs"
+	case strings.Contains(near, "\u00a0"):
+		message += "; there is a no-break space here, as in text copied from a web page"
+	case strings.Contains(near, "```"):
+		message += "; remove the ``` of Markdown"
 	}
 	return &Error{Line: line, Message: "invalid YAML: " + message}
+}
+
+// linesNear returns a line, counted from 0, with its neighbours. The library may be one out.
+func linesNear(text string, line int) string {
+	var near strings.Builder
+	at := 0
+	for each := range input.Lines(text) {
+		if at++; line <= at && at <= line+2 {
+			near.WriteString(each)
+		}
+	}
+	return near.String()
 }
 
 // resolver turns YAML's syntax into data.

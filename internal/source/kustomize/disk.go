@@ -55,7 +55,7 @@ func (d *disk) ReadFile(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := input.Text(content)
+	text := input.WithLF(input.Text(content))
 	d.output.Files = append(d.output.Files, File{d.display(name), text})
 	if IsFile(filepath.Base(name)) {
 		content, err = d.prepare(name, text)

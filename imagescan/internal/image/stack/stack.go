@@ -21,6 +21,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/image/source"
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/guard"
 )
 
 // Layer is a layer, and the origin that its entries are given.
@@ -118,7 +119,8 @@ func (b *Builder) indexes(ctx context.Context, store source.Store, layers []Laye
 	for _, i := range order {
 		group.Go(func() (err error) {
 			counter := &counter{left: layers[i].Blob.Size, progress: progress}
-			if indexes[i], err = b.index(ctx, store, layers[i].Blob, counter); err != nil {
+			crash := guard.Recover(func() { indexes[i], err = b.index(ctx, store, layers[i].Blob, counter) })
+			if err = cmp.Or(crash, err); err != nil {
 				return blame(layers[i], err)
 			}
 			progress(counter.left)
