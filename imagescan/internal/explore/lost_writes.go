@@ -19,12 +19,8 @@ func (e *exploration) judgeLostWrites(r *proc.Run) []model.Fault {
 	unchecked := slices.DeleteFunc(slices.Clone(r.Ignored), func(d *proc.Denial) bool {
 		return !d.Fault.Kind.IsWrite() || !d.Indirect && slices.ContainsFunc(handled, func(other *proc.Denial) bool { return other.Key == d.Key })
 	})
-	for _, denial := range handled {
-		if w, ok := strongest(r.LostWrites, denial); ok && w.Use == proc.Needed && denial.Fault.Kind == model.FaultWrite {
-			fault := denial.Fault
-			fault.Consequence = w.User + " then uses " + w.Path + " without the change"
-			r.Risk(fault, proc.Note{Doubt: "the script sees the failure and goes on, so it may not matter"})
-		}
+	if handled = slices.DeleteFunc(handled, func(d *proc.Denial) bool { _, tried := strongest(r.LostWrites, d); return !tried }); len(handled) > 0 {
+		e.judgeHandled(r, handled)
 	}
 	if len(unchecked) == 0 {
 		return nil
@@ -32,13 +28,33 @@ func (e *exploration) judgeLostWrites(r *proc.Run) []model.Fault {
 	return e.judgeUnchecked(r, unchecked)
 }
 
-func (e *exploration) judgeUnchecked(r *proc.Run, unchecked []*proc.Denial) (harmless []model.Fault) {
-	// What would have read a file that was never made shows in a run in which it is.
+// allowing repeats a run with more writes allowed, which shows what would have read a file that was never made.
+func (e *exploration) allowing(r *proc.Run, denials []*proc.Denial) (*proc.Run, []*proc.Denial) {
 	waived := maps.Clone(r.Waived)
-	for _, denial := range unchecked {
+	for _, denial := range denials {
 		waived[denial.Key] = []*proc.Denial{denial}
 	}
-	allowed, stopped := e.once(r.Flipped, waived)
+	return e.once(r.Flipped, waived)
+}
+
+// judgeHandled doubts a write whose failure the script sees, if a program needs the file all the same.
+func (e *exploration) judgeHandled(r *proc.Run, handled []*proc.Denial) {
+	writes := r.LostWrites
+	// A script that falls back to another place starts its program differently.
+	if allowed, _ := e.allowing(r, handled); r.Program != "" && slices.Equal(allowed.Args, r.Args) && maps.Equal(allowed.Env, r.Env) {
+		writes = slices.Concat(writes, slices.DeleteFunc(allowed.LostWrites, func(w proc.LostWrite) bool { return w.User != r.Program }))
+	}
+	for _, denial := range handled {
+		if w, _ := strongest(writes, denial); w.Use == proc.Needed && denial.Fault.Kind == model.FaultWrite {
+			fault := denial.Fault
+			fault.Consequence = w.User + " then uses " + w.Path + " without the change"
+			r.Risk(fault, proc.Note{Doubt: "the script sees the failure and goes on, so it may not matter"})
+		}
+	}
+}
+
+func (e *exploration) judgeUnchecked(r *proc.Run, unchecked []*proc.Denial) (harmless []model.Fault) {
+	allowed, stopped := e.allowing(r, unchecked)
 	avoided := func(exit proc.Met) bool {
 		return exit.Fault.Kind == "" && len(stopped) == 0 && !slices.ContainsFunc(allowed.Met, func(m proc.Met) bool { return m.Key == exit.Key })
 	}

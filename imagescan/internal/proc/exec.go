@@ -293,7 +293,7 @@ func (p *Process) Application(program Program) {
 		return
 	}
 	if p.run.applications == started { // it started no other
-		p.run.ProgramCreds = p.creds
+		p.run.Args, p.run.Env, p.run.ProgramCreds = p.Args, p.env, p.creds
 	}
 }
 

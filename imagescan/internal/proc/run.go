@@ -29,6 +29,8 @@ type Run struct {
 	GaveUp       bool // it failed, and no denial is to blame
 
 	Program      string // the last application, or the one that serves
+	Args         []string
+	Env          map[string]string
 	ProgramCreds kernel.Credentials
 	Afterwards   func() // what is left to judge of that one
 

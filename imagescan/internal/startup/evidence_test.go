@@ -85,6 +85,7 @@ func TestEntryFiles(t *testing.T) {
 		{"python3", "db = sqlite3.connect('/etc/passwd')\ndb.execute('select 1')", ""},
 		{"python3", "db = sqlite3.connect('/app/db.js')\ndb.execute('INSERT INTO a VALUES (1)')", "write /app; write /app/db.js"},
 		{"python3", "engine = create_engine('sqlite:////data/a.db')\nBase.metadata.create_all(engine)", "write /data/a.db"},
+		{"ruby", "=begin\nFile.write('/data/a', 'x')\n=end\nFile.write('/data/b', 'x')\n__END__\nFile.write('/var/c', 'x')", "write /data/b"},
 		{"python3", "subprocess.run(['mkdir', '/data/a'], check=True)\nsubprocess.run(['mkdir', '/var/a'])", "write /data/a; write /var/a?"},
 		{"python3", "argv = ['app', '--listen'] + [':80']\nos.execvp('app', argv)", "bind 80"},
 		{"python3", "argv = ['app', '--listen', ':80']\nargv.pop()\nos.execvp('app', argv)", ""},

@@ -45,6 +45,7 @@ file /usr/local/bin/run 0755
 		{"a job's output", `date > /data/report; echo done`, "write /data/report?", 0},
 		{"a directory for an unknown program", `mkdir /var/log/app; helper`, "write /var/log/app?", 0},
 		{"waved off, then read", `echo a b >> /etc/redis.conf || true` + redis, "write /etc/redis.conf?", 0},
+		{"before a message", `echo a b > /etc/redis.d/new.conf && echo done` + redis, "write /etc/redis.d/new.conf?", 0},
 		{"on a branch that cannot be decided", `if helper; then echo a b >> /etc/redis.conf; fi` + redis, "write /etc/redis.conf?", 0},
 
 		{"a log line", `date >> /var/log/start.log; helper`, "", 1},
@@ -52,6 +53,7 @@ file /usr/local/bin/run 0755
 		{"scratch that a known program does without", `mkdir /run/redis` + redis, "", 1},
 		{"only the times", `touch /etc/redis.conf` + redis, "", 1},
 		{"a fallback", `f=/etc/app/env.sh; echo a > $f || { cp $f /tmp; f=/tmp/env.sh; }; . $f`, "", 0},
+		{"a fallback for the program", `f=/etc/new.conf; echo port 7000 > $f || f=/etc/redis.conf; exec redis-server $f`, "", 0},
 		{"a fallback by status", `f=/etc/app/new.sh; echo A=1 > $f; if [ $? != 0 ]; then f=/tmp/a; echo A=1 > $f; fi; . $f`, "", 0},
 		{"waved off, and not read", `echo a > /data/a || true; helper`, "", 0},
 	} {

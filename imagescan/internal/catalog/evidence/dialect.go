@@ -13,6 +13,8 @@ type dialect struct {
 	spellings []spelling
 	// checked matches a line whose failure stops the program.
 	checked *regexp.Regexp
+	// inert matches the comments that span lines, and what follows the end of the code.
+	inert *regexp.Regexp
 }
 
 type spelling struct {
@@ -29,7 +31,9 @@ func spell(pairs ...string) []spelling {
 }
 
 var (
-	ruby = &dialect{checked: regexp.MustCompile(``), spellings: spell(
+	documentation = regexp.MustCompile(`(?ms)^=[a-z].*?^=(end|cut)\b|^__(END|DATA)__$.*`)
+
+	ruby = &dialect{checked: regexp.MustCompile(``), inert: documentation, spellings: spell(
 		`\s+(do|\{)\s*\|.*`, ``,
 		`^([A-Z][\w:]*\.\w+)\s+([^=\s].*)`, `$1($2)`,
 		`^set\s+:port,(.*)`, `serve(port=$1)`,
@@ -41,14 +45,14 @@ var (
 		`\bSQLite3::Database\.(new|open)\b`, `sqlite3.connect`,
 		`\bTCPServer\.(new|open)\((.*)\)`, `TCPServer(($2))`, `\b[\w:]+Server\.new\b`, `serve`, `:Port\s*=>|\bPort:`, `port=`, `(\w):\s`, `$1=`,
 	)}
-	perl = &dialect{checked: regexp.MustCompile(`\b(die|croak|make_path)\b`), spellings: spell(
+	perl = &dialect{checked: regexp.MustCompile(`\b(die|croak|make_path)\b`), inert: documentation, spellings: spell(
 		`\s*(\bor|\|\|)\s*(die|croak)\b.*|;\s*$`, ``, `\b(my|our)\s+`, ``,
 		`\$ENV\{['"]?(\w+)['"]?\}`, `os.getenv('$1')`, `\s//\s|\|\|`, ` or `,
 		`^open\b\s*\(?\s*\$?\w+\s*,\s*['"]>>?['"]\s*,\s*(.*?)\)?$`, `writeFile($1)`, `^(mkdir|make_path)\b\s*\(?(.*?)\)?$`, `makedirs($2)`,
 		`.*\bLocalPort\s*=>\s*([$\w]+).*`, `serve(port=$1)`,
 		`"([^"$]*)\$\{?(\w+)\}?([^"$]*)"`, `f"$1{$2}$3"`, `\s\.\s`, ` + `, `\$(\w)`, `$1`,
 	)}
-	php = &dialect{checked: regexp.MustCompile(`\b(die|exit|new)\b`), spellings: spell(
+	php = &dialect{checked: regexp.MustCompile(`\b(die|exit|new)\b`), inert: regexp.MustCompile(`(?ms)^\s*/\*.*?\*/`), spellings: spell(
 		`^(//|\*|/\*).*|\s*(\bor|\|\|)\s*(die|exit)\b.*|;\s*$`, ``, `\?:|\?\?`, ` or `, `\b__DIR__\b`, `__dirname`,
 		`\bfile_put_contents\b`, `writeFile`, `\bfopen\b`, `open`, `\bsys_get_temp_dir\b`, `gettempdir`,
 		`\bnew SQLite3\b`, `sqlite3.connect`, `\bnew PDO\((['"])sqlite:`, `sqlite3.connect($1`,
@@ -71,8 +75,9 @@ func (d *dialect) judge(p *proc.Process, file string) {
 }
 
 func (d *dialect) run(s scope) {
-	catches := handler.MatchString(strings.Join(s.lines, "\n"))
-	for i, line := range s.lines {
+	code := d.inert.ReplaceAllStringFunc(strings.Join(s.lines, "\n"), onlyNewlines)
+	catches := handler.MatchString(code)
+	for i, line := range strings.Split(code, "\n") {
 		if !s.p.SpendOn(len(line) * len(d.spellings) / 8) {
 			return
 		}
@@ -93,3 +98,6 @@ func (d *dialect) run(s scope) {
 		}
 	}
 }
+
+// onlyNewlines blanks a comment, and keeps the numbers of the lines after it.
+func onlyNewlines(comment string) string { return strings.Repeat("\n", strings.Count(comment, "\n")) }

@@ -135,7 +135,7 @@ func readConfig(p *proc.Process, file string, given bool) []setting {
 	}
 	entry, _ := p.Stat(file)
 	if path.Ext(file) == ".xml" {
-		text = xmlComment.ReplaceAllStringFunc(text, func(comment string) string { return strings.Repeat("\n", strings.Count(comment, "\n")) })
+		text = xmlComment.ReplaceAllStringFunc(text, onlyNewlines)
 	}
 	var settings []setting
 	for i, line := range strings.Split(text, "\n") {
