@@ -68,7 +68,7 @@ type Fault struct {
 	Port         int
 	Capabilities []string // those that would allow it, without "CAP_"
 
-	// Repairs are cures that only knowledge of the script or program can offer,
+	// Repairs are fixes that only knowledge of the script or program can offer,
 	// best first. Those that follow from the fields above are not listed.
 	Repairs []Repair
 }
@@ -77,7 +77,7 @@ type Fault struct {
 // so that a run which starts refutes it.
 func (f Fault) EndsStartUp() bool { return f.Consequence == "" && (f.Doubt == "" || f.BlindSpot != "") }
 
-// Use says what a written path is for, which decides the fitting cure.
+// Use says what a written path is for, which decides the fitting fix.
 type Use string
 
 // The uses of a path. The zero Use means that it is not known.
@@ -94,7 +94,7 @@ type Step struct {
 	Text string `json:"text"` // as written, never with a variable's value
 }
 
-// Repair is a set of changes that cures a fault and leaves the application
+// Repair is a set of changes that clears a fault and leaves the application
 // doing all that it did.
 type Repair struct {
 	Summary string // imperative: "run chown only as root"

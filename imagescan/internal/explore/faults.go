@@ -18,7 +18,7 @@ func (o outcome) fails(match func(model.Fault) bool) bool {
 // faults merges the outcomes. A fault is definite if every set of answers leads
 // to it, or if it is on the likely path and every other fails in its own way.
 func (e *exploration) faults() []model.Fault {
-	doomed := !slices.ContainsFunc(e.outcomes, func(o outcome) bool { return !o.fails(func(model.Fault) bool { return true }) })
+	allFail := !slices.ContainsFunc(e.outcomes, func(o outcome) bool { return !o.fails(func(model.Fault) bool { return true }) })
 	var faults []model.Fault
 	for i, o := range e.outcomes {
 		for _, m := range o.Met {
@@ -26,7 +26,7 @@ func (e *exploration) faults() []model.Fault {
 			if fault.Kind == "" {
 				continue
 			}
-			if fault.Doubt == "" && (i > 0 || !doomed || slices.ContainsFunc(o.Asked[:m.Asked], e.untried)) {
+			if fault.Doubt == "" && (i > 0 || !allFail || slices.ContainsFunc(o.Asked[:m.Asked], e.untried)) {
 				if fault.Doubt = e.doubt(o, m); fault.Doubt != "" {
 					fault.BlindSpot = model.BlindBranch
 				}

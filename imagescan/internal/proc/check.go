@@ -42,7 +42,7 @@ func (p *Process) fault(c call, target string, blocker Entry, missing model.Acce
 	if c.kind.IsWrite() {
 		fault.Use, fault.Directory = p.useOf(c.name, target), c.dir || p.IsDir(target)
 		fault.Marker = !fault.Directory && slices.Contains(p.run.Missed, p.Abs(c.name))
-		// Opening these files up is never the cure.
+		// Opening these files up is never the fix.
 		if slices.Contains([]string{"/etc/passwd", "/etc/group", "/etc/shadow"}, target) {
 			fault.Kind = model.FaultAccounts
 		}

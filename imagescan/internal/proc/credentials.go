@@ -99,7 +99,7 @@ func (p *Process) LookupSelf() (account.User, error) {
 // SwitchUser is setgroups, setgid and setuid, to "user" or "user:group" by name
 // or number. Like setgroups it needs SETGID even where nothing would change; a
 // program that first compares UIDs should do the same. After a waived denial the
-// process stays who it was, as it will once the fault is cured.
+// process stays who it was, as it will once the fault is fixed.
 func (p *Process) SwitchUser(userAndGroup string) error {
 	name, group, _ := strings.Cut(userAndGroup, ":")
 	if !p.Can("SETGID") || !p.Can("SETUID") {
@@ -143,8 +143,8 @@ func (p *Process) RealUID() uint32 { return p.creds.RealUID }
 // BecomeRoot is the effect of a setuid bit, for a file that is known to have one but was not read.
 func (p *Process) BecomeRoot() { p.creds = p.creds.AfterExec(tree.Meta{Mode: model.Setuid}) }
 
-// Stranger reports whether the real UID is one that the image's authors made no account for.
-func (p *Process) Stranger() bool {
+// HasNoOwnAccount reports whether the real UID is one that the image's authors made no account for.
+func (p *Process) HasNoOwnAccount() bool {
 	id := p.run.machine.Identity
 	return int64(p.creds.RealUID) == id.UID && (id.Injected || id.Name == "") && !p.Building()
 }

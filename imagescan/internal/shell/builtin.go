@@ -31,9 +31,9 @@ func (s *shell) builtin(name string) func(args []string) status {
 	case "[":
 		return func(args []string) status { return s.testBuiltin(args[:max(len(args)-1, 0)]) }
 	case "pwd", "kill":
-		return s.borrow(name)
+		return s.asBuiltin(name)
 	case readAll:
-		return s.borrow("cat")
+		return s.asBuiltin("cat")
 	case "exit", "return":
 		return func(args []string) status { return s.leave(name, args) }
 	case "break", "continue":
@@ -99,7 +99,7 @@ func (s *shell) echo(args []string) status {
 		s.p.Print(command.Unescape(strings.Join(args, " ")) + end)
 		return status{}
 	}
-	return s.borrow("echo")(args)
+	return s.asBuiltin("echo")(args)
 }
 
 func (s *shell) printf(args []string) status {
@@ -107,7 +107,7 @@ func (s *shell) printf(args []string) status {
 		s.set(args[1], command.Format(args[2], args[3:]))
 		return status{}
 	}
-	return s.borrow("printf")(args)
+	return s.asBuiltin("printf")(args)
 }
 
 // leave is exit and return.

@@ -131,10 +131,10 @@ func (s *shell) external(argv []string) status {
 		st = status{Status: proc.Status{Unsure: true}} // a function of a file that was not read
 	}
 	if st.DependsOnUser {
-		s.tally.dependsOnUser++
+		s.counts.dependsOnUser++
 	}
 	if st.Unsure || st.Server {
-		s.tally.applications++
+		s.counts.applications++
 		s.guard = reason{} // what follows is more likely about this program
 	}
 	if name := path.Base(argv[0]); name == "test" || name == "expr" || strings.HasSuffix(name, "grep") {
@@ -143,8 +143,8 @@ func (s *shell) external(argv []string) status {
 	return st
 }
 
-// borrow runs a standard command as a builtin, which needs no file in the image.
-func (s *shell) borrow(name string) func([]string) status {
+// asBuiltin runs a standard command as a builtin, which needs no file in the image.
+func (s *shell) asBuiltin(name string) func([]string) status {
 	return func(args []string) status {
 		return s.try(func(p *proc.Process) {
 			p.Args = append([]string{name}, args...)

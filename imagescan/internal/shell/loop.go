@@ -31,7 +31,7 @@ func (s *shell) whileLoop(loop *syntax.WhileClause) {
 	endless := len(loop.Cond) == 1 && slices.Contains([]string{"true", ":", "[ 1 ]", "[ true ]", "false"}, s.script.step(loop.Cond[0]).Text)
 	var result status
 	for idle := 0; ; {
-		guesses, pauses, applications := s.p.Guesses(), s.p.Pauses(), s.tally.applications
+		guesses, pauses, applications := s.p.Guesses(), s.p.Pauses(), s.counts.applications
 		cond := s.condition(loop.Cond...)
 		if s.flow != onward {
 			return
@@ -48,7 +48,7 @@ func (s *shell) whileLoop(loop *syntax.WhileClause) {
 			return
 		}
 		result = s.last
-		if guessed || s.p.Pauses() > pauses || endless && (s.p.Guesses() > guesses || s.tally.applications > applications) {
+		if guessed || s.p.Pauses() > pauses || endless && (s.p.Guesses() > guesses || s.counts.applications > applications) {
 			idle++
 		}
 	}

@@ -76,11 +76,11 @@ type shell struct {
 	captured *status      // of the present command's last substitution
 	pipeline *syntax.Stmt // the pipeline that this subshell is a part of
 	replaced *site        // the last set -- that put a change of user first
-	tally    *tally       // shared with subshells
+	counts   *counts      // shared with subshells
 }
 
-// tally counts what a shell and its subshells have run.
-type tally struct {
+// counts holds how much a shell and its subshells have run.
+type counts struct {
 	dependsOnUser int // commands that tell who the process is
 	applications  int // programs whose outcome is not known
 }
@@ -94,7 +94,7 @@ type function struct {
 func (in *Interpreter) Run(p *proc.Process) {
 	binary := path.Base(cmp.Or(p.Exe.Path, p.Name()))
 	s := &shell{
-		Interpreter: in, p: p.Fork(), name: p.Args[0], tally: new(tally),
+		Interpreter: in, p: p.Fork(), name: p.Args[0], counts: new(counts),
 		bash: binary == "bash" || p.Name() == "bash", dash: binary == "dash",
 		functions: map[string]function{}, options: map[string]bool{}, files: map[string]*proc.Stream{},
 	}

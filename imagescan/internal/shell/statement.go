@@ -189,8 +189,8 @@ func (s *shell) passOver(why reason, list ...*syntax.Stmt) {
 
 // forWantOf watches the branch that follows a test for paths that are missing, until done is called.
 func (s *shell) forWantOf(names []string) (done func()) {
-	applications := s.tally.applications
-	return func() { s.p.FirstRun(names, s.tally.applications > applications) }
+	applications := s.counts.applications
+	return func() { s.p.FirstRun(names, s.counts.applications > applications) }
 }
 
 func (s *shell) andOr(cmd *syntax.BinaryCmd) {

@@ -26,7 +26,7 @@ func (s *shell) testBuiltin(args []string) status {
 	if len(args) > 2 && !slices.Contains(args, "") && !slices.Contains(args, "-z") {
 		why.wanted = nil
 	}
-	return s.borrow("test")(args).because(why)
+	return s.asBuiltin("test")(args).because(why)
 }
 
 func (s *shell) isSet(name string) bool { return len(s.lookup(name).values) > 0 }
@@ -68,7 +68,7 @@ func (s *shell) operand(expr syntax.TestExpr) string {
 }
 
 func (s *shell) primary(expr syntax.TestExpr) status {
-	test := s.borrow("test")
+	test := s.asBuiltin("test")
 	switch expr := expr.(type) {
 	case *syntax.UnaryTest:
 		switch expr.Op {

@@ -246,7 +246,7 @@ func unescape(text, escapable string) string {
 
 // capture is command substitution.
 func (s *shell) capture(list []*syntax.Stmt) string {
-	sub, out, dependsOnUser := s.subshell(), new(proc.Stream), s.tally.dependsOnUser
+	sub, out, dependsOnUser := s.subshell(), new(proc.Stream), s.counts.dependsOnUser
 	sub.p.Stdout, sub.pipeline = out, nil
 	if !s.options["posix"] && !s.options["inherit_errexit"] {
 		sub.options["errexit"] = false
@@ -260,7 +260,7 @@ func (s *shell) capture(list []*syntax.Stmt) string {
 		sub.statements(list)
 	}
 	s.captured = &sub.last
-	s.seen.dependsOnUser = s.seen.dependsOnUser || s.tally.dependsOnUser > dependsOnUser || sub.seen.dependsOnUser
+	s.seen.dependsOnUser = s.seen.dependsOnUser || s.counts.dependsOnUser > dependsOnUser || sub.seen.dependsOnUser
 	if sub.last.Failed() {
 		s.seen.causes = join(s.seen.causes, sub.last.Causes)
 	}

@@ -6,6 +6,7 @@ package facts
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -67,20 +68,18 @@ type Container struct {
 
 // Gather admits the workload's pod and starts its containers.
 func Gather(w *workload.Workload, world World) *Pod {
-	return gather(w, world, world.Policy.Admit(Request(w)))
+	return gather(w, world, world.Policy.Admit(Request(w)), true)
 }
 
 // Explain is Gather, with every SCC tried and listed in the decision.
 func Explain(w *workload.Workload, world World) *Pod {
-	return gather(w, world, world.Policy.Explain(Request(w)))
+	return gather(w, world, world.Policy.Explain(Request(w)), true)
 }
-
-const onKubernetes = "plain Kubernetes has no SCCs"
 
 // OnKubernetes is Gather on a cluster that has no SCCs, such as the one being left.
 func OnKubernetes(w *workload.Workload, world World) *Pod {
-	decision := scc.Decision{Admitted: true, Skipped: onKubernetes, Contexts: scc.Written(&w.Template.Spec)}
-	return gather(w, world, decision)
+	decision := scc.Decision{Admitted: true, Skipped: "plain Kubernetes has no SCCs", Contexts: scc.Written(&w.Template.Spec)}
+	return gather(w, world, decision, false)
 }
 
 // Request is a workload's pod, as a controller asks for it.
@@ -91,7 +90,7 @@ func Request(w *workload.Workload) scc.Request {
 	}
 }
 
-func gather(w *workload.Workload, world World, decision scc.Decision) *Pod {
+func gather(w *workload.Workload, world World, decision scc.Decision, onOpenShift bool) *Pod {
 	pod := &Pod{World: world, Workload: w, Decision: decision}
 	pod.Allocation, _ = world.Policy.Allocation(w.Namespace) // the decision has the error
 	for i, spec := range Containers(&w.Template.Spec) {
@@ -99,7 +98,7 @@ func gather(w *workload.Workload, world World, decision scc.Decision) *Pod {
 		c.Process = pod.credentials(c)
 		pod.Containers = append(pod.Containers, c)
 	}
-	if decision.Skipped != onKubernetes {
+	if onOpenShift {
 		pod.PodSecurity = pod.podSecurity()
 	}
 	if world.Images != nil {
@@ -153,7 +152,7 @@ func (p *Pod) Spec() *corev1.PodSpec { return &p.Workload.Template.Spec }
 func (p *Pod) doubt(c *Container, fault *model.Fault, volumes []model.Volume) string {
 	if p.Bare() && fault.Path != "" {
 		for _, volume := range c.Model.Config().Volumes {
-			if Below(fault.Path, volume) {
+			if model.Within(fault.Path, path.Clean(volume)) {
 				return fmt.Sprintf("the image declares VOLUME %s, so it expects one there; OpenShift mounts none unless the pod does", volume)
 			}
 		}

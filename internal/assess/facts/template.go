@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"path"
 	"strconv"
 	"strings"
 
@@ -72,12 +71,6 @@ func HostNamespaces(spec *corev1.PodSpec) []string {
 		shared = append(shared, "hostIPC")
 	}
 	return shared
-}
-
-// Below reports whether name is dir, or is inside it.
-func Below(name, dir string) bool {
-	dir = path.Clean(dir)
-	return name == dir || strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/")
 }
 
 // IsTrue reports whether an optional flag is set, and true.

@@ -87,7 +87,7 @@ func readInContainer(pod *facts.Pod, c *facts.Container, name string) []byte {
 func mountOver(mounts []model.Mount, name string) *model.Mount {
 	var innermost *model.Mount
 	for i, mount := range mounts {
-		if facts.Below(name, mount.Path) && (innermost == nil || len(mount.Path) > len(innermost.Path)) {
+		if model.Within(name, path.Clean(mount.Path)) && (innermost == nil || len(mount.Path) > len(innermost.Path)) {
 			innermost = &mounts[i]
 		}
 	}

@@ -135,7 +135,7 @@ func (t *Tree) Reveal(name string) {
 		case here == name:
 			t.Cursor = i
 			return
-		case here == "/" || facts.Below(name, here):
+		case here == "/" || model.Within(name, here):
 			t.Cursor = i
 			t.Open()
 		}

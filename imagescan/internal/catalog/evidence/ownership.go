@@ -34,12 +34,12 @@ var installs = regexp.MustCompile(`^RUN (apt-get|apt|apk|dnf|microdnf|yum|zypper
 func judgeOwnership(p *proc.Process, moved bool) {
 	for _, dir := range p.Config().Volumes {
 		if p.IsDir(dir) {
-			suspect(p, p.CreateIn(dir), model.UseData, "the image declares it a VOLUME, but what "+p.Name()+" writes is not known")
+			doubtIfDenied(p, p.CreateIn(dir), model.UseData, "the image declares it a VOLUME, but what "+p.Name()+" writes is not known")
 		}
 	}
 	for _, dir := range p.MountPoints() {
 		if entry, err := p.Stat(dir); err == nil && entry.IsDir() && !entry.Unsettled {
-			suspect(p, p.CreateIn(dir), model.UseData, "it is mounted for writing, but what "+p.Name()+" writes is not known")
+			doubtIfDenied(p, p.CreateIn(dir), model.UseData, "it is mounted for writing, but what "+p.Name()+" writes is not known")
 		}
 	}
 	owner := p.AsImageUser()
@@ -49,12 +49,12 @@ func judgeOwnership(p *proc.Process, moved bool) {
 	who := "the image's own user, " + p.Accounts().UserName(owner.UID())
 	for _, name := range unreadable(p, owner, p.Dir()) {
 		_, err := p.Open(name)
-		suspect(p, err, "", who+", can read it, but what "+p.Name()+" reads is not known")
+		doubtIfDenied(p, err, "", who+", can read it, but what "+p.Name()+" reads is not known")
 	}
 	switch {
 	case !owner.IsRoot():
 		for _, dir := range setAside(p, owner, moved) {
-			suspect(p, fill(p, dir), "", "it was made for "+who+", but what "+p.Name()+" writes is not known")
+			doubtIfDenied(p, fill(p, dir), "", "it was made for "+who+", but what "+p.Name()+" writes is not known")
 		}
 	case !moved:
 		judgeOwnState(p)
@@ -72,13 +72,13 @@ func namesWritablePlace(p *proc.Process, settings []setting) bool {
 func judgeOwnState(p *proc.Process) {
 	for _, name := range []string{p.Name(), strings.TrimSuffix(p.Name(), "d")} {
 		if dir, err := p.Stat("/var/lib/" + name); err == nil && dir.IsDir() && isEmpty(dir.Node) && !dir.Unsettled {
-			suspect(p, p.CreateIn(dir.Path), model.UseData, "it is named for "+p.Name()+", but what that writes is not known")
+			doubtIfDenied(p, p.CreateIn(dir.Path), model.UseData, "it is named for "+p.Name()+", but what that writes is not known")
 			return
 		}
 	}
 }
 
-func suspect(p *proc.Process, err error, use model.Use, doubt string) {
+func doubtIfDenied(p *proc.Process, err error, use model.Use, doubt string) {
 	if proc.Denied(err) {
 		p.Need(err, proc.Note{Use: use, Doubt: doubt})
 	}

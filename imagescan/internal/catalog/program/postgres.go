@@ -58,7 +58,7 @@ func ownDirectory(p *proc.Process, dir string) bool {
 	if !p.Need(p.Chmod(dir, 0o700), note) {
 		return false
 	}
-	// After a waived denial, go on as with the directory that the cure gives.
+	// After a waived denial, go on as with the directory that the fix gives.
 	if entry, err := p.Stat(dir); err == nil {
 		p.Amend(entry.Path, func(meta *tree.Meta) { meta.UID, meta.Mode = p.UID(), 0o700 })
 	}

@@ -48,7 +48,7 @@ func rabbitmq(p *proc.Process) {
 }
 
 // erlangCookie needs to make the cookie, or to own the one that is there: Erlang
-// refuses one that its group can read, so sharing it is no cure.
+// refuses one that its group can read, so sharing it is no fix.
 func erlangCookie(p *proc.Process) {
 	name := inHome(p, ".erlang.cookie")
 	cookie, err := p.Stat(name)

@@ -15,7 +15,7 @@ func dropRoot(p *proc.Process, user conf.Setting) {
 }
 
 // switchUser is for a program that insists on becoming the named user. The
-// cure is to stop asking, so the settings in also, such as a group, go too.
+// fix is to stop asking, so the settings in also, such as a group, go too.
 func switchUser(p *proc.Process, user conf.Setting, log string, also ...conf.Setting) {
 	become(p, user, proc.Note{Log: log, Repairs: dropLines(p, "keep the user that the container starts as", append(also, user)...)})
 }

@@ -150,10 +150,10 @@ func maySwitch(p *proc.Process, s Switch) bool {
 			p.BecomeRoot()
 		}
 		// A UID that the runtime made up is in no sudoers file.
-		if p.Stranger() && p.Can("SETUID") {
+		if p.HasNoOwnAccount() && p.Can("SETUID") {
 			log = "sudo: a password is required"
 		}
-		if p.Stranger() || !p.Can("SETUID") {
+		if p.HasNoOwnAccount() || !p.Can("SETUID") {
 			p.Become(p.RealUID(), p.GID(), p.Groups())
 			before = p.UID()
 		}
