@@ -219,3 +219,12 @@ func TestAWorkloadThatAnOperatorOwns(t *testing.T) {
 		t.Errorf("%q has the harms %q", remedies[0].Summary, kinds)
 	}
 }
+
+func TestReplicasNeverShareANewClaim(t *testing.T) {
+	pod := testpod.Case{Script: "touch /var/builds/x", Files: "volume /var/builds\ndir /var/builds 500:500"}.Facts(t)
+	pod.Workload.Replicas = 3
+	remedies, _ := NewPlanner(pod.World.Scope.Workloads, Options{}).Search(pod)
+	if best, claim := result.Choose(remedies, ""), result.Choose(remedies, "manifest"); best == nil || len(best.Objects) > 0 || claim == nil || len(claim.Harms) == 0 {
+		t.Errorf("got %+v", remedies)
+	}
+}
