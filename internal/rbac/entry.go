@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	securityv1 "github.com/openshift/api/security/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -171,6 +172,17 @@ func (e *Entry) Among(others []Entry) bool {
 	return slices.ContainsFunc(others, func(other Entry) bool {
 		return e.Kind == other.Kind && e.Namespace == other.Namespace && e.Name == other.Name && e.Who() == other.Who()
 	})
+}
+
+// DefinedIn reports whether the objects include the one that has the entry.
+func (e *Entry) DefinedIn(objects scc.Objects) bool {
+	switch e.Kind {
+	case KindBinding:
+		return slices.ContainsFunc(objects.RoleBindings, func(b rbacv1.RoleBinding) bool { return b.Namespace == e.Namespace && b.Name == e.Name })
+	case KindClusterBinding:
+		return slices.ContainsFunc(objects.ClusterRoleBindings, func(b rbacv1.ClusterRoleBinding) bool { return b.Name == e.Name })
+	}
+	return slices.ContainsFunc(objects.SCCs, func(c securityv1.SecurityContextConstraints) bool { return c.Name == e.Name })
 }
 
 // OnlyGrantsSCCs reports whether the entry gives nothing but the use of SCCs.

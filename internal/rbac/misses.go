@@ -30,16 +30,16 @@ type Search struct {
 
 // Misses returns them, for every SCC that is named.
 func (s Search) Misses() []Miss {
-	objects := s.Policy.In(s.Namespace)
+	objects, user := s.Policy.In(s.Namespace), scc.Account(s.Namespace, s.Account).Name
 	for _, binding := range s.Files.RoleBindings {
-		names := func(subject rbacv1.Subject) bool { return strings.HasSuffix(subject.Name, s.Account) }
+		names := func(subject rbacv1.Subject) bool {
+			return subject.Name == user || subject.Name == s.Account && (s.Account != "default" || subject.Namespace == s.Namespace)
+		}
 		if binding.Namespace != s.Namespace && slices.ContainsFunc(binding.Subjects, names) {
 			objects.RoleBindings = append(objects.RoleBindings, binding)
-		}
-	}
-	for _, role := range s.Files.Roles {
-		if role.Namespace != s.Namespace {
-			objects.Roles = append(objects.Roles, role)
+			if role := s.Policy.Role(binding.Namespace, binding.RoleRef.Name); role != nil {
+				objects.Roles = append(objects.Roles, *role)
+			}
 		}
 	}
 	entries := Entries(objects)
@@ -93,18 +93,11 @@ func (s Search) wrongSubject(e *Entry) []Miss {
 		return nil
 	case name == s.Account && (e.Namespace == s.Namespace || name != "default"):
 		return misses(e.granted(), fmt.Sprintf("%s names the account %s of namespace %s, and the pod is in %s", where, name, cmp.Or(namespace, `""`), s.Namespace), mend)
-	case namespace == s.Namespace && s.inFiles(e):
+	case namespace == s.Namespace && e.DefinedIn(s.Files): // on a cluster, its workload may just not be running
 		return misses(e.granted(), fmt.Sprintf("%s names service account %s, which no workload uses, and the pod runs as %s", where, name, s.Account),
 			"set serviceAccountName: "+name+", or "+mend)
 	}
 	return nil
-}
-
-// inFiles tells a slip from a grant on a cluster, whose workload may not be running.
-func (s Search) inFiles(e *Entry) bool {
-	return slices.ContainsFunc(s.Files.RoleBindings, func(b rbacv1.RoleBinding) bool { return b.Namespace == e.Namespace && b.Name == e.Name }) ||
-		e.Kind == KindClusterBinding && slices.ContainsFunc(s.Files.ClusterRoleBindings, func(b rbacv1.ClusterRoleBinding) bool { return b.Name == e.Name }) ||
-		e.Kind == KindSCC && slices.ContainsFunc(s.Files.SCCs, func(c securityv1.SecurityContextConstraints) bool { return c.Name == e.Name })
 }
 
 // wrongRole is for an entry that names the account rightly.

@@ -49,7 +49,7 @@ func (p *plan) holder() string {
 	var others []string
 	for _, other := range p.planner.byAccount[workload.Key{Namespace: w.Namespace, Name: g.account}] {
 		if other != w {
-			others = addOnce(others, other.String())
+			others = append(others, other.String())
 		}
 	}
 	if g.account == "default" {
@@ -108,9 +108,10 @@ func justifyChoice(w *workload.Workload, remedies []result.Remedy) {
 				cost = "no grant"
 			}
 			if len(other.Harms) > 0 {
-				drawback = "with it, " + other.Harms[0].Message
+				drawback = "it does harm: " + other.Harms[0].Message
+			} else {
+				lines[0] = fmt.Sprintf("%s is given %s by choice, over a cheaper remedy.", w, chosen.SCC)
 			}
-			lines[0] = fmt.Sprintf("%s is given %s by choice, over a cheaper remedy.", w, chosen.SCC)
 			lines = append(lines, fmt.Sprintf("Declined, with %s: %s (--remedy %s; %s).", cost, other.Summary, other.ID, drawback))
 		}
 		chosen.Grant.Justification = append(lines, chosen.Grant.Justification...)

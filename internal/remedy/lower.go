@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -49,31 +50,29 @@ func (p *plan) workingPodHarms() []result.Harm {
 // describeRevocations adds an action for each grant that the plan leaves the workload no use for.
 func (p *plan) describeRevocations(remedy *result.Remedy) {
 	old, policy, w := p.before.Decision.SCC, p.before.World.Policy, p.before.Workload
-	if old == "" || old == p.after.Decision.SCC || old == defaultSCC(p.before) {
+	if old == "" || old == p.after.Decision.SCC || old == policy.Release().DefaultSCC() || old == "restricted-v3" {
 		return
 	}
 	grants := policy.Grants(w.Namespace, accountOf(w))
 	for _, grant := range grants {
-		entry, ok := rbac.EntryOf(policy, grant, grants)
-		// A role for every SCC, or one that also gives the new SCC, is there for more than this.
-		if grant.SCC != old || !ok || slices.Contains(entry.SCCs, p.after.Decision.SCC) && p.grant == nil || len(entry.SCCs) == len(policy.SCCs()) {
+		if grant.SCC != old {
 			continue
 		}
-		remedy.AddAction(p.revocation(entry))
+		// A role for every SCC is there for more than this.
+		if entry, ok := rbac.EntryOf(policy, grant, grants); ok && len(entry.SCCs) < len(policy.SCCs()) {
+			remedy.AddAction(p.revocation(entry))
+		}
 	}
 }
 
 func (p *plan) revocation(entry *rbac.Entry) result.Action {
 	old, w := p.before.Decision.SCC, p.before.Workload
-	revoked, command := entry.Revoke(p.before.World.Policy)
+	_, command := entry.Revoke(p.before.World.Policy)
 	action := result.Action{Stage: result.RevokeStage, Who: result.ClusterAdmin, Do: "once the new pods run"}
 	if entry.Kind == rbac.KindBinding && (entry.Role.Kind == "Role" || !entry.GrantsMore()) {
 		action.Who = result.ProjectAdmin
 	}
-	var others []string
-	for _, effect := range SideEffects(p.before.World.Policy, revoked, p.planner.reachable(entry, w)) {
-		others = addOnce(others, effect.Kind+"/"+effect.Name)
-	}
+	others := without(p.planner.usersOf(p.before.World.Policy, entry, old), []string{titleFor(entry, w)})
 	if len(others) > 0 {
 		action.Do += fmt.Sprintf(", and %s has been taken from %s too", old, abridged(others))
 	}
@@ -81,7 +80,7 @@ func (p *plan) revocation(entry *rbac.Entry) result.Action {
 	if _, _, isAccount := entry.Account(); !isAccount {
 		action.Do += ", if audit -A shows that nothing else needs it"
 	}
-	if entry.Among(rbac.Entries(p.before.World.Scope.Policy)) {
+	if entry.DefinedIn(p.before.World.Scope.Policy) {
 		action.Do += ", and take it out of your manifests"
 	}
 	switch {
@@ -96,15 +95,37 @@ func (p *plan) revocation(entry *rbac.Entry) result.Action {
 	return action
 }
 
-// reachable returns the workloads, but for one, whose namespace an entry bears on.
-func (p *Planner) reachable(entry *rbac.Entry, but *workload.Workload) []*workload.Workload {
-	var reached []*workload.Workload
+type grantKey struct {
+	policy        *scc.Policy
+	via, who, scc string
+}
+
+// usersOf names the workloads that an entry reaches, and that its SCC admits.
+func (p *Planner) usersOf(policy *scc.Policy, entry *rbac.Entry, name string) []string {
+	key := grantKey{policy, entry.Via(), entry.Who(), name}
+	if known, ok := p.grantUsers.Load(key); ok {
+		return known.([]string)
+	}
+	var users []string
+	_, account, isAccount := entry.Account()
 	for _, w := range slices.Concat(p.workloads, p.options.Others) {
-		if home := entry.Home(); (home == "" || home == w.Namespace) && (w.Namespace != but.Namespace || w.String() != but.String()) {
-			reached = append(reached, w)
+		reached := cmp.Or(entry.Home(), w.Namespace) == w.Namespace && (!isAccount || account == scc.AccountName(&w.Template.Spec))
+		if reached && policy.Admit(facts.Request(w)).SCC == name {
+			users = append(users, titleFor(entry, w))
 		}
 	}
-	return reached
+	slices.Sort(users)
+	users = slices.Compact(users)
+	p.grantUsers.Store(key, users)
+	return users
+}
+
+// titleFor names a workload, with its namespace if the entry reaches more than one.
+func titleFor(entry *rbac.Entry, w *workload.Workload) string {
+	if entry.Home() == "" {
+		return w.String() + " in " + w.Namespace
+	}
+	return w.String()
 }
 
 // abridged is list, with a count in place of a long tail.

@@ -15,6 +15,13 @@ func TestTheWayOffAnyUID(t *testing.T) {
 	mentions(t, actions[:1], "image, ")
 	mentions(t, actions[len(actions)-1:], "revoke, project-admin", "taken from Pod/other too", "oc delete rolebinding anyuid -n project")
 
+	// Either of two grants would keep the other pod running, and revoking both would not.
+	twice := anyUID + binding("system:openshift:scc:anyuid", "{kind: Group, name: 'system:serviceaccounts:project'}") + neighbour("default")
+	remedy, _ = chosen(t, testpod.Case{User: "root", Script: "true", Objects: twice}, Options{})
+	for _, action := range actionsOf(remedy)[1:3] {
+		mentions(t, []string{action}, "revoke, ", "taken from Pod/other too")
+	}
+
 	const needsUID = `[ "$(id -u)" = 500 ] || exit 1`
 	remedy, _ = chosen(t, testpod.Case{Script: needsUID, Container: "securityContext: {allowPrivilegeEscalation: true}", Objects: anyUID}, Options{})
 	if remedy.ID != idNonRoot {

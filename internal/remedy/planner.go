@@ -43,6 +43,7 @@ type Planner struct {
 	accounts  sync.Map             // for each *scc.Policy, its *accountIndex
 
 	holdersOfAll sync.Map // of *scc.Policy to the workloads that may use any SCC under it
+	grantUsers   sync.Map // of grantKey to the workloads that run under that grant
 	affected     sync.Map // of sharedEdits to the workloads that they harm
 }
 

@@ -76,7 +76,8 @@ func claimExport(pod *facts.Pod, volume string, export *corev1.NFSVolumeSource) 
 	if export.ReadOnly {
 		text += "    readOnly: true\n"
 	}
-	if !w.NamespaceAssumed && len(validation.IsDNS1123Label(w.Namespace)) == 0 {
+	// An overlay or a chart may rename the claim, so only a plain manifest's can be reserved.
+	if !w.NamespaceAssumed && w.Origin.Locate(nil).Via == "" && len(validation.IsDNS1123Label(w.Namespace)) == 0 {
 		text += fmt.Sprintf("  claimRef:\n    namespace: %s\n    name: %s\n", scalar(w.Namespace), scalar(claim))
 	}
 	return step{
@@ -100,7 +101,7 @@ func claimExport(pod *facts.Pod, volume string, export *corev1.NFSVolumeSource) 
 		},
 		actions: []result.Action{{
 			Stage: result.DataStage, Who: result.ClusterAdmin,
-			Do:   fmt.Sprintf("create PersistentVolume %s, on each cluster that runs %s", name, w),
+			Do:   fmt.Sprintf("create PersistentVolume %s, on each cluster that runs %s; it serves one project", name, w),
 			Undo: quote.Command("oc", "delete", "persistentvolume", name) + ", which leaves the export's files",
 		}},
 	}
