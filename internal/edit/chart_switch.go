@@ -39,19 +39,25 @@ func (r *release) trySwitches() {
 	}
 }
 
-// admissionDefaults are what the restricted SCCs set where a pod does not, as JSON.
-var admissionDefaults = map[string]string{"runAsNonRoot": "true", "allowPrivilegeEscalation": "false", "drop": `["ALL"]`, "type": `"RuntimeDefault"`}
+// defaults are what a pod has under the restricted SCCs where it sets nothing, as JSON.
+var defaults = map[string]string{
+	"runAsNonRoot": "true", "allowPrivilegeEscalation": "false", "drop": `["ALL"]`, "type": `"RuntimeDefault"`,
+	"privileged": "false", "hostNetwork": "false", "hostPID": "false", "hostIPC": "false",
+}
 
-// isHarmless reports whether a switch for OpenShift may bring a difference: a new
-// variable, a fixed group less, or a setting less that admission puts back.
+// isHarmless reports whether a switch for OpenShift may bring a difference, since it turns nothing off and
+// exposes nothing: a new variable or NetworkPolicy, a fixed group less, or a setting less that admission puts back.
 func (r *release) isHarmless(f flaw) bool {
 	last := f.path[len(f.path)-1]
+	if r.wanted[f.object] == nil {
+		return f.object.kind == "NetworkPolicy"
+	}
 	if f.want == nil {
-		return last.Key == "env" && last.Name != "" && r.wanted[f.object] != nil
+		return last.Key == "env" && last.Name != ""
 	}
 	restricted := !slices.ContainsFunc(r.choices, func(c *Choice) bool { return c.Remedy.Grant != nil })
-	return f.have == nil && restricted && isSecuritySetting(f.path) && r.now[f.object] != nil &&
-		(last.Key == "runAsGroup" || admissionDefaults[last.Key] == string(f.want.JSON()))
+	return f.have == nil && restricted && r.now[f.object] != nil && (isSecuritySetting(f.path) || strings.HasPrefix(last.Key, "host")) &&
+		(last.Key == "runAsGroup" || defaults[last.Key] == string(f.want.JSON()))
 }
 
 // switches returns the values that are named for OpenShift, and then those that the templates test round the flawed fields.
