@@ -271,8 +271,7 @@ func (r *release) addObjects(c *Choice) error {
 
 func (r *release) addTemplate(c *Choice, added addition) error {
 	if r.Name == "" && added.isGrant {
-		r.note(c.source(), "the grant names the account %s; if the chart derives that from the release's name, run fix with --release-name",
-			c.Remedy.Grant.ServiceAccount)
+		r.noteOn(r.File(), "a grant names its account outright; if the chart derives that from the release's name, run fix with --release-name")
 	}
 	if helm.IsPackage(r.Chart) {
 		name, err := r.create(r.Dir(), added.fileStem(c.Workload.Name), ".yaml", added.yaml())

@@ -25,6 +25,7 @@ type overlay struct {
 	onManifests    bool   // it builds on plain files, beside which no partial object may lie
 	prefix, suffix string // that it adds to names, after its patches have run
 	now            rendering
+	unlisted       document.Node // what is to be added to its lists, by key
 }
 
 // method is a way to make a kustomization turn one object into another.
@@ -116,8 +117,8 @@ func (o *overlay) start() (err error) {
 	}
 	o.prefix = cmp.Or(o.Overrides.Text("namePrefix"), root.Text("namePrefix"))
 	o.suffix = cmp.Or(o.Overrides.Text("nameSuffix"), root.Text("nameSuffix"))
-	o.onManifests = slices.ContainsFunc(kustomize.Replaces(o.Dir, o.changed()), source.IsManifest)
 	o.now, err = o.render()
+	o.onManifests = slices.ContainsFunc(kustomize.Replaces(o.Dir, o.changed()), source.IsManifest)
 	return err
 }
 
@@ -186,16 +187,30 @@ func (o *overlay) patchScript(name, key, script string) error {
 	return err
 }
 
-// list adds an item to one of the kustomization's lists.
-func (o *overlay) list(key string, item *document.Node) error {
-	return editMapping(o.file, func(root *document.Node) {
-		if !slices.ContainsFunc(root.All(key), item.Equal) {
-			root.Set(document.NewList(append(root.All(key), item)...), key)
-		}
-	})
+// list adds an item to one of the kustomization's lists, when it is next rendered. The file may be long.
+func (o *overlay) list(key string, item *document.Node) {
+	o.unlisted.Set(document.NewList(append(o.unlisted.All(key), item)...), key)
 }
 
-func (o *overlay) render() (rendering, error) { return render(&o.Kustomization, o.changed()) }
+func (o *overlay) render() (rendering, error) {
+	added := o.unlisted
+	o.unlisted = document.Node{}
+	err := editMapping(o.file, func(root *document.Node) {
+		for _, list := range added.All() {
+			items := root.All(list.Key)
+			for _, item := range list.All() {
+				if !slices.ContainsFunc(items, item.Equal) {
+					items = append(items, item)
+				}
+			}
+			root.Set(document.NewList(items...), list.Key)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return render(&o.Kustomization, o.changed())
+}
 
 func render(k *kustomize.Kustomization, drafts document.Drafts) (rendering, error) {
 	output, err := k.Render(drafts)
@@ -227,6 +242,7 @@ func (o *overlay) edit(choices []*Choice) {
 }
 
 func (o *overlay) prove(choices []*Choice, edit method) error {
+	o.unlisted = document.Node{} // of an attempt that failed
 	wanted, err := o.now.with(choices...)
 	if err != nil {
 		return err
@@ -276,7 +292,8 @@ func (o *overlay) addObjects(c *Choice, written, rendered *document.Node) (grant
 		if added.objects = o.missing(added, c, written, rendered); err == nil && len(added.objects) > 0 {
 			var name string
 			name, err = o.create(o.Dir, added.fileStem(o.unaffixed(c.Workload.Name)), ".yaml", header+added.yaml())
-			granted, err = granted || added.isGrant, cmp.Or(err, o.list("resources", document.NewString(path.Base(name))))
+			granted = granted || added.isGrant
+			o.list("resources", document.NewString(path.Base(name)))
 		}
 	}
 	return granted, err
@@ -335,6 +352,9 @@ func (o *overlay) editResource(c *Choice, _, want *document.Node) error {
 
 func (o *overlay) addMergePatch(c *Choice, have, want *document.Node) error {
 	patch := want.Only("apiVersion", "kind").Set(document.NewString(o.unaffixed(c.Workload.Name)), "metadata", "name")
+	if namespace := want.Get("metadata", "namespace"); o.onManifests && namespace != nil {
+		patch.Set(namespace, "metadata", "namespace")
+	}
 	for _, d := range differences(nil, have, want) {
 		addToMergePatch(patch, want, d)
 	}
@@ -365,14 +385,20 @@ func (o *overlay) listPatch(key string, target, patch *document.Node, summary st
 	if holdsSecret(patch) {
 		return errCopiesSecret
 	}
-	text := inplace.Format(patch)
-	if o.onManifests {
-		// In a file, oc apply --recursive would take the patch for the workload.
-		return o.list(key, document.NewMapping().Set(target, "target").Set(document.NewString(text), "patch"))
+	entry := document.NewMapping()
+	if o.onManifests { // in a file, oc apply --recursive would take the patch for the workload
+		entry.Set(document.NewString(inplace.Format(patch)), "patch")
+	} else {
+		file, err := o.create(o.Dir, safeName(target.Text("name"))+"-openshift", ".yaml", comment([]string{summary})+inplace.Format(patch))
+		if err != nil {
+			return err
+		}
+		entry.Set(document.NewString(path.Base(file)), "path")
 	}
-	file, err := o.create(o.Dir, safeName(target.Text("name"))+"-openshift", ".yaml", comment([]string{summary})+text)
-	if err != nil {
-		return err
+	// With a target, kustomize sorts through every object for each patch. Over plain files the patch's own name will do.
+	if !o.onManifests || patch.Kind == document.List || patch.Text("kind") == "ConfigMap" {
+		entry.Set(target, "target")
 	}
-	return o.list(key, document.NewMapping().Set(document.NewString(path.Base(file)), "path").Set(target, "target"))
+	o.list(key, entry)
+	return nil
 }

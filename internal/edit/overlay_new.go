@@ -123,13 +123,11 @@ func (p *planner) newOverlay(k kustomize.Kustomization, header string, bases ...
 	if err == nil && o.file.After == nil {
 		err = o.file.set([]byte(kustomize.ReplacesMark + "\n" + header))
 	}
-	for _, base := range bases {
-		if err == nil {
-			err = o.list("resources", document.NewString(relativePath(k.Dir, base)))
-		}
-	}
 	if err != nil {
 		return nil, err
+	}
+	for _, base := range bases {
+		o.list("resources", document.NewString(relativePath(k.Dir, base)))
 	}
 	return o, o.start()
 }

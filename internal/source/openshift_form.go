@@ -16,12 +16,12 @@ import (
 type openShiftForms struct {
 	replaced map[string]bool // the real paths of what they are judged in place of
 	// without has, by an overlay's real path, the files that it lists and that are not in the scan.
-	without map[string][]string
+	without map[string]map[string]bool
 }
 
 // addOpenShiftForms adds to a walk what fix wrote beside its targets, and notes what that replaces.
 func (l *loader) addOpenShiftForms(tree *walker) {
-	l.forms = openShiftForms{replaced: map[string]bool{}, without: map[string][]string{}}
+	l.forms = openShiftForms{replaced: map[string]bool{}, without: map[string]map[string]bool{}}
 	var places []string
 	for _, at := range slices.Concat(tree.files, tree.units) {
 		switch {
@@ -37,8 +37,9 @@ func (l *loader) addOpenShiftForms(tree *walker) {
 	for _, dir := range places {
 		if replaced := kustomize.Replaces(dir, nil); !inScan(dir) && slices.ContainsFunc(replaced, inScan) && !tree.leavesOut(dir, true) {
 			at := entry{path: dir, real: document.RealPath(dir), isDir: true}
-			for _, name := range slices.DeleteFunc(replaced, inScan) {
-				l.forms.without[at.real] = append(l.forms.without[at.real], document.RealPath(name))
+			l.forms.without[at.real] = map[string]bool{}
+			for _, name := range replaced {
+				l.forms.without[at.real][document.RealPath(name)] = !inScan(name)
 			}
 			tree.add(at)
 		}

@@ -63,7 +63,7 @@ func styleOf(text source, root *syntax, isJSON bool) style {
 
 var (
 	plainInFlow  = regexp.MustCompile(`^(\.\.?/|[\w/])[\w./@=+-]*$`)
-	plainInBlock = regexp.MustCompile(`^(\.\.?/|[\w/])[\w./@=+-]*(:[\w./@=+-]+)*$`)
+	plainInBlock = regexp.MustCompile(`^(\.\.?/|--?\w|[\w/])[\w./@=+-]*(:[\w./@=+-]+)*$`)
 	// Other YAML parsers read these as times and dates.
 	sexagesimalOrDate = regexp.MustCompile(`^\d[\d_]*(:\d|-\d\d?-\d)`)
 )

@@ -110,11 +110,6 @@ func (d *disk) prepare(name, text string) ([]byte, error) {
 	}
 	if filepath.Dir(name) == d.root {
 		override(root, d.k.Overrides)
-		for _, resource := range slices.Backward(root.All("resources")) {
-			if slices.Contains(d.k.Without, document.RealPath(filepath.Join(d.root, resource.Value))) {
-				root.Get("resources").Delete(resource)
-			}
-		}
 		extend(root, "buildMetadata", document.NewString("originAnnotations"))
 	}
 	d.leaveOut(root, filepath.Dir(name))

@@ -30,8 +30,8 @@ type Kustomization struct {
 	Remote bool // bases may be fetched with git or HTTP
 	// Overrides is an Argo CD Application's "kustomize" settings, if there are any.
 	Overrides *document.Node
-	// Without has the real paths of those of its resources that are to be left out.
-	Without []string
+	// Without has the real paths of the files whose objects are to be left out.
+	Without map[string]bool
 }
 
 // Output is what a kustomization renders to.
@@ -108,6 +108,9 @@ func (j rendering) run() (Output, error) {
 		var made Object
 		if origin, err := resource.GetOrigin(); err == nil && origin != nil && origin.Repo == "" && origin.Path != "" {
 			made.File = disk.display(document.RealPath(filepath.Join(disk.root, origin.Path)))
+		}
+		if made.File != "" && k.Without[document.RealPath(made.File)] {
+			continue
 		}
 		data, err := resource.MarshalJSON()
 		if err == nil {
