@@ -9,6 +9,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/helm"
 )
 
 // tryValues sets a value that feeds a field.
@@ -59,6 +60,9 @@ func (r *release) mendWith(g guess, f flaw) bool {
 	} else if holdsSecret(g.value) {
 		r.obstacle = errCopiesSecret
 		return false
+	} else if other := r.environmentThatSets(g.keys); other != "" && g.value.Kind == document.List && isOpenShiftValues(file) && !isSecuritySetting(f.path) {
+		r.obstacle = fmt.Errorf("%s in %s would replace the list in %s", strings.Join(g.keys, "."), file, other)
+		return false
 	}
 	return file != "" && r.setValue(file, g, followsFrom(f))
 }
@@ -75,6 +79,16 @@ func (r *release) fileThatSets(keys []string, value *document.Node) string {
 			return name
 		} else if set != nil {
 			break
+		}
+	}
+	return ""
+}
+
+// environmentThatSets returns a values file of the chart that has a value, whether or not the scan read it.
+func (r *release) environmentThatSets(keys []string) string {
+	for _, name := range helm.Environments(r.Chart) {
+		if root, _ := r.changed().Parse(name); !root.Get(keys...).IsEmpty() { // a broken one sets nothing
+			return name
 		}
 	}
 	return ""

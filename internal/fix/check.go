@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/sccfit/sccfit/internal/edit"
 	"github.com/sccfit/sccfit/internal/result"
@@ -29,6 +30,10 @@ func Write(ctx context.Context, before *scan.Scan, changes *edit.Changeset) ([]r
 		return []result.Problem{{Message: "what was written could not be scanned: " + err.Error()}}, nil //nolint:nilerr // the files have changed
 	}
 	c := comparison{before: before, after: after, named: map[string][]scan.Subject{}, checked: map[*workload.Workload]bool{}}
+	c.vias = map[string]bool{}
+	for _, w := range before.Inventory.Workloads {
+		c.vias[w.Origin.Locate(nil).Via] = true
+	}
 	for _, subject := range after.Subjects {
 		c.named[subject.Workload.String()] = append(c.named[subject.Workload.String()], subject)
 	}
@@ -59,6 +64,7 @@ type comparison struct {
 	before, after *scan.Scan
 	named         map[string][]scan.Subject   // of after
 	checked       map[*workload.Workload]bool // of both
+	vias          map[string]bool             // of before
 	broken        []result.Problem
 }
 
@@ -68,20 +74,29 @@ func (c *comparison) report(w *workload.Workload, format string, args ...any) {
 
 // successors returns what a workload has become: itself, or its form in an overlay for OpenShift.
 func (c *comparison) successors(old *workload.Workload, overlay string) []scan.Subject {
-	at := old.Origin.Locate(nil)
-	return slices.DeleteFunc(slices.Clone(c.named[old.String()]), func(now scan.Subject) bool {
-		here, unit := now.Workload.Origin.Locate(nil), source.UnitOf(now.Workload)
-		switch {
-		case now.Workload.Namespace != old.Namespace:
-			return true
-		case overlay != "":
-			return unit == nil || unit.Kustomization == nil || document.RealPath(unit.Kustomization.Dir) != document.RealPath(overlay)
-		}
-		// An overlay that was made for its neighbours may have taken it in.
-		return path.Clean(here.File) != path.Clean(at.File) || here.Via != at.Via && slices.ContainsFunc(c.before.Inventory.Workloads, func(w *workload.Workload) bool {
-			return w.Origin.Locate(nil).Via == here.Via
+	where := func(test func(*workload.Workload) bool) []scan.Subject {
+		return slices.DeleteFunc(slices.Clone(c.named[old.String()]), func(now scan.Subject) bool {
+			return now.Workload.Namespace != old.Namespace || !test(now.Workload)
 		})
-	})
+	}
+	if overlay != "" {
+		return where(func(w *workload.Workload) bool {
+			unit := source.UnitOf(w)
+			return unit != nil && unit.Kustomization != nil && document.RealPath(unit.Kustomization.Dir) == document.RealPath(overlay)
+		})
+	}
+	at := old.Origin.Locate(nil)
+	from := func(via func(string) bool) []scan.Subject {
+		return where(func(w *workload.Workload) bool {
+			here := w.Origin.Locate(nil)
+			return path.Clean(here.File) == path.Clean(at.File) && via(here.Via)
+		})
+	}
+	if same := from(func(via string) bool { return via == at.Via }); len(same) > 0 {
+		return same
+	}
+	// An overlay that was made for its neighbours has taken it in, or its environment now renders it as the chart's defaults do.
+	return from(func(via string) bool { return !c.vias[via] || strings.HasPrefix(at.Via, via+" ") })
 }
 
 func (c *comparison) checkPromise(outcome edit.Outcome) {
