@@ -81,15 +81,18 @@ func (e *Entry) granted() []string {
 }
 
 func (s Search) wrongSubject(e *Entry) []Miss {
+	namespace, name, isAccount := e.Account()
+	if isAccount && (name != s.Account && namespace != s.Namespace || len(e.granted()) == 0 || s.InUse(namespace, name)) {
+		return nil
+	}
 	where, mend := e.Via(), "name ServiceAccount "+s.Namespace+"/"+s.Account+" there"
 	if e.Kind == KindSCC {
 		where, mend = "the SCC "+e.Name, "list the user "+scc.Account(s.Namespace, s.Account).Name+" there"
 	}
-	namespace, name, isAccount := e.Account()
 	switch {
 	case !isAccount && (e.Subject.Name == s.Account || strings.HasSuffix(e.Subject.Name, s.Namespace+":"+s.Account)):
 		return misses(e.granted(), fmt.Sprintf("%s names %s, which is no service account", where, e.Who()), mend)
-	case !isAccount || name != s.Account && namespace != s.Namespace || len(e.granted()) == 0 || s.InUse(namespace, name):
+	case !isAccount:
 		return nil
 	case name == s.Account && (e.Namespace == s.Namespace || name != "default"):
 		return misses(e.granted(), fmt.Sprintf("%s names the account %s of namespace %s, and the pod is in %s", where, name, cmp.Or(namespace, `""`), s.Namespace), mend)

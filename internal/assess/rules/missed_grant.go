@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/rbac"
@@ -27,13 +28,16 @@ func MissedGrants(pod *facts.Pod) []result.Finding {
 	if pod.Bare() || pod.Decision.Admitted && !slices.ContainsFunc(pod.Containers, fails) {
 		return nil
 	}
+	inUse := sync.OnceValue(func() map[workload.Key]bool {
+		accounts := map[workload.Key]bool{}
+		for _, w := range pod.World.Scope.Workloads {
+			accounts[workload.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}] = true
+		}
+		return accounts
+	})
 	search := rbac.Search{
 		Policy: pod.World.Policy, Files: pod.World.Scope.Policy, Namespace: pod.Workload.Namespace, Account: scc.AccountName(pod.Spec()),
-		InUse: func(namespace, account string) bool {
-			return slices.ContainsFunc(pod.World.Scope.Workloads, func(w *workload.Workload) bool {
-				return w.Namespace == namespace && scc.AccountName(&w.Template.Spec) == account
-			})
-		},
+		InUse: func(namespace, account string) bool { return inUse()[workload.Key{Namespace: namespace, Name: account}] },
 	}
 	var findings []result.Finding
 	for _, miss := range search.Misses() {
