@@ -57,8 +57,11 @@ func generatorOf(name string) *generator {
 
 // detect leaves a file that the user named to be tried as a manifest, which many a template is.
 func (unrendered) detect(at entry) bool {
-	return !at.isDir && !at.named && generatorOf(at.path) != nil && !strings.Contains(at.path, "cue.mod/") // which holds only schemas
+	return !at.isDir && !at.named && generatorOf(at.path) != nil && !neverDeployed.MatchString(at.path)
 }
+
+// neverDeployed matches the template of a page, which may well quote a manifest, and CUE's schemas.
+var neverDeployed = regexp.MustCompile(`(?i)\.(md|rst|adoc|html?|txt)\.\w+$|cue\.mod/`)
 
 func (unrendered) read(_ *loader, at entry) []piece {
 	objects, tool := &Inventory{}, generatorOf(at.path)
