@@ -58,7 +58,7 @@ func newExplainCommand(terminal *terminal) *cobra.Command {
 			}
 			return nil
 		case !strings.Contains(what, "/"):
-			return explainName(command.Context(), input, what, arguments[1:])
+			return explainName(command.Context(), input, strings.ReplaceAll(strings.ToLower(what), " ", "-"), arguments[1:])
 		default:
 			return explainWorkload(command.Context(), input, what, arguments[1:])
 		}

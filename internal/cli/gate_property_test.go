@@ -74,7 +74,7 @@ func (h *history) commit() {
 
 	// Each commit meets one of the other properties.
 	switch which := h.random.IntN(3); {
-	case which == 0 && raises:
+	case which == 0: // with a harmless commit too, since the next one could then do as it liked
 		loose, how := h.apply(next, loosening)
 		if h.write("shop", loose.files()); h.scan("shop", "--baseline", h.last.file) == statusPassed {
 			fail("it got past the baseline by " + how)

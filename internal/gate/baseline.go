@@ -120,7 +120,7 @@ func (c *comparison) granted(grant *result.ShippedGrant, all []result.ShippedGra
 			continue
 		}
 		// A grant that was saved without what it allows is known only by its SCC.
-		if was.Allows == nil && was.SCC == grant.SCC && was.Privilege.Rank() >= grant.Privilege.Rank() {
+		if was.Allows == nil && was.SCC == grant.SCC && was.Privilege.Rank() >= grant.Privilege.Rank() && (was.Name == grant.Name || !grant.GrantsAll()) {
 			return true
 		}
 		allowed, level = append(allowed, was.Allows...), max(level, was.Privilege.Rank())
@@ -135,10 +135,12 @@ func (c *comparison) granted(grant *result.ShippedGrant, all []result.ShippedGra
 
 // samePlace tells a grant that has moved from one that was copied, as from dev to prod.
 func samePlace(was, now *result.ShippedGrant, all []result.ShippedGrant) bool {
-	from, to := place(was.Source), place(now.Source)
+	from, to := was.Source.Place(), now.Source.Place()
 	if was.Source.File == "" || from == to {
 		return true
 	}
-	remains := slices.ContainsFunc(all, func(g result.ShippedGrant) bool { return place(g.Source) == from && g.To == was.To && g.SCC == was.SCC })
+	remains := slices.ContainsFunc(all, func(g result.ShippedGrant) bool {
+		return g.Source.Place() == from && g.To == was.To && g.SCC == was.SCC
+	})
 	return !remains && !workload.OtherEnvironments(from, to)
 }

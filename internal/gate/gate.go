@@ -34,10 +34,17 @@ func Decide(report *result.Report, limits Limits) *result.Gate {
 	for _, o := range limits.carried {
 		objections = append(objections, objection{Objection: o})
 	}
+	standing := map[*result.Result][]*objection{}
 	for i := range objections {
 		o := &objections[i]
-		if o.waive(gate); o.Stands() {
-			o.Waive = o.suggestWaiver(gate, limits.Now)
+		if o.waive(gate); o.Stands() && o.result != nil {
+			standing[o.result] = append(standing[o.result], o)
+		}
+	}
+	for i := range objections {
+		o := &objections[i]
+		if o.Stands() {
+			o.Waive = o.suggestWaiver(gate, standing[o.result], limits.Now)
 		} else {
 			o.Settle = ""
 		}

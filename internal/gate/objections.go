@@ -148,9 +148,8 @@ func toGrant(grant *result.ShippedGrant, report *result.Report, terms *result.Te
 		return nil
 	}
 	reason := fmt.Sprintf("it lets %s use the SCC %s", grant.To, grant.SCC)
-	grantsAll := slices.ContainsFunc(grant.Allows, func(d result.Demand) bool { return d.Code == result.DemandEverySCC })
 	switch {
-	case grantsAll:
+	case grant.GrantsAll():
 		reason = fmt.Sprintf("it lets %s use every SCC", grant.To)
 	case len(grant.Allows) > 0:
 		reason += ", which allows " + result.Highest(grant.Allows).Reason
@@ -169,7 +168,7 @@ func toGrant(grant *result.ShippedGrant, report *result.Report, terms *result.Te
 	}
 	for i := range report.Results {
 		r := &report.Results[i]
-		if !grantsAll && r.Privilege.Rank() >= grant.Privilege.Rank() && result.AccountTitle(r.Namespace, r.Admission.ServiceAccount) == grant.To {
+		if !grant.GrantsAll() && r.Privilege.Rank() >= grant.Privilege.Rank() && result.AccountTitle(r.Namespace, r.Admission.ServiceAccount) == grant.To {
 			o.users = append(o.users, r)
 		}
 	}

@@ -1,9 +1,7 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -65,8 +63,5 @@ func standing(r *result.Result) string {
 }
 
 func movedBetweenEnvironments(was, now *result.Result) bool {
-	return workload.OtherEnvironments(place(was.Source), place(now.Source))
+	return workload.OtherEnvironments(was.Source.Place(), now.Source.Place())
 }
-
-// place is what an object is deployed with: its overlay or chart, or else its directory.
-func place(at result.Source) string { return cmp.Or(at.Via, path.Dir(at.File)) }

@@ -95,17 +95,15 @@ func matches(pattern, text string) bool {
 
 // suggestWaiver returns an item for the config file's list of waivers that excuses the objection, or "" if none can.
 // It ends with the next quarter, so that the same input gives the same report for months.
-func (o *objection) suggestWaiver(gate *result.Gate, now time.Time) string {
+func (o *objection) suggestWaiver(gate *result.Gate, ofWorkload []*objection, now time.Time) string {
 	var what string
 	switch {
 	case o.grant != nil && o.grant.Doubt != "":
 		what = object("grant", o.grant.Title(), o.grant.Namespace) + ", rules: [" + o.Check + "]"
 	case o.grant != nil:
 		what = object("grant", o.grant.Title(), o.grant.Namespace) + ", privilege: " + string(o.grant.Privilege)
-	case o.demand != nil:
-		what = object("workload", o.result.Kind+"/"+o.result.Name, o.result.Namespace) + ", privilege: " + string(o.result.Privilege)
 	case o.result != nil:
-		what = object("workload", o.result.Kind+"/"+o.result.Name, o.result.Namespace) + ", rules: [" + o.Check + "]"
+		what = object("workload", o.result.Kind+"/"+o.result.Name, o.result.Namespace) + allowing(ofWorkload)
 	case o.unjudged != nil && strings.Contains(o.unjudged.Subject, "/"):
 		what = object("workload", o.unjudged.Subject, o.unjudged.Namespace) + ", rules: [" + o.Check + "]"
 	case o.Source.File != "" && o.Check != result.CheckLoosened:
@@ -121,6 +119,22 @@ func (o *objection) suggestWaiver(gate *result.Gate, now time.Time) string {
 	}
 	last := time.Date(now.Year(), (now.Month()-1)/3*3+7, 0, 0, 0, 0, 0, time.UTC)
 	return fmt.Sprintf("- {%s, reason: SAY WHY, expires: %s}", what, last.Format(time.DateOnly))
+}
+
+// allowing gives the keys of one waiver for all the objections to a workload.
+func allowing(objections []*objection) (keys string) {
+	var rules []string
+	for _, o := range objections {
+		if o.demand != nil {
+			keys = ", privilege: " + string(o.result.Privilege)
+		} else if !slices.Contains(rules, o.Check) {
+			rules = append(rules, o.Check)
+		}
+	}
+	if len(rules) > 0 {
+		keys = ", rules: [" + strings.Join(rules, ", ") + "]" + keys
+	}
+	return keys
 }
 
 var plainYAML = regexp.MustCompile(`^[A-Za-z0-9/][\w./-]*$`)

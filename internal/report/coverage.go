@@ -13,7 +13,7 @@ import (
 type closing struct {
 	Headline string   // "The gate is incomplete: 1 thing was not judged."
 	Stops    []stop   // what leaves the gate incomplete, whether or not something failed too
-	Failures []stop   // the privileges and settings that fail it
+	Failures []stop   // what fails it
 	LeftOut  []string // a sentence each
 }
 
@@ -21,8 +21,8 @@ type closing struct {
 type stop struct {
 	Subject, Place, Check string
 	Text, Settle          string
-	Waivers               []string // to paste, if any can excuse it
-	Config                string   // the file to paste them in
+	Waiver                string // to paste, if one can excuse it
+	Config                string // the file to paste them in
 }
 
 func closingOf(report *result.Report) closing {
@@ -32,20 +32,19 @@ func closingOf(report *result.Report) closing {
 		result int
 		effect result.Status
 	}
-	byResult, verdicts, things, mistakes := map[topic]int{}, map[result.Verdict]int{}, 0, 0
+	told, verdicts, things, mistakes := map[topic]bool{}, map[result.Verdict]int{}, 0, 0
 	for i := range gate.Objections {
 		o, list := &gate.Objections[i], &c.Stops
-		if !o.Stands() || o.Effect == result.Failed && o.Finding != nil { // its remedy settles that, and no waiver
+		if !o.Stands() {
 			continue
 		} else if o.Effect == result.Failed {
 			list = &c.Failures
 		}
 		if o.Result != nil {
-			if at, known := byResult[topic{*o.Result, o.Effect}]; known {
-				(*list)[at].addWaiver(o.Waive)
+			if told[topic{*o.Result, o.Effect}] {
 				continue
 			}
-			byResult[topic{*o.Result, o.Effect}] = len(*list)
+			told[topic{*o.Result, o.Effect}] = true
 		}
 		*list = append(*list, stopOf(gate, o))
 		switch {
@@ -77,20 +76,14 @@ func closingOf(report *result.Report) closing {
 }
 
 func stopOf(gate *result.Gate, o *result.Objection) stop {
-	s := stop{Subject: o.Subject, Place: o.Source.String(), Check: o.Check, Text: o.Message, Settle: o.Settle, Config: ".sccfit.yaml"}
-	if s.addWaiver(o.Waive); s.Place == s.Subject {
+	s := stop{Subject: o.Subject, Place: o.Source.String(), Check: o.Check, Text: o.Message, Settle: o.Settle, Waiver: o.Waive, Config: ".sccfit.yaml"}
+	if s.Place == s.Subject {
 		s.Place = ""
 	}
 	if config := gate.TermsAt(gate.TermsAt(o.Terms).WaiversOf).Config; config != nil {
 		s.Config = config.File
 	}
 	return s
-}
-
-func (s *stop) addWaiver(line string) {
-	if line != "" && !slices.Contains(s.Waivers, line) {
-		s.Waivers = append(s.Waivers, line)
-	}
 }
 
 // String gives the stop as one sentence.
@@ -119,16 +112,16 @@ func (c closing) Lines() []string {
 
 // Waivers gives what to paste in each config file, as YAML.
 func (c closing) Waivers() (files []pasted) {
-	for _, s := range slices.Concat(c.Failures, c.Stops) {
+	seen := map[[2]string]bool{}
+	for _, s := range slices.Concat(c.Stops, c.Failures) {
+		if s.Waiver == "" || seen[[2]string{s.Config, s.Waiver}] {
+			continue
+		}
 		i := slices.IndexFunc(files, func(p pasted) bool { return p.File == s.Config })
-		if i < 0 && len(s.Waivers) > 0 {
+		if seen[[2]string{s.Config, s.Waiver}] = true; i < 0 {
 			i, files = len(files), append(files, pasted{File: s.Config})
 		}
-		for _, line := range s.Waivers {
-			if !slices.Contains(files[i].Lines, line) {
-				files[i].Lines = append(files[i].Lines, line)
-			}
-		}
+		files[i].Lines = append(files[i].Lines, s.Waiver)
 	}
 	return files
 }
@@ -211,6 +204,11 @@ func (p *page) closing(report *result.Report) {
 	} else {
 		p.line(p.paint(with, strings.TrimSuffix(headline, ".")+":"))
 		p.some(len(gate.Reasons), func(i int) { p.paragraph("  ", plain, gate.Reasons[i]) })
+		for _, s := range c.Failures {
+			if s.Check == result.CheckLoosened {
+				p.paragraph("  "+p.paint(green, "to settle it: "), plain, s.Settle)
+			}
+		}
 	}
 	if gate.Status == result.Failed && hasBoth {
 		p.paragraph("", purple, besides)

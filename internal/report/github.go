@@ -21,8 +21,11 @@ var annotationLevels = map[weight]string{failing: "error", unfinished: "error", 
 func writeGitHub(out io.Writer, report *result.Report, style Style) error {
 	var text strings.Builder
 	for _, a := range alerts(report, style.Repository) {
-		fmt.Fprintf(&text, "::%s file=%s,line=%d,title=%s::%s\n", annotationLevels[a.weight()], commandProperty.Replace(printable.Text(a.file)),
-			max(a.Source.Line, 1), commandProperty.Replace("sccfit "+a.Check), commandData.Replace(printable.Text(a.text)))
+		place := fmt.Sprintf("file=%s,line=%d,", commandProperty.Replace(printable.Text(a.file)), max(a.Source.Line, 1))
+		if a.Source.File == "" {
+			place = ""
+		}
+		fmt.Fprintf(&text, "::%s %stitle=%s::%s\n", annotationLevels[a.weight()], place, commandProperty.Replace("sccfit "+a.Check), commandData.Replace(printable.Text(a.text)))
 	}
 	lines := append([]string{Count(len(report.Results), noun(report)) + prefixed(": ", tally(report))}, closingOf(report).Lines()...)
 	fmt.Fprintf(&text, "::notice title=sccfit::%s\n", commandData.Replace(printable.Text(strings.Join(lines, "\n"))))

@@ -24,6 +24,8 @@ type qualityIssue struct {
 
 var qualitySeverities = map[weight]string{failing: "critical", unfinished: "major", tolerated: "minor", excused: "info"}
 
+var oneLine = strings.NewReplacer(".\n", ". ", "\n", ". ")
+
 // writeGitLab writes a code-quality report. That is a bare list, so what was left out comes as its last item.
 func writeGitLab(out io.Writer, report *result.Report, style Style) error {
 	all := alerts(report, style.Repository)
@@ -34,7 +36,7 @@ func writeGitLab(out io.Writer, report *result.Report, style Style) error {
 	issues := make([]qualityIssue, len(all))
 	for i, a := range all {
 		issues[i] = qualityIssue{
-			Description: printable.Line(strings.ReplaceAll(a.text, "\n", " ")), Check: a.Check, Fingerprint: a.fingerprint, Severity: qualitySeverities[a.weight()],
+			Description: printable.Line(oneLine.Replace(a.text)), Check: a.Check, Fingerprint: a.fingerprint, Severity: qualitySeverities[a.weight()],
 		}
 		issues[i].Location.Path, issues[i].Location.Lines.Begin = a.file, max(a.Source.Line, 1)
 	}

@@ -65,7 +65,7 @@ func markdownClosing(c closing) string {
 		stops = append(stops, s.String())
 	}
 	for _, file := range c.Waivers() {
-		waivers = append(waivers, file.Lines...)
+		waivers = append(append(waivers, "# under waivers: in "+file.File), file.Lines...)
 	}
 	text := bullets("Left out", c.LeftOut) + "\n**" + c.Headline + "**\n" + bullets("", stops)
 	if len(waivers) > 0 {

@@ -3,6 +3,7 @@ package result
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +25,11 @@ type ShippedGrant struct {
 
 // Title gives "RoleBinding/web-anyuid".
 func (g *ShippedGrant) Title() string { return g.Kind + "/" + g.Name }
+
+// GrantsAll reports whether it grants every SCC, those still to be made included.
+func (g *ShippedGrant) GrantsAll() bool {
+	return slices.ContainsFunc(g.Allows, func(d Demand) bool { return d.Code == DemandEverySCC })
+}
 
 // Reaches reports whether all of a grantee, as To would name it, is among those who get the grant.
 func (g *ShippedGrant) Reaches(grantee string) bool {

@@ -1,6 +1,10 @@
 package result
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"path"
+)
 
 // Source is a place in the user's files. It is zero for a live object.
 type Source struct {
@@ -16,6 +20,9 @@ func (s Source) String() string {
 	}
 	return fmt.Sprintf("%s:%d", s.File, s.Line)
 }
+
+// Place is what the object is deployed with: its overlay or chart, or else its directory.
+func (s Source) Place() string { return cmp.Or(s.Via, path.Dir(s.File)) }
 
 // Problem is input that could not be read, and so was not judged, or that has a mistake.
 type Problem struct {

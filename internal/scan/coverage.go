@@ -7,22 +7,30 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // Coverage returns all that the scan met and does not judge, besides the Inventory's Problems.
 func (s *Scan) Coverage() result.Coverage {
 	var coverage result.Coverage
 	coverage.Add(s.Inventory.Coverage)
+	namespaces := s.injectedNamespaces()
 	for _, subject := range s.Subjects {
 		w := subject.Workload
 		if w.Kind == "Pod" && w.Origin.Locate(nil).File == "" { // a running pod has its sidecars already
 			continue
 		}
-		var project metav1.ObjectMeta
+		var projects []metav1.ObjectMeta
 		if namespace := subject.World.Policy.Namespace(w.Namespace); namespace != nil {
-			project = namespace.ObjectMeta
+			projects = append(projects, namespace.ObjectMeta)
 		}
-		if names := injectorsOf(w.Template.ObjectMeta, project); len(names) > 0 {
+		for _, d := range namespaces[w.Namespace] { // whichever is applied last, the labels of the others stay
+			if at := w.Origin.Locate(nil); !workload.OtherEnvironments(d.Source().Place(), at.Place()) {
+				projects = append(projects, d.Policy().Namespaces[0].ObjectMeta)
+			}
+		}
+		if names := injectorsOf(w.Template.ObjectMeta, projects); len(names) > 0 {
 			coverage.NotJudged = append(coverage.NotJudged, result.NotJudged{
 				Check: result.CheckSidecar, Subject: w.String(), Namespace: w.Namespace, Source: w.Origin.Locate(nil), Terms: w.Terms,
 				Reason: strings.Join(names, " and ") + " will add containers to its pods, which may need more than its own",
@@ -31,6 +39,21 @@ func (s *Scan) Coverage() result.Coverage {
 		}
 	}
 	return coverage
+}
+
+// injectedNamespaces returns each definition of a namespace that asks for an injector, by its name.
+func (s *Scan) injectedNamespaces() map[string][]*source.Definition {
+	all := map[string][]*source.Definition{}
+	for _, scope := range s.scopes {
+		for _, d := range scope.Definitions {
+			for _, namespace := range d.Policy().Namespaces {
+				if len(injectorsOf(metav1.ObjectMeta{}, []metav1.ObjectMeta{namespace.ObjectMeta})) > 0 && !slices.Contains(all[d.Name], d) {
+					all[d.Name] = append(all[d.Name], d)
+				}
+			}
+		}
+	}
+	return all
 }
 
 // injector is a webhook that adds containers to a pod.
@@ -53,11 +76,11 @@ var injectors = []injector{
 	{"the OpenTelemetry operator", []string{"instrumentation.opentelemetry.io/inject-"}, ""},
 }
 
-func injectorsOf(pod, namespace metav1.ObjectMeta) (names []string) {
+func injectorsOf(pod metav1.ObjectMeta, namespaces []metav1.ObjectMeta) (names []string) {
 	for _, i := range injectors {
 		on, said := i.askedBy(pod)
 		if !said {
-			on, _ = i.askedBy(namespace)
+			on = slices.ContainsFunc(namespaces, func(namespace metav1.ObjectMeta) bool { asks, _ := i.askedBy(namespace); return asks })
 		}
 		if _, done := pod.Annotations[i.done]; on && !done {
 			names = append(names, i.name)

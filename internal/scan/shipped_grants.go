@@ -44,7 +44,7 @@ func (s *Scan) shippedGrants() (_ []result.ShippedGrant, twice definedTwice) {
 	seen, unseen := map[*source.Definition]bool{}, make([][]*source.Definition, len(s.scopes))
 	for i, scope := range s.scopes {
 		for _, d := range scope.Definitions {
-			if isRBAC := strings.Contains(d.Kind, "Role") || d.Kind == rbac.KindSCC || d.Kind == "Namespace"; isRBAC && !seen[d] {
+			if isRBAC := strings.Contains(d.Kind, "Role") || d.Kind == rbac.KindSCC || len(d.Policy().Namespaces) > 0; isRBAC && !seen[d] {
 				seen[d], f.definitions[d.ID] = true, d
 				all, unseen[i] = append(all, d), append(unseen[i], d)
 			}

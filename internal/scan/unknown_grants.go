@@ -2,8 +2,8 @@ package scan
 
 import (
 	"cmp"
-	"fmt"
-	"path"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,11 +26,15 @@ func (v grantView) recordUnknown(entry *rbac.Entry) {
 			Kind: entry.Kind, Namespace: entry.Namespace, Name: entry.Name, To: entry.Who(), SCC: name, Privilege: result.Privileged, Doubt: doubt,
 		})
 	}
+	// A cluster's own list of SCCs is whole, so one that is not on it grants nothing.
+	listIsWhole := v.platform.Source != result.DefaultPolicy && !v.platform.Hidden.Definitions
 	rules, names := v.rulesOf(entry), []string(nil)
 	if name, conventional := rbac.SCCOfRole(entry.Role.Name); conventional && rules == nil {
 		names = []string{name}
 	} else if source.HasPlaceholder(entry.Role.Name) && rules == nil {
 		unknown("", "its role is filled in only at deployment")
+	} else if rules == nil && !listIsWhole && v.isAbsent(entry) && namesSCC.MatchString(entry.Role.Name) {
+		unknown("", "its role, "+entry.Role.Name+", is not in the scan")
 	}
 	for _, rule := range rules {
 		mentionsSCCs := slices.Contains(rule.APIGroups, "security.openshift.io") || slices.Contains(rule.Resources, "securitycontextconstraints")
@@ -38,8 +42,6 @@ func (v grantView) recordUnknown(entry *rbac.Entry) {
 			unknown("", "a rule of its role is filled in only at deployment")
 		}
 	}
-	// A cluster's own list of SCCs is whole, so one that is not on it grants nothing.
-	listIsWhole := v.platform.Source != result.DefaultPolicy && !v.platform.Hidden.Definitions
 	for _, name := range append(names, rbac.NamedSCCs(rules)...) {
 		if source.HasPlaceholder(name) {
 			unknown(name, "the SCC's name is filled in only at deployment")
@@ -47,6 +49,12 @@ func (v grantView) recordUnknown(entry *rbac.Entry) {
 			unknown(name, "the SCC "+name+" is not in the scan")
 		}
 	}
+}
+
+var namesSCC = regexp.MustCompile(`(?i)(^|[^a-z])(sccs?|anyuid)($|[^a-z])`)
+
+func (v grantView) isAbsent(entry *rbac.Entry) bool {
+	return !slices.ContainsFunc(v.platform.Objects.ClusterRoles, func(role rbacv1.ClusterRole) bool { return role.Name == entry.Role.Name })
 }
 
 // rulesOf returns those of an entry's role, if the files define it.
@@ -76,10 +84,7 @@ func (v grantView) recordUnbound(d *source.Definition) {
 		}
 	}
 	for _, role := range d.Policy().ClusterRoles {
-		for _, builtIn := range []string{"admin", "edit", "view"} {
-			if role.Labels["rbac.authorization.k8s.io/aggregate-to-"+builtIn] != "true" {
-				continue
-			}
+		for _, builtIn := range platformRolesOf(&role) {
 			probe := scc.Objects{ClusterRoleBindings: []rbacv1.ClusterRoleBinding{{
 				ObjectMeta: metav1.ObjectMeta{Name: anySCC}, RoleRef: rbacv1.RoleRef{Kind: d.Kind, Name: d.Name},
 				Subjects: []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: anySCC}},
@@ -92,52 +97,20 @@ func (v grantView) recordUnbound(d *source.Definition) {
 	}
 }
 
-// definedTwice gathers the roles, bindings and SCCs that are defined in ways which grant differently.
-type definedTwice struct {
-	stops []result.NotJudged
-	notes []result.Note
-	told  map[string]bool
-}
+var (
+	aggregatesTo = regexp.MustCompile(`^(?:rbac\.authorization\.k8s|authorization\.openshift)\.io/aggregate-to-(.+)$`)
+	platformRole = regexp.MustCompile(`^(admin|edit|view|basic-user|cluster-(reader|status)|self-(provisioner|access-reviewer)|system:.+)$`)
+)
 
-func (t *definedTwice) check(view grantView, scope *source.Scope) {
-	for _, set := range scope.Conflicts {
-		if d := set[0]; d.Kind != rbac.KindSCC && (!strings.Contains(d.Kind, "Role") || !view.grantDifferently(scope, set)) {
-			continue
-		}
-		set = slices.SortedFunc(slices.Values(set), func(a, b *source.Definition) int { return cmp.Compare(a.Source().String(), b.Source().String()) })
-		first, last := set[0], set[len(set)-1]
-		title, reason := first.Kind+"/"+first.Name, fmt.Sprintf("it is defined differently in %s", first.Source())
-		if t.told[title+reason] {
-			continue
-		} else if t.told == nil {
-			t.told = map[string]bool{}
-		}
-		t.told[title+reason] = true
-		// Folders that name no project may well be for two.
-		if first.NamespaceAssumed && last.NamespaceAssumed && path.Dir(first.Source().File) != path.Dir(last.Source().File) {
-			t.notes = append(t.notes, result.Note{Source: last.Source(), Message: title + ": " + reason + "; each folder is judged with its own, so deploy them to different projects"})
-			continue
-		}
-		t.stops = append(t.stops, result.NotJudged{
-			Check: result.CheckDefinedTwice, Subject: title, Namespace: last.Namespace, Source: last.Source(), Terms: last.Terms,
-			Reason: reason + ", and whichever is applied last wins", Settle: "give the two different names, or scan them apart",
-		})
+// platformRolesOf returns the platform's own roles, which it has bound already, that a role replaces or adds to.
+func platformRolesOf(role *rbacv1.ClusterRole) (names []string) {
+	if _, isForSCC := rbac.SCCOfRole(role.Name); platformRole.MatchString(role.Name) && !isForSCC {
+		names = append(names, role.Name)
 	}
-}
-
-func (v grantView) grantDifferently(scope *source.Scope, set []*source.Definition) bool {
-	var entries []rbac.Entry
-	for _, d := range set {
-		entries = append(entries, rbac.Entries(d.Policy())...)
+	for _, label := range slices.Sorted(maps.Keys(role.Labels)) {
+		if match := aggregatesTo.FindStringSubmatch(label); match != nil && role.Labels[label] == "true" {
+			names = append(names, match[1])
+		}
 	}
-	if len(entries) == 0 { // they are roles
-		entries = rbac.Entries(scope.Policy)
-	}
-	first := v.policy.With(set[0].Policy())
-	return slices.ContainsFunc(set[1:], func(d *source.Definition) bool {
-		other := v.policy.With(d.Policy())
-		return slices.ContainsFunc(entries, func(e rbac.Entry) bool {
-			return !slices.EqualFunc(first.Grants(e.Namespace, e.Holder()), other.Grants(e.Namespace, e.Holder()), func(a, b scc.Grant) bool { return a.SCC == b.SCC })
-		})
-	})
+	return names
 }

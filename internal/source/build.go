@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
 )
@@ -18,6 +19,9 @@ import (
 // addBuildConfig links a Docker build's output to its Dockerfile, if that is at hand.
 func (l *loader) addBuildConfig(inv *Inventory, o object) {
 	source, strategy := o.node.Get("spec", "source"), o.node.Get("spec", "strategy")
+	if strategy.Get("customStrategy") != nil {
+		inv.notJudged(o, result.CheckOperatorPods, "its custom strategy runs an image of its own in a privileged build pod", "use the Docker or Source strategy")
+	}
 	if strategy.Get("dockerStrategy") == nil && strategy.Text("type") != "Docker" {
 		return
 	}

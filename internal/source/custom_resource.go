@@ -25,7 +25,13 @@ func (inv *Inventory) addOther(o object) {
 		inv.notJudged(o, result.CheckUnrendered, "its kind is filled in only at deployment", "scan it once it is filled in")
 	case isBuiltIn(o):
 		inv.checkKind(o)
-	case o.key().Name == "", inGroups(group, toolGroups): // nothing that a cluster would take
+	case group == "skaffold" && hasKey(o.node, "remoteChart"):
+		inv.notJudged(o, result.CheckUnrendered, "it deploys a chart from a repository", "scan what `skaffold render` prints")
+	case o.key().Name == "", inGroups(group, toolGroups), o.kind == "CustomResourceDefinition": // nothing that a cluster would run
+	case embedsPods(o.node):
+		inv.notJudged(o, result.CheckUnrendered, "it holds a workload or a grant, which its controller applies", "scan that by itself")
+	case changesPods(o):
+		inv.notJudged(o, result.CheckOperatorPods, "it changes the security settings of other workloads' pods", settleLive)
 	case slices.Contains(podMakers[group], o.kind), !inGroups(group, podlessGroups) && describesPods(spec):
 		inv.notJudged(o, result.CheckOperatorPods, "its pods are made later, by an operator", settleLive)
 	case !inGroups(group, podlessGroups) && !isNamedAsSetting(o.kind):

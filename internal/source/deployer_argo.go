@@ -153,9 +153,7 @@ func (l *loader) readDirectory(unit *Unit, dir string, settings *document.Node, 
 		case !matchesGlob(cmp.Or(settings.Text("include"), "*"), relative), matchesGlob(settings.Text("exclude"), relative):
 		case !IsManifest(relative):
 			read.uses = append(read.uses, file.real)
-			read.objects.Coverage.NotJudged = append(read.objects.Coverage.NotJudged, result.NotJudged{
-				Check: result.CheckUnrendered, Source: result.Source{File: file.path, Via: unit.Name}, Reason: "its Jsonnet was not evaluated", Settle: settleArgo,
-			})
+			read.objects.notRendered(file.path, "its Jsonnet was not evaluated", settleArgo)
 		default:
 			read.uses = append(read.uses, file.real)
 			l.addPath(read.objects, file.path, in)

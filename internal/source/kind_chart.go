@@ -29,10 +29,10 @@ func (chart) includes(at entry) []string { return helm.LocalDependencies(at.path
 func (chart) read(l *loader, at entry) []piece {
 	given := l.optionsAt(at.real).Values
 	first := l.renderWith(at, "chart "+at.path, given)
+	pieces := append([]piece{first}, l.conditional(first)...)
 	if len(given) > 0 {
-		return []piece{first}
+		return pieces
 	}
-	pieces := []piece{first}
 	for _, values := range helm.Environments(at.path) {
 		environment := l.renderWith(at, "chart "+at.path+" with "+strings.TrimPrefix(values, at.path+"/"), []string{values})
 		if first.failed() && !environment.failed() { // the chart needs an environment's values
@@ -41,6 +41,26 @@ func (chart) read(l *loader, at entry) []piece {
 		pieces = append(pieces, environment.without(first))
 	}
 	return pieces
+}
+
+// conditional accounts for the workloads and grants that a first installation with no cluster does not show.
+func (l *loader) conditional(installed piece) []piece {
+	onUpgrade, onLookup := helm.Conditional(installed.unit.dir)
+	for _, file := range slices.Sorted(maps.Keys(onLookup)) {
+		if templatesPods(onLookup[file]) && !slices.Contains(installed.uses, document.RealPath(file)) && !installed.failed() {
+			installed.objects.notRendered(file, "it renders only if `lookup` finds something in the cluster", "scan what `helm template --dry-run=server` prints")
+		}
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Values(onUpgrade)), templatesPods) {
+		return nil
+	}
+	unit := &Unit{Name: installed.unit.Name + " on an upgrade", Release: new(*installed.unit.Release), dir: installed.unit.dir}
+	unit.Release.Upgrade = true
+	// Many a chart refuses to upgrade a release that it cannot look up.
+	if upgraded := renderChart(unit, l.settingAt(document.RealPath(unit.dir))); !upgraded.failed() {
+		return []piece{upgraded.without(installed)}
+	}
+	return nil
 }
 
 // renderWith lays the values for OpenShift, if the chart has them, over all the others.
@@ -73,6 +93,9 @@ func renderChart(unit *Unit, in setting) piece {
 		rendered.uses = append(rendered.uses, document.RealPath(name))
 	}
 	for _, made := range output.Objects {
+		if made.File != unit.Release.File() {
+			rendered.uses = append(rendered.uses, document.RealPath(made.File))
+		}
 		rendered.objects.addDocument(newObject(made.Node, in, inUnit{unit, templateLocator(made)}))
 	}
 	return rendered

@@ -62,10 +62,7 @@ func unusedComponent(file string, references []string) piece {
 		objects.Coverage.PassOver(result.UnusedPatch, file)
 		return piece{objects: objects}
 	}
-	objects.Coverage.NotJudged = []result.NotJudged{{
-		Check: result.CheckUnrendered, Source: result.Source{File: file},
-		Reason: "this component adds or changes pods, and no kustomization in the scan uses it", Settle: "scan an overlay that lists it under components",
-	}}
+	objects.notRendered(file, "this component adds or changes pods, and no kustomization in the scan uses it", "scan an overlay that lists it under components")
 	return piece{objects: objects}
 }
 

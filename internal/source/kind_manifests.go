@@ -102,8 +102,14 @@ func (inv *Inventory) addFile(file *File, from setting) bool {
 		}
 		o := newObject(root, from, inFile{file: file, via: from.via})
 		o.address.Document = i
-		understood[i] = part.addDocument(o)
+		if understood[i] = part.addDocument(o); !understood[i] && !from.named && embedsPods(root) {
+			part.notRendered(file.Path, "it holds a workload or a grant inside other data", "scan that by itself")
+			understood[i] = true
+		}
 	})
+	if strings.Contains(text, "#@") && yttCode.MatchString(text) && templatesPods(text) {
+		inv.notRendered(file.Path, "it is a ytt template, which was judged only as it stands", "scan what `ytt` prints")
+	}
 	if !slices.Contains(understood, true) {
 		inv.accountFor(file.Path, text, from)
 	}
@@ -125,7 +131,9 @@ func whyNotText(text string) string {
 
 var (
 	composeServices = regexp.MustCompile(`(?m)^services:(?s:.*)^\s+(image|build):`)
-	ansibleTask     = regexp.MustCompile(`(?m)^[\s-]*([\w.]+\.)?(k8s|helm):\s*$(?s:.*)^\s+(containers|chart_ref):`)
+	deploysChart    = regexp.MustCompile(`(?m)^[\s-]*([\w.]+\.)?helm:(\s*$(?s:.*)^\s+chart_ref:|(?s:.*)\brepo:(?s:.*)\bchart:|(?s:.*)\bchart:(?s:.*)\brepo:)`)
+	setsSecurity    = regexp.MustCompile(`\b(privileged|host(Network|PID|IPC|Path)|runAsUser|fsGroup|capabilities|\w*[sS]ecurityContext)"?:`)
+	yttCode         = regexp.MustCompile(`(?m)(^|\s)#@ ?\w`)
 )
 
 // accountFor says why a file with no object in it was not judged.
@@ -133,17 +141,40 @@ func (inv *Inventory) accountFor(name, text string, from setting) {
 	switch at := (result.Source{File: name}); {
 	case from.named:
 		inv.Problems = append(inv.Problems, result.Problem{Source: at, Message: "holds no Kubernetes object: nothing in it has an apiVersion and a kind"})
-	case (strings.Contains(text, "k8s:") || strings.Contains(text, "helm:")) && ansibleTask.MatchString(text):
-		inv.Coverage.NotJudged = append(inv.Coverage.NotJudged, result.NotJudged{
-			Check: result.CheckUnrendered, Source: at, Reason: "it has Ansible tasks that deploy to Kubernetes", Settle: settleLive,
-		})
+	case strings.Contains(text, "helm:") && (strings.Contains(text, "chart_ref:") || path.Base(name) == "fleet.yaml") && deploysChart.MatchString(text):
+		inv.notRendered(name, "it has Ansible or Fleet deploy a chart", "scan the chart with these values")
 	case strings.Contains(text, "services:") && composeServices.MatchString(text):
 		inv.Coverage.PassOver(result.ComposeFile, name)
-	case exists(path.Join(path.Dir(name), helm.ChartFile)) && slices.Contains(helm.Environments(path.Dir(name)), name):
+	case chartAbove(name) != "" && slices.Contains(helm.Environments(chartAbove(name)), name):
 		inv.Coverage.PassOver(result.UnusedValues, name)
+	case !from.valuesGiven && isStrayValues(name) && setsSecurity.MatchString(text):
+		inv.notRendered(name, "it looks like a chart's values, sets pods' security, and was not rendered", "scan its chart with --values "+name)
 	default:
 		inv.Coverage.PassOver(result.NotKubernetes, name)
 	}
+}
+
+// chartAbove returns the directory of the chart that a file lies in, or "".
+func chartAbove(name string) string {
+	for dir := path.Dir(name); ; dir = path.Dir(dir) {
+		if exists(path.Join(dir, helm.ChartFile)) {
+			return dir
+		} else if dir == path.Dir(dir) || path.Base(dir) == ".." {
+			return ""
+		}
+	}
+}
+
+// isStrayValues reports whether a file is named as values are, and lies outside any chart, whose tests have values too.
+func isStrayValues(name string) bool {
+	dir := path.Dir(name)
+	return strings.Contains(path.Base(dir)+"/"+path.Base(name), "values") && path.Ext(name) != ".json" && chartAbove(name) == ""
+}
+
+func (inv *Inventory) notRendered(file, reason, settle string) {
+	inv.Coverage.NotJudged = append(inv.Coverage.NotJudged, result.NotJudged{
+		Check: result.CheckUnrendered, Source: result.Source{File: file}, Reason: reason, Settle: settle,
+	})
 }
 
 // addDocument reports whether a document is a Kubernetes object, or was meant as one.

@@ -41,6 +41,10 @@ var generators = []generator{
 		"Terraform that deploys to Kubernetes", settleLive, false,
 	},
 	{
+		regexp.MustCompile(`\.(sh|bash|ps1|mk)$|^makefile$`), regexp.MustCompile(`(?m)^[^#\n]*\bpolicy add-scc-to-(user|group)\b`).MatchString,
+		"a script that grants an SCC", "write the grant as a RoleBinding, and scan that", false,
+	},
+	{
 		regexp.MustCompile(`\.(j2|jinja2?|tmpl|tpl|gotmpl|tftpl|envsubst|template|in|erb|ejs|mustache|hbs|liquid|ytt)$`), templatesPods,
 		"a template of a manifest", "scan the filled-in file, or pipe it in as the target -", false,
 	},
@@ -69,9 +73,7 @@ func (unrendered) read(_ *loader, at entry) []piece {
 	case err != nil:
 		objects.unreadable(at.path, err)
 	case tool.matters(text):
-		objects.Coverage.NotJudged = []result.NotJudged{{
-			Check: result.CheckUnrendered, Source: result.Source{File: at.path}, Reason: "it is " + tool.what + ", which sccfit does not render", Settle: tool.settle,
-		}}
+		objects.notRendered(at.path, "it is "+tool.what+", which sccfit does not run", tool.settle)
 	default:
 		objects.Coverage.PassOver(result.OtherFile, at.path)
 	}
@@ -86,7 +88,7 @@ func oneForEachModule(all []result.NotJudged) []result.NotJudged {
 	}
 	moduleOf := func(n result.NotJudged) (module, bool) {
 		tool := generatorOf(n.Source.File)
-		return module{tool, path.Dir(n.Source.File)}, tool != nil && tool.modular && n.Source.Via == ""
+		return module{tool, path.Dir(n.Source.File)}, tool != nil && tool.modular
 	}
 	first := map[module]string{}
 	for _, n := range slices.Backward(all) {

@@ -5,7 +5,7 @@ import "strings"
 // podMakers make pods even where they describe none, by API group.
 var podMakers = map[string][]string{
 	"monitoring.coreos.com":        {"Prometheus", "PrometheusAgent", "Alertmanager", "ThanosRuler"},
-	"operators.coreos.com":         {"Subscription", "ClusterServiceVersion"},
+	"operators.coreos.com":         {"Subscription", "ClusterServiceVersion", "CatalogSource"},
 	"postgresql.cnpg.io":           {"Cluster", "Pooler"},
 	"grafana.integreatly.org":      {"Grafana"},
 	"tekton.dev":                   {"Task", "ClusterTask", "TaskRun", "Pipeline", "PipelineRun", "StepAction"},
@@ -44,4 +44,4 @@ var toolGroups = strings.Fields(`skaffold builtin config.k8s.io config.kubernete
 // settingNames end the kinds that configure something, and do not run it: KafkaTopic, AuthPolicy, SealedSecret.
 var settingNames = strings.Fields(`Policy Rule Rules Route Ingress Gateway Endpoint Record Zone Secret SecretStore Certificate Issuer Key Token
 	Credential Credentials Config Configuration Setting Settings Profile Class Binding Role Permission Grant User Group Realm Client Account
-	Topic Queue Exchange Vhost Bucket Schema Dashboard Datasource Alert Monitor Probe Scrape Middleware Quota Flag Project Template Trigger`)
+	Topic Connector Queue Exchange Vhost Bucket Schema Dashboard Datasource Alert Monitor Probe Scrape Middleware Quota Flag Project Template Trigger`)

@@ -100,7 +100,7 @@ func (l *loader) optionsAt(name string) Options {
 
 func (l *loader) settingAt(name string) setting {
 	opts := l.optionsAt(name)
-	return setting{namespace: opts.Namespace, params: opts.Params, terms: l.termsAt(name)}
+	return setting{namespace: opts.Namespace, params: opts.Params, terms: l.termsAt(name), valuesGiven: len(opts.Values) > 0}
 }
 
 func (l *loader) readEach(ctx context.Context, all []entry) []piece {

@@ -25,11 +25,12 @@ type object struct {
 
 // setting is the circumstances in which objects are read.
 type setting struct {
-	namespace string // for an object that names none
-	named     bool   // the user named the file, so nothing in it is passed over
-	terms     int
-	via       string
-	params    []string
+	namespace   string // for an object that names none
+	named       bool   // the user named the file, so nothing in it is passed over
+	terms       int
+	valuesGiven bool // the user said which values count
+	via         string
+	params      []string
 }
 
 // place is where a set of objects came from.

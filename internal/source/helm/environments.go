@@ -4,10 +4,15 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 var environmentValues = regexp.MustCompile(`^(values[-._].+|.+[-._]values)\.ya?ml$`)
@@ -17,18 +22,41 @@ var environmentDirs = []string{"values", "env", "envs", "environments"}
 
 // Environments returns the values files in a chart's directory that each stand for one way to deploy it.
 func Environments(dir string) (files []string) {
-	for _, below := range append([]string{"."}, environmentDirs...) {
-		entries, _ := os.ReadDir(path.Join(dir, below)) // most charts have none of those
-		for _, entry := range entries {
-			name := entry.Name()
-			isValues := environmentValues.MatchString(name) || below != "." && (path.Ext(name) == ".yaml" || path.Ext(name) == ".yml")
-			isOurs := strings.HasPrefix(name, strings.TrimSuffix(OpenShiftValues, ".yaml"))
-			if isValues && !isOurs && !strings.Contains(name, "schema") {
-				files = append(files, path.Join(dir, below, name))
-			}
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error { // the scan reports what cannot be listed
+		top, _, isBelow := strings.Cut(name, "/")
+		switch extension := path.Ext(name); {
+		case err != nil, name == ".":
+		case entry.IsDir() && !slices.Contains(environmentDirs, top):
+			return fs.SkipDir
+		case extension != ".yaml" && extension != ".yml", strings.Contains(name, "schema"), strings.HasPrefix(name, strings.TrimSuffix(OpenShiftValues, ".yaml")):
+		case isBelow, environmentValues.MatchString(name), len(workload.Environments(name)) > 0:
+			files = append(files, path.Join(dir, name))
 		}
-	}
+		return nil
+	})
 	return files
+}
+
+var (
+	upgradeTest = regexp.MustCompile(`\.Release\.Is(Upgrade|Install)`)
+	lookupTest  = regexp.MustCompile(`\{\{-?\s*(if|with|range)\b[^}]*\blookup\b`)
+)
+
+// Conditional returns the text of each template that may render otherwise on an upgrade, and of each that asks the cluster, by its path.
+func Conditional(dir string) (onUpgrade, onLookup map[string]string) {
+	onUpgrade, onLookup = map[string]string{}, map[string]string{}
+	_ = fs.WalkDir(os.DirFS(dir), "templates", func(name string, _ fs.DirEntry, _ error) error { // rendering reports what cannot be read
+		file := path.Join(dir, name)
+		text, _ := input.ReadText(file)
+		if strings.Contains(text, ".Release.Is") && upgradeTest.MatchString(text) {
+			onUpgrade[file] = text
+		}
+		if strings.Contains(text, "lookup") && lookupTest.MatchString(text) {
+			onLookup[file] = text
+		}
+		return nil
+	})
+	return onUpgrade, onLookup
 }
 
 // IsOtherArchive reports whether a file is surely an archive of something else than a chart.

@@ -30,6 +30,7 @@ type Release struct {
 	Namespace  string
 	OpenShift  string // "4.20" if empty
 	Kubernetes bool   // render for a cluster of the same version without OpenShift's APIs
+	Upgrade    bool   // render as helm upgrade does, and not as helm install
 
 	ValueFiles     []string
 	Values         string // YAML
@@ -80,7 +81,7 @@ func (r *Release) prepare(drafts document.Drafts) (ready prepared, err error) {
 	if err != nil {
 		return ready, err
 	}
-	release := common.ReleaseOptions{Name: cmp.Or(r.Name, loaded.Name()), Namespace: r.Namespace, Revision: 1, IsInstall: true}
+	release := common.ReleaseOptions{Name: cmp.Or(r.Name, loaded.Name()), Namespace: r.Namespace, Revision: 1, IsInstall: !r.Upgrade, IsUpgrade: r.Upgrade}
 	// Helm's own check of values.schema.json would fetch the schema's references.
 	ready.scope, err = commonutil.ToRenderValuesWithSchemaValidation(loaded, values, release, capabilities, true)
 	return ready, err
