@@ -137,7 +137,7 @@ func allowing(objections []*objection) (keys string) {
 	return keys
 }
 
-var plainYAML = regexp.MustCompile(`^[A-Za-z0-9/][\w./-]*$`)
+var plainYAML = regexp.MustCompile(`^[\pL\pN/][\pL\pN./_-]*( [\pL\pN./_-]+)*$`)
 
 func object(key, name, namespace string) string {
 	quoted := func(text string) string {
