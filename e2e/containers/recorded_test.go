@@ -37,7 +37,7 @@ func agrees(judged result.Result, want record) bool {
 }
 
 // beyondReading are the cases whose fix, when found without a run, is not enough. docs/accuracy.md says why.
-var beyondReading = []string{"monit-state-files", "shell-unpack-assets"}
+var beyondReading = []string{"monit-state-files"}
 
 // TestRepairs fixes each runtime case that fails, then rebuilds it and runs it.
 func TestRepairs(t *testing.T) {
@@ -70,6 +70,9 @@ func (p *project) verified(image string) result.Result {
 	return p.onlyResult(rig.Run(p, p.plugin("verify", "pod.json", image, "-o", "json")))
 }
 
+// mainRun passes over an init container that a fix has added.
+func mainRun(judged result.Result) result.Run { return judged.Trial.Runs[len(judged.Trial.Runs)-1] }
+
 func works(judged result.Result) bool {
-	return judged.Trial != nil && judged.Trial.Runs[0].Outcome.Works() && (judged.Verdict == result.Ready || judged.Verdict == result.AtRisk)
+	return judged.Trial != nil && mainRun(judged).Outcome.Works() && (judged.Verdict == result.Ready || judged.Verdict == result.AtRisk)
 }

@@ -36,11 +36,11 @@ func TestFixRepairsRealSoftware(t *testing.T) {
 				t.Fatalf("before the fix it is %s, want %s with %q in its log\n%+v", before.Verdict, tt.verdict, tt.log, before.Trial)
 			}
 
-			t.Log(p.sccfit(0, slices.Concat([]string{"fix", "--write", "--dockerfile=" + image + "=Dockerfile"}, targets)...).Stdout)
+			t.Log(p.sccfit(0, slices.Concat([]string{"fix", "--write", "--in-place", "--dockerfile=" + image + "=Dockerfile"}, targets)...).Stdout)
 
 			after := p.judged(0, slices.Concat([]string{"verify", "--timeout=3m"}, build())...)
 			p.wantWorking(after)
-			if run := after.Trial.Runs[0]; !strings.HasPrefix(run.Detail, "passes its probe") {
+			if run := mainRun(after); !strings.HasPrefix(run.Detail, "passes its probe") {
 				t.Errorf("after the fix it %s", run.Detail)
 			}
 		})

@@ -18,12 +18,12 @@ func TestTerminalUIRunsAWorkloadAndItsRemedy(t *testing.T) {
 	p.check(err)
 	defer screen.Close()
 	for _, step := range [][]string{
-		{"", "ready pod/reader"},
+		{"", "1 ready", "/reader"},
 		{"v", "as it is"},
-		{"\r", "fails pod/reader", "basis: observed", "!Finding remedies"},
+		{"\r", "fails po", "basis: observed", "!Finding remedies"},
 		{"\r", "crashed", "/opt/first/licence"},
 		{"vj", "with its best remedy"},
-		{"\r", "The remedy of pod/reader was seen to work"},
+		{"\r", "/reader was seen to work"},
 		{"v\r", "Running containers"},
 	} {
 		p.check(screen.Type(step[0]))

@@ -172,6 +172,8 @@ func (at site) edit(fault model.Fault, kinds []model.FaultKind) *edit {
 		}
 	case fault.Actor == "cp" && fault.Kind == model.FaultNotOwner:
 		return at.plainCopy()
+	case fault.Actor == "tar" && fault.Kind == model.FaultNotOwner:
+		return at.tarWithoutTop()
 	case len(argv) > 0 && path.Base(argv[0]) == "install":
 		return at.plainInstall(fault)
 	}

@@ -128,6 +128,15 @@ func (at site) plainCopy() *edit {
 	return at.guard(at.stmt.Cmd.Pos(), at.stmt.Cmd.End(), "cp", strings.Join(words, " "), "let cp keep owners and times only as root")
 }
 
+// tarWithoutTop unpacks all but the member ".". Without --no-recursion, that pattern would match every member.
+func (at site) tarWithoutTop() *edit {
+	if indexOfProgram(at.words(), "tar") < 0 {
+		return nil
+	}
+	plain := strings.Join(append(at.words(), "--no-recursion", "--exclude=."), " ")
+	return at.guard(at.stmt.Cmd.Pos(), at.stmt.Cmd.End(), "tar", plain, "let tar set the mode of its target directory only as root")
+}
+
 // indexOfProgram finds the word that names a program, which a wrapper such as env may come before.
 func indexOfProgram(words []string, name string) int {
 	return slices.IndexFunc(words, func(word string) bool { return path.Base(word) == name })

@@ -39,7 +39,7 @@ func TestIdiomsOfCommonImages(t *testing.T) {
 		{"closed working directory", images["closed working directory"], nil, ""},
 		{"and a relative path", images["closed working directory"] + "cmd ./server", nil, "working-dir /home/nonroot/server"},
 		{"s6-overlay", images["s6-overlay"], nil, "switch-user?"},
-		{"site copied at start", images["site copied at start"], nil, "bind 80"},
+		{"site copied at start", images["site copied at start"], nil, "not-owner /var/www/html?; bind 80"},
 		{"libraries with root guards", images["libraries with root guards"], nil, ""},
 		{"and a closed data directory", images["libraries with root guards"] + "env APP_DATA=/data/a", nil, "write /data/a"},
 		{"user made at start", images["user made at start"], nil, "accounts /etc/passwd; accounts /etc/passwd; chown /config; switch-user"},

@@ -52,6 +52,10 @@ func TestRepairs(t *testing.T) {
 		{"cp over a read-only file", "install -m 444 /etc/group /tmp/a; cp /etc/group /tmp/a", "install -m 444 /etc/group /tmp/a; cp -f /etc/group /tmp/a"},
 		{"appending to a read-only file", "install -m 444 /etc/group /tmp/a && echo b | cat >> /tmp/a",
 			"install -m 444 /etc/group /tmp/a && { if [ -O /tmp/a ]; then chmod u+w /tmp/a; fi; echo b | cat >> /tmp/a; }"},
+		{"tar of a whole directory", "tar -C /etc/app -cf - . | tar -C /shared -xf -",
+			"tar -C /etc/app -cf - . | " + root + "tar -C /shared -xf -; else tar -C /shared -xf - --no-recursion --exclude=.; fi"},
+		{"tar of what is not known", "curl x | tar xz -C /shared", "curl x | " + root + "tar xz -C /shared; else tar xz -C /shared --no-recursion --exclude=.; fi"},
+		{"tar of named members", "tar -C /etc -cf - app | tar -C /shared -xf -", "tar -C /etc -cf - app | tar -C /shared -xf -"},
 		{"time zone", `ln -snf "/usr/share/zoneinfo/$Z" /etc/localtime`, root + `ln -snf "/usr/share/zoneinfo/$Z" /etc/localtime; else export TZ="$Z"; fi`},
 		{"bash style", "[[ -d /data ]] && chown app /data", `[[ -d /data ]] && if [[ "$(id -u)" == 0 ]]; then chown app /data; fi`},
 	} {

@@ -88,7 +88,7 @@ func TestScripts(t *testing.T) {
 		{"find with ;", `find /data -exec chown root {} \;`, ""},
 		{"xargs", "find /data | xargs chmod g+w", "not-owner /data"},
 		{"install", "install -d -o app /tmp/a", "chown /tmp/a"},
-		{"archive", "tar xzf /tmp/a.tgz -C /data", "write /data"},
+		{"archive", "tar xzf /tmp/a.tgz -C /data", "write /data; not-owner /data?"},
 		{"download", "set -e; cd /data; curl -fsSLO http://host/a.jar; wget -qO /var/log/b http://host", "write /data/a.jar; write /var/log/b"},
 		{"standard streams", "set -e; echo a > /dev/stderr; echo a >> /proc/1/fd/1; echo a > /dev/shm/a; echo a > /dev/termination-log", ""},
 		{"hosts file", "echo a >> /etc/hosts", "write /etc/hosts"},
@@ -143,7 +143,7 @@ func TestFaultShowsItsChain(t *testing.T) {
 }
 
 func TestFaultSaysWhetherADirectoryIsWanted(t *testing.T) {
-	for text, want := range map[string]bool{"mkdir -p /data/a/b": true, "tar xf a -C /data": true, "touch /data/a": false} {
+	for text, want := range map[string]bool{"mkdir -p /data/a/b": true, "tar xf a -C /data b": true, "touch /data/a": false} {
 		if faults := startScript(t, text).Faults; len(faults) != 1 || faults[0].Directory != want {
 			t.Errorf("%s: %+v", text, faults)
 		}

@@ -69,7 +69,7 @@ func tar(p *proc.Process) {
 	options, members := Parse(args, "fCTX file directory exclude strip-components owner group transform")
 	file, dir := options.Value("f", "file"), cmp.Or(options.Value("C", "directory"), ".")
 	if options.Has("c", "create", "r", "u") {
-		save(p, file)
+		saveArchive(p, file, members)
 		for _, member := range members {
 			if !path.IsAbs(member) {
 				member = dir + "/" + member
@@ -82,8 +82,48 @@ func tar(p *proc.Process) {
 	}
 	if readable(p, file); options.Has("x", "extract") && !options.Has("O") {
 		unpack(p, dir)
+		if len(members) == 0 && !options.Has("strip-components", "skip-old-files") && !slices.Contains(options.Values("exclude"), ".") {
+			setTopDirectory(p, file, dir, options.Has("no-overwrite-dir"))
+		}
 	} else {
 		report(p)
+	}
+}
+
+// saveArchive writes an archive of which only the start is known: the name of its first member.
+func saveArchive(p *proc.Process, file string, members []string) {
+	text := proc.Unknown
+	if len(members) > 0 {
+		text = path.Clean(members[0]) + "/" + text
+	}
+	if file == "-" || file == "" {
+		p.Print(text)
+	} else {
+		need(p, p.WriteFile(file, text), "cannot write to")
+	}
+}
+
+// setTopDirectory is what GNU tar does with the member ".": it sets the mode and the time
+// of the directory that it unpacks into, and fails unless that is its own.
+func setTopDirectory(p *proc.Process, file, dir string, noOverwrite bool) {
+	if p.Building() || p.IsBusyBox() {
+		return
+	}
+	text, _ := p.ReadFile(file) // then its members are not known
+	if file == "-" || file == "" {
+		text = p.Stdin.ReadAll()
+	}
+	note := proc.Note{Log: "tar: .: Cannot change mode: {error}", BlindSpot: model.BlindValue}
+	switch first, _, known := strings.Cut(proc.KnownPrefix(text), "/"); {
+	case known && first != ".":
+		return
+	case !known:
+		note.Doubt = `tar does so if the archive has the member ".", as one made of a whole directory does`
+	case noOverwrite:
+		note.Doubt = "GNU tar 1.34 does so even with --no-overwrite-dir"
+	}
+	if err := p.ChangeMode(dir, func(mode model.Mode, _ bool) model.Mode { return mode }); proc.Denied(err) {
+		p.Need(err, note)
 	}
 }
 

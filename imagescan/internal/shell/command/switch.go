@@ -187,7 +187,7 @@ func chrootsToRoot(dir string, s Switch) bool { return dir == "/" && s.user != "
 var housekeeping = strings.Fields(`chown chgrp chmod setfacl useradd adduser usermod userdel deluser
 	groupadd addgroup groupmod groupdel delgroup passwd chpasswd gpasswd`)
 
-var mayNeedRoot = strings.Fields("find xargs install cp ln mkdir sed tee start-stop-daemon")
+var mayNeedRoot = strings.Fields("find xargs install cp ln mkdir sed tar tee start-stop-daemon")
 
 // NeedsRoot reports whether a command of that name may change owners, accounts, user or what is in /etc.
 func NeedsRoot(name string) bool {
