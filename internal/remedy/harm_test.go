@@ -221,10 +221,13 @@ func TestAWorkloadThatAnOperatorOwns(t *testing.T) {
 }
 
 func TestReplicasNeverShareANewClaim(t *testing.T) {
-	pod := testpod.Case{Script: "touch /var/builds/x", Files: "volume /var/builds\ndir /var/builds 500:500"}.Facts(t)
+	pod := testpod.Case{
+		Container: "securityContext: {readOnlyRootFilesystem: true}", Script: "touch /var/builds/x", Files: "volume /var/builds\ndir /var/builds 500:500",
+	}.Facts(t)
 	pod.Workload.Replicas = 3
 	remedies, _ := NewPlanner(pod.World.Scope.Workloads, Options{}).Search(pod)
-	if best, claim := result.Choose(remedies, ""), result.Choose(remedies, "manifest"); best == nil || len(best.Objects) > 0 || claim == nil || len(claim.Harms) == 0 {
-		t.Errorf("got %+v", remedies)
+	claim := result.Choose(remedies, "manifest")
+	if result.Choose(remedies, "") != nil || claim == nil || len(claim.Objects) != 1 || !slices.Contains(harmKinds(claim), result.BehaviourChanges) {
+		t.Errorf("want the claim, and only by name: %+v", remedies)
 	}
 }
