@@ -136,7 +136,11 @@ func (p *planner) derive(wish imageWish, changes []model.Change) error {
 		return err
 	}
 	repository, _, _ := strings.Cut(path.Base(wish.Image), "@")
-	name, err := p.create(wish.choice.directory(), safeName(repository), ".Dockerfile", source.DerivedMark+wish.Image+"\n"+string(text))
+	dir := wish.choice.directory()
+	if p.tree.platformOf(dir) == source.OtherPlatform && p.tree.holds(path.Join(dir, "..")) {
+		dir = path.Join(dir, "..")
+	}
+	name, err := p.create(dir, safeName(repository), ".Dockerfile", source.DerivedMark+wish.Image+"\n"+string(text))
 	p.note(result.Source{File: name}, "build %s, push the image, and use it in place of %s", name, wish.Image)
 	return err
 }

@@ -65,7 +65,7 @@ func Edits(text string, steps []Step, near int) (edited []string) {
 	if missing := slices.IndexFunc(steps, func(s Step) bool { return s.Have.IsEmpty() && !s.Want.IsEmpty() }); missing >= 0 {
 		add(missing, e.insert) // the key may be there, with nothing under it
 		add(missing-1, e.insert)
-		add(missing-1, e.appendItem)
+		add(leaf-1, e.appendItem)
 	} else if steps[leaf].Want != nil {
 		add(leaf, e.editScript)
 	}
@@ -117,13 +117,13 @@ func (e editor) omit(step, start, end int) (edited []string) {
 	if keys == "" {
 		return nil
 	}
-	return e.call("omit", keys, start, end)
+	return e.call("(omit ", keys+")", start, end)
 }
 
 // appendItem adds an item to a list that an action prints.
 func (e editor) appendItem(step, start, end int) []string {
 	if item := e.steps[step+1]; item.isItem() {
-		return e.call("append", " "+expression(item.Want), start, end)
+		return e.call("(append (", " | default list) "+expression(item.Want)+")", start, end)
 	}
 	return nil
 }
@@ -146,14 +146,14 @@ func expression(value *document.Node) string {
 }
 
 // call passes each operand that a block prints, in turn, through a function.
-func (e editor) call(function, arguments string, start, end int) (edited []string) {
+func (e editor) call(before, after string, start, end int) (edited []string) {
 	for i := start; i < end; i++ {
 		l := e.all[i]
 		if l.printsAt() < 0 || i > start && l.content() != "" {
 			continue
 		}
 		for _, at := range operand.FindAllStringSubmatchIndex(l.text, -1) {
-			edited = append(edited, e.all.replace(i, i+1, l.text[:at[2]]+"("+function+" "+l.text[at[2]:at[3]]+arguments+")"+l.text[at[3]:]))
+			edited = append(edited, e.all.replace(i, i+1, l.text[:at[2]]+before+l.text[at[2]:at[3]]+after+l.text[at[3]:]))
 		}
 	}
 	return edited
