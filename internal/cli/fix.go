@@ -93,6 +93,7 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	if err != nil {
 		return err
 	}
+	whole := *s // what --only leaves out must be no worse off either
 	if err := narrow(s, f.only); err != nil {
 		return err
 	}
@@ -120,7 +121,7 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	}
 	var broken []result.Problem
 	if f.write {
-		if broken, err = fix.Write(ctx, s, changes); err != nil {
+		if broken, err = fix.Write(ctx, &whole, changes); err != nil {
 			return err
 		}
 	}
