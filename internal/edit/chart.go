@@ -28,8 +28,17 @@ type chart struct {
 	templates map[*draft]template
 }
 
-// editCharts carries out the choices for workloads that Helm renders.
-func (p *planner) editCharts(choices []*Choice) {
+// chartWriter is for workloads that Helm renders.
+type chartWriter struct{}
+
+func (chartWriter) directory(c *Choice) string {
+	if origin, ok := c.origin().(*source.Rendered); ok && origin.Unit.Release != nil {
+		return origin.Unit.Release.Dir()
+	}
+	return ""
+}
+
+func (chartWriter) write(p *planner, choices []*Choice) {
 	for _, group := range groupBy(choices, func(c *Choice) string { return document.RealPath(c.rendered().Unit.Release.Chart) }) {
 		c := &chart{planner: p, templates: map[*draft]template{}}
 		p.fail(c.edit(group), group...)

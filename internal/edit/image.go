@@ -144,20 +144,3 @@ func (p *planner) derive(wish imageWish, changes []model.Change) error {
 	p.note(result.Source{File: name}, "build %s, push the image, and use it in place of %s", name, wish.Image)
 	return err
 }
-
-// directory returns where new files go that belong with a choice's workload.
-func (c *Choice) directory() string {
-	if c.Workload == nil {
-		return "."
-	}
-	switch origin := c.Workload.Origin.(type) {
-	case *source.Written:
-		return path.Dir(origin.File.Path)
-	case *source.Rendered:
-		if origin.Unit.Release != nil {
-			return origin.Unit.Release.Dir()
-		}
-		return origin.Unit.Kustomization.Dir
-	}
-	return "."
-}

@@ -1,12 +1,9 @@
 package edit
 
 import (
-	"fmt"
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/edit/inplace"
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
@@ -60,27 +57,4 @@ func (p *planner) additions(c *Choice, workload *document.Node, beside string) (
 		g.followNamespace(c.Workload.Namespace)
 	}
 	return append(all, addition{grant: g}), err
-}
-
-// addFragment gives what a pod needs in order to run an image or a Dockerfile that came without one.
-func (p *planner) addFragment(c *Choice) error {
-	pod, _ := document.Parse("spec: {containers: [{name: app}]}") // as the scan judged it
-	if err := (podTemplate{root: pod}).apply(c.Remedy.Fields); err != nil {
-		return err
-	}
-	if containers := pod.Get("spec", "containers"); len(containers.All()[0].Children) == 1 {
-		pod.Get("spec").Delete(containers)
-	}
-	text := comment([]string{fmt.Sprintf("Add this to the pod template of each workload that runs %s.", c)}) + inplace.Format(pod)
-	objects := c.Remedy.Objects
-	if grant := c.Remedy.Grant; grant != nil {
-		if objects = slices.Concat(objects, grant.Objects); grant.Custom != nil {
-			objects = append(objects, *grant.Custom)
-		}
-	}
-	for _, object := range objects {
-		text += "---\n" + object.YAML
-	}
-	p.fragments = append(p.fragments, text)
-	return nil
 }

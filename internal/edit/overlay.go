@@ -31,8 +31,17 @@ type overlay struct {
 // method is a way to make a kustomization turn one object into another.
 type method func(c *Choice, have, want *document.Node) error
 
-// editKustomizations carries out the choices for workloads that kustomize renders.
-func (p *planner) editKustomizations(choices []*Choice) {
+// kustomizeWriter is for workloads that kustomize renders.
+type kustomizeWriter struct{}
+
+func (kustomizeWriter) directory(c *Choice) string {
+	if origin, ok := c.origin().(*source.Rendered); ok && origin.Unit.Kustomization != nil {
+		return origin.Unit.Kustomization.Dir
+	}
+	return ""
+}
+
+func (kustomizeWriter) write(p *planner, choices []*Choice) {
 	units := groupBy(choices, func(c *Choice) *source.Unit { return c.rendered().Unit })
 	// An overlay that another builds on comes first, and may leave that one nothing to do.
 	slices.SortStableFunc(units, func(a, b []*Choice) int { return depthOf(a[0].directory()) - depthOf(b[0].directory()) })

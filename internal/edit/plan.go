@@ -109,34 +109,21 @@ type planner struct {
 }
 
 func (p *planner) plan(choices []*Choice) {
-	var written, kustomized, charted []*Choice
+	var bases []string
+	work := map[writer][]*Choice{}
 	for _, c := range choices {
-		if !c.changesPod() {
-			continue
-		}
-		if c.Workload == nil {
-			p.fail(p.addFragment(c), c)
-			continue
-		}
-		switch origin := c.Workload.Origin.(type) {
-		case *source.Written:
-			written = append(written, c)
-		case *source.Rendered:
-			if origin.Unit.Release != nil {
-				charted = append(charted, c)
-			} else {
-				kustomized = append(kustomized, c)
-			}
+		switch w := c.writer(); {
+		case !c.changesPod():
+		case w == nil:
+			p.fail(errors.New("fix cannot write to its kind of source"), c)
 		default:
-			p.fail(p.patchLive(c), c)
-			p.editScripts(c)
+			work[w], bases = append(work[w], c), append(bases, c.directory())
 		}
 	}
-	p.severalBases = len(groupBy(slices.Concat(written, kustomized), (*Choice).directory)) > 1
-	// Manifests come first, while their documents are still where they were read.
-	p.editManifests(written)
-	p.editKustomizations(kustomized)
-	p.editCharts(charted)
+	p.severalBases = len(slices.Compact(bases)) > 1
+	for _, w := range writers {
+		w.write(p, work[w])
+	}
 	p.editImages(choices)
 	for _, c := range choices {
 		p.checkProject(c)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,8 +17,17 @@ import (
 
 func (c *Choice) written() *source.Written { return c.Workload.Origin.(*source.Written) }
 
-// editManifests carries out the choices for workloads that stand in plain files.
-func (p *planner) editManifests(choices []*Choice) {
+// manifestWriter is for workloads that stand in plain files.
+type manifestWriter struct{}
+
+func (manifestWriter) directory(c *Choice) string {
+	if origin, ok := c.origin().(*source.Written); ok {
+		return path.Dir(origin.File.Path)
+	}
+	return ""
+}
+
+func (manifestWriter) write(p *planner, choices []*Choice) {
 	var apart [][]*Choice
 	for _, group := range groupBy(choices, (*Choice).directory) {
 		shared := sync.OnceValue(func() bool { return !p.manifestsServeOpenShift(group[0].directory()) })
