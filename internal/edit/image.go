@@ -16,8 +16,8 @@ import (
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
-// imageWish is what one choice needs of one image.
-type imageWish struct {
+// imageRequest is what one choice needs of one image.
+type imageRequest struct {
 	choice *Choice
 	result.ImageEdit
 	image *imagescan.Image
@@ -25,38 +25,38 @@ type imageWish struct {
 
 // editImages makes one set of changes to each image, however many workloads run it.
 func (p *planner) editImages(choices []*Choice) {
-	var wishes []imageWish
+	var requests []imageRequest
 	for _, c := range choices {
 		for _, edit := range c.Remedy.Images {
 			if image := c.Images[edit.Image]; image != nil {
-				wishes = append(wishes, imageWish{c, edit, image})
+				requests = append(requests, imageRequest{c, edit, image})
 			} else {
 				p.fail(fmt.Errorf("the image %s was not read", edit.Image), c)
 			}
 		}
 	}
-	for _, group := range groupBy(wishes, func(w imageWish) *imagescan.Image { return w.image }) {
+	for _, group := range groupBy(requests, func(w imageRequest) *imagescan.Image { return w.image }) {
 		changes, edit := p.mergeChanges(group), p.derive
 		if group[0].image.Dockerfile() != "" {
 			edit = p.rewrite
 		}
 		err := edit(group[0], changes)
-		for _, wish := range group {
-			p.fail(err, wish.choice)
+		for _, request := range group {
+			p.fail(err, request.choice)
 		}
 	}
 }
 
 // mergeChanges fails a choice that contradicts an earlier one.
-func (p *planner) mergeChanges(wishes []imageWish) (merged []model.Change) {
-	for _, wish := range wishes {
+func (p *planner) mergeChanges(requests []imageRequest) (merged []model.Change) {
+	for _, request := range requests {
 		earlier := slices.Clip(merged)
-		for _, change := range wish.Changes {
+		for _, change := range request.Changes {
 			if slices.Contains(earlier, change) {
 				continue
 			}
 			if slices.ContainsFunc(earlier, func(other model.Change) bool { return contradict(change, other) }) {
-				p.fail(fmt.Errorf("another workload needs a different change to %s; fix that one, then scan again", wish.Image), wish.choice)
+				p.fail(fmt.Errorf("another workload needs a different change to %s; fix that one, then scan again", request.Image), request.choice)
 				break
 			}
 			merged = append(merged, change)
@@ -71,8 +71,8 @@ func contradict(a, b model.Change) bool {
 	return a.Op == b.Op && slices.Contains(settings, a.Op) && a.Path == b.Path && a.Name == b.Name && a.Line == b.Line
 }
 
-func (p *planner) rewrite(wish imageWish, changes []model.Change) error {
-	rewrites, err := wish.image.Rewrite(changes)
+func (p *planner) rewrite(request imageRequest, changes []model.Change) error {
+	rewrites, err := request.image.Rewrite(changes)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (p *planner) rewrite(wish imageWish, changes []model.Change) error {
 		}
 	}
 	if len(rewrites) > 0 {
-		p.note(result.Source{File: wish.image.Dockerfile()}, "build the image again for the changes to take effect")
+		p.note(result.Source{File: request.image.Dockerfile()}, "build the image again for the changes to take effect")
 	}
 	return nil
 }
@@ -130,17 +130,17 @@ func rewriteInline(draft *draft, rewrite model.Rewrite) error {
 }
 
 // derive writes a Dockerfile that starts from a vendor's image.
-func (p *planner) derive(wish imageWish, changes []model.Change) error {
-	text, err := wish.image.Derive(wish.Image, changes)
+func (p *planner) derive(request imageRequest, changes []model.Change) error {
+	text, err := request.image.Derive(request.Image, changes)
 	if err != nil {
 		return err
 	}
-	repository, _, _ := strings.Cut(path.Base(wish.Image), "@")
-	dir := wish.choice.directory()
+	repository, _, _ := strings.Cut(path.Base(request.Image), "@")
+	dir := request.choice.directory()
 	if p.tree.platformOf(dir) == source.OtherPlatform && p.tree.holds(path.Join(dir, "..")) {
 		dir = path.Join(dir, "..")
 	}
-	name, err := p.create(dir, safeName(repository), ".Dockerfile", source.DerivedMark+wish.Image+"\n"+string(text))
-	p.note(result.Source{File: name}, "build %s, push the image, and use it in place of %s", name, wish.Image)
+	name, err := p.create(dir, safeName(repository), ".Dockerfile", source.DerivedMark+request.Image+"\n"+string(text))
+	p.note(result.Source{File: name}, "build %s, push the image, and use it in place of %s", name, request.Image)
 	return err
 }

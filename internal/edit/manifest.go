@@ -1,116 +1,181 @@
 package edit
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/sccfit/sccfit/internal/edit/inplace"
-	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
-// manifest is a YAML or JSON file whose data is being changed.
-type manifest struct {
-	draft   *draft
-	newline string
-	parts   []*part
-	trailer string // the white space after the last JSON value
+func (c *Choice) written() *source.Written { return c.Workload.Origin.(*source.Written) }
+
+// manifestWriter is for workloads that stand in plain files.
+type manifestWriter struct{}
+
+func (manifestWriter) directory(c *Choice) string {
+	if origin, ok := c.origin().(*source.Written); ok {
+		return path.Dir(origin.File.Path)
+	}
+	return ""
 }
 
-// part is a document of a manifest, with the new ones that go round it.
-type part struct {
-	document.Document
-	data         *document.Node // nil until it is asked for
-	above, below []string
+func (manifestWriter) write(p *planner, choices []*Choice) {
+	var apart [][]*Choice
+	for _, group := range groupBy(choices, (*Choice).directory) {
+		shared := sync.OnceValue(func() bool { return !p.manifestsServeOpenShift(group[0].directory()) })
+		own, inPlace := divide(group, func(c *Choice) bool { return p.leavesManifestAlone(c, shared) })
+		for _, inFile := range groupBy(inPlace, func(c *Choice) *draft { return p.open(c.written().File) }) {
+			p.editManifest(inFile)
+		}
+		if p.editScripts(inPlace...); len(own) > 0 {
+			apart = append(apart, own)
+		}
+	}
+	for _, group := range apart {
+		p.editOverManifests(group)
+	}
 }
 
-func openManifest(file *draft) *manifest {
-	text := input.Text(file.After)
-	m := &manifest{draft: file, newline: inplace.Newline(text)}
-	for _, doc := range document.Split(text) {
-		m.parts, m.trailer = append(m.parts, &part{Document: doc}), text[doc.Offset+len(doc.Text):]
+// leavesManifestAlone reports whether a choice must go to an overlay. What came on standard input is only printed.
+func (p *planner) leavesManifestAlone(c *Choice, shared func() bool) bool {
+	origin := c.written()
+	if origin.File.Path == source.Stdin || p.opts.Overlay != "" {
+		return p.opts.Overlay != ""
 	}
-	if len(m.parts) == 0 {
-		m.parts = []*part{{}}
-	}
-	return m
+	return c.suitsOnlyOpenShift() && !p.opts.InPlace && !deploysToOpenShift(origin.Unit) && !p.tree.grantsTo(c.Workload) &&
+		shared() && !fileNeedsOpenShift(origin.File.Content)
 }
 
-// root returns the document's data, for the caller to change. It is nil if there is none.
-func (pt *part) root() *document.Node {
-	if pt.data == nil {
-		pt.data, _ = pt.Parse() // a broken document has been reported, and stays as it is
+func (p *planner) editOverManifests(choices []*Choice) {
+	for _, c := range choices {
+		switch origin := c.written(); {
+		case origin.File.Path == source.Stdin, origin.Parameters != nil:
+			p.fail(errors.New("an overlay cannot build on standard input, or on a Template; leave out --overlay"), c)
+		case origin.Unit != nil && origin.Unit.Application != nil && p.opts.Overlay == "":
+			p.fail(errSharedApplication(origin.Unit.Application), c)
+		default:
+			p.fail(checkNotEncrypted(p.open(origin.File).FileChange), c)
+		}
 	}
-	return pt.data
+	if !p.anyFailed(choices) {
+		p.layOverManifests(choices)
+	}
 }
 
-// find returns the first value in the manifest that matches, at any depth.
-func (m *manifest) find(match func(*document.Node) bool) (found *document.Node) {
-	for _, pt := range m.parts {
-		pt.root().Walk(func(node *document.Node) {
-			if found == nil && match(node) {
-				found = node
-			}
-		})
+// editManifest carries out the choices for the workloads of one file.
+func (p *planner) editManifest(choices []*Choice) {
+	file := choices[0].written().File
+	m := openManifest(p.open(file))
+	present := m.objects()
+	for _, group := range groupBy(choices, func(c *Choice) int { return c.written().Address.Document }) {
+		d := m.documents[group[0].written().Address.Document]
+		for _, c := range group {
+			p.fail(p.editWorkload(c, d, present), c)
+		}
+		p.fail(m.commit(d), group...)
 	}
-	return found
+	p.fail(m.save(), choices...)
+	if file.Path == source.Stdin {
+		p.note(result.Source{File: source.Stdin},
+			"standard input cannot be changed in place: use the changed manifests as printed, or run fix on the files or chart that they come from")
+	}
 }
 
-// commit puts the changes to the document's data into its text.
-func (m *manifest) commit(pt *part) error {
-	if pt.data == nil {
-		return nil
+func (p *planner) editWorkload(c *Choice, d *editedDocument, present *objectSet) error {
+	origin := c.written()
+	object := d.root()
+	var templateObjects *document.Node
+	for _, item := range origin.Address.Items {
+		list := object.Get(item.Key)
+		if object = &list.Children[item.Index]; item.Key == "objects" {
+			templateObjects = list
+		}
 	}
-	text, err := inplace.Rewrite(pt.Document, pt.data)
-	if pt.data = nil; err != nil {
-		return fmt.Errorf("%s:%d: %w", m.draft.Path, pt.Line, err)
+	template := podTemplate{object.Get(c.Workload.TemplateKeys()...), origin.Parameters}
+	if err := template.apply(c.Remedy.Fields); err != nil {
+		return err
 	}
-	pt.Text = text
+	additions, err := p.additions(c, object, origin.File.Path)
+	for _, added := range additions {
+		if err == nil {
+			added.objects, err = present.addAll(added.objects)
+		}
+		if err == nil && len(added.objects) > 0 {
+			err = p.addBeside(c, added, d, templateObjects)
+		}
+	}
+	return err
+}
+
+func (p *planner) addBeside(c *Choice, added addition, d *editedDocument, templateObjects *document.Node) error {
+	switch {
+	case templateObjects != nil:
+		// They are made wherever the Template is. Items take no comment, so an annotation justifies them.
+		added.annotate()
+		for _, object := range added.objects {
+			templateObjects.Append(object)
+		}
+	case d.JSON && c.written().File.Path != source.Stdin:
+		name, err := p.create(c.directory(), added.fileStem(c.Workload.Name), ".yaml", added.yaml())
+		p.note(c.source(), "%s needs what is in %s: deploy the two together", c, name)
+		return err
+	case c.Workload.Kind == "Pod":
+		// No controller tries again for a bare Pod, so its account must be there first.
+		d.above = append(d.above, added.documents(d.JSON)...)
+	default:
+		d.below = append(d.below, added.documents(d.JSON)...)
+	}
 	return nil
 }
 
-// save puts every change into the draft.
-func (m *manifest) save() error {
-	var text strings.Builder
-	for _, pt := range m.parts {
-		if err := m.commit(pt); err != nil {
-			return err
-		}
-		for _, added := range pt.above {
-			m.writeDocument(&text, added, pt.JSON)
-		}
-		if len(pt.above) > 0 && !pt.JSON && !strings.HasPrefix(pt.Text, "---") {
-			text.WriteString("---" + m.newline)
-		}
-		text.WriteString(pt.Text)
-		for _, added := range pt.below {
-			m.writeDocument(&text, added, pt.JSON)
-		}
-		if len(pt.below) > 0 && strings.HasSuffix(strings.TrimSpace(pt.Text), "\n...") {
-			text.WriteString("..." + m.newline) // the next document need not start with ---
-		}
-	}
-	return m.draft.set(input.Encode(text.String()+m.trailer, m.draft.After))
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+func safeName(name string) string { return strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-") }
+
+// objectSet knows the objects of a manifest, so that none is added twice.
+type objectSet struct {
+	manifest *manifest
+	byName   map[objectName]*document.Node
 }
 
-func (m *manifest) writeDocument(text *strings.Builder, added string, isJSON bool) {
-	if text.Len() > 0 && !strings.HasSuffix(text.String(), "\n") {
-		text.WriteString(m.newline)
-	}
-	if !isJSON && text.Len() > 0 {
-		text.WriteString("---" + m.newline)
-	}
-	text.WriteString(strings.ReplaceAll(added, "\n", m.newline))
+type objectName struct{ kind, namespace, name string }
+
+func nameOf(object *document.Node) objectName {
+	return objectName{object.Text("kind"), object.Text("metadata", "namespace"), cmp.Or(object.Text("metadata", "name"), object.Text("metadata", "generateName"))}
 }
 
-// editMapping changes a file that holds one mapping, or is to hold one.
-func editMapping(file *draft, change func(root *document.Node)) error {
-	m := openManifest(file)
-	pt := m.parts[max(0, slices.IndexFunc(m.parts, func(pt *part) bool { return pt.root() != nil }))]
-	if pt.root() == nil {
-		pt.data = document.NewMapping()
+func (m *manifest) objects() *objectSet { return &objectSet{manifest: m} }
+
+// addAll returns those of the objects that are new.
+func (s *objectSet) addAll(objects []*document.Node) ([]*document.Node, error) {
+	if s.byName == nil {
+		s.byName = map[objectName]*document.Node{}
+		for _, d := range s.manifest.documents {
+			root, _ := d.Parse() // a broken document has no objects
+			for _, object := range slices.Concat([]*document.Node{root}, root.All("items"), root.All("objects")) {
+				s.byName[nameOf(object)] = object
+			}
+		}
 	}
-	change(pt.data)
-	return m.save()
+	var added []*document.Node
+	for _, object := range objects {
+		name := nameOf(object)
+		switch there := s.byName[name]; {
+		case there == nil:
+			s.byName[name], added = object, append(added, object)
+		case name.kind != "ServiceAccount" && !there.Only(definingFields...).Equal(object.Only(definingFields...)):
+			return nil, fmt.Errorf("%s has a different %s/%s already; rename or remove that one", s.manifest.draft.Path, name.kind, name.name)
+		}
+	}
+	return added, nil
 }
+
+var definingFields = []string{"rules", "roleRef", "subjects", "spec"}

@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/sccfit/sccfit/internal/edit/inplace"
-	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/kustomize"
@@ -31,88 +28,6 @@ type overlay struct {
 // method is a way to make a kustomization turn one object into another.
 type method func(c *Choice, have, want *document.Node) error
 
-// kustomizeWriter is for workloads that kustomize renders.
-type kustomizeWriter struct{}
-
-func (kustomizeWriter) directory(c *Choice) string {
-	if origin, ok := c.origin().(*source.Rendered); ok && origin.Unit.Kustomization != nil {
-		return origin.Unit.Kustomization.Dir
-	}
-	return ""
-}
-
-func (kustomizeWriter) write(p *planner, choices []*Choice) {
-	units := groupBy(choices, func(c *Choice) *source.Unit { return c.rendered().Unit })
-	// An overlay that another builds on comes first, and may leave that one nothing to do.
-	slices.SortStableFunc(units, func(a, b []*Choice) int { return depthOf(a[0].directory()) - depthOf(b[0].directory()) })
-	for _, group := range units {
-		unit := group[0].rendered().Unit
-		apart, inPlace := divide(group, p.leavesOverlayAlone(unit))
-		if len(inPlace) > 0 {
-			o, err := p.overlayAt(*unit.Kustomization)
-			if err == nil {
-				err = o.start()
-			}
-			if p.fail(err, inPlace...); err == nil {
-				o.edit(inPlace)
-				o.editOwnScripts(inPlace)
-			}
-		}
-		if len(apart) > 0 {
-			p.fail(p.editOverKustomization(unit, apart), apart...)
-		}
-	}
-}
-
-// depthOf counts the kustomizations that one builds on, however indirectly. It has been rendered, so there is no cycle.
-func depthOf(dir string) (depth int) {
-	references, _ := kustomize.References(dir)
-	for _, name := range references {
-		if kustomize.FileIn(name) != "" {
-			depth += 1 + depthOf(name)
-		}
-	}
-	return depth
-}
-
-// leavesOverlayAlone returns the test of whether a choice must go to another overlay than the unit's.
-func (p *planner) leavesOverlayAlone(unit *source.Unit) func(*Choice) bool {
-	dir := unit.Kustomization.Dir
-	named := p.tree.platformOf(dir)
-	shared := sync.OnceValue(func() bool {
-		objects, _ := render(unit.Kustomization, nil) // the scan has rendered it
-		return named != source.OpenShift && !deploysToOpenShift(unit) && !objects.needsOpenShift()
-	})
-	return func(c *Choice) bool {
-		switch {
-		case p.opts.Overlay != "":
-			return !within(document.RealPath(dir), document.RealPath(p.opts.Overlay))
-		case named == source.OtherPlatform:
-			return shared() && (!p.opts.InPlace || !p.tree.names(dir))
-		}
-		return c.suitsOnlyOpenShift() && !p.opts.InPlace && shared()
-	}
-}
-
-func (p *planner) editOverKustomization(unit *source.Unit, choices []*Choice) error {
-	if unit.Application != nil && p.opts.Overlay == "" {
-		return errSharedApplication(unit.Application)
-	}
-	if dir := unit.Kustomization.Dir; p.tree.platformOf(dir) == source.OtherPlatform && p.opts.Overlay == "" {
-		if twin := p.openShiftTwin(choices[0]); twin != "" {
-			for _, c := range choices {
-				p.outcomes[c] = Outcome{Superseded: true}
-			}
-			return p.supersede(dir, twin)
-		}
-	}
-	o, err := p.overlayOnKustomization(*unit.Kustomization)
-	if err == nil {
-		o.editApart(choices)
-	}
-	return err
-}
-
 func (p *planner) overlayAt(k kustomize.Kustomization) (*overlay, error) {
 	file, err := p.read(cmp.Or(kustomize.FileIn(k.Dir), path.Join(k.Dir, "kustomization.yaml")))
 	return &overlay{planner: p, Kustomization: k, file: file}, err
@@ -131,69 +46,13 @@ func (o *overlay) start() (err error) {
 	return err
 }
 
-// editApart carries out choices whose workloads were read from somewhere else.
-func (o *overlay) editApart(choices []*Choice) {
+// editForOpenShift carries out choices whose workloads were read from somewhere else.
+func (o *overlay) editForOpenShift(choices []*Choice) {
 	o.edit(choices)
 	for _, c := range choices {
 		o.outcomes[c] = Outcome{Overlay: o.Dir}
 		o.patchScripts(c)
 	}
-}
-
-// editOwnScripts edits scripts where they are written, unless that is in a base which others read too.
-func (o *overlay) editOwnScripts(choices []*Choice) {
-	for _, c := range choices {
-		inBase := slices.ContainsFunc(c.Remedy.ConfigMaps, func(edit result.ConfigMapEdit) bool {
-			return !within(document.RealPath(edit.Source.File), document.RealPath(o.Dir))
-		})
-		if inBase && (c.suitsOnlyOpenShift() && !o.opts.InPlace || o.opts.Overlay != "") || o.tryScripts(c) != nil {
-			o.patchScripts(c)
-		}
-	}
-}
-
-func (o *overlay) tryScripts(c *Choice) error {
-	return o.try(func() (err error) {
-		for _, script := range c.Remedy.ConfigMaps {
-			err = cmp.Or(err, o.editScript(c, script))
-		}
-		return err
-	})
-}
-
-var generatedSuffix = regexp.MustCompile(`-[2-9b-df-hkmt]{10}$`)
-
-// patchScripts gives the overlay a workload's scripts as its remedy wants them.
-func (o *overlay) patchScripts(c *Choice) {
-	for _, edit := range c.Remedy.ConfigMaps {
-		after, ok := edit.Apply(edit.Script)
-		err := errNotWrittenOut
-		if ok {
-			name := o.unaffixed(generatedSuffix.ReplaceAllString(edit.Name, ""))
-			err = o.patchScript(name, edit.Key, after)
-		}
-		o.fail(byHand(edit, err), c)
-	}
-}
-
-func (o *overlay) patchScript(name, key, script string) error {
-	has := func() bool {
-		return slices.ContainsFunc(o.now.names(), func(n objectName) bool { return o.now[n].Text("data", key) == script })
-	}
-	if has() {
-		return nil
-	}
-	target := document.NewMapping().Set(document.NewString("ConfigMap"), "kind").Set(document.NewString(name), "name")
-	patch := document.NewMapping().Set(document.NewString("v1"), "apiVersion").Set(target.Get("kind"), "kind").
-		Set(target.Get("name"), "metadata", "name").Set(document.NewString(script), "data", key)
-	err := o.listPatch("patches", target, patch, "")
-	if err == nil {
-		o.now, err = o.render()
-	}
-	if err == nil && !has() {
-		return errors.New("no patch in " + o.Dir + " reaches it")
-	}
-	return err
 }
 
 // list adds an item to one of the kustomization's lists, when it is next rendered. The file may be long.

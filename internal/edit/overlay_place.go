@@ -84,7 +84,7 @@ func (p *planner) layOver(dir string, files []string, choices []*Choice) error {
 		if err == nil {
 			p.noteOn(o.file.Path, "on OpenShift, deploy %s in place of the files that it lists: oc kustomize --load-restrictor LoadRestrictionsNone %s | oc apply -f -",
 				dir, quote.Word(dir))
-			o.editApart(choices)
+			o.editForOpenShift(choices)
 		}
 		return err
 	})

@@ -11,10 +11,10 @@ import (
 
 type certificate struct{ Cert, Key string }
 
-// steadyFunctions replace the template functions that give another result each
+// repeatableFunctions replace the template functions that give another result each
 // time. A report must not change between runs, and a fix is proven by comparing
 // two renderings. Not making keys also saves seconds.
-func steadyFunctions() template.FuncMap {
+func repeatableFunctions() template.FuncMap {
 	functions := template.FuncMap{
 		"randNumeric": func(count int) string { return strings.Repeat("1", count) },
 		"randBytes":   func(count int) string { return base64.StdEncoding.EncodeToString(make([]byte, count)) },
