@@ -19,7 +19,8 @@ type overlay struct {
 	*planner
 	kustomize.Kustomization
 	file           *draft
-	onManifests    bool   // it builds on plain files, beside which no partial object may lie
+	onManifests    bool // it builds on plain files, beside which no partial object may lie
+	isComponent    bool
 	prefix, suffix string // that it adds to names, after its patches have run
 	now            rendering
 	unlisted       document.Node // what is to be added to its lists, by key
@@ -36,7 +37,7 @@ func (p *planner) overlayAt(k kustomize.Kustomization) (*overlay, error) {
 // start renders the overlay as it is.
 func (o *overlay) start() (err error) {
 	root, _ := o.changed().Parse(o.file.Path) // rendering reports a broken one
-	if root.Text("kind") == "Component" {
+	if o.isComponent = root.Text("kind") == "Component"; o.isComponent {
 		root, _ = o.changed().Parse(kustomize.FileIn(path.Dir(o.Dir)))
 	}
 	o.prefix = cmp.Or(o.Overrides.Text("namePrefix"), root.Text("namePrefix"))
@@ -105,6 +106,9 @@ func (o *overlay) edit(choices []*Choice) {
 	}
 	if _, refused := errors.AsType[refusal](err); !refused && !errors.Is(err, errCopiesSecret) {
 		err = fmt.Errorf("no patch in %s has the wanted effect: %w", o.Dir, err)
+	}
+	if _, refused := errors.AsType[refusal](err); !refused && o.isComponent {
+		err = fmt.Errorf("%w; a component runs before its kustomization's own patches, so make the directory above %s the target, or pass --overlay DIR", err, path.Dir(o.Dir))
 	}
 	o.fail(err, choices...)
 }
