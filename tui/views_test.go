@@ -45,7 +45,7 @@ var views = []view{
 	{name: "files", keys: "j enter enter"},
 	{name: "files-unread", keys: "/ payments enter enter tab tab"},
 	{name: "remedies", keys: "j enter h"},
-	{name: "remedies-grant", keys: "enter h j j j"},
+	{name: "remedies-grant", keys: "/ agent enter enter h", arrange: withNodeAgent},
 	{name: "what-if-menu", keys: "i"},
 	{name: "what-if-range", keys: "i j j j enter 12x enter"},
 	{name: "what-if", keys: "i enter / anyuid enter enter"},
@@ -79,6 +79,17 @@ func writeFleet(t testing.TB, workloads, projects int) {
 		fleet = append(fleet, strings.Replace(originals[i/projects%len(originals)], "\n  namespace: shop", fmt.Sprintf("-%d\n  namespace: team-%d", i, project), 1))
 	}
 	writeFile(t, "deploy/fleet.yaml", strings.Join(fleet, "---\n"))
+}
+
+// withNodeAgent has a workload that only a grant lets run.
+func withNodeAgent(t testing.TB, _ *scan.Config) {
+	writeFile(t, "deploy/agent.yaml", `apiVersion: v1
+kind: Pod
+metadata: {name: agent, namespace: shop}
+spec:
+  hostPID: true
+  containers: [{name: agent, image: "registry.example/python:3.12", command: [gunicorn, --bind, "0.0.0.0:8080", "app:app"]}]
+`)
 }
 
 func withBrokenFile(t testing.TB, _ *scan.Config) {

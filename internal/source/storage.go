@@ -4,8 +4,12 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 )
 
+const machineConfigGroup = "machineconfiguration.openshift.io"
+
+// isStorage reports whether an object says what a node does with a pod's volumes, or with its sysctls.
 func isStorage(o object) bool {
-	return o.is("StorageClass", storagev1.GroupName) || o.is("CSIDriver", storagev1.GroupName) || o.is("PersistentVolume", "")
+	return o.is("StorageClass", storagev1.GroupName) || o.is("CSIDriver", storagev1.GroupName) || o.is("PersistentVolume", "") ||
+		o.is("KubeletConfig", machineConfigGroup)
 }
 
 // addStorage passes over an object that it cannot read. These only sharpen
@@ -18,7 +22,9 @@ func (inv *Inventory) addStorage(o object) {
 		appendDecoded(New(), o, "", &inv.Storage.Drivers)
 	case o.is("PersistentVolume", ""):
 		appendDecoded(New(), o, "", &inv.Storage.Volumes)
-	default:
-		inv.addKubeletConfig(o)
+	case o.is("KubeletConfig", machineConfigGroup):
+		for _, pattern := range o.node.All("spec", "kubeletConfig", "allowedUnsafeSysctls") {
+			inv.KubeletSysctls = append(inv.KubeletSysctls, pattern.Value)
+		}
 	}
 }

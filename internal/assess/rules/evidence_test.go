@@ -91,3 +91,16 @@ func TestAnImageBesideItsDockerfile(t *testing.T) {
 	testRule(t, &staleImage, asBuilt, example{name: "another build", then: builtBy(t, "RUN make install\n", false), verdict: result.Unknown, says: "is stale"})
 	testRule(t, &derivedImage, asBuilt, example{name: "derived", then: builtBy(t, same, true), says: "in place of app"})
 }
+
+func TestWhatIsAssumed(t *testing.T) {
+	const inRange = "securityContext: {runAsUser: 1000190001}"
+	own := namespace("annotations: {openshift.io/sa.scc.uid-range: 1000190000/10000, openshift.io/sa.scc.mcs: 's0:c1,c2'}")
+	testRule(t, &assumedRange,
+		example{name: "a UID of the made-up range", pod: pod{Spec: inRange}, verdict: result.Unknown, says: "assumed project"},
+		example{name: "of the project's own", pod: pod{Spec: inRange, Objects: own}})
+	assume := func(p *facts.Pod) { p.World.ReleaseAssumed, p.World.BuiltInPolicy = true, true }
+	recent := pod{Spec: sysctl("net.ipv4.tcp_keepalive_time")}
+	testRule(t, &assumedRelease,
+		example{name: "a sysctl that became safe", pod: recent, then: assume, verdict: result.Unknown, says: "only assumed"},
+		example{name: "the release is known", pod: recent})
+}

@@ -37,7 +37,9 @@ func MissedGrants(pod *facts.Pod) []result.Finding {
 	})
 	search := rbac.Search{
 		Policy: pod.World.Policy, Files: pod.World.Scope.Policy, Namespace: pod.Workload.Namespace, Account: scc.AccountName(pod.Spec()),
-		InUse: func(namespace, account string) bool { return inUse()[workload.Key{Namespace: namespace, Name: account}] },
+		InUse: func(namespace, account string) bool {
+			return inUse()[workload.Key{Namespace: namespace, Name: account}]
+		},
 	}
 	var findings []result.Finding
 	for _, miss := range search.Misses() {
