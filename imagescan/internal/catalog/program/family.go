@@ -48,6 +48,7 @@ type family struct {
 	needs, risks string
 
 	profile *profile.Profile // if that is what it was made from
+	own     bool             // that is the user's own, and is believed
 }
 
 func always(proc.Executable) bool { return true }
@@ -105,7 +106,7 @@ func (f family) start(p *proc.Process) {
 	case !f.exitStatusVaries:
 		p.Exit(0)
 	}
-	if p.Followed(); f.measured == "" && f.profile == nil {
+	if p.Followed(); f.measured == "" && !f.own {
 		f.runInDoubt(p, "this is known from the documentation of "+f.name+", and was not measured")
 	} else {
 		f.run(p)
@@ -125,7 +126,7 @@ func (f family) runInDoubt(p *proc.Process, doubt string) {
 // that it is the family's: links lead to a file of such a name, which holds that name.
 func (f family) isBorneOut(p *proc.Process) bool {
 	exe := p.Exe
-	if exe.Path == "" || exe.Interpreter != "" || exe.Holder != "" || f.commands == "" || p.IsBusyBox() {
+	if exe.Path == "" || exe.Interpreter != "" || exe.Holder != "" || f.own || f.mains != "" || p.IsBusyBox() {
 		return true
 	}
 	stem := tree.Stem(exe.Path)

@@ -71,7 +71,7 @@ func isFor(candidate *profile.Profile, exe proc.Executable) bool {
 // familyOf makes a family of a profile. The findings of a team's own say where each need is written.
 func familyOf(of *profile.Profile, own bool) family {
 	listens := slices.ContainsFunc(of.Needs, func(n profile.Need) bool { return n.Listen != nil })
-	return family{name: of.Name, profile: of, measured: of.MeasuredBy, queries: strings.Join(of.Queries, " "), exitStatusVaries: !listens, run: func(p *proc.Process) {
+	return family{name: of.Name, profile: of, own: own, measured: of.MeasuredBy, queries: strings.Join(of.Queries, " "), exitStatusVaries: !listens, run: func(p *proc.Process) {
 		if of.Omits != "" {
 			p.Blind(model.BlindProgram, of.Omits)
 		}

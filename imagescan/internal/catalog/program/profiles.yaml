@@ -1,5 +1,6 @@
 # The known programs whose needs follow from flags and variables alone.
 # docs/profiles.md explains the format. The first profile that matches is used.
+# measuredBy names a case in fixtures/runtime. A profile without one gives at most at-risk.
 version: 1
 profiles:
 - name: Prometheus
@@ -133,5 +134,4 @@ profiles:
 
 - name: Database clients
   programs: ["**/pg_isready", "**/mysql", "**/mariadb", "**/mysqladmin", "**/mariadb-admin", "**/redis-cli", "**/valkey-cli"]
-  omits: a database client is taken to do nothing but talk to its server
   needs: []

@@ -17,9 +17,6 @@ const fixtures = "../../../../fixtures/runtime"
 
 func TestMeasuredFamiliesHaveACase(t *testing.T) {
 	for _, f := range allFamilies() {
-		if f.measured == "" && f.profile != nil && len(f.profile.Needs) > 0 {
-			t.Errorf("the needs of %s are taken as definite, and were not measured", f.name)
-		}
 		if f.measured == "" {
 			continue
 		}
