@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,7 +51,7 @@ func TestChartsHoldUnderHelm3And4(t *testing.T) {
 	rig.Need(t, helms...)
 	unpack(t, "chart.txtar")
 	onKubernetes := []string{"template", "shop", "chart", "--values", "chart/values-prod.yaml"}
-	onOpenShift := append(onKubernetes, "--api-versions", "security.openshift.io/v1")
+	onOpenShift := slices.Concat(onKubernetes, []string{"--api-versions", "security.openshift.io/v1"})
 	before := map[string]string{}
 	for _, helm := range helms {
 		before[helm] = run(t, helm, onKubernetes...)

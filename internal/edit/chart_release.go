@@ -128,7 +128,7 @@ func (r *release) inherited() []*Choice {
 func (r *release) checkMended(c *Choice) error {
 	for _, f := range r.flaws() {
 		for _, edit := range c.Remedy.ConfigMaps {
-			if f.object.kind == "ConfigMap" && f.object.name == edit.Name {
+			if f.object.kind == "ConfigMap" && f.object.name == edit.Name && f.path[len(f.path)-1].Key == edit.Key {
 				return byHand(edit, cmp.Or(r.obstacle, errors.New("a chart renders it")))
 			}
 		}

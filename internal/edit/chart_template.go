@@ -39,6 +39,9 @@ func (r *release) tryTemplates(f flaw) {
 		r.obstacle = errCopiesSecret
 		return
 	}
+	if r.tryIncludedFiles(f, object) {
+		return
+	}
 	tried := 0
 	for _, name := range append([]string{object.File}, partialsBeside(object.File)...) {
 		file, err := r.read(name)
@@ -56,6 +59,19 @@ func (r *release) tryTemplates(f flaw) {
 			}
 		}
 	}
+}
+
+var includedFile = regexp.MustCompile(`\.Files\.Get +"([^"]+)"`)
+
+// tryIncludedFiles edits a script that a template includes as it is. Such a file can hold no test for OpenShift.
+func (r *release) tryIncludedFiles(f flaw, object helm.Object) bool {
+	if r.shared || f.have == nil || f.want == nil {
+		return false
+	}
+	return slices.ContainsFunc(includedFile.FindAllStringSubmatch(object.Template, -1), func(match []string) bool {
+		file, err := r.read(path.Join(r.Chart, match[1]))
+		return err == nil && string(file.After) == f.have.Value && r.improves(file, func() error { return file.set([]byte(f.want.Value)) }, followsFrom(f))
+	})
 }
 
 func templateOf(file *draft) template {

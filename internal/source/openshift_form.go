@@ -63,8 +63,8 @@ func (w *walker) addDerived(dir string) {
 
 func (l *loader) replaceBy(overlay entry, remarks *Inventory) {
 	replace := func(name, format string, args ...any) {
-		if real := document.RealPath(name); l.mayClaim(real, overlay.real) {
-			l.forms.replaced[real] = true
+		if resolved := document.RealPath(name); l.mayClaim(resolved, overlay.real) {
+			l.forms.replaced[resolved] = true
 			remarks.Notes = append(remarks.Notes, result.Note{Source: result.Source{File: kustomize.FileIn(overlay.path)}, Message: fmt.Sprintf(format, args...)})
 		}
 	}

@@ -69,8 +69,27 @@ func Edits(text string, steps []Step, near int) (edited []string) {
 	} else if steps[leaf].Want != nil {
 		add(leaf, e.editScript)
 	}
-	return edited
+	return append(e.followingImage(edited), edited...)
 }
+
+// followingImage returns the edits that add a container, with its image as the template gives another's, so that the two stay alike.
+func (e editor) followingImage(edited []string) (following []string) {
+	image := e.steps[len(e.steps)-1].Want.Get("image")
+	if image == nil {
+		return nil
+	}
+	literal := inplace.Format(document.NewMapping().Set(image, "image"))
+	for _, text := range edited {
+		for _, l := range e.all {
+			if l.key() == "image" && len(l.actions) > 0 && strings.Contains(text, literal) {
+				following = append(following, strings.Replace(text, literal, l.text[l.keyColumn():], 1))
+			}
+		}
+	}
+	return following[:min(len(following), mostImages)]
+}
+
+const mostImages = 8
 
 // starts returns the lines on which a step's key or item may be written, nearest first.
 func (e editor) starts(step int) (found []int) {

@@ -15,13 +15,13 @@ import (
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
-// loadDir reads a chart's directory, with drafts in place of its templates and default values.
+// loadDir reads a chart's directory, with drafts in place of its files. Values files are read apart from it.
 func loadDir(dir string, drafts document.Drafts) (*chart.Chart, error) {
 	loaded, err := loader.LoadDir(dir)
 	changed := map[string][]byte{}
 	for name, content := range drafts {
 		relative, err := filepath.Rel(document.RealPath(dir), name)
-		if relative = filepath.ToSlash(relative); err == nil && filepath.IsLocal(relative) && (path.Base(name) == "values.yaml" || strings.Contains("/"+relative, "/templates/")) {
+		if relative = filepath.ToSlash(relative); err == nil && filepath.IsLocal(relative) && !strings.HasPrefix(relative, "values-") {
 			changed[relative] = []byte(input.Text(content))
 		}
 	}
