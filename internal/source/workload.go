@@ -2,7 +2,10 @@ package source
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -30,6 +33,8 @@ func (inv *Inventory) addWorkload(o object) {
 	case len(w.Template.Spec.Containers) == 0:
 		inv.problem(o, o.node, "%s is missing or empty, so there is no pod to judge",
 			result.NewPath(w.TemplateKeys()...).Child("spec", "containers"))
+	case slices.ContainsFunc(slices.Concat(w.Template.Spec.InitContainers, w.Template.Spec.Containers), func(c corev1.Container) bool { return c.Name == "" }):
+		inv.problem(o, o.node, "a container has no name, so the API server would refuse the pod")
 	default:
 		followImageTriggers(o, w)
 		inv.Workloads = append(inv.Workloads, w)
