@@ -102,7 +102,7 @@ func (inv *Inventory) addFile(file *File, from setting) bool {
 		}
 		o := newObject(root, from, inFile{file: file, via: from.via})
 		o.address.Document = i
-		if understood[i] = part.addDocument(o); !understood[i] && !from.named && embedsPods(root) {
+		if understood[i] = part.addDocument(o); !understood[i] && !from.named && !isSavedReport(root) && embedsPods(root) {
 			part.notRendered(file.Path, "it holds a workload or a grant inside other data", "scan that by itself")
 			understood[i] = true
 		}
@@ -114,6 +114,11 @@ func (inv *Inventory) addFile(file *File, from setting) bool {
 		inv.accountFor(file.Path, text, from)
 	}
 	return slices.Contains(understood, true)
+}
+
+// isSavedReport recognises what -o json wrote. It names workloads and proposes grants, and deploys none.
+func isSavedReport(root *document.Node) bool {
+	return root.Get("schemaVersion") != nil && root.Get("policy") != nil && root.Get("results") != nil
 }
 
 var lfsPointer = regexp.MustCompile(`\Aversion https://git-lfs\.\S+\s+oid \S+\s+size \d{1,7}\s*\z`) // a larger file is data
