@@ -28,12 +28,13 @@ func (v grantView) recordUnknown(entry *rbac.Entry) {
 	}
 	// A cluster's own list of SCCs is whole, so one that is not on it grants nothing.
 	listIsWhole := v.platform.Source != result.DefaultPolicy && !v.platform.Hidden.Definitions
-	rules, names := v.rulesOf(entry), []string(nil)
-	if name, conventional := rbac.SCCOfRole(entry.Role.Name); conventional && rules == nil {
+	rules, defined := v.rulesOf(entry)
+	var names []string
+	if name, conventional := rbac.SCCOfRole(entry.Role.Name); conventional && !defined {
 		names = []string{name}
-	} else if source.HasPlaceholder(entry.Role.Name) && rules == nil {
+	} else if source.HasPlaceholder(entry.Role.Name) && !defined {
 		unknown("", "its role is filled in only at deployment")
-	} else if rules == nil && !listIsWhole && v.isAbsent(entry) && namesSCC.MatchString(entry.Role.Name) {
+	} else if !defined && !listIsWhole && v.isAbsent(entry) && namesSCC.MatchString(entry.Role.Name) {
 		unknown("", "its role, "+entry.Role.Name+", is not in the scan")
 	}
 	for _, rule := range rules {
@@ -58,7 +59,7 @@ func (v grantView) isAbsent(entry *rbac.Entry) bool {
 }
 
 // rulesOf returns those of an entry's role, if the files define it.
-func (v grantView) rulesOf(entry *rbac.Entry) []rbacv1.PolicyRule {
+func (v grantView) rulesOf(entry *rbac.Entry) (rules []rbacv1.PolicyRule, defined bool) {
 	id := source.ID{Kind: entry.Role.Kind, Name: entry.Role.Name}
 	if id.Kind == "Role" {
 		id.Namespace = entry.Namespace
@@ -66,11 +67,11 @@ func (v grantView) rulesOf(entry *rbac.Entry) []rbacv1.PolicyRule {
 	switch d := cmp.Or(v.own[id], v.definitions[id]); {
 	case d == nil:
 	case len(d.Policy().Roles) > 0:
-		return d.Policy().Roles[0].Rules
+		return d.Policy().Roles[0].Rules, true
 	case len(d.Policy().ClusterRoles) > 0:
-		return d.Policy().ClusterRoles[0].Rules
+		return d.Policy().ClusterRoles[0].Rules, true
 	}
-	return nil
+	return nil, false
 }
 
 // recordUnbound notes an object that gives privilege with no binding in the scan.
