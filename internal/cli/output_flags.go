@@ -132,8 +132,8 @@ func (f *outputFlags) fallBackOn(recorded gate.Limits) {
 		if len(f.limits.Waivers) > 0 {
 			terms.WaiversOf, recorded.Waivers = 0, f.limits.Waivers
 		}
-		kept := slices.DeleteFunc(slices.Clone(terms.Settings), func(s result.Setting) bool { return flags.Changed(s.Name) })
-		terms.Config, terms.Settings = cmp.Or(own.Config, terms.Config), append(kept, own.Settings...)
+		terms.Settings = slices.DeleteFunc(slices.Clone(terms.Settings), func(s result.Setting) bool { return flags.Changed(s.Name) })
+		terms.Config, terms.Settings = cmp.Or(own.Config, terms.Config), append(terms.Settings, own.Settings...)
 	}
 	recorded.Now, recorded.Baseline = f.limits.Now, cmp.Or(f.limits.Baseline, recorded.Baseline)
 	f.limits = recorded

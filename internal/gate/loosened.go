@@ -115,7 +115,7 @@ func changes(now, was *result.Terms) (all []change) {
 		case name == "max-privilege" && now.MaxPrivilege.Rank() > was.MaxPrivilege.Rank():
 			all = append(all, change{name, fmt.Sprintf("it loosens the gate with --max-privilege=%s, where the baseline's run had %s", now.MaxPrivilege, was.MaxPrivilege)})
 		case name == "fail-on", name == "max-privilege", isSet && wasSet, !isSet && slices.Contains(tightensIfDropped, name):
-		case name == "namespace" && !(isSet && workload.IsPlatformOwn(setting.Value)): // a manifest could as well name it
+		case name == "namespace" && (!isSet || !workload.IsPlatformOwn(setting.Value)): // a manifest could as well name it
 		default:
 			all = append(all, change{name, "it changes " + name + " from what the baseline's run had, and that may hide a fault"})
 		}

@@ -227,13 +227,13 @@ func (p *page) closing(report *result.Report) {
 	}
 }
 
-func (p *page) some(count int, print func(i int)) {
+func (p *page) some(count int, show func(i int)) {
 	shown := count
 	if !p.Full && count > 2*stopsShown {
 		shown = stopsShown
 	}
 	for i := range shown {
-		print(i)
+		show(i)
 	}
 	if shown < count {
 		p.line(p.paint(faint, fmt.Sprintf("  and %d more; -v lists them all", count-shown)))

@@ -41,7 +41,7 @@ func addHookFaults(trace *model.Trace, running *imagescan.Pod, c *Container) {
 			trace.AddBlindSpot(spot)
 		}
 		for _, fault := range hooked.Faults {
-			known := slices.ContainsFunc(trace.Faults, func(other model.Fault) bool { return fault.Same(other) })
+			known := slices.ContainsFunc(trace.Faults, fault.Same)
 			// A probe may name its program's own port, which it does not bind.
 			if fault.Doubt == "" && !known && fault.Kind != model.FaultNoProgram && fault.Kind != model.FaultBind {
 				fault.Doubt, fault.Repairs = "its "+h.name+" does this, and the container does not last if that fails", nil

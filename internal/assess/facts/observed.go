@@ -33,11 +33,11 @@ type Run struct {
 // observe lays what was seen over what reading found. view is from before start-up.
 func (o Observation) observe(c *Container, trace *model.Trace, view *imagescan.View) {
 	trace.Faults = slices.DeleteFunc(trace.Faults, func(fault model.Fault) bool {
-		return fault.Consequence == "" && slices.ContainsFunc(o.Refuted, func(refuted model.Fault) bool { return fault.Same(refuted) })
+		return fault.Consequence == "" && slices.ContainsFunc(o.Refuted, fault.Same)
 	})
 	for i := range trace.Faults {
 		fault := &trace.Faults[i]
-		if at := slices.IndexFunc(o.Confirmed, func(seen model.Fault) bool { return fault.Same(seen) }); at >= 0 {
+		if at := slices.IndexFunc(o.Confirmed, fault.Same); at >= 0 {
 			fault.Doubt, fault.Log = "", o.Confirmed[at].Log
 		}
 	}

@@ -22,10 +22,10 @@ var environmentDirs = []string{"values", "env", "envs", "environments"}
 
 // Environments returns the values files in a chart's directory that each stand for one way to deploy it.
 func Environments(dir string) (files []string) {
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error { // the scan reports what cannot be listed
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error { // the scan reports what cannot be listed
 		top, _, isBelow := strings.Cut(name, "/")
 		switch extension := path.Ext(name); {
-		case err != nil, name == ".":
+		case name == ".":
 		case entry.IsDir() && !slices.Contains(environmentDirs, top):
 			return fs.SkipDir
 		case extension != ".yaml" && extension != ".yml", strings.Contains(name, "schema"), strings.HasPrefix(name, strings.TrimSuffix(OpenShiftValues, ".yaml")):
