@@ -9,6 +9,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -24,8 +25,10 @@ func (r *review) grantEntries() []rbac.Entry {
 	probing := r.policy.With(probes)
 
 	all := rbac.Entries(r.policy.Objects())
+	unknown := slices.ContainsFunc(r.Inventory.Workloads, (*workload.Workload).NamespaceUnknown)
 	for i := range all {
 		h := &all[i]
+		h.NamespaceUnknown = unknown
 		if h.Kind == rbac.KindSCC {
 			continue
 		}

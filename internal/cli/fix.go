@@ -22,6 +22,7 @@ type fixing struct {
 	terminal *terminal
 	input    *inputFlags
 	runs     *runFlags
+	limit    *outputFlags
 
 	write   bool
 	verify  bool
@@ -62,7 +63,7 @@ workload is not as promised afterwards.`,
   SCCFIT fix vendor.example/app:3 --amend quay.io/shop/app:3-openshift --write`),
 	}
 	f := &fixing{terminal: terminal, input: addInputFlags(command, terminal), runs: addRunFlags(command, terminal)}
-	addPrivilegeLimit(f.input)
+	f.limit = addPrivilegeLimit(f.input)
 	flags, search := command.Flags(), &f.input.config.Remedies
 	flags.BoolVar(&f.write, "write", false, "apply the changes to the files")
 	flags.BoolVar(&f.verify, "verify", false, "build and run each remedy in podman or Docker, and improve it until it works")
@@ -132,6 +133,7 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	status := fix.Status(s, decisions, undone)
 	f.conclude(s, changes, broken, status)
 	f.concludeAmendments(amendments)
+	f.offerWaivers(decisions)
 	return statusOf(&result.Gate{Status: status})
 }
 

@@ -73,6 +73,19 @@ func (f *fixing) conclude(s *scan.Scan, changes *edit.Changeset, broken []result
 	}
 }
 
+// offerWaivers ends with the waiver for each workload that works, and has no remedy with less privilege.
+func (f *fixing) offerWaivers(decisions []fix.Decision) {
+	var kept []result.Result
+	for _, d := range decisions {
+		if d.Remedy == nil && d.Unread == "" && !d.Result.Verdict.Blocks() && result.Choose(d.Result.Remedies, "") == nil {
+			kept = append(kept, d.Result)
+		}
+	}
+	for _, line := range report.WaiverLines(f.limit.privilegeGate(kept...)) {
+		f.say("%s", line)
+	}
+}
+
 func (f *fixing) say(format string, arguments ...any) {
 	fmt.Fprintln(f.terminal.err, printable.Line(secret.Mask(fmt.Sprintf(format, arguments...))))
 }

@@ -52,7 +52,7 @@ func (p *planner) prepareGrant(c *Choice, workload *document.Node, beside string
 	switch {
 	case from.Custom == nil:
 	case beside == source.Stdin:
-		p.command(applyCommand(c.Workload.Namespace, from.Custom.YAML))
+		p.command(applyCommand("", from.Custom.YAML))
 	default:
 		var name string
 		name, err = p.create(path.Dir(beside), "scc-"+safeName(from.Custom.Name), ".yaml", from.Custom.YAML)

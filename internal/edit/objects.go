@@ -40,7 +40,7 @@ func (p *planner) additions(c *Choice, workload *document.Node, beside string) (
 		case !object.ClusterScoped:
 			own.Objects = append(own.Objects, object)
 		case beside == source.Stdin:
-			p.command(applyCommand(c.Workload.Namespace, object.YAML))
+			p.command(applyCommand("", object.YAML))
 		default:
 			name, err := p.create(path.Dir(beside), strings.ToLower(object.Kind)+"-"+safeName(object.Name), ".yaml", object.YAML)
 			if err != nil {

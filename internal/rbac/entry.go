@@ -39,6 +39,8 @@ type Entry struct {
 	RoleMissing           bool
 	Subject               rbacv1.Subject
 	SCCs                  []string // what it grants
+	// NamespaceUnknown says that workload.DefaultNamespace is made up, so that no command may name it.
+	NamespaceUnknown bool
 
 	alone bool // the binding has no other entry
 }

@@ -10,6 +10,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/sccfit/sccfit/internal/quote"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -26,7 +27,7 @@ func (e *Entry) Revoke(policy *scc.Policy) (*scc.Policy, string) {
 		i := slices.Index(*list, e.Subject.Name)
 		*list = slices.Delete(*list, i, i+1)
 		return policy.With(scc.Objects{SCCs: []securityv1.SecurityContextConstraints{*edited}}),
-			quote.Command("oc", "patch", "scc", e.Name, "--type=json", "-p", removal(fmt.Sprintf("/%s/%d", field, i), "", e.Subject.Name))
+			quote.Command("oc", "patch", "scc", e.Name, "--type=json", "-p", removal(fmt.Sprintf("/%s/%d", field, i), "", e.commandName(e.Subject.Name)))
 	case KindBinding:
 		edited := policy.RoleBinding(e.Namespace, e.Name).DeepCopy()
 		i := slices.IndexFunc(edited.Subjects, isEntry)
@@ -44,7 +45,7 @@ func (e *Entry) Revoke(policy *scc.Policy) (*scc.Policy, string) {
 func (e *Entry) unbind(index int) string {
 	var where []string
 	if e.Namespace != "" {
-		where = []string{"-n", e.Namespace}
+		where = []string{"-n", e.commandNamespace()}
 	}
 	kind := strings.ToLower(e.Kind)
 	// oc adm policy takes a User of this name for the ServiceAccount, and would not find the entry.
@@ -53,7 +54,7 @@ func (e *Entry) unbind(index int) string {
 	case e.alone:
 		return quote.Command(slices.Concat([]string{"oc", "delete", kind, e.Name}, where)...)
 	case isAccount && (e.Subject.Kind == rbacv1.UserKind || e.Subject.Namespace == ""):
-		patch := removal(fmt.Sprintf("/subjects/%d", index), "/name", e.Subject.Name)
+		patch := removal(fmt.Sprintf("/subjects/%d", index), "/name", e.commandName(e.Subject.Name))
 		return quote.Command(slices.Concat([]string{"oc", "patch", kind, e.Name}, where, []string{"--type=json", "-p", patch})...)
 	}
 	verb, from, name := "remove-role-from-", "user", e.Holder().Name
@@ -64,9 +65,26 @@ func (e *Entry) unbind(index int) string {
 		from, name = "group", e.Subject.Name
 	}
 	if e.Role.Kind == "Role" {
-		where = append(where, "--role-namespace="+e.Namespace)
+		where = append(where, "--role-namespace="+e.commandNamespace())
 	}
-	return quote.Command(slices.Concat([]string{"oc", "adm", "policy", verb + from, e.Role.Name, name, "--rolebinding-name=" + e.Name}, where)...)
+	return quote.Command(slices.Concat([]string{"oc", "adm", "policy", verb + from, e.Role.Name, e.commandName(name), "--rolebinding-name=" + e.Name}, where)...)
+}
+
+// commandNamespace is the entry's namespace, as a command gives it.
+func (e *Entry) commandNamespace() string {
+	if e.NamespaceUnknown && e.Namespace == workload.DefaultNamespace {
+		return workload.NamespacePlaceholder
+	}
+	return e.Namespace
+}
+
+// commandName does the same for the namespace in the name of an account, or of a group of accounts.
+func (e *Entry) commandName(name string) string {
+	parts := strings.Split(name, ":")
+	if e.NamespaceUnknown && strings.HasPrefix(name, "system:serviceaccount") && len(parts) > 2 && parts[2] == workload.DefaultNamespace {
+		parts[2] = workload.NamespacePlaceholder
+	}
+	return strings.Join(parts, ":")
 }
 
 // removal is a JSON patch that fails, and removes nothing, if the list has changed since it was read.
@@ -86,7 +104,7 @@ func (e *Entry) GrantsMore() bool {
 // EditRole is for a role that must stay bound, for the sake of its other rules.
 func (e *Entry) EditRole() string {
 	if e.Role.Kind == "Role" {
-		return quote.Command("oc", "edit", "role", e.Role.Name, "-n", e.Namespace)
+		return quote.Command("oc", "edit", "role", e.Role.Name, "-n", e.commandNamespace())
 	}
 	return quote.Command("oc", "edit", "clusterrole", e.Role.Name)
 }

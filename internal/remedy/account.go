@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/rbac"
@@ -49,53 +46,13 @@ func (p *Planner) accountsOf(policy *scc.Policy) *accountIndex {
 	return index
 }
 
-// bookkeeping starts the annotations with which tools only keep track of an object.
-var bookkeeping = []string{
-	"kubectl.kubernetes.io/", "kubernetes.io/description", "meta.helm.sh/", "helm.sh/", "argocd.argoproj.io/",
-	"openshift.io/internal-registry-pull-secret-ref", "openshift.io/generated-by", "config.kubernetes.io/", "internal.config.kubernetes.io/",
-}
-
-// ties lists what a workload has through the name of its account, other than SCCs:
-// roles, and the identities that a cloud or a vault gives to that name.
-func (p *Planner) ties(policy *scc.Policy, w *workload.Workload) []string {
-	key := workload.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}
-	var ties []string
-	for _, entry := range p.accountsOf(policy).entries[key] {
-		if !entry.OnlyGrantsSCCs() {
-			ties = addOnce(ties, fmt.Sprintf("the %s %s", entry.Role.Kind, entry.Role.Name))
-		}
-	}
-	if account := policy.ServiceAccount(key.Namespace, key.Name); account != nil {
-		for _, name := range slices.Sorted(maps.Keys(account.Annotations)) {
-			if !slices.ContainsFunc(bookkeeping, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
-				ties = append(ties, "the annotation "+name)
-			}
-		}
-	}
-	if presentsToken(&w.Template) {
-		ties = append(ties, "a login outside the cluster as "+key.Name)
-	}
-	return ties
-}
-
-// presentsToken reports whether a pod shows its account's token to something outside the cluster.
-func presentsToken(template *corev1.PodTemplateSpec) bool {
-	hasAudience := func(source corev1.VolumeProjection) bool {
-		return source.ServiceAccountToken != nil && source.ServiceAccountToken.Audience != ""
-	}
-	return template.Annotations["vault.hashicorp.com/role"] != "" || template.Labels["azure.workload.identity/use"] == "true" ||
-		slices.ContainsFunc(template.Spec.Volumes, func(v corev1.Volume) bool {
-			return v.Projected != nil && slices.ContainsFunc(v.Projected.Sources, hasAudience) || v.CSI != nil && v.CSI.Driver == "secrets-store.csi.k8s.io"
-		})
-}
-
 // needsOwnAccount reports whether a grant would reach other pods, and the workload loses nothing by a new account.
 func (p *Planner) needsOwnAccount(pod *facts.Pod) bool {
 	w, policy := pod.Workload, pod.World.Policy
 	name := scc.AccountName(pod.Spec())
 	// An account that was not read may have anything.
 	shared := len(p.byAccount[workload.Key{Namespace: w.Namespace, Name: name}]) > 1 && policy.ServiceAccount(w.Namespace, name) != nil
-	return !p.options.KeepAccount && (name == "default" || shared) && len(p.ties(policy, w)) == 0
+	return !p.options.KeepAccount && (name == "default" || shared) && len(p.ownTies(pod)) == 0
 }
 
 // shortName is a workload's name, as part of an object's.
@@ -116,7 +73,8 @@ func (p *Planner) uniqueName(w *workload.Workload) string {
 func (p *Planner) newAccountName(pod *facts.Pod) string {
 	index, namespace := p.accountsOf(pod.World.Policy), pod.Workload.Namespace
 	return unusedName(p.uniqueName(pod.Workload)+"-sccfit", func(name string) bool {
-		return slices.Contains(index.names[namespace], name) || len(index.entries[workload.Key{Namespace: namespace, Name: name}]) > 0
+		return slices.Contains(index.names[namespace], name) || len(index.entries[workload.Key{Namespace: namespace, Name: name}]) > 0 ||
+			len(p.ties(pod, name)) > 0
 	})
 }
 
@@ -131,8 +89,7 @@ func (p *plan) accountHarms() []result.Harm {
 	if p.grant == nil || p.grant.replaces == "" {
 		return nil
 	}
-	policy := p.before.World.Policy // the grant adds nothing but its SCC
-	had, has := p.planner.ties(policy, p.before.Workload), p.planner.ties(policy, p.after.Workload)
+	had, has := p.planner.ownTies(p.before), p.planner.ties(p.before, p.grant.account) // the grant adds nothing but its SCC
 	var harms []result.Harm
 	for _, lost := range without(had, has) {
 		harms = append(harms, harm(result.IdentityChanges, "it would lose %s", lost)...)

@@ -54,7 +54,7 @@ func (g *grant) actions(w *workload.Workload) []result.Action {
 		Stage: result.GrantStage, Who: result.ClusterAdmin,
 		Do: fmt.Sprintf("create the %s before the workload: only someone who may use the SCC can grant it, "+
 			"so a project admin or a project's own Argo CD is refused", what),
-		Undo: quote.Command("oc", "delete", kinds, binding, "-n", w.Namespace),
+		Undo: quote.Command("oc", "delete", kinds, binding, "-n", w.CommandNamespace()),
 	})
 }
 
@@ -92,9 +92,9 @@ func (g *grant) commands(w *workload.Workload) []string {
 		commands = append(commands, quote.Command("oc", "apply", "-f", file))
 	}
 	if g.replaces != "" {
-		commands = append(commands, quote.Command("oc", "create", "serviceaccount", g.account, "-n", w.Namespace))
+		commands = append(commands, quote.Command("oc", "create", "serviceaccount", g.account, "-n", w.CommandNamespace()))
 	}
-	return append(commands, addSCCToUser(g.scc.Name, g.account, w.Namespace))
+	return append(commands, addSCCToUser(g.scc.Name, g.account, w.CommandNamespace()))
 }
 
 func violationsOf(decision scc.Decision, name string) []scc.Violation {

@@ -60,7 +60,7 @@ func (p *plan) holder() string {
 		return text + " alone."
 	}
 	text += ", and so also to " + abridged(others) + "."
-	if ties := p.planner.ties(p.before.World.Policy, w); len(ties) > 0 {
+	if ties := p.planner.ownTies(p.before); len(ties) > 0 {
 		text += " A new account would lack " + abridged(ties) + "."
 	}
 	return text

@@ -67,6 +67,7 @@ func (p *plan) describeRevocations(remedy *result.Remedy) {
 
 func (p *plan) revocation(entry *rbac.Entry) result.Action {
 	old, w := p.before.Decision.SCC, p.before.Workload
+	entry.NamespaceUnknown = w.NamespaceUnknown()
 	_, command := entry.Revoke(p.before.World.Policy)
 	action := result.Action{Stage: result.RevokeStage, Who: result.ClusterAdmin, Do: "once the new pods run"}
 	if entry.Kind == rbac.KindBinding && (entry.Role.Kind == "Role" || !entry.GrantsMore()) {
@@ -91,7 +92,7 @@ func (p *plan) revocation(entry *rbac.Entry) result.Action {
 	default:
 		action.Do += ": " + command
 	}
-	action.Undo = "a cluster admin runs " + addSCCToUser(old, scc.AccountName(p.before.Spec()), w.Namespace)
+	action.Undo = "a cluster admin runs " + addSCCToUser(old, scc.AccountName(p.before.Spec()), w.CommandNamespace())
 	return action
 }
 

@@ -13,7 +13,7 @@ func TestTheWayOffAnyUID(t *testing.T) {
 	mentions(t, remedy.Steps, "pin restricted-v2", "let group 0 write /srv")
 	actions := actionsOf(remedy)
 	mentions(t, actions[:1], "image, ")
-	mentions(t, actions[len(actions)-1:], "revoke, project-admin", "taken from Pod/other too", "oc delete rolebinding anyuid -n project")
+	mentions(t, actions[len(actions)-1:], "revoke, project-admin", "taken from Pod/other too", "oc delete rolebinding anyuid -n NAMESPACE")
 
 	// Either of two grants would keep the other pod running, and revoking both would not.
 	twice := anyUID + binding("system:openshift:scc:anyuid", "{kind: Group, name: 'system:serviceaccounts:project'}") + neighbour("default")

@@ -31,6 +31,8 @@ type Options struct {
 	GateObjects func(result.Result) bool
 	// Others are the rest of the scan's workloads, which may rely on a grant too.
 	Others []*workload.Workload
+	// AllObjects are those of the whole scan, any of which may name a service account.
+	AllObjects *workload.Scope
 }
 
 // Planner finds remedies for workloads that are deployed together. It is safe for concurrent use.
@@ -41,6 +43,7 @@ type Planner struct {
 	byAccount map[workload.Key][]*workload.Workload
 	namesakes map[workload.Key]int // workloads of each short name
 	accounts  sync.Map             // for each *scc.Policy, its *accountIndex
+	scopeTies sync.Map             // for each *workload.Scope, the result of tiesIn
 
 	holdersOfAll sync.Map // of *scc.Policy to the workloads that may use any SCC under it
 	grantUsers   sync.Map // of grantKey to the workloads that run under that grant

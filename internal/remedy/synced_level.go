@@ -36,7 +36,7 @@ func (p *plan) keepSyncedLevel() []result.Action {
 		return nil
 	}
 	label := func(labels ...string) string {
-		return quote.Command(append([]string{"oc", "label", "namespace", namespace, "--overwrite"}, labels...)...)
+		return quote.Command(append([]string{"oc", "label", "namespace", p.before.Workload.CommandNamespace(), "--overwrite"}, labels...)...)
 	}
 	return []result.Action{{
 		Stage: result.GrantStage, Who: result.ClusterAdmin,

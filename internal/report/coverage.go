@@ -126,6 +126,23 @@ func (c closing) Waivers() (files []pasted) {
 	return files
 }
 
+// WaiverLines gives the objections of a gate, and then the waivers to paste, as plain text.
+func WaiverLines(gate *result.Gate) (lines []string) {
+	var c closing
+	for i := range gate.Objections {
+		s := stopOf(gate, &gate.Objections[i])
+		c.Failures, lines = append(c.Failures, s), append(lines, s.Subject+": "+s.Text)
+	}
+	for _, file := range c.Waivers() {
+		lines = append(append(lines, file.instruction()), file.Lines...)
+	}
+	return lines
+}
+
+func (p pasted) instruction() string {
+	return "To accept one on the record, add it under `waivers:` in " + p.File + ", which starts with `version: 1`:"
+}
+
 type pasted struct {
 	File  string
 	Lines []string
@@ -222,7 +239,7 @@ func (p *page) closing(report *result.Report) {
 		}
 	})
 	for _, file := range c.Waivers() {
-		p.paragraph("", faint, "To accept one on the record, add it under `waivers:` in "+file.File+", which starts with `version: 1`:")
+		p.paragraph("", faint, file.instruction())
 		p.some(len(file.Lines), func(i int) { p.line(p.paint(cyan, file.Lines[i])) })
 	}
 }

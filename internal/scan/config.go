@@ -17,9 +17,6 @@ var (
 	DefaultRange   = scc.Allocation{UIDs: scc.Range{Min: 1000190000, Max: 1000199999}, Level: "s0:c14,c4"}
 )
 
-// DefaultNamespace is for workloads that name none.
-const DefaultNamespace = "project"
-
 // Config says what to judge, and against what.
 type Config struct {
 	Targets []string

@@ -162,7 +162,7 @@ func overlay(base, over map[string]string) map[string]string {
 
 // addBare adds a one-container pod that stands in for an image or a Dockerfile.
 func (s *Scan) addBare(kind, name string, at result.Source, terms int) {
-	bare := Bare(kind, name, cmp.Or(s.at(terms).Config.Files.Namespace, DefaultNamespace), at)
+	bare := Bare(kind, name, cmp.Or(s.at(terms).Config.Files.Namespace, workload.DefaultNamespace), at)
 	bare.Terms = terms
 	s.Inventory.Workloads = append(s.Inventory.Workloads, bare)
 }

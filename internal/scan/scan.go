@@ -89,7 +89,7 @@ func (s *Scan) at(terms int) *Scan {
 
 func (s *Scan) fileOptions() source.Options {
 	files := s.Config.Files
-	files.Namespace, files.OpenShift = cmp.Or(files.Namespace, DefaultNamespace), s.Platform.Release.String()
+	files.Namespace, files.OpenShift = cmp.Or(files.Namespace, workload.DefaultNamespace), s.Platform.Release.String()
 	for i, part := range s.folders {
 		files.Folders = append(files.Folders, source.Folder{Dir: s.Config.Folders[i].Dir, Options: part.fileOptions()})
 	}
@@ -98,7 +98,7 @@ func (s *Scan) fileOptions() source.Options {
 
 // bind gives each workload its world.
 func (s *Scan) bind() error {
-	bases, tree := map[int]*scc.Policy{}, s.tree()
+	bases, tree, objects := map[int]*scc.Policy{}, s.tree(), s.Inventory.AllObjects()
 	s.Subjects, s.scopes = nil, s.Inventory.Scopes()
 	for _, scope := range s.scopes {
 		if len(scope.Workloads) == 0 {
@@ -123,7 +123,7 @@ func (s *Scan) bind() error {
 				return err
 			}
 		}
-		planner := remedy.NewPlanner(slices.Concat(scope.Workloads, s.neighbours), s.remedyOptions(scope.Terms))
+		planner := remedy.NewPlanner(slices.Concat(scope.Workloads, s.neighbours), s.remedyOptions(scope.Terms, objects))
 		for i, w := range workloads {
 			subject := Subject{tree: tree, Workload: w, World: world, planner: planner, scope: scope, secrets: secretsOf(w, secrets)}
 			if config.SCC != "" {

@@ -14,6 +14,7 @@ import (
 	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -235,7 +236,7 @@ func (s *Scan) reachingOtherFolders(grants []result.ShippedGrant) (repeated []re
 		reached := map[int]bool{grant.Terms: true}
 		for _, subject := range s.Subjects {
 			w := subject.Workload
-			inProject := (grant.Namespace == "" || grant.Namespace == w.Namespace) && w.Namespace != DefaultNamespace
+			inProject := (grant.Namespace == "" || grant.Namespace == w.Namespace) && w.Namespace != workload.DefaultNamespace
 			if grant.Terms != 0 && !reached[w.Terms] && inProject && grant.Reaches(result.AccountTitle(w.Namespace, scc.AccountName(&w.Template.Spec))) {
 				reached[w.Terms] = true
 				repeated = append(repeated, grant)

@@ -24,10 +24,10 @@ type Subject struct {
 }
 
 // remedyOptions are those for the workloads that have these Terms.
-func (s *Scan) remedyOptions(terms int) remedy.Options {
+func (s *Scan) remedyOptions(terms int, all *workload.Scope) remedy.Options {
 	config := s.at(terms).Config
 	options := config.Remedies
-	options.SCC, options.Others = config.SCC, s.Inventory.Workloads
+	options.SCC, options.Others, options.AllObjects = config.SCC, s.Inventory.Workloads, all
 	return options
 }
 

@@ -11,9 +11,8 @@ import (
 	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/workload"
 )
-
-const defaultNamespace = "project"
 
 // Options say how targets are read.
 type Options struct {
@@ -94,7 +93,7 @@ func (l *loader) optionsAt(name string) Options {
 	if terms := l.termsAt(name); terms > 0 {
 		opts = opts.Folders[terms-1].Options
 	}
-	opts.Namespace = cmp.Or(opts.Namespace, defaultNamespace)
+	opts.Namespace = cmp.Or(opts.Namespace, workload.DefaultNamespace)
 	return opts
 }
 

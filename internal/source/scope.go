@@ -72,7 +72,8 @@ func newScoper(units []*Unit) *scoper {
 	s := &scoper{layout: newLayout(units), colliding: map[*Unit]bool{}, byUnit: map[*Unit]*Scope{}, byKey: map[string]*Scope{}}
 	definers := map[ID]*Unit{}
 	for _, unit := range units {
-		if !unit.plain && !unit.onlyLends() || len(unit.objects.definitions) == 0 && unit.dir != "" {
+		hasObjects := len(unit.objects.definitions) > 0 || unit.plain && len(unit.objects.Mentions) > 0
+		if !unit.plain && !unit.onlyLends() || !hasObjects && unit.dir != "" {
 			continue
 		}
 		s.providers = append(s.providers, unit)

@@ -20,6 +20,13 @@ type Scope struct {
 	Storage    Storage
 
 	KubeletSysctls []string // the unsafe ones that KubeletConfigs allow, as patterns
+	Mentions       []Mention
+}
+
+// Mention is a service account that an object names, as a mesh's policy names a client.
+type Mention struct {
+	Account Key    // with no Namespace if it may be in any
+	By      string // "AuthorizationPolicy/api"
 }
 
 // AddObjects adds all but the workloads of more, which replace the objects of the same name.
@@ -27,6 +34,7 @@ func (s *Scope) AddObjects(more *Scope) {
 	s.Policy.Append(more.Policy)
 	s.Storage.Append(more.Storage)
 	s.KubeletSysctls = append(s.KubeletSysctls, more.KubeletSysctls...)
+	s.Mentions = append(s.Mentions, more.Mentions...)
 	s.ConfigMaps = Insert(s.ConfigMaps, more.ConfigMaps)
 	s.SecretKeys = Insert(s.SecretKeys, more.SecretKeys)
 	s.Claims = Insert(s.Claims, more.Claims)

@@ -41,6 +41,26 @@ type Placeholder struct {
 // A Pod has none: it is its own template.
 func (w *Workload) TemplateKeys() []string { return KindNamed(w.Kind).Template }
 
+const (
+	// DefaultNamespace is where a workload is judged if nothing says where it is deployed.
+	DefaultNamespace = "project"
+	// NamespacePlaceholder stands for it in a command. No namespace can have this name.
+	NamespacePlaceholder = "NAMESPACE"
+)
+
+// NamespaceUnknown reports whether Namespace is made up. A chart may have copied it into the object.
+func (w *Workload) NamespaceUnknown() bool {
+	return w.Namespace == DefaultNamespace && (w.NamespaceAssumed || w.Origin.Locate(nil).Via != "")
+}
+
+// CommandNamespace is the namespace as a printed command gives it.
+func (w *Workload) CommandNamespace() string {
+	if w.NamespaceUnknown() {
+		return NamespacePlaceholder
+	}
+	return w.Namespace
+}
+
 // String gives "Deployment/web".
 func (w *Workload) String() string { return w.Kind + "/" + w.Name }
 

@@ -90,7 +90,7 @@ func (h *handover) job() *result.Object {
 	const longest = 52 // a Job's name becomes a label, with room for a suffix
 	name := "hand-over-" + strings.ReplaceAll(h.claim, ".", "-")
 	name = strings.TrimRight(name[:min(len(name), longest)], "-")
-	text := fmt.Sprintf(jobTemplate, w, w.Namespace, name, constraints, uid, toolsImage, strings.Join(script, "\n          "), h.claim, group, h.assumption())
+	text := fmt.Sprintf(jobTemplate, w, w.CommandNamespace(), name, constraints, uid, toolsImage, strings.Join(script, "\n          "), h.claim, group, h.assumption())
 	return &result.Object{Kind: "Job", Name: name, YAML: text}
 }
 
@@ -99,7 +99,7 @@ func (h *handover) assumption() string {
 	if allocation := h.pod.Allocation; !allocation.Assumed || h.to != allocation.UIDs.Min {
 		return ""
 	}
-	return fmt.Sprintf("\n# %d is assumed. Replace it with the start of the uid-range that this prints:\n#   oc describe project %s", h.to, h.pod.Workload.Namespace)
+	return fmt.Sprintf("\n# %d is assumed. Replace it with the start of the uid-range that this prints:\n#   oc describe project %s", h.to, h.pod.Workload.CommandNamespace())
 }
 
 func (h *handover) movedTo() string { return path.Join(jobMount, h.move.within, path.Base(h.move.To)) }

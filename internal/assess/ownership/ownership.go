@@ -232,5 +232,5 @@ func (h *handover) choose(plan *result.DataPlan) (advice, why string) {
 func (h *handover) keepRange() string {
 	from := h.pod.World.FromUIDRange
 	return fmt.Sprintf("if no other project has that range: oc annotate namespace %s --overwrite openshift.io/sa.scc.uid-range=%s openshift.io/sa.scc.supplemental-groups=%[2]s",
-		h.pod.Workload.Namespace, from)
+		h.pod.Workload.CommandNamespace(), from)
 }
