@@ -2,6 +2,7 @@ package edit
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -21,6 +22,8 @@ type chart struct {
 	// shared says that the edits suit only OpenShift, and that other clusters may install the chart too.
 	shared    bool
 	templates map[*draft]template
+	// An item in a template reaches every installation, and one in a values file only some. A remedy's items must go one way.
+	itemInValues, itemInTemplate, itemsToTemplates bool
 }
 
 // chartWriter is for workloads that Helm renders.
@@ -47,11 +50,13 @@ func (c *chart) edit(choices []*Choice) error {
 		plain = c.onKubernetes(*first, nil)
 		c.shared = !plain.needsOpenShift() && c.tree.platformOf(first.Chart) != source.OpenShift
 	}
-	if err := c.openReleases(choices); err != nil {
-		return err
+	err := c.try(func() error { return c.search(choices) })
+	if errors.Is(err, errSplitItems) {
+		*c = chart{planner: c.planner, shared: c.shared, templates: map[*draft]template{}, itemsToTemplates: true}
+		err = c.search(choices)
 	}
-	for _, r := range c.releases {
-		r.search()
+	if err != nil {
+		return err
 	}
 	for _, r := range c.releases {
 		for _, choice := range r.choices {
@@ -73,6 +78,21 @@ func (c *chart) edit(choices []*Choice) error {
 	c.noteOn(first.File(), "the templates of %s now test for OpenShift's API, as helm install, Argo CD and Flux let them; helm template needs --api-versions security.openshift.io/v1", first.Chart)
 	if err := c.onKubernetes(*first, c.changed()).check(plain); err != nil {
 		return fmt.Errorf("the edit to its template would change the chart on plain Kubernetes: %w", err)
+	}
+	return nil
+}
+
+var errSplitItems = errors.New("some items went to values, and others to templates")
+
+func (c *chart) search(choices []*Choice) error {
+	if err := c.openReleases(choices); err != nil {
+		return err
+	}
+	for _, r := range c.releases {
+		r.search()
+	}
+	if c.itemInValues && c.itemInTemplate {
+		return errSplitItems
 	}
 	return nil
 }
@@ -108,7 +128,8 @@ func (c *chart) openReleases(choices []*Choice) error {
 		}
 	}
 	for _, same := range groupBy(units, func(unit *source.Unit) *source.Unit { return unit }) {
-		r := &release{chart: c, Release: *same[0].Release, unit: same[0], tolerated: map[string]bool{}}
+		r := &release{chart: c, Release: *same[0].Release, unit: same[0], tolerated: map[string]bool{}, inValues: map[string]bool{}, expressions: map[objectName][]expression{}}
+		r.variants = r.otherValues()
 		r.choices, _ = divide(choices, func(choice *Choice) bool { return choice.rendered().Unit == r.unit })
 		r.chooseValuesFile()
 		if err := cmp.Or(r.render(), r.want()); err != nil {

@@ -34,7 +34,7 @@ func (r *release) addObjects(c *Choice) error {
 }
 
 func (r *release) addTemplate(c *Choice, added addition) error {
-	if r.Name == "" && added.isGrant {
+	if r.Name == "" && added.isGrant && (r.inValues[c.Remedy.Grant.ServiceAccount] || len(r.expressionsOf(c.objectName())) == 0) {
 		r.noteOn(r.File(), "a grant names its account outright; if the chart derives that from the release's name, run fix with --release-name")
 	}
 	if helm.IsPackage(r.Chart) {
@@ -48,7 +48,7 @@ func (r *release) addTemplate(c *Choice, added addition) error {
 		// The pod names its account on every cluster.
 		text = r.templateFor(grant{objects: accounts}, false) + "---\n" + r.templateFor(grant{rest, added.justification}, true)
 	}
-	before := r.now
+	before, text := r.now, r.withExpressions(c.objectName(), "", text)
 	_, err := r.create(path.Join(r.Chart, "templates"), added.fileStem(c.Workload.Name), ".yaml", text)
 	if err = cmp.Or(err, r.render()); err != nil {
 		return err
@@ -58,7 +58,7 @@ func (r *release) addTemplate(c *Choice, added addition) error {
 			return fmt.Errorf("when it is rendered again, the chart has no %s/%s", object.Text("kind"), object.Text("metadata", "name"))
 		}
 	}
-	return r.now.check(before)
+	return cmp.Or(r.now.check(before), r.checkOwnClaims(c, added))
 }
 
 // templateFor makes objects render only for this release, if Argo CD names it.

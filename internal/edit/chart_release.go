@@ -23,9 +23,12 @@ type release struct {
 	valuesFile string // gets the edits; empty if there is none that only OpenShift reads
 
 	state
-	wanted    rendering
-	tolerated map[string]bool // differences from wanted that an accepted edit brought with it
-	obstacle  error           // why an edit that might have worked was not made
+	wanted      rendering
+	tolerated   map[string]bool // differences from wanted that an accepted edit brought with it
+	variants    func() []variant
+	expressions map[objectName][]expression
+	inValues    map[string]bool // the texts that edits have put in values files
+	obstacle    error           // why an edit that might have worked was not made
 }
 
 // state is what a release renders to, with the drafts so far.

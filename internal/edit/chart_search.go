@@ -54,7 +54,7 @@ func (r *release) search() {
 
 // improves keeps a change to a file if it mends a flaw of this release, and brings none
 // to any release but those that are tolerable.
-func (r *release) improves(file *draft, change func() error, tolerable func(flaw) bool) bool {
+func (r *release) improves(file *draft, change func() error, tolerable func(flaw) bool, checks ...func() error) bool {
 	before := map[*release]state{}
 	tolerated := map[*release][]flaw{}
 	err := r.try(func() error {
@@ -72,7 +72,11 @@ func (r *release) improves(file *draft, change func() error, tolerable func(flaw
 			}
 			tolerated[other] = brought
 		}
-		return nil
+		var err error
+		for _, check := range checks {
+			err = errors.Join(err, check())
+		}
+		return err
 	})
 	if _, refused := errors.AsType[refusal](err); refused {
 		r.obstacle = err

@@ -13,6 +13,7 @@ import (
 	"github.com/sccfit/sccfit/internal/edit/gotemplate"
 	"github.com/sccfit/sccfit/internal/edit/inplace"
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/helm"
 )
 
@@ -49,12 +50,15 @@ func (r *release) tryTemplates(f flaw) {
 			continue
 		}
 		t := cmp.Or(r.templates[file], templateOf(file))
-		for _, t.edited = range gotemplate.Edits(t.edited, r.stepsTo(f), r.lineOf(f)) {
+		for _, t.edited = range gotemplate.Edits(t.edited, stepsTo(f, r.now[f.object], r.wanted[f.object]), r.lineOf(f)) {
 			if tried++; tried > maxGuesses {
 				return
 			}
-			if r.improves(file, func() error { return r.setTemplate(file, t) }, followsFrom(f)) {
-				r.templates[file] = t
+			if f.want != nil {
+				t.edited = r.withExpressions(f.object, t.original, t.edited)
+			}
+			if r.improves(file, func() error { return r.setTemplate(file, t) }, followsFrom(f), func() error { return r.checkVariants(f) }) {
+				r.templates[file], r.itemInTemplate = t, r.itemInTemplate || f.addsItem()
 				return
 			}
 		}
@@ -98,8 +102,7 @@ func partialsBeside(template string) (partials []string) {
 	return partials
 }
 
-func (r *release) stepsTo(f flaw) (steps []gotemplate.Step) {
-	have, want := r.now[f.object], r.wanted[f.object]
+func stepsTo(f flaw, have, want *document.Node) (steps []gotemplate.Step) {
 	for _, segment := range f.path {
 		have, want = have.Get(segment.Key), want.Get(segment.Key)
 		if steps = append(steps, gotemplate.Step{Key: segment.Key, Have: have, Want: want}); segment.Name != "" {

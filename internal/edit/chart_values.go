@@ -14,6 +14,9 @@ import (
 
 // tryValues sets a value that feeds a field.
 func (r *release) tryValues(f flaw) {
+	if r.itemsToTemplates && f.addsItem() {
+		return
+	}
 	for _, g := range r.guessesFor(f) {
 		if r.isSubchartNull(g) {
 			r.noteOn(r.File(), "older releases of Helm 3 ignore a null that removes a subchart's default, so a subchart's template is edited where it can be")
@@ -60,11 +63,19 @@ func (r *release) mendWith(g guess, f flaw) bool {
 	} else if holdsSecret(g.value) {
 		r.obstacle = errCopiesSecret
 		return false
-	} else if other := r.environmentThatSets(g.keys); other != "" && g.value.Kind == document.List && isOpenShiftValues(file) && !isSecuritySetting(f.path) {
-		r.obstacle = fmt.Errorf("%s in %s would replace the list in %s", strings.Join(g.keys, "."), file, other)
+	} else if g.value.Kind == document.List && isOpenShiftValues(file) && !isSecuritySetting(f.path) {
+		// That file goes over all others, and so would replace the list of any environment, known or not.
+		if other := r.environmentThatSets(g.keys); other != "" || r.objectOf(f.object).Template != "" {
+			r.obstacle = fmt.Errorf("%s in %s would replace the list in %s", strings.Join(g.keys, "."), file, cmp.Or(other, "any other values file"))
+			return false
+		}
+	}
+	if file == "" || !r.setValue(file, g, followsFrom(f)) {
 		return false
 	}
-	return file != "" && r.setValue(file, g, followsFrom(f))
+	r.itemInValues = r.itemInValues || f.addsItem()
+	g.value.Walk(func(node *document.Node) { r.inValues[node.Value] = true })
+	return true
 }
 
 func isSecuritySetting(field result.Path) bool {

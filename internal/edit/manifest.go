@@ -100,11 +100,15 @@ func (p *planner) editWorkload(c *Choice, d *editedDocument, present *objectSet)
 		}
 	}
 	template := podTemplate{object.Get(c.Workload.TemplateKeys()...), origin.Parameters}
-	if err := template.apply(c.Remedy.Fields); err != nil {
+	uses := parameterUsesIn(object, origin.Parameters)
+	if err := template.apply(uses.restoreIn(c.Remedy.Fields)); err != nil {
 		return err
 	}
 	additions, err := p.additions(c, object, origin.File.Path)
 	for _, added := range additions {
+		for _, object := range added.objects {
+			uses.restore(object, false)
+		}
 		if err == nil {
 			added.objects, err = present.addAll(added.objects)
 		}

@@ -52,7 +52,20 @@ func (o *overlay) editForOpenShift(choices []*Choice) {
 	o.edit(choices)
 	for _, c := range choices {
 		o.outcomes[c] = Outcome{Overlay: o.Dir}
-		o.patchScripts(c)
+	}
+	o.editOwnScripts(choices)
+}
+
+// editOwnScripts edits scripts where they are written, since a patch would copy them.
+func (o *overlay) editOwnScripts(choices []*Choice) {
+	for _, c := range choices {
+		for _, script := range c.Remedy.ConfigMaps {
+			if o.mayEditBase(c) || within(document.RealPath(script.Source.File), document.RealPath(o.Dir)) {
+				o.fail(o.editScript(c, script), c)
+			} else {
+				o.fail(byHand(script, errors.New("other clusters may read that file, and an overlay would copy the script; --in-place edits it there")), c)
+			}
+		}
 	}
 }
 
@@ -195,10 +208,24 @@ func (o *overlay) missing(added addition, c *Choice, written, rendered *document
 // referredKinds has the kind of object that a field of a pod names.
 var referredKinds = map[string]string{"serviceAccountName": "ServiceAccount", "claimName": "PersistentVolumeClaim"}
 
-// editResource edits a manifest that the kustomization lists itself, and that is so in no base.
+// editsCommand reports whether a choice changes a command that the workload has already.
+func (o *overlay) editsCommand(c *Choice) bool {
+	wanted, _ := o.now.with(c) // prove reports that
+	return slices.ContainsFunc(differences(nil, o.now[c.objectName()], wanted[c.objectName()]), func(d difference) bool {
+		return isCommand(d.path) && d.have != nil && d.want != nil
+	})
+}
+
+// mayEditBase reports whether a choice may change what other overlays build on too.
+func (o *overlay) mayEditBase(c *Choice) bool {
+	return o.opts.Overlay == "" && (o.opts.InPlace || !c.suitsOnlyOpenShift())
+}
+
+// editResource edits a manifest that the kustomization lists itself. It edits one in a base only for a command, which no patch may repeat.
 func (o *overlay) editResource(c *Choice, _, want *document.Node) error {
 	file := c.source().File
-	for dir := path.Dir(file); dir != o.Dir; dir = path.Dir(dir) {
+	anywhere := o.mayEditBase(c) && o.editsCommand(c)
+	for dir := path.Dir(file); dir != o.Dir && !anywhere; dir = path.Dir(dir) {
 		if kustomize.FileIn(dir) != "" || dir == path.Dir(dir) {
 			return errors.New("it is in a base")
 		}
@@ -243,6 +270,9 @@ func (o *overlay) addLateJSONPatch(c *Choice, have, want *document.Node) error {
 }
 
 func (o *overlay) addPatch(c *Choice, key string, patch *document.Node) error {
+	if o.editsCommand(c) {
+		return refusal{errors.New("a patch would copy its command, which may hold a secret, to another file; edit the command where it is written, or pass --in-place if that serves only OpenShift")}
+	}
 	name := o.unaffixed(c.Workload.Name)
 	target := document.NewMapping().Set(document.NewString(c.Workload.Kind), "kind").Set(document.NewString(name), "name")
 	for other := range o.now {
@@ -268,7 +298,7 @@ func (o *overlay) listPatch(key string, target, patch *document.Node, summary st
 		entry.Set(document.NewString(path.Base(file)), "path")
 	}
 	// With a target, kustomize sorts through every object for each patch. Over plain files the patch's own name will do.
-	if !o.onManifests || patch.Kind == document.List || patch.Text("kind") == "ConfigMap" {
+	if !o.onManifests || patch.Kind == document.List {
 		entry.Set(target, "target")
 	}
 	o.list(key, entry)

@@ -6,7 +6,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/sccfit/sccfit/internal/edit/inplace"
 	"github.com/sccfit/sccfit/internal/input"
@@ -57,7 +59,7 @@ func (p *planner) layOverManifests(choices []*Choice) {
 	}
 	all := slices.DeleteFunc(p.tree.manifestsIn(base), func(name string) bool {
 		file, err := p.read(name)
-		return err != nil || checkNotEncrypted(file.FileChange) != nil
+		return err != nil || checkNotEncrypted(file.FileChange) != nil || generatesName.Match(file.Before)
 	})
 	err := p.layOver(dir, slices.Concat(all, own), choices)
 	if err != nil {
@@ -84,10 +86,29 @@ func (p *planner) layOver(dir string, files []string, choices []*Choice) error {
 		if err == nil {
 			p.noteOn(o.file.Path, "on OpenShift, deploy %s in place of the files that it lists: oc kustomize --load-restrictor LoadRestrictionsNone %s | oc apply -f -",
 				dir, quote.Word(dir))
+			p.noteUnlisted(o, path.Dir(files[0]))
 			o.editForOpenShift(choices)
 		}
 		return err
 	})
+}
+
+// generatesName matches an object that is named when it is made, which kustomize cannot hold.
+var generatesName = regexp.MustCompile(`\bgenerateName"?:`)
+
+// noteUnlisted names the manifests in and below a directory that its overlay does not deploy.
+func (p *planner) noteUnlisted(o *overlay, base string) {
+	const mostNamed = 12
+	listed := kustomize.Replaces(o.Dir, p.changed())
+	left := slices.DeleteFunc(slices.Clone(p.tree.Inventory.Manifests), func(name string) bool {
+		return !within(name, base) || slices.ContainsFunc(listed, func(other string) bool { return path.Clean(other) == path.Clean(name) })
+	})
+	if len(left) > mostNamed {
+		left = append(left[:mostNamed], fmt.Sprintf("%d more", len(left)-mostNamed))
+	}
+	if len(left) > 0 {
+		p.noteOn(o.file.Path, "%s does not deploy %s; deploy each beside it, as you do today or by its own overlay", o.Dir, strings.Join(left, ", "))
+	}
 }
 
 func errInUse(dir string) error {

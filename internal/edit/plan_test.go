@@ -69,7 +69,7 @@ func choose(t *testing.T, inv *source.Inventory, lines []string) []Choice {
 				c.Remedy.OpenShiftOnly = []string{"it would run as root"}
 			case words[1] == "claim":
 				c.Remedy.Objects = []result.Object{
-					{Kind: "PersistentVolumeClaim", Name: "data", YAML: "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data, namespace: " + w.Namespace + "}\n"},
+					{Kind: "PersistentVolumeClaim", Name: w.Name + "-data", YAML: "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: " + w.Name + "-data, namespace: " + w.Namespace + "}\n"},
 					{Kind: "PersistentVolume", Name: "data", YAML: "apiVersion: v1\nkind: PersistentVolume\nmetadata: {name: data}\n", ClusterScoped: true},
 				}
 			case words[1] == "grant":

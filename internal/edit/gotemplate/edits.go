@@ -63,9 +63,10 @@ func Edits(text string, steps []Step, near int) (edited []string) {
 		add(step, e.rewrite)
 	}
 	if missing := slices.IndexFunc(steps, func(s Step) bool { return s.Have.IsEmpty() && !s.Want.IsEmpty() }); missing >= 0 {
+		add(leaf-1, e.appendItem)
+		add(leaf-1, e.appendOutsideGuard)
 		add(missing, e.insert) // the key may be there, with nothing under it
 		add(missing-1, e.insert)
-		add(leaf-1, e.appendItem)
 	} else if steps[leaf].Want != nil {
 		add(leaf, e.editScript)
 	}
@@ -141,10 +142,30 @@ func (e editor) omit(step, start, end int) (edited []string) {
 
 // appendItem adds an item to a list that an action prints.
 func (e editor) appendItem(step, start, end int) []string {
-	if item := e.steps[step+1]; item.isItem() {
+	// A list that is written out, or that has its own guard, takes a plain item.
+	isWritten := slices.ContainsFunc(e.all[start+1:end], func(l line) bool { return l.isItem() || l.opensGuard() })
+	if item := e.steps[step+1]; item.isItem() && !isWritten && (start == 0 || !e.all[start-1].opensGuard()) {
 		return e.call("(append (", " | default list) "+expression(item.Want)+")", start, end)
 	}
 	return nil
+}
+
+// appendOutsideGuard adds an item to a list that is rendered only if a value is set. The key comes out of that condition.
+func (e editor) appendOutsideGuard(step, start, end int) []string {
+	item := e.steps[step+1]
+	if !item.isItem() || start == 0 || !e.all[start-1].opensGuard() || end == len(e.all) || len(e.all[start].actions) > 0 && end > start+1 {
+		return nil
+	}
+	if _, balanced := e.all[end].nest(nil); balanced {
+		return nil // the condition holds more than the list
+	}
+	indent := strings.Repeat(" ", e.all[start:end].innerColumn())
+	key, rest, _ := strings.Cut(e.all[start].text, ":")
+	if rest = strings.TrimSpace(rest); rest != "" {
+		rest = indent + rest + "\n"
+	}
+	added := inplace.Indent(inplace.Format(document.NewList(item.Want)), indent)
+	return []string{e.all.replace(start-1, end+1, key+":\n"+e.all[start-1].text+rest+e.all[start+1:end+1].String()+added)}
 }
 
 func expression(value *document.Node) string {
@@ -304,9 +325,27 @@ func joined(edits []udiff.Edit) (all []udiff.Edit) {
 	return all
 }
 
+// wholeBlocks extends each edit until every condition that opens in it closes in it.
+func wholeBlocks(original string, edits []udiff.Edit) (whole []udiff.Edit) {
+	for len(edits) > 0 {
+		edit := edits[0]
+		for edits = edits[1:]; !isBalanced(original[edit.Start:edit.End]) || !isBalanced(edit.New); {
+			if len(edits) > 0 && edits[0].Start == edit.End {
+				edit.End, edit.New, edits = edits[0].End, edit.New+edits[0].New, edits[1:]
+			} else if next := edit.End + strings.IndexByte(original[edit.End:], '\n') + 1; next > edit.End {
+				edit.End, edit.New = next, edit.New+original[edit.End:next]
+			} else {
+				break // rendering will refuse it
+			}
+		}
+		whole = append(whole, edit)
+	}
+	return joined(whole)
+}
+
 // Conditional returns a template that renders as edited where a condition holds, and otherwise as original.
 func Conditional(original, edited, condition string) string {
-	edits := joined(udiff.Lines(original, edited))
+	edits := wholeBlocks(original, joined(udiff.Lines(original, edited)))
 	for i, edit := range edits {
 		old := original[edit.Start:edit.End]
 		indent := strings.Repeat(" ", line{text: old + edit.New}.indent())

@@ -194,3 +194,36 @@ func Conditions(text string, keys ...string) (conditions []string) {
 	}
 	return conditions
 }
+
+// opensGuard reports whether a line is nothing but an if or a with.
+func (l line) opensGuard() bool {
+	word, _ := keywordOf(strings.Join(l.actions, ""))
+	return len(l.actions) == 1 && l.content() == "" && (word == "if" || word == "with")
+}
+
+func isBalanced(text string) bool {
+	var open []string
+	for _, l := range parse(text) {
+		var ok bool
+		if open, ok = l.nest(open); !ok {
+			return false
+		}
+	}
+	return len(open) == 0
+}
+
+var quoting = regexp.MustCompile(`\s*\|\s*s?quote\b`)
+
+// Expressions returns the values with actions that a template gives to a key, without their quotes. A name counts only as an object's.
+func Expressions(text, key string) (found []string) {
+	all := parse(text)
+	for i, l := range all {
+		if l.key() == key && len(l.actions) > 0 && (key != "name" || all.parentKey(i) == "metadata") {
+			_, value, _ := strings.Cut(l.text, ":")
+			if value = quoting.ReplaceAllString(strings.Trim(value, " \"'\n"), ""); !slices.Contains(found, value) {
+				found = append(found, value)
+			}
+		}
+	}
+	return found
+}
