@@ -140,10 +140,14 @@ func (r *release) checkMended(c *Choice) error {
 		}
 		field := f.path[min(len(c.Workload.TemplateKeys()), len(f.path)):]
 		wish := "remove " + field.String()
-		if f.want != nil && f.have == nil && !holdsSecret(f.want) {
-			wish = fmt.Sprintf("add %s to the chart as %s", field, f.want.JSON())
-		} else if f.want != nil {
+		switch {
+		case f.want == nil:
+		case holdsSecret(f.want), isCommand(f.path) && f.have != nil:
 			wish = "change " + field.String()
+		case f.have == nil:
+			wish = fmt.Sprintf("add %s to the chart as %s", field, f.want.JSON())
+		default:
+			wish = fmt.Sprintf("change %s to %s", field, f.want.JSON())
 		}
 		why := cmp.Or(r.obstacle, errors.New("no value or edit to the template that was tried changes that alone"))
 		return fmt.Errorf("%s by hand (%s): %w", wish, c.Workload.Origin.Locate(field), why)
