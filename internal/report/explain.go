@@ -3,10 +3,8 @@ package report
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/sccfit/sccfit/internal/assess/rules"
-	"github.com/sccfit/sccfit/internal/gate"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -25,12 +23,12 @@ func WriteExplanation(out io.Writer, r *result.Result, style Style) error {
 		p.paragraph("", plain, fmt.Sprintf("SCCs in admission order, for service account %s and the UID range %s%s:",
 			admission.ServiceAccount, admission.UIDRange, assumed))
 		p.line()
-		p.ladder(admission)
+		p.candidates(admission)
 	}
 	return p.Flush()
 }
 
-func (p *page) ladder(admission *result.Admission) {
+func (p *page) candidates(admission *result.Admission) {
 	width := 0
 	for _, candidate := range admission.Candidates {
 		width = max(width, len(candidate.SCC))
@@ -92,16 +90,4 @@ func WriteRule(out io.Writer, rule *rules.Rule, style Style) error {
 	p.line()
 	p.paragraph("  "+p.paint(green, "fix  "), plain, rule.Cure)
 	return p.Flush()
-}
-
-// RulesManual is docs/rules.md.
-func RulesManual() string {
-	var manual strings.Builder
-	manual.WriteString("# Rules\n\n<!-- Generated from internal/assess/rules by `make docs`. -->\n\n" +
-		"Every finding names its rule. The gate's own checks follow them here.\n" +
-		"`oc sccfit explain RULE` prints a page. The ids are stable.\n")
-	for _, rule := range gate.Pages() {
-		fmt.Fprintf(&manual, "\n## %s\n\n%s.\n\n%s\n\n**Fix.** %s\n", rule.ID, rule.Summary, rule.Cause, rule.Cure)
-	}
-	return manual.String()
 }

@@ -78,11 +78,11 @@ func TestPlaceholders(t *testing.T) {
 	inv := loadText(text + "---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {b: <b | base64encode>}, stringData: {a: x}}\n" +
 		"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, binaryData: {b: <b>}}\n")
 	expect(t, inv, judged)
-	want := []workload.Placeholder{{"spec.securityContext.runAsUser", "<path:secret/web#uid>", result.Source{File: "-", Line: 8}}}
+	want := []workload.Placeholder{{Field: "spec.securityContext.runAsUser", Text: "<path:secret/web#uid>", Source: result.Source{File: "-", Line: 8}}}
 	if w := inv.Workloads[0]; !cmp.Equal(want, w.Placeholders) || w.Template.Spec.SecurityContext.RunAsUser != nil {
 		t.Errorf("got %+v", w)
 	}
-	if got := inv.SecretKeys[workload.Key{"project", "s"}]; !cmp.Equal(got, []string{"a", "b"}) || len(inv.ConfigMaps) != 1 {
+	if got := inv.SecretKeys[workload.Key{Namespace: "project", Name: "s"}]; !cmp.Equal(got, []string{"a", "b"}) || len(inv.ConfigMaps) != 1 {
 		t.Errorf("got %v and %v", got, inv.ConfigMaps)
 	}
 }
