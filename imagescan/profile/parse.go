@@ -26,7 +26,7 @@ type Error struct {
 	Message string
 }
 
-func (e *Error) Error() string { return e.Origin.String() + ": " + e.Message }
+func (e *Error) Error() string { return e.String() + ": " + e.Message }
 
 func (o Origin) String() string { return fmt.Sprintf("%s:%d", o.File, o.Line) }
 

@@ -52,7 +52,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		"version: 1\nprofiles:\n- {name: a, jar: a, module: b, needs: []}": "3: give only one of",
 		head + "\t- read":                                       "this is not YAML",
 		head + "  - wirte: {file: /a}":                          `7: an item of needs has no key "wirte"`,
-		head + "  - write: {directroy: /a}":                     `7: write has no key "directroy"; did you mean directory?`,
+		head + "  - write: {directoy: /a}":                      `7: write has no key "directoy"; did you mean directory?`,
 		head + "  - write: /a":                                  "7: write must be a mapping",
 		head + "  - write:":                                     "7: write has no value",
 		head + "  - write: {}":                                  "7: give a file, a directory",
@@ -144,7 +144,7 @@ func TestSchemaFollowsTheTypes(t *testing.T) {
 	}
 	schema := reflector.Reflect(&File{})
 	schema.Title, schema.Properties.Value("version").Const = "sccfit profiles", Version
-	for _, key := range strings.Fields("read write create own private listen capability passwdEntry") {
+	for key := range strings.FieldsSeq("read write create own private listen capability passwdEntry") {
 		schema.Definitions["Need"].OneOf = append(schema.Definitions["Need"].OneOf, &jsonschema.Schema{Required: []string{key}})
 	}
 	want, err := json.MarshalIndent(schema, "", "  ")
