@@ -36,9 +36,6 @@ func agrees(judged result.Result, want record) bool {
 	return works(judged) == want.Works && (judged.Verdict == result.Fails) != want.Works && judged.Basis == result.Observed && sameUser
 }
 
-// beyondReading are the cases whose fix, when found without a run, is not enough. docs/accuracy.md says why.
-var beyondReading = []string{"monit-state-files"}
-
 // TestRepairs fixes each runtime case that fails, then rebuilds it and runs it.
 func TestRepairs(t *testing.T) {
 	rig.NeedDebian(t)
@@ -59,9 +56,7 @@ func TestRepairs(t *testing.T) {
 		if works(after) {
 			return "repaired"
 		}
-		if !slices.Contains(beyondReading, name) {
-			p.Errorf("after the fix it is %s\n%+v\n%+v", after.Verdict, after.Trial, after.Findings)
-		}
+		p.Errorf("after the fix it is %s\n%+v\n%+v", after.Verdict, after.Trial, after.Findings)
 		return "still broken"
 	})
 }

@@ -106,12 +106,19 @@ func gainedPrivilege(before, after *facts.Container) string {
 		return fmt.Sprintf("run as root, and not as UID %d", *was)
 	}
 	switch {
+	case staysRoot(before, after):
+		return fmt.Sprintf("go on running as root, where it now switches to UID %d", *before.Owner())
 	case len(gained) > 0:
 		return "gain " + list(gained)
 	case before.Process.NoNewPrivileges && !after.Process.NoNewPrivileges:
 		return "be able to gain privileges"
 	}
 	return ""
+}
+
+// staysRoot reports whether a program that left root for an account of its own no longer does.
+func staysRoot(before, after *facts.Container) bool {
+	return ptr.Deref(before.Owner(), 0) != 0 && ptr.Deref(after.Owner(), -1) == 0
 }
 
 // changedStartUp compares what start-up does, and not only whether it ends well.

@@ -56,12 +56,15 @@ func (p *plan) portableUser(was, now *facts.Container) string {
 	case len(changes) == 0 || slices.ContainsFunc(changes, func(c model.Change) bool { return c.Op == model.OpSetUser }):
 	case own.UID == 0:
 		// A start-up that leaves root for an account of its own goes on running as that account.
-		user := conventionalUID
-		if owner := onKubernetes(p.before).Container(was.Name).Owner(); asked == nil && owner != nil && *owner != 0 {
+		user, plain := conventionalUID, onKubernetes(p.before).Container(was.Name)
+		if owner := plain.Owner(); asked == nil && owner != nil && *owner != 0 {
 			user = strconv.FormatInt(*owner, 10)
 		}
 		if p.needsNoRoot(was.Image, user) {
 			return user
+		}
+		if staysRoot(plain, onKubernetes(p.after).Container(was.Name)) {
+			return user + ":0" // what it did as root before it switched, it now does through group 0
 		}
 	case needsGroupZero(was, own, changes):
 		return fmt.Sprintf("%d:0", own.UID)

@@ -68,6 +68,11 @@ func TestPlans(t *testing.T) {
 			want: []string{"image: use gosu only where it can switch user, and run the command directly otherwise; set USER 500"},
 		},
 		{
+			name: "a server that no longer drops root itself starts as that user",
+			Case: testpod.Case{User: "root", Script: "exec named -g -u app", Files: "program /usr/bin/named\nvolume /srv\ndir /srv\nfile /etc/bind/named.conf\n| options { listen-on port 5353 { any; }; };"},
+			want: []string{"image: run named as the user that the container starts as; work in /tmp instead of /; set USER 500:0"},
+		},
+		{
 			name: "a pod's own command loses its gosu, and the image gains that user",
 			Case: testpod.Case{User: "root", Script: "true", Container: "command: [gosu, app, cat, /etc/passwd]"},
 			want: []string{

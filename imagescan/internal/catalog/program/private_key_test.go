@@ -24,6 +24,7 @@ func TestPrivateKeys(t *testing.T) {
 		{name: "root's, open to all", run: postgres, files: cluster.with(files{"/key 0:0 644": "k"}), want: []string{"not-owner /key"}},
 		{name: "its own, open to a group", run: sshdWithKey, as: asImageUser,
 			files: files{"/etc/ssh/sshd_config": "", "/key 100:0 640": "k"}, want: []string{"not-owner /key"}},
+		{name: "Monit's control file", run: "/bin/monit -c /rc", files: files{"/rc 0:0 640": ""}, want: []string{"not-owner /rc"}, opaque: true},
 		{name: "one of two", run: sshdWithKey + " -h /other", as: asImageUser,
 			files: files{"/etc/ssh/sshd_config": "", "/key 100:0 640": "k", "/other 100:0 600": "k"}, want: []string{"not-owner /key?"}},
 	})

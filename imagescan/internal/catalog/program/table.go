@@ -156,6 +156,8 @@ func infrastructure() []family {
 			needs: "For BusyBox outside Alpine, NET_RAW"},
 		{name: "supervisord", commands: "supervisord", run: supervisord, scripted: true, queries: "-v -h", measured: "supervisor-nginx",
 			needs: "`user`, logs, its socket, and each program with its user and logs", risks: "A program that runs once"},
+		{name: "Monit", commands: "monit", run: monit, queries: "-V -h", measured: "monit-state-files",
+			needs: "A control file of its own, closed to others"},
 		{name: "runit", commands: "runsvdir", run: runsvdir, measured: "runit-service",
 			needs: "Each service's state directory, and the service"},
 		{name: "s6", commands: "s6-svscan", run: s6Svscan, measured: "s6-svscan-service",
