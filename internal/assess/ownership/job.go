@@ -67,19 +67,25 @@ func (h *handover) job() *result.Object {
 		constraints = "nonroot"
 	}
 	script := h.moveScript()
-	find := fmt.Sprintf("find %s -xdev -name lost+found -prune -o -user %d", jobMount, h.from)
+	find := func(owner int64) string {
+		return fmt.Sprintf("find %s -xdev -name lost+found -prune -o -user %d", jobMount, owner)
+	}
 	// A pod whose primary group is not 0 gains nothing from that group.
 	outsideGroup := h.to < facts.FirstAssignedUID || h.container.Process.GID != nil && *h.container.Process.GID != 0
 	switch {
-	case h.from == h.to:
-	case h.refusal != "" || h.from == 0 || outsideGroup:
+	case h.from == h.to && len(h.others) == 0:
+	case h.refusal != "" || h.from == 0 || outsideGroup || len(h.others) > 0:
 		uid, constraints = 0, "anyuid"
-		script = append(script, fmt.Sprintf("%s -exec chown -h %d {} +", find, h.to))
+		for _, t := range append([]transfer{h.transfer}, h.others...) {
+			if t.from != t.to {
+				script = append(script, fmt.Sprintf("%s -exec chown -h %d {} +", find(t.from), t.to))
+			}
+		}
 		if h.move != nil {
 			script = append(script, fmt.Sprintf("chown %d %s", h.to, h.movedTo()))
 		}
 	default:
-		script = append(script, find+" ! -type l -exec chgrp 0 {} + -exec chmod g+u {} +")
+		script = append(script, find(h.from)+" ! -type l -exec chgrp 0 {} + -exec chmod g+u {} +")
 	}
 	// With the new pod's fsGroup, the Job's mount is the one at which the kubelet changes modes.
 	var group string

@@ -36,7 +36,7 @@ func guardedMoves(pod *facts.Pod) []Move {
 	var moves []Move
 	for _, c := range pod.Containers {
 		for _, move := range movesOf(pod, c, imageEnvironment(c)) {
-			if slices.ContainsFunc(pod.Containers, move.isGuard) {
+			if slices.ContainsFunc(pod.Containers, func(c *facts.Container) bool { return isGuard(c) && c.Mounts(move.Volume) }) {
 				moves = append(moves, move)
 			}
 		}
@@ -44,9 +44,7 @@ func guardedMoves(pod *facts.Pod) []Move {
 	return moves
 }
 
-func (m Move) isGuard(c *facts.Container) bool {
-	return c.Init && strings.HasPrefix(c.Name, GuardPrefix) && c.Mounts(m.Volume)
-}
+func isGuard(c *facts.Container) bool { return c.Init && strings.HasPrefix(c.Name, GuardPrefix) }
 
 func movesOf(pod *facts.Pod, c *facts.Container, earlier map[string]string) []Move {
 	var moves []Move

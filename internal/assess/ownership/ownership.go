@@ -94,37 +94,93 @@ type handover struct {
 	claim     string // for a StatefulSet's template, that of the first replica
 	perPod    bool
 	readOnly  bool
-	from, to  int64
-	move      *Move
-	refusal   string // why the new pod does not start on the old files
-	backing   backing
-	newRange  bool
+	transfer
+	others   []transfer // of the other containers that write the claim
+	move     *Move
+	refusal  string // why the new pod does not start on the old files
+	backing  backing
+	newRange bool
 }
+
+// transfer is the files of one owner passing to another.
+type transfer struct{ from, to int64 }
 
 func plans(previous, pod *facts.Pod, moves []Move, newRange bool) []result.DataPlan {
 	var all []result.DataPlan
 	onOldFiles := sync.OnceValue(func() *facts.Pod { return pod.StartedAfter(previous) })
-	for _, c := range slices.Backward(pod.Containers) { // the application comes before its init containers
-		was := previous.Container(c.Name)
-		if was == nil || was.Owner() == nil || c.Owner() == nil || *c.Owner() == 0 || c.Init && strings.HasPrefix(c.Name, GuardPrefix) {
+	for _, volume := range pod.Volumes() {
+		base := handover{pod: pod, volume: volume.Name, newRange: newRange}
+		claim := base.findClaim(volume.Name)
+		if base.claim == "" || slices.ContainsFunc(all, func(plan result.DataPlan) bool { return plan.Claim == base.claim }) {
 			continue
 		}
-		for _, mount := range c.VolumeMounts {
-			h := handover{pod: pod, container: c, volume: mount.Name, from: *was.Owner(), to: *c.Owner(), newRange: newRange}
-			claim := h.findClaim(mount.Name)
-			if h.claim == "" || !was.Mounts(mount.Name) || slices.ContainsFunc(all, func(plan result.DataPlan) bool { return plan.Claim == h.claim }) {
-				continue
-			}
-			if i := slices.IndexFunc(moves, func(m Move) bool { return m.Volume == mount.Name && m.IntoSubdirectory() }); i >= 0 {
-				h.move = &moves[i]
-			}
-			if h.refusal = h.refusalIn(onOldFiles().Container(c.Name)); h.from != h.to || h.refusal != "" {
-				h.backing = backingOf(claim, pod.World.Scope.Storage)
-				all = append(all, h.plan())
-			}
+		base.backing = backingOf(claim, pod.World.Scope.Storage)
+		if i := slices.IndexFunc(moves, func(m Move) bool { return m.Volume == volume.Name && m.IntoSubdirectory() }); i >= 0 {
+			base.move = &moves[i]
+		}
+		var users []handover
+		for _, c := range usersOf(previous, pod, volume.Name) {
+			h := base
+			h.container, h.transfer = c, transfer{*previous.Container(c.Name).Owner(), *c.Owner()}
+			h.refusal = h.refusalIn(onOldFiles().Container(c.Name))
+			users = append(users, h)
+		}
+		if h, needed := merge(users); needed {
+			all = append(all, h.plan())
 		}
 	}
 	return all
+}
+
+// usersOf returns the containers that write a volume, or else those that read it. The application comes before its init containers.
+func usersOf(previous, pod *facts.Pod, volume string) []*facts.Container {
+	var writers, initWriters, readers []*facts.Container
+	for _, c := range pod.Containers {
+		was := previous.Container(c.Name)
+		if was == nil || was.Owner() == nil || c.Owner() == nil || *c.Owner() == 0 || isGuard(c) || !was.Mounts(volume) || !c.Mounts(volume) {
+			continue
+		}
+		switch {
+		case !slices.ContainsFunc(was.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == volume && !m.ReadOnly }):
+			readers = append(readers, c)
+		case !c.Init:
+			writers = append(writers, c)
+		case leavesNothing(previous, was, volume):
+			readers = append(readers, c)
+		default:
+			initWriters = append(initWriters, c)
+		}
+	}
+	if writers = append(writers, initWriters...); len(writers) > 0 {
+		return writers
+	}
+	return readers
+}
+
+// leavesNothing reports whether an init container was followed to its end, and no file on the volume is its user's.
+func leavesNothing(pod *facts.Pod, c *facts.Container, volume string) bool {
+	return c.RestartPolicy == nil && c.Trace != nil && c.Trace.Understood &&
+		!slices.ContainsFunc(pod.FilesLeft(volume), func(file model.File) bool { return file.Path != "/" && file.UID == *c.Owner() })
+}
+
+// merge makes one handover of those of a claim's users. The one that would not start leads, and the others' files go along.
+func merge(users []handover) (lead handover, needed bool) {
+	i := slices.IndexFunc(users, func(h handover) bool { return h.refusal != "" })
+	if i < 0 {
+		i = slices.IndexFunc(users, func(h handover) bool { return h.from != h.to })
+	}
+	if i < 0 {
+		return lead, false
+	}
+	lead = users[i]
+	for _, h := range users {
+		sameOwner := func(t transfer) bool { return t.from == h.from }
+		stillUsed := slices.ContainsFunc(users, func(other handover) bool { return other.to == h.from })
+		if !stillUsed && !sameOwner(lead.transfer) && !slices.ContainsFunc(lead.others, sameOwner) {
+			lead.others = append(lead.others, h.transfer)
+		}
+	}
+	return lead, true
 }
 
 // findClaim names the claim behind a volume, if there is one, and returns it if it was read.
@@ -145,7 +201,7 @@ func (h *handover) findClaim(volume string) *corev1.PersistentVolumeClaim {
 
 // refusalIn says why the container, started on the old files, does not work, whatever their group may do.
 func (h *handover) refusalIn(started *facts.Container) string {
-	if h.move != nil {
+	if h.move != nil && h.move.Container == h.container.Name {
 		return fmt.Sprintf("%s moves from %s to %s, and the pod refuses to start while data is left in the old place", h.move.Variable, h.move.From, h.move.To)
 	}
 	if fault, found := started.NewFailure(h.container); found && (fault.Kind == model.FaultNotOwner || fault.Kind == model.FaultChown) {
@@ -189,6 +245,9 @@ func (h *handover) plan() result.DataPlan {
 	}
 	if plan.Job != nil && plan.Action != result.OneTimeJob {
 		plan.Details = append(plan.Details, "or run the one-time Job "+plan.Job.Name+", which -v prints for review")
+	}
+	for _, other := range h.others {
+		plan.Details = append(plan.Details, fmt.Sprintf("another container writes it too, and its files pass from UID %d to %d", other.from, other.to))
 	}
 	plan.Details = append(plan.Details, fmt.Sprintf("the files were not looked at, so their present owners are unknown; UID %d is assumed", h.from))
 	return plan

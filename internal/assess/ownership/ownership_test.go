@@ -42,3 +42,33 @@ exec postgres`,
 		t.Errorf("once the new pod runs there are plans: %+v", plans)
 	}
 }
+
+func TestTheJobHandsOverTheFilesOfEveryWriter(t *testing.T) {
+	const mount = "volumeMounts: [{name: data, mountPath: /data}]"
+	tests := []struct {
+		name, sidecar string
+		wantRoot      bool
+	}{
+		{"a reader owns nothing", "volumeMounts: [{name: data, mountPath: /pg, readOnly: true}]", false},
+		{"a second writer", mount, true},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			pod := testpod.Case{
+				Spec:      "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]",
+				Container: mount + "}, {name: sidecar, image: app, command: [server], " + tt.sidecar,
+				User:      "root",
+				Script:    `if [ "$(id -u)" = 0 ]; then chown -R app /data; exec gosu app "$0"; fi; echo > /data/rows`,
+				Files:     "program /usr/bin/server",
+			}.Facts(t)
+			pod.Workload.Observed.Pods = []workload.AdmittedPod{{Name: "app-0", SCC: "anyuid"}}
+			plans := ownership.SinceLastRun(pod)
+			if len(plans) != 1 {
+				t.Fatalf("want one plan: %+v", plans)
+			}
+			if job := plans[0].Job.YAML; !strings.Contains(job, "-user 500 ") || strings.Contains(job, "-user 0 ") != tt.wantRoot {
+				t.Errorf("the Job hands over the wrong files:\n%s", job)
+			}
+		})
+	}
+}
