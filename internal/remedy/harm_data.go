@@ -128,6 +128,9 @@ func (p *plan) dataHarms() (harms []result.Harm) {
 		case move.Volume != "" && !guarded:
 			add("%s moves from %s to %s, so %s would start empty beside the data on volume %s", move.Variable, move.From, move.To, move.Container, move.Volume)
 		}
+		if what := move.LeftBehind(p.after); what != "" {
+			add("%s moves from %s to %s, and %s still refers to the old place", move.Variable, move.From, move.To, what)
+		}
 	}
 	for was, now := range containerPairs(p.before, p.after) {
 		if len(p.before.LastingMounts(was)) == 0 {
