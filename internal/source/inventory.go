@@ -29,7 +29,7 @@ type Inventory struct {
 	units       []*Unit
 	definitions []*Definition // of the objects in Scope
 	// These refer to other files, and wait until Load has seen them all.
-	builders, argo, flux, borrowers []object
+	builders, argo, flux, borrowers, autoscalers []object
 }
 
 // Build is a Dockerfile that was found among the targets.
@@ -87,6 +87,7 @@ func (inv *Inventory) mergeRemarks(more *Inventory) {
 	inv.Coverage.Add(more.Coverage)
 	inv.units = append(inv.units, more.units...)
 	inv.builders = append(inv.builders, more.builders...)
+	inv.autoscalers = append(inv.autoscalers, more.autoscalers...)
 	inv.argo = append(inv.argo, more.argo...)
 	inv.flux = append(inv.flux, more.flux...)
 	inv.borrowers = append(inv.borrowers, more.borrowers...)

@@ -177,7 +177,8 @@ func (l *loader) link(inv *Inventory) {
 			unit.Application.findProject(inv.argo)
 		}
 	}
-	inv.builders, inv.argo, inv.flux, inv.borrowers = nil, nil, nil, nil
+	inv.scaleWorkloads()
+	inv.builders, inv.argo, inv.flux, inv.borrowers, inv.autoscalers = nil, nil, nil, nil, nil
 	// Overlays of one base repeat its faults.
 	inv.Problems = distinct(inv.Problems, func(p result.Problem) result.Problem { p.Source.Via = ""; return p })
 	inv.Notes = distinct(inv.Notes, func(n result.Note) result.Note { n.Source.Via = ""; return n })

@@ -121,6 +121,9 @@ func (inv *Inventory) add(o object) {
 		inv.argo = append(inv.argo, o)
 	case o.is("Kustomization", fluxKustomizeGroup), o.is("GitRepository", fluxSourceGroup):
 		inv.flux = append(inv.flux, o)
+	case o.is("HorizontalPodAutoscaler", "autoscaling"), o.is("ScaledObject", "keda.sh"):
+		inv.autoscalers = append(inv.autoscalers, o)
+		inv.addOther(o)
 	case o.is("Group", "user.openshift.io", ""):
 		inv.addGroup(o)
 	case isPolicy(o):

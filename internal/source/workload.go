@@ -49,6 +49,26 @@ func replicasOf(o object) int32 {
 	return 1
 }
 
+// scaleWorkloads raises the replicas of each workload to the most that an autoscaler may give it.
+func (inv *Inventory) scaleWorkloads() {
+	const unstated = 100 // KEDA's default, which also stands in for a placeholder
+	for _, o := range inv.autoscalers {
+		spec := o.node.Get("spec")
+		most, err := strconv.ParseInt(cmp.Or(spec.Text("maxReplicas"), spec.Text("maxReplicaCount")), 10, 32)
+		if err != nil {
+			most = unstated
+		}
+		kind, name := cmp.Or(spec.Text("scaleTargetRef", "kind"), "Deployment"), spec.Text("scaleTargetRef", "name")
+		for _, w := range inv.Workloads {
+			// An object that names no namespace may be applied to any.
+			together := w.Namespace == o.key().Namespace || w.NamespaceAssumed || o.node.Text("metadata", "namespace") == ""
+			if w.Kind == kind && w.Name == name && together {
+				w.Replicas = max(w.Replicas, int32(most))
+			}
+		}
+	}
+}
+
 // addPatch accounts for a part of a workload, which something outside the scan may apply.
 func (inv *Inventory) addPatch(o object, sign string) {
 	switch {

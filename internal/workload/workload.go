@@ -17,7 +17,7 @@ type Workload struct {
 
 	Template       corev1.PodTemplateSpec         // as the author wrote it
 	ClaimTemplates []corev1.PersistentVolumeClaim // a StatefulSet's
-	Replicas       int32                          // how many pods run at once; 0 if that is not known
+	Replicas       int32                          // how many pods may run at once; 0 if that is not known
 
 	// Placeholders are the fields of the template that bear on admission and
 	// whose values are filled in only at deployment. Template has at most their
