@@ -82,7 +82,8 @@ func (c failingContainer) shareForWriting() []step {
 		}
 		fixes = append(fixes, c.share(blocker.Path, access, whole))
 	}
-	if !isSystem(blocker.Path) || fault.Path == blocker.Path {
+	besideCode := c.writesBesideCode()
+	if !isSystem(blocker.Path) && !besideCode || fault.Path == blocker.Path {
 		return fixes
 	}
 	// Making just the program's own place is narrower than opening the directory.
@@ -101,10 +102,24 @@ func (c failingContainer) shareForWriting() []step {
 		return nil
 	case fault.Marker:
 		return fixes
-	case blocker.Path == "/var/log" || len(fixes) == 0: // elsewhere, PID files and sockets have to be made anew
+	case besideCode || blocker.Path == "/var/log" || len(fixes) == 0: // elsewhere, PID files and sockets have to be made anew
 		return append([]step{c.forGroupZero("create "+own+" for group 0", model.Change{Op: model.OpMakeFile, Path: own})}, fixes...)
 	}
 	return fixes
+}
+
+// writesBesideCode reports whether the directory that refuses holds code, and need not be opened for this write. Where
+// the image's own user may write there, its program may write more than was seen, unless this is only a PID file or a log.
+func (c failingContainer) writesBesideCode() bool {
+	dir := c.fault.Blocker
+	if dir.Type != model.Directory || isSystem(dir.Path) {
+		return false
+	}
+	if exposedCode(c.Container, model.Change{Op: model.OpShare, Path: dir.Path}) != "" {
+		return true
+	}
+	return hasShell(c.Container) && path.Dir(c.fault.Path) == dir.Path && slices.Contains([]string{".pid", ".log"}, path.Ext(c.fault.Path)) &&
+		findCode(c.Container, dir.Path, func(model.File) bool { return true }) != ""
 }
 
 func (c failingContainer) makeReadable() []step {

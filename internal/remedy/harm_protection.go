@@ -47,10 +47,10 @@ func (p *plan) protectionHarms() (harms []result.Harm) {
 			}
 		}
 		for _, change := range changes[was.Image] {
-			if change.Op != model.OpShare || !change.Recursive || change.Access&model.Write == 0 {
+			if change.Op != model.OpShare || change.Access&model.Write == 0 {
 				continue
 			}
-			if code := protectedCode(was, change.Path); code != "" {
+			if code := exposedCode(was, change); code != "" {
 				harms = append(harms, harm(result.ProtectionLost, "%s could rewrite %s, which it cannot today", was.Name, code)...)
 			}
 		}
@@ -74,20 +74,41 @@ func losesSudo(was, now *facts.Container) bool {
 
 var codeSuffixes = strings.Fields(".class .jar .js .mjs .php .pl .pm .py .rb .sh .so .war")
 
+// exposedCode returns code that a change lets group 0 rewrite, and that the image's own user cannot.
+// Whoever may write a directory may replace all that it holds.
+func exposedCode(c *facts.Container, change model.Change) string {
+	if !change.Recursive {
+		dir, err := c.Model.Stat(change.Path)
+		own, unknown := c.Model.Identify(model.Process{})
+		if err != nil || unknown != nil || mayWrite(own, dir) {
+			return ""
+		}
+	}
+	return protectedCode(c, change.Path)
+}
+
+func mayWrite(user model.Identity, file model.File) bool {
+	return user.UID == 0 || file.UID == user.UID || file.Mode&0o002 != 0 || file.Mode&0o020 != 0 && slices.Contains(user.Groups, file.GID)
+}
+
 // protectedCode returns a program or a source file below dir that the image's own user may not write, if there is one.
 func protectedCode(c *facts.Container, dir string) string {
 	own, err := c.Model.Identify(model.Process{})
 	if err != nil || own.UID == 0 {
 		return ""
 	}
+	return findCode(c, dir, func(file model.File) bool { return !mayWrite(own, file) })
+}
+
+// findCode returns the first program or source file below dir that is wanted, if there is one.
+func findCode(c *facts.Container, dir string, wanted func(model.File) bool) string {
 	for dirs := []string{dir}; len(dirs) > 0; dirs = dirs[1:] {
 		entries, _ := c.Model.ReadDir(dirs[0]) // one that cannot be listed holds none that is known
 		for _, file := range entries {
-			writable := file.UID == own.UID || file.Mode&0o002 != 0 || file.Mode&0o020 != 0 && slices.Contains(own.Groups, file.GID)
 			switch {
 			case file.Type == model.Directory:
 				dirs = append(dirs, file.Path)
-			case file.Type == model.Regular && !writable && (file.Mode&0o111 != 0 || slices.Contains(codeSuffixes, path.Ext(file.Path))):
+			case file.Type == model.Regular && wanted(file) && (file.Mode&0o111 != 0 || slices.Contains(codeSuffixes, path.Ext(file.Path))):
 				return file.Path
 			}
 		}

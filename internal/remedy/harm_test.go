@@ -42,6 +42,7 @@ func TestARemedyThatDoesHarmIsNeverTheDefault(t *testing.T) {
 		want   result.HarmKind
 	}{
 		{"a read-only root", testpod.Case{Container: readOnly, Script: "echo > /srv/x", Files: "dir /srv 0775\nfile /srv/base\n| a"}, "manifest", result.ProtectionLost},
+		{"a directory of code", testpod.Case{Script: "[ -f /app/ready ] || touch /app/ready", Files: "dir /app\nfile /app/app.py\n| a"}, "image", result.ProtectionLost},
 		{"a seccomp profile", testpod.Case{
 			Spec: "securityContext: {runAsUser: 500, seccompProfile: {type: RuntimeDefault}}", Objects: testpod.Grant("anyuid"), Script: `[ "$(id -u)" = 500 ] || exit 1`,
 		}, idHeld, result.ProtectionLost},
@@ -229,5 +230,15 @@ func TestReplicasNeverShareANewClaim(t *testing.T) {
 	claim := result.Choose(remedies, "manifest")
 	if result.Choose(remedies, "") != nil || claim == nil || len(claim.Objects) != 1 || !slices.Contains(harmKinds(claim), result.BehaviourChanges) {
 		t.Errorf("want the claim, and only by name: %+v", remedies)
+	}
+}
+
+func TestOneFileBesideCodeIsOpenedAlone(t *testing.T) {
+	for user, file := range map[string]string{"root": "/app/app.pid", "app": "/app/settings.ini"} {
+		remedies, _ := search(t, testpod.Case{User: user, Script: "echo 1 > " + file, Files: "dir /app\nfile /app/app.py\n| a"}, Options{})
+		best := result.Choose(remedies, "")
+		if best == nil || best.Steps[0] != "create "+file+" for group 0" || slices.Contains(best.Steps, "let group 0 write /app") {
+			t.Errorf("for the user %s, the default is %+v", user, best)
+		}
 	}
 }

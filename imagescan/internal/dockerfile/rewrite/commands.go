@@ -55,14 +55,15 @@ func (s *script) add(head, name string) {
 func (s script) tools() []string {
 	tools := []string{"sh"}
 	for _, c := range s {
-		tool, _, _ := strings.Cut(c.head, " ")
-		tools = append(tools, tool)
+		if tool, _, _ := strings.Cut(c.head, " "); tool != ":" {
+			tools = append(tools, tool)
+		}
 	}
 	return tools
 }
 
 func (p *Plan) scriptFor(texts []textEdit, steps []step) script {
-	var s, made, owners, modes, groups, bits script
+	var s, made, redirects, owners, modes, groups, bits script
 	for _, text := range texts {
 		s = append(s, sedCommands(text)...)
 	}
@@ -76,7 +77,11 @@ func (p *Plan) scriptFor(texts []textEdit, steps []step) script {
 			if step.parent != "" {
 				made.add("mkdir -p", step.parent)
 			}
-			made.add("touch", step.Path)
+			if p.hasProgram("chmod") && !p.hasProgram("touch") {
+				redirects = append(redirects, command{": >>", []string{quote.Word(step.Path)}})
+			} else {
+				made.add("touch", step.Path)
+			}
 		case model.OpMakeLink:
 			s = append(s, command{"ln -s", []string{quote.Word(step.Value), quote.Word(step.Path)}})
 		case model.OpSetOwner:
@@ -93,21 +98,24 @@ func (p *Plan) scriptFor(texts []textEdit, steps []step) script {
 		}
 	}
 	slices.SortStableFunc(made, func(a, b command) int { return strings.Compare(a.head, b.head) }) // mkdir, then touch
-	return slices.Concat(s, made, owners, modes, groups, bits)
+	return slices.Concat(s, made, redirects, owners, modes, groups, bits)
+}
+
+func (p *Plan) hasProgram(name string) bool {
+	return slices.ContainsFunc(programDirs, func(dir string) bool {
+		_, err := p.before.Resolve(dir+"/"+name, tree.Lookup{})
+		return err == nil
+	})
 }
 
 // dropCapabilities uses setcap where the image has it. Otherwise it copies the
 // file over itself: cp copies no extended attribute, even with -p.
 func (p *Plan) dropCapabilities(file string) script {
 	was, name, temporary := p.before.At(file), quote.Word(file), quote.Word(file+".nocaps")
-	hasSetcap := slices.ContainsFunc(programDirs, func(dir string) bool {
-		_, err := p.before.Resolve(dir+"/setcap", tree.Lookup{})
-		return err == nil
-	})
 	cp := "cp -p"
 	switch {
 	case was == nil || was.Unsettled:
-	case hasSetcap:
+	case p.hasProgram("setcap"):
 		return script{{"setcap -r", []string{name}}}
 	case was.UID == 0 && was.GID == 0 && was.Mode&^0o755 == 0:
 		cp = "cp"
