@@ -59,7 +59,12 @@ func (p *plan) dataAction(data result.DataPlan) result.Action {
 		}
 	}
 	when := "if fsGroup does not open claim " + data.Claim
-	if data.Required {
+	switch {
+	case data.NewClaim && data.Required:
+		when = "whether claim " + data.Claim + " is new or holds data"
+	case data.NewClaim:
+		when = "if claim " + data.Claim + " is new, or holds files that the pod cannot use"
+	case data.Required:
 		when = "if claim " + data.Claim + " holds data"
 	}
 	// The Job needs a grant for as long as it runs.

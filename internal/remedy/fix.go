@@ -36,7 +36,14 @@ func (p *plan) candidateFixes(o obstacle) []step {
 	if p.strategy.custom() && o.definite() && failing.Identity != nil && failing.Identity.UID == 0 {
 		fixes = failing.capabilityFixes() // root is denied only for want of a capability
 	}
-	for _, fix := range slices.Concat(failing.repairs(), failing.fixesForKind()) {
+	known := failing.repairs()
+	if p.strategy.leavesData && o.fault.Use == model.UseData {
+		known = nil
+	}
+	if p.strategy.identity == ownUser {
+		known = append(known, failing.ownClaim()...)
+	}
+	for _, fix := range slices.Concat(known, failing.fixesForKind()) {
 		// A plan that keeps the image's user is the way round a rebuild.
 		if len(fix.changes) == 0 || p.strategy.identity == assigned || p.strategy.identity == asWritten {
 			fixes = append(fixes, fix)

@@ -13,6 +13,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/assess/ownership"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
 )
@@ -53,6 +55,29 @@ func (c failingContainer) mountClaim() []step {
 		fix.harms = harm(result.BehaviourChanges, "the pods of %s would share claim %s, which one node at most can mount; give each a claim of its own, as a StatefulSet's volumeClaimTemplates do", w, name)
 	}
 	return []step{fix}
+}
+
+// ownClaim is for a program that must own the directory on which a claim is mounted. A claim that
+// it has filled is its own already. A new one is root's, and the pod waits for a Job to hand that over.
+func (c failingContainer) ownClaim() []step {
+	if c.fault.Kind != model.FaultNotOwner || c.fault.Use != model.UseData || !hasShell(c.Container) {
+		return nil
+	}
+	for _, mount := range c.VolumeMounts {
+		if path.Clean(mount.MountPath) != c.fault.Path || mount.SubPathExpr != "" || !ownership.IsClaim(c.pod, mount.Name) {
+			continue
+		}
+		name := unusedName(ownership.GuardPrefix+"-owner", func(name string) bool { return c.pod.Container(name) != nil })
+		check := initContainer{Resources: c.Resources, Container: corev1.Container{
+			Name: name, Image: c.Image, ImagePullPolicy: c.ImagePullPolicy, SecurityContext: c.SecurityContext,
+			Command: facts.OwnerCheck(mount.MountPath), VolumeMounts: []corev1.VolumeMount{mount},
+		}}
+		fix := inPod(fmt.Sprintf("add the init container %s, which stops the pod until its user owns %s", name, c.fault.Path), appendTo(initContainers, check))
+		fix.notInSummary = true
+		fix.openShiftOnly = fmt.Sprintf("on plain Kubernetes, %s would stop on a new claim until that is given to its user", c.Name)
+		return []step{fix}
+	}
+	return nil
 }
 
 const claimTemplate = `apiVersion: v1

@@ -3,6 +3,7 @@ package remedy
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -43,11 +44,31 @@ func (p *plan) keepData() *plan {
 	return p
 }
 
-// canGuard reports whether the image has a shell, and the mounts need none of the
-// container's variables, whose values are not to be copied.
-func canGuard(c *facts.Container) bool {
+func hasShell(c *facts.Container) bool {
 	_, err := c.Model.Stat("/bin/sh")
-	return err == nil && !slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.SubPathExpr != "" })
+	return err == nil
+}
+
+// canGuard reports whether the image has a shell, and the mounts need no variable whose value would have to be copied.
+func canGuard(c *facts.Container) bool {
+	_, all := mountVariables(c)
+	return hasShell(c) && all
+}
+
+var variableReference = regexp.MustCompile(`\$\(([^)]*)\)`)
+
+// mountVariables returns the variables in a container's subPathExprs that are fields of the pod, and whether all are.
+func mountVariables(c *facts.Container) (variables []corev1.EnvVar, all bool) {
+	for _, mount := range c.VolumeMounts {
+		for _, match := range variableReference.FindAllStringSubmatch(mount.SubPathExpr, -1) {
+			i := slices.IndexFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == match[1] })
+			if i < 0 || c.Env[i].ValueFrom == nil || c.Env[i].ValueFrom.FieldRef == nil {
+				return nil, false
+			}
+			variables = addOnce(variables, c.Env[i])
+		}
+	}
+	return variables, true
 }
 
 // guardScript uses nothing but the shell, which is all that an image is known to have.
@@ -66,6 +87,7 @@ func guard(pod *facts.Pod, c *facts.Container, move ownership.Move) step {
 		Name: name, Image: c.Image, ImagePullPolicy: c.ImagePullPolicy, SecurityContext: c.SecurityContext,
 		Command: []string{"/bin/sh", "-c", fmt.Sprintf(guardScript, move.From, path.Base(move.To))},
 	}}
+	check.Env, _ = mountVariables(c)
 	for _, mount := range c.VolumeMounts {
 		if mount.Name == move.Volume {
 			check.VolumeMounts = append(check.VolumeMounts, mount)

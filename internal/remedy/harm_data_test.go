@@ -50,6 +50,40 @@ func TestDataDoesNotMoveFromUnderWhatNamesIt(t *testing.T) {
 			if !slices.ContainsFunc(move.Harms, func(h result.Harm) bool { return h.Kind == result.DataNotFound && strings.Contains(h.Message, tt.want) }) {
 				t.Errorf("the move has the harms %+v, want %q", move.Harms, tt.want)
 			}
+			if best.ID != idNonRoot {
+				t.Errorf("the default is %s, want %s: %q", best.ID, idNonRoot, best.Because)
+			}
 		})
+	}
+}
+
+func TestDataThatCannotMoveStaysWithItsUser(t *testing.T) {
+	c := postgresPod("volumeMounts: [{name: data, mountPath: /data, subPath: pg}]", "")
+	c.Objects += "\n---\n" + otherPod("containers: [{name: backup, image: app}], "+claimVolume)
+	remedies, _ := search(t, c, Options{})
+	best := result.Choose(remedies, "")
+	if best == nil || best.ID != idNonRoot || len(best.Data) != 1 {
+		t.Fatalf("the default is %+v", best)
+	}
+	if steps := strings.Join(best.Steps, "; "); !strings.Contains(steps, "runAsUser: 500") || !strings.Contains(steps, "check-data-owner") || strings.Contains(steps, "pgdata") {
+		t.Errorf("the steps are %q", steps)
+	}
+	if data := best.Data[0]; data.Required || !data.NewClaim || !strings.Contains(data.Job.YAML, "chown 500 '/data/pg'") {
+		t.Errorf("want a Job for a new claim alone: %+v\n%s", data, data.Job.YAML)
+	}
+}
+
+func TestDataMovesInADirectoryThatIsNamedForThePod(t *testing.T) {
+	const mount = "volumeMounts: [{name: data, mountPath: /data, subPathExpr: $(POD)}], "
+	remedies, _ := search(t, postgresPod(mount+"env: [{name: POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]", ""), Options{})
+	best := result.Choose(remedies, "")
+	if best == nil || best.Grant != nil || len(best.Data) != 1 {
+		t.Fatalf("the default is %+v", best)
+	}
+	if job := best.Data[0].Job.YAML; !strings.Contains(job, `subPath: "$(POD)"`) || !strings.Contains(job, "mv /data/pgdata.new /data/pgdata") {
+		t.Errorf("the Job is\n%s", job)
+	}
+	if guard := string(best.Fields[len(best.Fields)-1].Value); !strings.Contains(guard, "metadata.name") {
+		t.Errorf("the guard lacks the variable: %s", guard)
 	}
 }

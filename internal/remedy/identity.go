@@ -108,6 +108,17 @@ func asksForRoot(pod *facts.Pod) bool {
 	return slices.ContainsFunc(pod.Containers, func(c *facts.Container) bool { return wantsRoot(pod, c) })
 }
 
+// dataUser is the user to whom a container that starts as root switches, if it does and has files that last.
+func dataUser(pod *facts.Pod, c *facts.Container) *int64 {
+	if uid := ownUID(pod, c); uid == nil || *uid != 0 || len(pod.LastingMounts(c)) == 0 {
+		return nil
+	}
+	if owner := onKubernetes(pod).Container(c.Name).Owner(); owner != nil && *owner != 0 {
+		return owner
+	}
+	return nil
+}
+
 // keepIDs has each container run as the user that it asks for, said outright, so
 // that no SCC assigns another.
 func keepIDs(pod *facts.Pod, r *strategy) (steps []step, failure string, ok bool) {
@@ -115,7 +126,10 @@ func keepIDs(pod *facts.Pod, r *strategy) (steps []step, failure string, ok bool
 	var main *int64 // the first that is not root
 	anyRoot := false
 	for i, c := range pod.Containers {
-		switch uids[i] = ownUID(pod, c); {
+		if uids[i] = ownUID(pod, c); r.identity == ownUser {
+			uids[i] = cmp.Or(dataUser(pod, c), uids[i])
+		}
+		switch {
 		case wantsRoot(pod, c) && r.identity == ownUser:
 			return nil, "container " + c.Name + " asks for root, or for what only root can use", false
 		case wantsRoot(pod, c):

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/assess/ownership"
 	"github.com/sccfit/sccfit/internal/assess/rules"
 )
 
@@ -98,6 +99,13 @@ func (p *Planner) buildPlan(pod *facts.Pod, r *strategy) (*plan, failure) {
 	}
 	current = current.keepData().keepPortable()
 	current.outcome = current.check()
+	if r.identity == ownUser && !r.leavesData && !current.harmless() && len(ownership.Moves(pod, current.after)) > 0 {
+		inPlace := *r
+		inPlace.leavesData = true
+		if other, _ := p.buildPlan(pod, &inPlace); other != nil && other.harmless() {
+			return other, failure{}
+		}
+	}
 	return current, failure{}
 }
 

@@ -51,6 +51,7 @@ type strategy struct {
 	simplifies          bool // it first takes away what needs no privilege on OpenShift
 	lowers              bool // it is for a pod that works, so it counts only if it lowers the privilege
 	onRequest           bool // it is searched only when it is asked for by name
+	leavesData          bool // it takes no step that moves data
 	minimalCapabilities bool // root gets only the capabilities that its start-up needs
 }
 

@@ -19,6 +19,8 @@ type DataPlan struct {
 	Details []string   `json:"details"` // the reasons, the other ways, and what is unknown
 	// Required is true where the new pod is known not to start on the old files until the action is taken.
 	Required bool `json:"required,omitempty"`
+	// NewClaim is true where a claim that is new, or is a copy with other owners, needs the Job too.
+	NewClaim bool `json:"newClaim,omitempty"`
 	// Job hands the files over. It is for review, and is absent where fsGroup is enough.
 	Job *Object `json:"job,omitempty"`
 }

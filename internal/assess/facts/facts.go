@@ -110,6 +110,7 @@ func gather(w *workload.Workload, world World, decision scc.Decision, onOpenShif
 // start runs each container in turn, so that each sees what the earlier ones left on the volumes.
 func (p *Pod) start(running *imagescan.Pod) {
 	volumes := p.Volumes()
+	p.passOwnerChecks(running)
 	for _, c := range p.Containers {
 		c.Process = p.process(c, concealed)
 		if c.Model, c.Unread = p.World.Images(p.Workload, c.Container); c.Model == nil {

@@ -48,7 +48,7 @@ spec:
           %[7]s
         volumeMounts:
         - name: data
-          mountPath: /data
+          mountPath: /data%[11]s
       volumes:
       - name: data
         persistentVolumeClaim:
@@ -87,16 +87,26 @@ func (h *handover) job() *result.Object {
 	default:
 		script = append(script, find(h.from)+" ! -type l -exec chgrp 0 {} + -exec chmod g+u {} +")
 	}
+	if h.mustOwn != "" {
+		uid, constraints = 0, "anyuid"
+		dir := "'" + strings.ReplaceAll(path.Join(jobMount, h.mustOwn), "'", `'\''`) + "'"
+		script = append(script, "mkdir -p "+dir, fmt.Sprintf("chown %d %s", h.to, dir))
+	}
 	// With the new pod's fsGroup, the Job's mount is the one at which the kubelet changes modes.
 	var group string
 	if fsGroup := h.pod.Decision.Pod.FSGroup; fsGroup != nil && h.refusal != "" {
 		group = fmt.Sprintf("\n        fsGroup: %d", *fsGroup)
 		script = append(script, h.closeScript()...)
 	}
+	notes, subPath := h.assumption(), ""
+	if h.move != nil && h.move.subPathExpr != "" {
+		notes += "\n# Each pod has a directory of its own. Put its name in subPath, and run the Job once for each."
+		subPath = fmt.Sprintf("\n          subPath: %q", h.move.subPathExpr)
+	}
 	const longest = 52 // a Job's name becomes a label, with room for a suffix
 	name := "hand-over-" + strings.ReplaceAll(h.claim, ".", "-")
 	name = strings.TrimRight(name[:min(len(name), longest)], "-")
-	text := fmt.Sprintf(jobTemplate, w, w.CommandNamespace(), name, constraints, uid, toolsImage, strings.Join(script, "\n          "), h.claim, group, h.assumption())
+	text := fmt.Sprintf(jobTemplate, w, w.CommandNamespace(), name, constraints, uid, toolsImage, strings.Join(script, "\n          "), h.claim, group, notes, subPath)
 	return &result.Object{Kind: "Job", Name: name, YAML: text}
 }
 
@@ -130,6 +140,9 @@ func (h *handover) moveScript() []string {
 
 // closeScript gives back their modes to the entries that start-up keeps from everyone else, which fsGroup has opened.
 func (h *handover) closeScript() []string {
+	if h.move != nil && h.move.subPathExpr != "" { // the Job mounts only that directory
+		return []string{"chmod 0700 " + h.movedTo()}
+	}
 	var script []string
 	for _, file := range h.pod.FilesLeft(h.volume) {
 		if file.Path != "/" && file.UID == h.to && file.Type != model.Symlink && file.Mode&0o077 == 0 && plainPath.MatchString(file.Path) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 )
 
@@ -17,7 +18,8 @@ type Move struct {
 	Container, Variable string
 	From, To            string
 	Volume              string // the lasting volume that holds From; empty if none does
-	within              string // From, as a path in that volume
+	within              string // From, as a path in that volume, or below subPathExpr
+	subPathExpr         string // of the mount that holds From
 }
 
 // Moves returns the directories that an edit points the containers away from. HOME is not among them.
@@ -56,6 +58,11 @@ func movesOf(pod *facts.Pod, c *facts.Container, earlier map[string]string) []Mo
 		move := Move{Container: c.Name, Variable: name, From: path.Clean(from), To: path.Clean(to)}
 		if volume, within, ok := pod.Stored(c, move.From); ok {
 			move.Volume, move.within = volume, within
+			for _, mount := range c.VolumeMounts {
+				if top := path.Clean(mount.MountPath); mount.Name == volume && mount.SubPathExpr != "" && model.Within(move.From, top) {
+					move.subPathExpr, move.within = mount.SubPathExpr, path.Join("/", strings.TrimPrefix(move.From, top))
+				}
+			}
 		}
 		moves = append(moves, move)
 	}

@@ -5,6 +5,7 @@ package ownership
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -46,6 +47,13 @@ func SinceLastRun(pod *facts.Pod) []result.DataPlan {
 func HasClaims(pod *facts.Pod) bool {
 	return len(pod.Workload.ClaimTemplates) > 0 ||
 		slices.ContainsFunc(pod.Spec().Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil })
+}
+
+// IsClaim reports whether a volume of the pod is a claim, or a template for one.
+func IsClaim(pod *facts.Pod, volume string) bool {
+	h := handover{pod: pod}
+	h.findClaim(volume)
+	return h.claim != ""
 }
 
 // runningAs returns the pod that filled the claims. Where uid gives nil, the pod or its image decides.
@@ -97,6 +105,7 @@ type handover struct {
 	transfer
 	others   []transfer // of the other containers that write the claim
 	move     *Move
+	mustOwn  string // the directory of the claim that the new pod has to own, if there is one
 	refusal  string // why the new pod does not start on the old files
 	backing  backing
 	newRange bool
@@ -123,6 +132,7 @@ func plans(previous, pod *facts.Pod, moves []Move, newRange bool) []result.DataP
 			h := base
 			h.container, h.transfer = c, transfer{*previous.Container(c.Name).Owner(), *c.Owner()}
 			h.refusal = h.refusalIn(onOldFiles().Container(c.Name))
+			h.mustOwn = newlyChecked(previous, pod, c, volume.Name)
 			users = append(users, h)
 		}
 		if h, needed := merge(users); needed {
@@ -163,9 +173,19 @@ func leavesNothing(pod *facts.Pod, c *facts.Container, volume string) bool {
 		!slices.ContainsFunc(pod.FilesLeft(volume), func(file model.File) bool { return file.Path != "/" && file.UID == *c.Owner() })
 }
 
+// newlyChecked returns the directory of a volume that the pod now checks to be a container's own, if there is one.
+func newlyChecked(previous, pod *facts.Pod, user *facts.Container, volume string) string {
+	for _, c := range pod.Containers {
+		if mount, ok := c.OwnedMount(); ok && mount.Volume == volume && *c.Process.UID == *user.Owner() && previous.Container(c.Name) == nil {
+			return path.Join("/", mount.SubPath)
+		}
+	}
+	return ""
+}
+
 // merge makes one handover of those of a claim's users. The one that would not start leads, and the others' files go along.
 func merge(users []handover) (lead handover, needed bool) {
-	i := slices.IndexFunc(users, func(h handover) bool { return h.refusal != "" })
+	i := slices.IndexFunc(users, func(h handover) bool { return h.refusal != "" || h.mustOwn != "" })
 	if i < 0 {
 		i = slices.IndexFunc(users, func(h handover) bool { return h.from != h.to })
 	}
@@ -226,7 +246,7 @@ func (h *handover) isPostgres() bool {
 }
 
 func (h *handover) plan() result.DataPlan {
-	plan := result.DataPlan{Claim: h.claim, Required: h.refusal != ""}
+	plan := result.DataPlan{Claim: h.claim, Required: h.refusal != "", NewClaim: h.mustOwn != ""}
 	advice, why := h.choose(&plan)
 	claim := "claim " + h.claim
 	if h.perPod {
@@ -235,6 +255,9 @@ func (h *handover) plan() result.DataPlan {
 	plan.Summary = fmt.Sprintf("%s passes from UID %d to %d: %s", claim, h.from, h.to, advice)
 	if h.from == h.to {
 		plan.Summary = fmt.Sprintf("%s stays with UID %d: run the one-time Job that scan -v prints for review", claim, h.to)
+		if !plan.Required && len(h.others) == 0 {
+			plan.Summary += ", if the claim is new"
+		}
 	}
 	plan.Details = []string{why}
 	if plan.Action == result.KeepRange {
@@ -259,6 +282,8 @@ func (h *handover) choose(plan *result.DataPlan) (advice, why string) {
 	switch b := h.backing; {
 	case h.refusal != "":
 		why = h.refusal
+	case h.mustOwn != "":
+		why = h.container.Name + " must own the directory that it mounts, which on a new claim is root's, and fsGroup never changes an owner"
 	case group == nil && !b.nfs:
 		why = "the pod gets no fsGroup, so nothing opens the files to it"
 	case b.fsGroup == applied && h.readOnly && !b.nfs:

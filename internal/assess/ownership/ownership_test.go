@@ -58,7 +58,7 @@ func TestTheJobHandsOverTheFilesOfEveryWriter(t *testing.T) {
 				Spec:      "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]",
 				Container: mount + "}, {name: sidecar, image: app, command: [server], " + tt.sidecar,
 				User:      "root",
-				Script:    `if [ "$(id -u)" = 0 ]; then chown -R app /data; exec gosu app "$0"; fi; echo > /data/rows`,
+				Script:    `if [ "$(id -u)" = 0 ]; then chown -R app /data; exec gosu app "$0"; fi; echo > /data/rows; exec server`,
 				Files:     "program /usr/bin/server",
 			}.Facts(t)
 			pod.Workload.Observed.Pods = []workload.AdmittedPod{{Name: "app-0", SCC: "anyuid"}}

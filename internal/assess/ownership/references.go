@@ -28,13 +28,13 @@ func (m Move) LeftBehind(pod *facts.Pod) string {
 		if c.Name == m.Container {
 			places = append(places, m.From)
 		}
-		for _, mount := range c.VolumeMounts {
+		for _, mount := range c.Process.Mounts {
 			switch top := path.Join("/", mount.SubPath); {
-			case mount.Name != volume:
+			case mount.Volume != volume:
 			case model.Within(from, top):
-				places = append(places, path.Join(mount.MountPath, strings.TrimPrefix(from, top)))
+				places = append(places, path.Join(mount.Path, strings.TrimPrefix(from, top)))
 			case model.Within(top, from):
-				return "the mount on " + mount.MountPath + " of " + c.Name
+				return "the mount on " + mount.Path + " of " + c.Name
 			}
 		}
 		for _, place := range places {
