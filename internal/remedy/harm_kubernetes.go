@@ -130,7 +130,7 @@ func changedStartUp(before, after *facts.Container) string {
 	known := slices.Concat(was.Faults, was.Unchecked)
 	for _, fault := range slices.Concat(now.Faults, now.Unchecked) {
 		switch {
-		case slices.ContainsFunc(known, func(f model.Fault) bool { return f.Same(fault) }):
+		case slices.ContainsFunc(known, func(f model.Fault) bool { return f.Same(fault) || deniedWithin(f, fault) }):
 		case fault.Doubt != "":
 			return "be at risk: " + rules.Message(fault)
 		default:
@@ -153,6 +153,12 @@ func changedStartUp(before, after *facts.Container) string {
 		}
 	}
 	return ""
+}
+
+// deniedWithin reports whether a write is denied in a directory that could not even be made before.
+func deniedWithin(earlier, now model.Fault) bool {
+	return earlier.Kind == model.FaultWrite && now.Kind == model.FaultWrite && earlier.Directory && model.Within(now.Path, earlier.Path) &&
+		(earlier.Doubt == "" || now.Doubt != "")
 }
 
 // lostFiles finds the volumes that a container has only as its old user, or through a group that it loses.

@@ -242,3 +242,10 @@ func TestOneFileBesideCodeIsOpenedAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestADirectoryBesideCodeIsMadeAlone(t *testing.T) {
+	remedies, _ := search(t, testpod.Case{Script: "mkdir -p /app/results; echo > /app/results/a", Files: "dir /app\nfile /app/app.py\n| a"}, Options{})
+	if image := result.Choose(remedies, "image"); image == nil || len(image.Harms) > 0 || image.Steps[0] != "create /app/results for group 0" {
+		t.Errorf("the image's remedy is %+v", image)
+	}
+}
