@@ -120,7 +120,7 @@ func (a *app) platform(assumedMark string) paint.Line {
 	if subject, ok := a.subjectInView(); ok {
 		w := subject.Workload
 		project = fact("project", w.Namespace, w.NamespaceAssumed && s.Config.Files.Namespace == "")
-		if allocation, err := subject.World.Policy.Allocation(w.Namespace); err == nil {
+		if allocation, err := subject.Inputs.Policy.Allocation(w.Namespace); err == nil {
 			uids = fact("UIDs", allocation.UIDs.String(), allocation.Assumed)
 		}
 	}

@@ -110,7 +110,7 @@ func nextStep(item *listing.Item, width int, withSteps bool) paint.Block {
 	case len(item.Result.NoRemedy) > 0:
 		block.Wrap(nil, paint.Warn.Text("No fix was found. The Remedies tab says why each kind fails."), width)
 	case item.Verdict == result.Unknown && rules.Find(item.Cause) != nil:
-		block.Wrap(paint.Good.Text("next  "), paint.Plain.Text(rules.Find(item.Cause).Cure), width)
+		block.Wrap(paint.Good.Text("next  "), paint.Plain.Text(rules.Find(item.Cause).Fix), width)
 	}
 	return block
 }
@@ -128,7 +128,7 @@ func previewGroup(group *listing.Group, width int) paint.Block {
 		block.Wrap(nil, paint.Strong.Text(cause.Summary), width)
 		block.Wrap(nil, paint.Plain.Text(cause.Cause), width)
 		block.Space()
-		block.Wrap(paint.Good.Text("fix  "), paint.Plain.Text(cause.Cure), width)
+		block.Wrap(paint.Good.Text("fix  "), paint.Plain.Text(cause.Fix), width)
 	}
 	return block
 }

@@ -14,7 +14,7 @@ import (
 // deniedInEtc stands for an engine in which the container is seen to need a file under /etc.
 func deniedInEtc(_ context.Context, _ *scan.Scan, subject scan.Subject, _ verify.Options) (verify.Verified, error) {
 	name := subject.Workload.Template.Spec.Containers[0].Name
-	subject.World.Observed = map[string]facts.Observation{name: {Needs: []model.Need{{Kind: model.FaultWrite, Actor: name, Path: "/etc/state"}}}}
+	subject.Inputs.Observed = map[string]facts.Observation{name: {Needs: []model.Need{{Kind: model.FaultWrite, Actor: name, Path: "/etc/state"}}}}
 	judged := subject.Judge()
 	judged.Trial = &result.Trial{Engine: "podman 5", Runs: []result.Run{{
 		Container: name, Ending: result.Ending{Outcome: result.Crashed, Detail: "exit status 1", Log: []string{"/etc/state: permission denied"}},

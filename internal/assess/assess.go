@@ -65,7 +65,7 @@ func container(pod *facts.Pod, c *facts.Container) result.Container {
 		judged.UID, judged.Capabilities = c.UID(), c.Process.Capabilities
 	}
 	if c.Model != nil {
-		judged.Digest, judged.Dockerfile, judged.NeedsRebuild = c.Model.Digest(), c.Model.Dockerfile(), c.Model.NeedsRebuild() || pod.World.Derived[c.Image]
+		judged.Digest, judged.Dockerfile, judged.NeedsRebuild = c.Model.Digest(), c.Model.Dockerfile(), c.Model.NeedsRebuild() || pod.Inputs.Derived[c.Image]
 		judged.ImageUser = new(c.Model.Config().User)
 	}
 	if c.Trace != nil {

@@ -206,7 +206,7 @@ func provenReady(pod *facts.Pod) bool {
 }
 
 func judge(subject scan.Subject, policy *scc.Policy) *facts.Pod {
-	subject.World.Policy = policy
+	subject.Inputs.Policy = policy
 	return subject.Facts()
 }
 

@@ -119,7 +119,7 @@ func settle(finding *result.Finding) string {
 	case finding.Verdict.Blocks():
 		return "apply its fix"
 	case rule != nil:
-		return rule.Cure
+		return rule.Fix
 	}
 	return ""
 }

@@ -48,7 +48,7 @@ func (p *Planner) accountsOf(policy *scc.Policy) *accountIndex {
 
 // needsOwnAccount reports whether a grant would reach other pods, and the workload loses nothing by a new account.
 func (p *Planner) needsOwnAccount(pod *facts.Pod) bool {
-	w, policy := pod.Workload, pod.World.Policy
+	w, policy := pod.Workload, pod.Inputs.Policy
 	name := scc.AccountName(pod.Spec())
 	// An account that was not read may have anything.
 	shared := len(p.byAccount[workload.Key{Namespace: w.Namespace, Name: name}]) > 1 && policy.ServiceAccount(w.Namespace, name) != nil
@@ -71,7 +71,7 @@ func (p *Planner) uniqueName(w *workload.Workload) string {
 
 // newAccountName is mentioned nowhere in the scan. Its suffix keeps it from the accounts that exist outside.
 func (p *Planner) newAccountName(pod *facts.Pod) string {
-	index, namespace := p.accountsOf(pod.World.Policy), pod.Workload.Namespace
+	index, namespace := p.accountsOf(pod.Inputs.Policy), pod.Workload.Namespace
 	return unusedName(p.uniqueName(pod.Workload)+"-sccfit", func(name string) bool {
 		return slices.Contains(index.names[namespace], name) || len(index.entries[workload.Key{Namespace: namespace, Name: name}]) > 0 ||
 			len(p.ties(pod, name)) > 0
@@ -115,5 +115,5 @@ func (p *plan) sideEffects() []result.SideEffect {
 	if p.grant == nil {
 		return nil
 	}
-	return SideEffects(p.before.World.Policy, p.grant.policy, p.planner.reachedBy(p.grant, p.before))
+	return SideEffects(p.before.Inputs.Policy, p.grant.policy, p.planner.reachedBy(p.grant, p.before))
 }

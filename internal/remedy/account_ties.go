@@ -23,7 +23,7 @@ type tie struct {
 // ties lists what a pod has through the name of an account, other than SCCs: roles, the
 // identities that a cloud or a vault gives to that name, and what other objects allow it.
 func (p *Planner) ties(pod *facts.Pod, name string) []string {
-	w, policy := pod.Workload, pod.World.Policy
+	w, policy := pod.Workload, pod.Inputs.Policy
 	var ties []string
 	for _, entry := range p.accountsOf(policy).entries[workload.Key{Namespace: w.Namespace, Name: name}] {
 		ties = addOnce(ties, roleTies(&entry)...)
@@ -35,7 +35,7 @@ func (p *Planner) ties(pod *facts.Pod, name string) []string {
 	elsewhere := slices.DeleteFunc(slices.Clone(p.tiesIn(p.options.AllObjects)[name]), func(t tie) bool {
 		return name == "default" && t.namespace == workload.DefaultNamespace
 	})
-	for _, t := range slices.Concat(p.tiesIn(pod.World.Scope)[name], elsewhere) {
+	for _, t := range slices.Concat(p.tiesIn(pod.Inputs.Scope)[name], elsewhere) {
 		switch {
 		case t.namespace == w.Namespace, t.namespace == "", t.namespace == workload.DefaultNamespace:
 			ties = addOnce(ties, t.what)

@@ -22,7 +22,7 @@ func (p *plan) describeGrant(remedy *result.Remedy) {
 	if g.replaces != "" {
 		bind = "bind that account to " + g.scc.Name
 		remedy.Steps = append(remedy.Steps, fmt.Sprintf("give it the service account %s, in place of %s", g.account, g.replaces))
-		if p.before.World.Policy.ServiceAccount(w.Namespace, g.replaces) == nil && !p.before.Bare() {
+		if p.before.Inputs.Policy.ServiceAccount(w.Namespace, g.replaces) == nil && !p.before.Bare() {
 			remedy.Caveats = append(remedy.Caveats, fmt.Sprintf(
 				"service account %s is not in the scan; if the cluster gives it a role or a pull secret, use --keep-account", g.replaces))
 		}

@@ -32,7 +32,7 @@ func (p *Planner) reachedBy(g *grant, pod *facts.Pod) []*workload.Workload {
 	key := workload.Key{Namespace: pod.Workload.Namespace, Name: g.account}
 	reached := slices.Clone(p.byAccount[key])
 	if g.base != "" {
-		for _, w := range p.holdingAll(pod.World.Policy) {
+		for _, w := range p.holdingAll(pod.Inputs.Policy) {
 			if w.Namespace != key.Namespace || scc.AccountName(&w.Template.Spec) != key.Name {
 				reached = append(reached, w)
 			}

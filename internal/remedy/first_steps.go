@@ -60,7 +60,7 @@ func withFields(pod *facts.Pod, steps []step) (*facts.Pod, bool) {
 			return nil, false
 		}
 	}
-	return facts.Explain(&edited, pod.World), true
+	return facts.Explain(&edited, pod.Inputs), true
 }
 
 func (r *strategy) setIdentity(pod *facts.Pod) (steps []step, failure string, ok bool) {
@@ -204,7 +204,7 @@ func enterUserNamespace(pod *facts.Pod) ([]step, string) {
 		return nil, "volume " + storage.OnNFS[0] + " is on NFS, which does not support one"
 	case len(storage.Shared) > 0:
 		return nil, "volume " + storage.Shared[0] + " is on shared storage, which seldom supports one"
-	case pod.World.ReleaseAssumed:
+	case pod.Inputs.ReleaseAssumed:
 		return nil, "that needs OpenShift 4.20 or later, which is only assumed; if it is so, say --openshift 4.20"
 	}
 	enter := step{words: "set hostUsers: false", fields: []result.FieldEdit{hostUsers.set(new(false))}}

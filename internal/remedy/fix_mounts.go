@@ -96,7 +96,7 @@ func runsSeveralPods(w *workload.Workload) bool { return w.Kind == "DaemonSet" |
 func (c failingContainer) claimName(dir string) string {
 	w := c.pod.Workload
 	return unusedName(c.planner.uniqueName(w)+"-"+dnsLabel(path.Base(dir)), func(name string) bool {
-		return c.pod.World.Scope.Claims[workload.Key{Namespace: w.Namespace, Name: name}] != nil ||
+		return c.pod.Inputs.Scope.Claims[workload.Key{Namespace: w.Namespace, Name: name}] != nil ||
 			slices.ContainsFunc(c.pod.Spec().Volumes, func(v corev1.Volume) bool { return claimOf(v) == name })
 	})
 }

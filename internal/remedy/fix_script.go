@@ -43,7 +43,7 @@ func configMapEdits(pod *facts.Pod, steps []step) (all []result.ConfigMapEdit) {
 				all[i].Changes = slices.Concat(all[i].Changes, edit.Changes)
 				continue
 			}
-			configMap := pod.World.Scope.ConfigMaps[workload.Key{Namespace: pod.Workload.Namespace, Name: edit.Name}]
+			configMap := pod.Inputs.Scope.ConfigMaps[workload.Key{Namespace: pod.Workload.Namespace, Name: edit.Name}]
 			edit.Source, edit.Script = configMap.Origin.Locate(nil), configMap.Data[edit.Key]
 			all = append(all, edit)
 		}
@@ -55,10 +55,10 @@ func configMapEdits(pod *facts.Pod, steps []step) (all []result.ConfigMapEdit) {
 func changedScope(pod *facts.Pod, steps []step) (*workload.Scope, bool) {
 	edits := configMapEdits(pod, steps)
 	if len(edits) == 0 && !slices.ContainsFunc(steps, func(s step) bool { return s.storage != nil }) {
-		return pod.World.Scope, true
+		return pod.Inputs.Scope, true
 	}
-	scope := workload.Scope{Workloads: pod.World.Scope.Workloads}
-	scope.AddObjects(pod.World.Scope)
+	scope := workload.Scope{Workloads: pod.Inputs.Scope.Workloads}
+	scope.AddObjects(pod.Inputs.Scope)
 	for _, s := range steps {
 		if s.storage != nil {
 			scope.AddObjects(s.storage)

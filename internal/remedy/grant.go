@@ -34,7 +34,7 @@ type grant struct {
 // grantFor returns the grant that a strategy needs for a workload as it has been
 // edited so far, and puts the account and the pin in that workload.
 func (p *Planner) grantFor(before *facts.Pod, edited *workload.Workload, r *strategy) *grant {
-	policy := before.World.Policy
+	policy := before.Inputs.Policy
 	g := &grant{account: scc.AccountName(&edited.Template.Spec), owner: p.uniqueName(edited)}
 	if p.needsOwnAccount(before) {
 		g.replaces, g.account = g.account, p.newAccountName(before)

@@ -61,7 +61,7 @@ func harm(kind result.HarmKind, format string, arguments ...any) []result.Harm {
 // read. Leaving images out altogether is how a user asks for such a guess.
 func (p *plan) unreadImageHarms() (harms []result.Harm) {
 	sameStanding := p.grant == nil && StandingOf(p.before.Decision) == StandingOf(p.after.Decision)
-	if p.before.World.Images == nil || sameStanding {
+	if p.before.Inputs.Images == nil || sameStanding {
 		return nil
 	}
 	for _, c := range p.before.Containers {

@@ -16,7 +16,7 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 )
 
-func onKubernetes(pod *facts.Pod) *facts.Pod { return facts.OnKubernetes(pod.Workload, pod.World) }
+func onKubernetes(pod *facts.Pod) *facts.Pod { return facts.OnKubernetes(pod.Workload, pod.Inputs) }
 
 // checkOnKubernetes judges the plan on the cluster being left. Edits to the pod can
 // be kept from that cluster. Edits to an image cannot, so what they break is a harm.
@@ -28,18 +28,18 @@ func (p *plan) checkOnKubernetes() (found outcome) {
 	}
 	// A manifest goes on naming a vendor's image until someone has built another from it.
 	if slices.ContainsFunc(p.imageEdits(), func(edit result.ImageEdit) bool { return edit.Dockerfile == "" }) {
-		world := p.after.World
-		world.Images = p.before.World.Images
-		for before, after := range containerPairs(was, facts.OnKubernetes(p.after.Workload, world)) {
+		inputs := p.after.Inputs
+		inputs.Images = p.before.Inputs.Images
+		for before, after := range containerPairs(was, facts.OnKubernetes(p.after.Workload, inputs)) {
 			if why := gainedPrivilege(before, after); why != "" {
 				found.openShiftOnly = addOnce(found.openShiftOnly, regressionMessage(before, why))
 			}
 		}
 	}
 	if len(found.openShiftOnly) > 0 {
-		world := p.before.World
-		world.Images = p.after.World.Images
-		for _, why := range regressions(was, facts.OnKubernetes(p.before.Workload, world)) {
+		inputs := p.before.Inputs
+		inputs.Images = p.after.Inputs.Images
+		for _, why := range regressions(was, facts.OnKubernetes(p.before.Workload, inputs)) {
 			found.harms = append(found.harms, harm(result.BreaksKubernetes, "%s", why)...)
 		}
 	}
@@ -67,7 +67,7 @@ func regressions(was, now *facts.Pod) []string {
 		all = append(all, "on plain Kubernetes, the pod would need nodes that support user namespaces")
 	}
 	var onOldFiles, unedited map[string]string
-	if ownership.HasClaims(now) && now.World.Images != nil {
+	if ownership.HasClaims(now) && now.Inputs.Images != nil {
 		if onOldFiles = newFailures(now, now.StartedAfter(was)); len(onOldFiles) > 0 {
 			unedited = failuresOnReplacement(was)
 		}

@@ -65,12 +65,12 @@ func (p *plan) affectedByEdits() []affectedWorkload {
 	if known, ok := p.planner.affected.Load(key); ok {
 		return known.([]affectedWorkload)
 	}
-	before := p.before.World
+	before := p.before.Inputs
 	before.Observed = nil
 	after := before
-	after.Scope, after.Images = p.after.World.Scope, func(w *workload.Workload, c *corev1.Container) (*imagescan.Image, error) {
+	after.Scope, after.Images = p.after.Inputs.Scope, func(w *workload.Workload, c *corev1.Container) (*imagescan.Image, error) {
 		if isEdited(images, c) {
-			return p.after.World.Images(w, c)
+			return p.after.Inputs.Images(w, c)
 		}
 		return before.Images(w, c)
 	}

@@ -164,7 +164,7 @@ func TestMovedDataIsGuardedAndCarriedOver(t *testing.T) {
 	pod := testpod.Case{
 		Spec: claimVolume, Container: "volumeMounts: [{name: data, mountPath: /data, subPath: pg}]", User: "root", Script: postgresScript, Files: postgresFiles,
 	}.Facts(t)
-	planner := NewPlanner(pod.World.Scope.Workloads, Options{})
+	planner := NewPlanner(pod.Inputs.Scope.Workloads, Options{})
 	remedies, _ := planner.Search(pod)
 	best := result.Choose(remedies, "")
 	if best == nil || len(best.Data) != 1 || !best.Data[0].Required || len(best.OpenShiftOnly) == 0 {
@@ -193,7 +193,7 @@ func TestMovedDataIsGuardedAndCarriedOver(t *testing.T) {
 
 func TestALimitIsNoReasonForAGrant(t *testing.T) {
 	pod := testpod.Case{Script: "echo > /srv/a/x; echo > /srv/b/x; echo > /srv/c/x", Files: "dir /srv/a 500:500\ndir /srv/b 500:500\ndir /srv/c 500:500"}.Facts(t)
-	planner := NewPlanner(pod.World.Scope.Workloads, Options{})
+	planner := NewPlanner(pod.Inputs.Scope.Workloads, Options{})
 	planner.maxSteps = 2
 	remedies, _ := planner.Search(pod)
 	if best := result.Choose(remedies, ""); best != nil {
@@ -215,7 +215,7 @@ func TestARootServerKeepsItsCapabilities(t *testing.T) {
 func TestAWorkloadThatAnOperatorOwns(t *testing.T) {
 	pod := testpod.Case{Spec: "hostPID: true"}.Facts(t)
 	pod.Workload.Observed.Owner, pod.Workload.Observed.CreatorSCC = "Kafka/events", "unread"
-	remedies, _ := NewPlanner(pod.World.Scope.Workloads, Options{}).Search(pod)
+	remedies, _ := NewPlanner(pod.Inputs.Scope.Workloads, Options{}).Search(pod)
 	if kinds := harmKinds(&remedies[0]); !slices.Contains(kinds, result.UndoneByController) || !slices.Contains(kinds, result.MayBeNeedless) {
 		t.Errorf("%q has the harms %q", remedies[0].Summary, kinds)
 	}
@@ -226,7 +226,7 @@ func TestReplicasNeverShareANewClaim(t *testing.T) {
 		Container: "securityContext: {readOnlyRootFilesystem: true}", Script: "touch /var/builds/x", Files: "volume /var/builds\ndir /var/builds 500:500",
 	}.Facts(t)
 	pod.Workload.Replicas = 3
-	remedies, _ := NewPlanner(pod.World.Scope.Workloads, Options{}).Search(pod)
+	remedies, _ := NewPlanner(pod.Inputs.Scope.Workloads, Options{}).Search(pod)
 	claim := result.Choose(remedies, "manifest")
 	if result.Choose(remedies, "") != nil || claim == nil || len(claim.Objects) != 1 || !slices.Contains(harmKinds(claim), result.BehaviourChanges) {
 		t.Errorf("want the claim, and only by name: %+v", remedies)

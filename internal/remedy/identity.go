@@ -156,7 +156,7 @@ func keepIDs(pod *facts.Pod, r *strategy) (steps []step, failure string, ok bool
 		}
 	}
 	steps = stateUIDs(pod, uids)
-	if r.scc == pod.World.Policy.Release().NonRootSCC() && (pod.Spec().SecurityContext == nil || pod.Spec().SecurityContext.FSGroup == nil) {
+	if r.scc == pod.Inputs.Policy.Release().NonRootSCC() && (pod.Spec().SecurityContext == nil || pod.Spec().SecurityContext.FSGroup == nil) {
 		// nonroot assigns no fsGroup, and a volume without one is root's.
 		steps = append(steps, step{words: fmt.Sprintf("set fsGroup: %d", *main), fields: []result.FieldEdit{fsGroup.set(main)}, essential: true})
 	}

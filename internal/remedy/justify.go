@@ -73,7 +73,7 @@ func (p *plan) evidence() []string {
 	}
 	// What the plan's own edits clear is no reason for a grant.
 	usual, byRange := defaultSCC(p.before), false
-	left := violationsOf(p.before.World.Policy.Explain(facts.Request(p.after.Workload)), usual)
+	left := violationsOf(p.before.Inputs.Policy.Explain(facts.Request(p.after.Workload)), usual)
 	for _, violation := range violationsOf(p.before.Decision, usual) {
 		if slices.ContainsFunc(left, func(still scc.Violation) bool { return still.Field == violation.Field }) {
 			lines = addOnce(lines, fmt.Sprintf("Evidence: %s refuses it: %s.", usual, violation.Message))

@@ -30,7 +30,7 @@ func (p *plan) workingPodHarms() []result.Harm {
 	if blocked(p.before) || p.before.Decision.SCC == p.after.Decision.SCC {
 		return nil
 	}
-	guessed := p.before.World.Images == nil && p.planner.options.SCC == "" // naming the SCC asks for the guess
+	guessed := p.before.Inputs.Images == nil && p.planner.options.SCC == "" // naming the SCC asks for the guess
 	var harms []result.Harm
 	for was, now := range containerPairs(p.before, p.after) {
 		if old, uid := was.UID(), now.UID(); guessed && (old == nil || uid == nil || *old != *uid) {
@@ -49,7 +49,7 @@ func (p *plan) workingPodHarms() []result.Harm {
 
 // describeRevocations adds an action for each grant that the plan leaves the workload no use for.
 func (p *plan) describeRevocations(remedy *result.Remedy) {
-	old, policy, w := p.before.Decision.SCC, p.before.World.Policy, p.before.Workload
+	old, policy, w := p.before.Decision.SCC, p.before.Inputs.Policy, p.before.Workload
 	if old == "" || old == p.after.Decision.SCC || old == policy.Release().DefaultSCC() || old == "restricted-v3" {
 		return
 	}
@@ -68,12 +68,12 @@ func (p *plan) describeRevocations(remedy *result.Remedy) {
 func (p *plan) revocation(entry *rbac.Entry) result.Action {
 	old, w := p.before.Decision.SCC, p.before.Workload
 	entry.NamespaceUnknown = w.NamespaceUnknown()
-	_, command := entry.Revoke(p.before.World.Policy)
+	_, command := entry.Revoke(p.before.Inputs.Policy)
 	action := result.Action{Stage: result.RevokeStage, Who: result.ClusterAdmin, Do: "once the new pods run"}
 	if entry.Kind == rbac.KindBinding && (entry.Role.Kind == "Role" || !entry.GrantsMore()) {
 		action.Who = result.ProjectAdmin
 	}
-	others := without(p.planner.usersOf(p.before.World.Policy, entry, old), []string{titleFor(entry, w)})
+	others := without(p.planner.usersOf(p.before.Inputs.Policy, entry, old), []string{titleFor(entry, w)})
 	if len(others) > 0 {
 		action.Do += fmt.Sprintf(", and %s has been taken from %s too", old, abridged(others))
 	}
@@ -81,7 +81,7 @@ func (p *plan) revocation(entry *rbac.Entry) result.Action {
 	if _, _, isAccount := entry.Account(); !isAccount {
 		action.Do += ", if audit -A shows that nothing else needs it"
 	}
-	if entry.DefinedIn(p.before.World.Scope.Policy) {
+	if entry.DefinedIn(p.before.Inputs.Scope.Policy) {
 		action.Do += ", and take it out of your manifests"
 	}
 	switch {

@@ -73,20 +73,20 @@ func (p *plan) with(steps []step) *plan {
 			return nil
 		}
 	}
-	world, ok := p.before.World, false
-	if world.Scope, ok = changedScope(p.before, steps); !ok {
+	inputs, ok := p.before.Inputs, false
+	if inputs.Scope, ok = changedScope(p.before, steps); !ok {
 		return nil
 	}
-	if world.Images != nil {
-		if world.Images, ok = changedImages(p.before, imageChanges(steps)); !ok {
+	if inputs.Images != nil {
+		if inputs.Images, ok = changedImages(p.before, imageChanges(steps)); !ok {
 			return nil
 		}
 	}
 	if p.strategy.grants {
 		next.grant = p.planner.grantFor(p.before, &edited, p.strategy)
-		world.Policy = next.grant.policy
+		inputs.Policy = next.grant.policy
 	}
-	next.after = facts.Gather(&edited, world)
+	next.after = facts.Gather(&edited, inputs)
 	return next
 }
 
@@ -110,7 +110,7 @@ func changedImages(pod *facts.Pod, changes map[string][]model.Change) (facts.Ima
 		if image := changed[c.Image]; image != nil {
 			return image, nil
 		}
-		return pod.World.Images(pod.Workload, c)
+		return pod.Inputs.Images(pod.Workload, c)
 	}, true
 }
 

@@ -24,10 +24,10 @@ func forEachRejected(t *testing.T, visit func(name string, pod *facts.Pod, plann
 	coin := rand.New(rand.NewPCG(2433, 1))
 	rejected := 0
 	for _, suite := range recorded.Suites(t) {
-		world := facts.World{Policy: suite.Defaults.With(suite.Inventory.Policy), Scope: &suite.Inventory.Scope}
+		inputs := facts.Inputs{Policy: suite.Defaults.With(suite.Inventory.Policy), Scope: &suite.Inventory.Scope}
 		planners := []*Planner{NewPlanner(suite.Inventory.Workloads, Options{}), NewPlanner(suite.Inventory.Workloads, Options{KeepAccount: true})}
 		for _, w := range suite.Inventory.Workloads {
-			if pod := facts.Explain(w, world); !pod.Decision.Admitted {
+			if pod := facts.Explain(w, inputs); !pod.Decision.Admitted {
 				rejected++
 				visit(fmt.Sprintf("%s %s/%s", suite.Name, w.Namespace, w.Name), pod, planners[coin.IntN(2)])
 			}
@@ -45,7 +45,7 @@ func applied(t *testing.T, pod *facts.Pod, remedy result.Remedy) (*workload.Work
 	edited := *pod.Workload
 	edited.Template = applyAsJSON(t, pod.Workload.Template, remedy.Fields)
 	if remedy.Grant == nil {
-		return &edited, pod.World.Policy
+		return &edited, pod.Inputs.Policy
 	}
 	var documents []string
 	for _, object := range remedy.Grant.Objects {
@@ -58,7 +58,7 @@ func applied(t *testing.T, pod *facts.Pod, remedy result.Remedy) (*workload.Work
 	if len(read.Problems) > 0 {
 		t.Fatalf("the grant cannot be read back: %v\n%s", read.Problems, documents)
 	}
-	return &edited, pod.World.Policy.With(read.Policy)
+	return &edited, pod.Inputs.Policy.With(read.Policy)
 }
 
 func TestEveryRemedyAdmitsUnderTheSCCItNames(t *testing.T) {
@@ -111,7 +111,7 @@ func TestGeneratedSCCsAreMinimalAndSortLate(t *testing.T) {
 				continue
 			}
 			generated++
-			g, release := plan.grant, pod.World.Policy.Release()
+			g, release := plan.grant, pod.Inputs.Policy.Release()
 			order := scc.NewPolicy(release, scc.Allocation{}, scc.Objects{SCCs: []constraints{*g.scc, *builtIn(release, "restricted-v2")}}).SCCs()
 			if order[0].Name != "restricted-v2" {
 				t.Errorf("%s: %s sorts before restricted-v2", name, g.scc.Name)
@@ -174,9 +174,9 @@ func TestSideEffectsAreExactlyTheWorkloadsThatChange(t *testing.T) {
 // neighboursMoved lists the other workloads that fare differently under a policy. before remembers how each fared.
 func neighboursMoved(pod *facts.Pod, before map[*workload.Workload]scc.Decision, after *scc.Policy) []string {
 	var moved []string
-	for _, other := range pod.World.Scope.Workloads {
+	for _, other := range pod.Inputs.Scope.Workloads {
 		if _, known := before[other]; !known {
-			before[other] = pod.World.Policy.Admit(facts.Request(other))
+			before[other] = pod.Inputs.Policy.Admit(facts.Request(other))
 		}
 		if other != pod.Workload && !sameFate(before[other], after.Admit(facts.Request(other))) {
 			moved = append(moved, other.Namespace+"/"+other.Name)

@@ -111,7 +111,7 @@ func (p *Planner) buildPlan(pod *facts.Pod, r *strategy) (*plan, failure) {
 
 // admit has the plan's own SCC admit the pod, pinning it where another would win.
 func (p *plan) admit() (*plan, string) {
-	if !p.admitted() && p.strategy.grantFree() && p.after.World.Policy.Release().HonoursPin() {
+	if !p.admitted() && p.strategy.grantFree() && p.after.Inputs.Policy.Release().HonoursPin() {
 		if p.after.Decision.Pin != "" {
 			if unpinned := p.plus(unpin(p.after.Decision.Pin)); unpinned.admitted() {
 				return unpinned, ""
@@ -132,7 +132,7 @@ func (p *plan) admit() (*plan, string) {
 		p.strategy.scc = p.after.Decision.SCC
 		return p, ""
 	}
-	decision := p.after.World.Policy.Explain(facts.Request(p.after.Workload))
+	decision := p.after.Inputs.Policy.Explain(facts.Request(p.after.Workload))
 	for _, candidate := range decision.Candidates {
 		switch {
 		case candidate.SCC != p.target():

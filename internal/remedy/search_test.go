@@ -13,7 +13,7 @@ import (
 func search(t *testing.T, c testpod.Case, options Options) ([]result.Remedy, []string) {
 	t.Helper()
 	pod := c.Facts(t)
-	return NewPlanner(pod.World.Scope.Workloads, options).Search(pod)
+	return NewPlanner(pod.Inputs.Scope.Workloads, options).Search(pod)
 }
 
 func TestPlans(t *testing.T) {

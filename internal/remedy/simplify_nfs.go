@@ -60,9 +60,9 @@ func claimExports(pod *facts.Pod) []step {
 func claimExport(pod *facts.Pod, volume string, export *corev1.NFSVolumeSource) step {
 	w := pod.Workload
 	claim := unusedName(dnsLabel(w.Name+"-"+volume)+"-nfs", func(name string) bool {
-		return pod.World.Scope.Claims[workload.Key{Namespace: w.Namespace, Name: name}] != nil
+		return pod.Inputs.Scope.Claims[workload.Key{Namespace: w.Namespace, Name: name}] != nil
 	})
-	if slices.ContainsFunc(pod.World.Scope.Workloads, func(other *workload.Workload) bool {
+	if slices.ContainsFunc(pod.Inputs.Scope.Workloads, func(other *workload.Workload) bool {
 		return other.Namespace == w.Namespace && other.Name == w.Name && other.Kind != w.Kind
 	}) {
 		claim += "-" + strings.ToLower(w.Kind)

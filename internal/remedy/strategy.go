@@ -109,7 +109,7 @@ func (p *Planner) strategies(pod *facts.Pod) []*strategy {
 // editsUnder are the plans that need no grant, the preferred place for edits first.
 func editsUnder(pod *facts.Pod, target string) []*strategy {
 	first := preferredPlace(pod)
-	if pod.World.Images == nil {
+	if pod.Inputs.Images == nil {
 		return []*strategy{noGrant(pod, first, target)}
 	}
 	return []*strategy{noGrant(pod, first, target), noGrant(pod, 1-first, target)}
@@ -126,7 +126,7 @@ func requested(pod *facts.Pod, name string) []*strategy {
 }
 
 func ownNamespace(pod *facts.Pod) []*strategy {
-	if !pod.World.Policy.Release().AtLeast(4, 20) || pod.InUserNamespace() {
+	if !pod.Inputs.Policy.Release().AtLeast(4, 20) || pod.InUserNamespace() {
 		return nil
 	}
 	return []*strategy{{id: idUserNamespace, label: "in a user namespace", identity: ownUser, scc: "restricted-v3", prepare: enterUserNamespace, simplifies: true}}
@@ -143,7 +143,7 @@ func held(pod *facts.Pod, target string) []*strategy {
 // grants are the plans that need one. A generated SCC comes in two forms: for the
 // pod without what it does not need, and for the pod as it is written.
 func grants(pod *facts.Pod) []*strategy {
-	nonRoot := pod.World.Policy.Release().NonRootSCC()
+	nonRoot := pod.Inputs.Policy.Release().NonRootSCC()
 	strategies := []*strategy{{id: idNonRoot, label: "under " + nonRoot, identity: ownUser, scc: nonRoot, grants: true, simplifies: true}}
 	custom := func(narrowID string, r strategy) strategy {
 		r.grants, r.prepare = true, allowEscalationWhereImplied
@@ -161,7 +161,7 @@ func grants(pod *facts.Pod) []*strategy {
 
 func noGrant(pod *facts.Pod, prefer place, target string) *strategy {
 	r := &strategy{label: "without a grant", basic: true, identity: asWritten, prefer: prefer, scc: target, simplifies: target == defaultSCC(pod)}
-	c := pod.World.Policy.SCC(target)
+	c := pod.Inputs.Policy.SCC(target)
 	if r.simplifies || c != nil && c.RunAsUser.Type == securityv1.RunAsUserStrategyMustRunAsRange && c.RunAsUser.UIDRangeMin == nil {
 		r.identity = assigned
 	}
@@ -183,7 +183,7 @@ func defaultSCC(pod *facts.Pod) string {
 	if pod.InUserNamespace() {
 		return "restricted-v3"
 	}
-	return pod.World.Policy.Release().DefaultSCC()
+	return pod.Inputs.Policy.Release().DefaultSCC()
 }
 
 // lowestUsable is the default SCC if edits can satisfy it, else a usable one
@@ -244,7 +244,7 @@ func (p *plan) worthOffering() (ok bool, why string) {
 	case r.custom() && (p.grant.addsNothing() || r.simplifies && p.keepsAll()):
 		return false, ""
 	case r.lowers && now.Rank() >= was.Rank() && r.grantFree():
-		if !p.after.World.Policy.Release().HonoursPin() {
+		if !p.after.Inputs.Policy.Release().HonoursPin() {
 			reason += fmt.Sprintf("; this release has no pin, so %s takes the pod until its grant is revoked", p.after.Decision.SCC)
 		}
 		return false, reason

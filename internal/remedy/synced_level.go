@@ -17,7 +17,7 @@ import (
 // keepSyncedLevel holds a namespace's Pod Security labels where the grant would loosen
 // them. OpenShift sets them by the loosest SCC that any of its accounts may use.
 func (p *plan) keepSyncedLevel() []result.Action {
-	policy, namespace := p.before.World.Policy, p.before.Workload.Namespace
+	policy, namespace := p.before.Inputs.Policy, p.before.Workload.Namespace
 	after := levelOf(p.grant.policy.SCC(p.grant.scc.Name))
 	if after == api.LevelRestricted || p.before.Bare() || !synced(policy, namespace) {
 		return nil

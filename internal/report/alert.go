@@ -114,5 +114,5 @@ func (a *alert) locate(repository string) string {
 
 // describeRule allows for an id from a report that a later release saved.
 func describeRule(id string) *rules.Rule {
-	return cmp.Or(gate.Describe(id), &rules.Rule{ID: id, Summary: id, Cause: "This release of sccfit does not know the rule.", Cure: "Upgrade sccfit."})
+	return cmp.Or(gate.Describe(id), &rules.Rule{ID: id, Summary: id, Cause: "This release of sccfit does not know the rule.", Fix: "Upgrade sccfit."})
 }

@@ -34,7 +34,7 @@ func WriteDiagnoses(out io.Writer, diagnoses []diagnose.Diagnosis, next string, 
 			p.line()
 			p.line(p.paint(bold, rule.ID), ": ", p.paint(plain, rule.Summary))
 			p.paragraph("  ", plain, rule.Cause)
-			p.paragraph("  "+p.paint(green, "fix  "), plain, rule.Cure)
+			p.paragraph("  "+p.paint(green, "fix  "), plain, rule.Fix)
 		}
 		p.line()
 	}

@@ -88,6 +88,6 @@ func WriteRule(out io.Writer, rule *rules.Rule, style Style) error {
 	p.line()
 	p.paragraph("  ", plain, rule.Cause)
 	p.line()
-	p.paragraph("  "+p.paint(green, "fix  "), plain, rule.Cure)
+	p.paragraph("  "+p.paint(green, "fix  "), plain, rule.Fix)
 	return p.Flush()
 }

@@ -31,7 +31,7 @@ func rulesManual() string {
 		"Every finding names its rule. The gate's own checks follow them here.\n" +
 		"`oc sccfit explain RULE` prints a page. The ids are stable.\n")
 	for _, rule := range gate.Pages() {
-		fmt.Fprintf(&manual, "\n## %s\n\n%s.\n\n%s\n\n**Fix.** %s\n", rule.ID, rule.Summary, rule.Cause, rule.Cure)
+		fmt.Fprintf(&manual, "\n## %s\n\n%s.\n\n%s\n\n**Fix.** %s\n", rule.ID, rule.Summary, rule.Cause, rule.Fix)
 	}
 	return manual.String()
 }

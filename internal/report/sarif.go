@@ -85,7 +85,7 @@ func (w *sarifWriter) rule(id string) int {
 	rule := describeRule(id)
 	*known = append(*known, sarifRule{
 		ID: id, Short: sarifText{clip(rule.Summary, longestDescription)}, Full: sarifText{clip(rule.Cause, longestDescription)},
-		Help: sarifText{rule.Cause + "\n\n" + rule.Cure},
+		Help: sarifText{rule.Cause + "\n\n" + rule.Fix},
 	})
 	return len(*known) - 1
 }

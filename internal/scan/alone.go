@@ -25,6 +25,6 @@ func (s *Scan) Alone(name string, image *imagescan.Image, err error) Subject {
 	bare := Bare(result.KindImage, name, subject.Workload.Namespace, result.Source{})
 	bare.Template.ObjectMeta = subject.Workload.Template.ObjectMeta // the pin that --scc supposes
 	subject.Workload, subject.planner = bare, remedy.NewPlanner(nil, s.Config.Remedies)
-	subject.World.Images = func(*workload.Workload, *corev1.Container) (*imagescan.Image, error) { return image, err }
+	subject.Inputs.Images = func(*workload.Workload, *corev1.Container) (*imagescan.Image, error) { return image, err }
 	return subject
 }

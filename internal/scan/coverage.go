@@ -22,7 +22,7 @@ func (s *Scan) Coverage() result.Coverage {
 			continue
 		}
 		var projects []metav1.ObjectMeta
-		if namespace := subject.World.Policy.Namespace(w.Namespace); namespace != nil {
+		if namespace := subject.Inputs.Policy.Namespace(w.Namespace); namespace != nil {
 			projects = append(projects, namespace.ObjectMeta)
 		}
 		for _, d := range namespaces[w.Namespace] { // whichever is applied last, the labels of the others stay

@@ -19,7 +19,7 @@ func TestACrashInOneWorkloadLeavesTheOthersJudged(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.Subjects[0].World.Images = func(*workload.Workload, *corev1.Container) (*imagescan.Image, error) { panic("Hush") }
+	s.Subjects[0].Inputs.Images = func(*workload.Workload, *corev1.Container) (*imagescan.Image, error) { panic("Hush") }
 	results, err := s.Judge(t.Context())
 	if err != nil || len(results) != 1 || results[0].Name != "good" || len(s.Subjects) != 1 {
 		t.Fatalf("got %+v, %v", results, err)

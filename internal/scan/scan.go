@@ -96,7 +96,7 @@ func (s *Scan) fileOptions() source.Options {
 	return files
 }
 
-// bind gives each workload its world.
+// bind gives each workload its inputs.
 func (s *Scan) bind() error {
 	bases, tree, objects := map[int]*scc.Policy{}, s.tree(), s.Inventory.AllObjects()
 	s.Subjects, s.scopes = nil, s.Inventory.Scopes()
@@ -108,24 +108,24 @@ func (s *Scan) bind() error {
 		if bases[scope.Terms] == nil {
 			bases[scope.Terms] = platform.policy()
 		}
-		world := facts.World{
+		inputs := facts.Inputs{
 			Policy: bases[scope.Terms].With(scope.Policy), Scope: &scope.Scope, Hidden: platform.Hidden, FromUIDRange: config.FromUIDRange,
 			ReleaseAssumed: platform.ReleaseAssumed, BuiltInPolicy: platform.Source == result.DefaultPolicy, RangeGiven: config.UIDRange != scc.Range{},
 		}
 		scope.Storage.Append(platform.Storage)
 		if !config.NoImages {
-			world.Images, world.Derived = s.Images.ofContainer, s.Images.sets[imageSetKey{terms: scope.Terms}].derived
+			inputs.Images, inputs.Derived = s.Images.ofContainer, s.Images.sets[imageSetKey{terms: scope.Terms}].derived
 		}
-		policy, workloads, secrets := world.Policy, scope.Workloads, config.secrets()
+		policy, workloads, secrets := inputs.Policy, scope.Workloads, config.secrets()
 		if config.SCC != "" {
 			var err error
-			if world.Policy, workloads, err = supposeGranted(config.SCC, world.Policy, workloads); err != nil {
+			if inputs.Policy, workloads, err = supposeGranted(config.SCC, inputs.Policy, workloads); err != nil {
 				return err
 			}
 		}
 		planner := remedy.NewPlanner(slices.Concat(scope.Workloads, s.neighbours), s.remedyOptions(scope.Terms, objects))
 		for i, w := range workloads {
-			subject := Subject{tree: tree, Workload: w, World: world, planner: planner, scope: scope, secrets: secretsOf(w, secrets)}
+			subject := Subject{tree: tree, Workload: w, Inputs: inputs, planner: planner, scope: scope, secrets: secretsOf(w, secrets)}
 			if config.SCC != "" {
 				subject.actual = &actual{scope.Workloads[i], policy}
 			}

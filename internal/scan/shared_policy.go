@@ -23,7 +23,7 @@ func (s *Scan) sharedPolicies() []result.Note {
 		if alone[scope] == nil {
 			alone[scope] = s.at(scope.Terms).Platform.policy().With(scope.Own)
 		}
-		if alone[scope].Admit(request).Admitted || !subject.World.Policy.Admit(request).Admitted {
+		if alone[scope].Admit(request).Admitted || !subject.Inputs.Policy.Admit(request).Admitted {
 			continue
 		}
 		from := "other overlays or charts"

@@ -12,10 +12,10 @@ import (
 	"github.com/sccfit/sccfit/scc"
 )
 
-// Subject is a workload in its world.
+// Subject is a workload in its inputs.
 type Subject struct {
 	Workload *workload.Workload
-	World    facts.World
+	Inputs   facts.Inputs
 	actual   *actual // set where --scc has changed the two above
 	tree     *edit.Tree
 	planner  *remedy.Planner
@@ -40,7 +40,7 @@ type actual struct {
 // asDeployed is the subject that remedies are for: what --scc supposes, they must bring about.
 func (s Subject) asDeployed() Subject {
 	if s.actual != nil {
-		s.Workload, s.World.Policy, s.actual = s.actual.workload, s.actual.policy, nil
+		s.Workload, s.Inputs.Policy, s.actual = s.actual.workload, s.actual.policy, nil
 	}
 	return s
 }
@@ -61,7 +61,7 @@ func (s Subject) toRemedy(pod *facts.Pod, verdict result.Verdict) *facts.Pod {
 }
 
 // Facts works out what happens to the subject, with the images read so far.
-func (s Subject) Facts() *facts.Pod { return facts.Explain(s.Workload, s.World) }
+func (s Subject) Facts() *facts.Pod { return facts.Explain(s.Workload, s.Inputs) }
 
 // Choice returns one of the subject's remedies, as the writers take it.
 func (s Subject) Choice(remedy result.Remedy) edit.Choice {

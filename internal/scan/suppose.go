@@ -49,7 +49,7 @@ func (s *Scan) Suppose(change WhatIf) (*Scan, error) {
 func edited(subjects []Subject, change WhatIf) []Subject {
 	under := map[*scc.Policy][]*workload.Workload{}
 	for _, subject := range subjects {
-		under[subject.World.Policy] = append(under[subject.World.Policy], subject.Workload)
+		under[subject.Inputs.Policy] = append(under[subject.Inputs.Policy], subject.Workload)
 	}
 	changed := map[*scc.Policy]*scc.Policy{}
 	for policy, workloads := range under {
@@ -57,7 +57,7 @@ func edited(subjects []Subject, change WhatIf) []Subject {
 	}
 	subjects = slices.Clone(subjects)
 	for i := range subjects {
-		subjects[i].World.Policy = changed[subjects[i].World.Policy]
+		subjects[i].Inputs.Policy = changed[subjects[i].Inputs.Policy]
 	}
 	return subjects
 }

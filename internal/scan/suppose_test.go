@@ -111,9 +111,9 @@ func TestSupposeReleaseOfRealCluster(t *testing.T) {
 		if s, err = s.Suppose(scan.WhatIfRelease{Major: 4, Minor: step.minor}); err != nil {
 			t.Fatal(err)
 		}
-		world := s.Subjects[0].World
-		if hasV3 := world.Policy.SCC("restricted-v3") != nil; hasV3 != step.hasV3 || world.Policy.SCC("own") == nil || world.ReleaseAssumed {
-			t.Errorf("4.%d: restricted-v3 %v, its own SCC %v, assumed %v", step.minor, hasV3, world.Policy.SCC("own") != nil, world.ReleaseAssumed)
+		inputs := s.Subjects[0].Inputs
+		if hasV3 := inputs.Policy.SCC("restricted-v3") != nil; hasV3 != step.hasV3 || inputs.Policy.SCC("own") == nil || inputs.ReleaseAssumed {
+			t.Errorf("4.%d: restricted-v3 %v, its own SCC %v, assumed %v", step.minor, hasV3, inputs.Policy.SCC("own") != nil, inputs.ReleaseAssumed)
 		}
 	}
 }

@@ -23,7 +23,7 @@ type comparison struct {
 
 // compare returns what is known of a container once this attempt is added to the earlier ones.
 func compare(pod *facts.Pod, c *facts.Container, seen, control attempt) facts.Observation {
-	earlier := pod.World.Observed[c.Name]
+	earlier := pod.Inputs.Observed[c.Name]
 	m := &comparison{pod: pod, c: c, seen: seen, control: control, Observation: facts.Observation{
 		Needs: slices.Clone(earlier.Needs), Confirmed: slices.Clone(earlier.Confirmed), Refuted: slices.Clone(earlier.Refuted),
 		Run: &facts.Run{Run: result.Run{Container: c.Name, Ending: seen.Ending}, Process: c.Process, Image: c.Model, Inconclusive: seen.inconclusiveReason},

@@ -25,9 +25,9 @@ func ended(outcome result.Outcome, log string, written ...string) attempt {
 
 // observe returns the pod as it is known after one run and its control.
 func observe(pod *facts.Pod, seen, control attempt) *facts.Pod {
-	world := pod.World
-	world.Observed = map[string]facts.Observation{"app": compare(pod, pod.Containers[0], seen, control)}
-	return facts.Explain(pod.Workload, world)
+	inputs := pod.Inputs
+	inputs.Observed = map[string]facts.Observation{"app": compare(pod, pod.Containers[0], seen, control)}
+	return facts.Explain(pod.Workload, inputs)
 }
 
 func TestWhatRunsShow(t *testing.T) {
@@ -85,7 +85,7 @@ func TestWhatRunsShow(t *testing.T) {
 
 func TestTheSearchFixesWhatWasSeen(t *testing.T) {
 	pod := observe(opaque.Facts(t), ended(result.Crashed, "open /srv/a/state: permission denied"), ended(result.Started, "", "/srv/a/state", "/srv/b/next"))
-	planner := remedy.NewPlanner(pod.World.Scope.Workloads, remedy.Options{})
+	planner := remedy.NewPlanner(pod.Inputs.Scope.Workloads, remedy.Options{})
 	remedies, why := planner.Search(pod)
 	if len(remedies) == 0 || remedies[0].Grant != nil {
 		t.Fatalf("want a remedy with no grant: %+v %s", remedies, why)
@@ -101,8 +101,8 @@ func TestAnUnexplainedFailureIsGuessedAtOnce(t *testing.T) {
 	control.uid = 500
 	pod := observe(opaque.Facts(t), ended(result.Crashed, "goodbye"), control)
 	v := &verifier{control: map[string]attempt{"app": control}}
-	v.subject.Workload, v.subject.World = pod.Workload, pod.World
-	ran := runResult{verifier: v, observed: pod.World.Observed, trial: &result.Trial{Runs: []result.Run{{Container: "app"}}}}
+	v.subject.Workload, v.subject.Inputs = pod.Workload, pod.Inputs
+	ran := runResult{verifier: v, observed: pod.Inputs.Observed, trial: &result.Trial{Runs: []result.Run{{Container: "app"}}}}
 	if first, second := v.guess(ran), v.guess(ran); !first || second {
 		t.Errorf("guessed %t, then %t", first, second)
 	}

@@ -48,9 +48,9 @@ func (v *verifier) asAdmitted(pod *facts.Pod, images map[string]*localImage) pod
 // asOwnUser configures the unedited pod as it would run on a laptop: as the user that
 // its image or its author names, with nothing taken away.
 func (v *verifier) asOwnUser() podConfig {
-	world := v.subject.World
-	world.Observed = nil
-	pod, ids := facts.OnKubernetes(v.subject.Workload, world), &idMap{verifier: v}
+	inputs := v.subject.Inputs
+	inputs.Observed = nil
+	pod, ids := facts.OnKubernetes(v.subject.Workload, inputs), &idMap{verifier: v}
 	config := podConfig{pod: pod, control: true, volumes: volumesOf(pod, ids), sysctls: v.sysctls(pod, 0)}
 	for _, c := range pod.Containers {
 		c := v.configure(pod, c, v.images[c.Image], ids)

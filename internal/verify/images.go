@@ -35,8 +35,8 @@ func (v *verifier) fetchImages(ctx context.Context) {
 			v.images[c.Image] = v.fetch(ctx, c.Image, c.Model, c.Unread)
 		}
 	}
-	images, read := v.images, v.subject.World.Images
-	v.subject.World.Images = func(w *workload.Workload, c *corev1.Container) (*imagescan.Image, error) {
+	images, read := v.images, v.subject.Inputs.Images
+	v.subject.Inputs.Images = func(w *workload.Workload, c *corev1.Container) (*imagescan.Image, error) {
 		if local := images[c.Image]; local != nil && local.err == nil {
 			return local.model, nil
 		}

@@ -83,7 +83,7 @@ func TestARootlessEngineGetsAStandInID(t *testing.T) {
 func TestTheControlRunsAsItsOwnUser(t *testing.T) {
 	pod := testpod.Case{Script: "true", User: "app:root", Container: "securityContext: {readOnlyRootFilesystem: true}"}.Facts(t)
 	v := newVerifier()
-	v.subject.Workload, v.subject.World = pod.Workload, pod.World
+	v.subject.Workload, v.subject.Inputs = pod.Workload, pod.Inputs
 	p := v.asOwnUser().containers[0].process
 	if *p.UID != 500 || *p.GID != 0 || p.ReadOnlyRoot || p.NoNewPrivileges || !slices.Contains(p.Capabilities, "SETUID") {
 		t.Errorf("%d:%d, %+v", *p.UID, *p.GID, p)

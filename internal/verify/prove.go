@@ -76,17 +76,17 @@ func (r runResult) failed() string {
 	return ""
 }
 
-// hasNewNeeds reports whether the result has a need that the subject's world lacks.
+// hasNewNeeds reports whether the result has a need that the subject's inputs lack.
 func (r runResult) hasNewNeeds() bool {
 	for name, observed := range r.observed {
-		if len(observed.Needs) > len(r.verifier.subject.World.Observed[name].Needs) {
+		if len(observed.Needs) > len(r.verifier.subject.Inputs.Observed[name].Needs) {
 			return true
 		}
 	}
 	return false
 }
 
-// mergeIntoSubject takes what a remedy's run has shown into the subject's world, and
+// mergeIntoSubject takes what a remedy's run has shown into the subject's inputs, and
 // reports whether any of it is new. What the run refutes holds only for the remedy.
 func (r runResult) mergeIntoSubject() (changed bool) {
 	for name, observed := range r.observed {
@@ -104,10 +104,10 @@ func (r runResult) mergeIntoSubject() (changed bool) {
 
 func (v *verifier) updateObservation(container string, change func(*facts.Observation)) {
 	all := map[string]facts.Observation{}
-	maps.Copy(all, v.subject.World.Observed)
+	maps.Copy(all, v.subject.Inputs.Observed)
 	known := all[container]
 	change(&known)
-	all[container], v.subject.World.Observed = known, all
+	all[container], v.subject.Inputs.Observed = known, all
 }
 
 var existsAlready = regexp.MustCompile(`(?i)file exists|EEXIST|already exists`)

@@ -2,7 +2,7 @@
 // turns what they are denied into facts. It is the only part of sccfit that
 // executes an image.
 //
-// What a run shows goes into the subject's facts.World as needs, which the model
+// What a run shows goes into the subject's facts.Inputs as needs, which the model
 // checks again against whatever image and identity it judges. So the ordinary
 // rules report them, and the ordinary search fixes them.
 package verify
@@ -172,8 +172,8 @@ func wantsControl(pod *facts.Pod, attempts map[string]attempt) bool {
 	})
 }
 
-// saveInSubject makes the result part of the subject's world.
+// saveInSubject makes the result part of the subject's inputs.
 func (r runResult) saveInSubject() *result.Trial {
-	r.verifier.subject.World.Observed = r.observed
+	r.verifier.subject.Inputs.Observed = r.observed
 	return r.trial
 }

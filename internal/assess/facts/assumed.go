@@ -18,16 +18,16 @@ func (p *Pod) RefusedInOtherProject() bool {
 		return false
 	}
 	other := scc.Range{Min: p.Allocation.UIDs.Max + 1, Max: p.Allocation.UIDs.Max + 10_000}
-	if p.World.RangeGiven { // the level is still made up
+	if p.Inputs.RangeGiven { // the level is still made up
 		other = p.Allocation.UIDs
 	}
 	namespace := corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: p.Workload.Namespace, Annotations: map[string]string{
 		securityv1.UIDRangeAnnotation: other.String(), securityv1.MCSAnnotation: "s0:c1023,c1022",
 	}}}
-	if known := p.World.Policy.Namespace(namespace.Name); known != nil {
+	if known := p.Inputs.Policy.Namespace(namespace.Name); known != nil {
 		namespace.Labels = known.Labels
 	}
-	return !p.World.Policy.With(scc.Objects{Namespaces: []corev1.Namespace{namespace}}).Admit(Request(p.Workload)).Admitted
+	return !p.Inputs.Policy.With(scc.Objects{Namespaces: []corev1.Namespace{namespace}}).Admit(Request(p.Workload)).Admitted
 }
 
 // fixesWhatIsAssumed spares most pods a second admission.
@@ -55,7 +55,7 @@ func oldestPolicy(standIn scc.Allocation) *scc.Policy {
 
 // RefusedByOlderRelease reports whether the pod is admitted only thanks to the release that was assumed.
 func (p *Pod) RefusedByOlderRelease() bool {
-	if !p.World.ReleaseAssumed || p.Decision.SCC == "" || !p.World.BuiltInPolicy {
+	if !p.Inputs.ReleaseAssumed || p.Decision.SCC == "" || !p.Inputs.BuiltInPolicy {
 		return false
 	}
 	policy, request := oldestPolicy(scc.Allocation{UIDs: p.Allocation.UIDs, Level: p.Allocation.Level}), Request(p.Workload)
@@ -67,15 +67,15 @@ func (p *Pod) RefusedByOlderRelease() bool {
 	for _, candidate := range p.Decision.Candidates {
 		definition := policy.SCC(candidate.SCC)
 		isShipped := func(s securityv1.SecurityContextConstraints) bool { return s.Name == candidate.SCC }
-		if slices.ContainsFunc(p.World.Scope.Policy.SCCs, isShipped) || definition == nil && !slices.ContainsFunc(scc.Defaults(p.World.Policy.Release()).SCCs, isShipped) {
-			definition = p.World.Policy.SCC(candidate.SCC)
+		if slices.ContainsFunc(p.Inputs.Scope.Policy.SCCs, isShipped) || definition == nil && !slices.ContainsFunc(scc.Defaults(p.Inputs.Policy.Release()).SCCs, isShipped) {
+			definition = p.Inputs.Policy.SCC(candidate.SCC)
 		}
 		if definition != nil && candidate.Usable() {
 			held.SCCs = append(held.SCCs, *definition)
 			held.SCCs[len(held.SCCs)-1].Groups = []string{"system:serviceaccounts"}
 		}
 	}
-	if known := p.World.Policy.Namespace(request.Namespace); known != nil {
+	if known := p.Inputs.Policy.Namespace(request.Namespace); known != nil {
 		held.Namespaces = []corev1.Namespace{*known}
 	}
 	return !policy.With(held).Admit(request).Admitted

@@ -29,7 +29,7 @@ func (p *Pod) passOwnerChecks(running *imagescan.Pod) {
 		if !ok {
 			continue
 		}
-		if image, _ := p.World.Images(p.Workload, c.Container); image != nil { // start reports the error
+		if image, _ := p.Inputs.Images(p.Workload, c.Container); image != nil { // start reports the error
 			running.Start(image, model.Process{
 				UID: new(int64(0)), Capabilities: DefaultCapabilities, Mounts: []model.Mount{mount},
 				Command: []string{"chown", strconv.FormatInt(*c.Process.UID, 10), mount.Path},

@@ -55,14 +55,14 @@ func (p *Pod) key(name string) workload.Key {
 func (p *Pod) importAll(env *environment, from corev1.EnvFromSource) {
 	switch {
 	case from.ConfigMapRef != nil:
-		if configMap := p.World.Scope.ConfigMaps[p.key(from.ConfigMapRef.Name)]; configMap != nil {
+		if configMap := p.Inputs.Scope.ConfigMaps[p.key(from.ConfigMapRef.Name)]; configMap != nil {
 			for _, name := range slices.Sorted(maps.Keys(configMap.Data)) {
 				env.set(from.Prefix+name, model.Variable{Value: configMap.Data[name]})
 			}
 			return
 		}
 	case from.SecretRef != nil:
-		if names, known := p.World.Scope.SecretKeys[p.key(from.SecretRef.Name)]; known {
+		if names, known := p.Inputs.Scope.SecretKeys[p.key(from.SecretRef.Name)]; known {
 			for _, name := range names {
 				env.set(from.Prefix+name, model.Variable{Unknown: true})
 			}
@@ -75,7 +75,7 @@ func (p *Pod) importAll(env *environment, from corev1.EnvFromSource) {
 func (p *Pod) valueFrom(source *corev1.EnvVarSource) (value model.Variable, isSet bool) {
 	switch {
 	case source.ConfigMapKeyRef != nil:
-		if configMap := p.World.Scope.ConfigMaps[p.key(source.ConfigMapKeyRef.Name)]; configMap != nil {
+		if configMap := p.Inputs.Scope.ConfigMaps[p.key(source.ConfigMapKeyRef.Name)]; configMap != nil {
 			value.Value, isSet = configMap.Data[source.ConfigMapKeyRef.Key]
 			return value, isSet
 		}
@@ -150,7 +150,7 @@ func (p *Pod) UnreadConfigMap(c *Container, variable string) string {
 		return ""
 	}
 	for _, from := range c.EnvFrom {
-		if ref := from.ConfigMapRef; ref != nil && p.World.Scope.ConfigMaps[p.key(ref.Name)] == nil && strings.HasPrefix(variable, from.Prefix) {
+		if ref := from.ConfigMapRef; ref != nil && p.Inputs.Scope.ConfigMaps[p.key(ref.Name)] == nil && strings.HasPrefix(variable, from.Prefix) {
 			return ref.Name
 		}
 	}

@@ -22,8 +22,8 @@ import (
 // UID in its /etc/passwd, so its group is known without reading one.
 const FirstAssignedUID = 1_000_000_000
 
-// World is everything, besides a workload, that decides how it fares.
-type World struct {
+// Inputs are everything, besides a workload, that decides how it fares.
+type Inputs struct {
 	Policy         *scc.Policy
 	ReleaseAssumed bool            // nobody said which release the cluster runs
 	RangeGiven     bool            // the user named the range of projects that have none
@@ -42,7 +42,7 @@ type Images func(w *workload.Workload, c *corev1.Container) (*imagescan.Image, e
 
 // Pod is what happens to a workload's pod.
 type Pod struct {
-	World      World
+	Inputs     Inputs
 	Workload   *workload.Workload
 	Decision   scc.Decision
 	Allocation scc.Allocation
@@ -67,19 +67,19 @@ type Container struct {
 }
 
 // Gather admits the workload's pod and starts its containers.
-func Gather(w *workload.Workload, world World) *Pod {
-	return gather(w, world, world.Policy.Admit(Request(w)), true)
+func Gather(w *workload.Workload, inputs Inputs) *Pod {
+	return gather(w, inputs, inputs.Policy.Admit(Request(w)), true)
 }
 
 // Explain is Gather, with every SCC tried and listed in the decision.
-func Explain(w *workload.Workload, world World) *Pod {
-	return gather(w, world, world.Policy.Explain(Request(w)), true)
+func Explain(w *workload.Workload, inputs Inputs) *Pod {
+	return gather(w, inputs, inputs.Policy.Explain(Request(w)), true)
 }
 
 // OnKubernetes is Gather on a cluster that has no SCCs, such as the one being left.
-func OnKubernetes(w *workload.Workload, world World) *Pod {
+func OnKubernetes(w *workload.Workload, inputs Inputs) *Pod {
 	decision := scc.Decision{Admitted: true, Skipped: "plain Kubernetes has no SCCs", Contexts: scc.Written(&w.Template.Spec)}
-	return gather(w, world, decision, false)
+	return gather(w, inputs, decision, false)
 }
 
 // Request is a workload's pod, as a controller asks for it.
@@ -90,9 +90,9 @@ func Request(w *workload.Workload) scc.Request {
 	}
 }
 
-func gather(w *workload.Workload, world World, decision scc.Decision, onOpenShift bool) *Pod {
-	pod := &Pod{World: world, Workload: w, Decision: decision}
-	pod.Allocation, _ = world.Policy.Allocation(w.Namespace) // the decision has the error
+func gather(w *workload.Workload, inputs Inputs, decision scc.Decision, onOpenShift bool) *Pod {
+	pod := &Pod{Inputs: inputs, Workload: w, Decision: decision}
+	pod.Allocation, _ = inputs.Policy.Allocation(w.Namespace) // the decision has the error
 	for i, spec := range Containers(&w.Template.Spec) {
 		c := &Container{Container: spec, Init: i < len(w.Template.Spec.InitContainers), Context: decision.Containers[i]}
 		c.Process = pod.credentials(c)
@@ -101,7 +101,7 @@ func gather(w *workload.Workload, world World, decision scc.Decision, onOpenShif
 	if onOpenShift {
 		pod.PodSecurity = pod.podSecurity()
 	}
-	if world.Images != nil {
+	if inputs.Images != nil {
 		pod.start(imagescan.NewPod(pod.Volumes()))
 	}
 	return pod
@@ -113,7 +113,7 @@ func (p *Pod) start(running *imagescan.Pod) {
 	p.passOwnerChecks(running)
 	for _, c := range p.Containers {
 		c.Process = p.process(c, concealed)
-		if c.Model, c.Unread = p.World.Images(p.Workload, c.Container); c.Model == nil {
+		if c.Model, c.Unread = p.Inputs.Images(p.Workload, c.Container); c.Model == nil {
 			running.Skip(c.Process)
 			continue
 		}
@@ -122,7 +122,7 @@ func (p *Pod) start(running *imagescan.Pod) {
 		}
 		if p.Decision.Admitted {
 			var view *imagescan.View
-			observed := p.World.Observed[c.Name]
+			observed := p.Inputs.Observed[c.Name]
 			if len(observed.Needs) > 0 {
 				view, _ = running.View(c.Model, c.Process) // the trace has the error
 			}

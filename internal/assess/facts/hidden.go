@@ -18,7 +18,7 @@ type Hidden struct {
 
 // Unforeseeable says why admission cannot be predicted for the pod, if it cannot.
 func (p *Pod) Unforeseeable() string {
-	hidden, policy := p.World.Hidden, p.World.Policy
+	hidden, policy := p.Inputs.Hidden, p.Inputs.Policy
 	if !hidden.Definitions || p.Decision.Skipped != "" {
 		return ""
 	}

@@ -45,7 +45,7 @@ func (p *Pod) Unmappable(c *Container) bool {
 
 // InUserNamespace reports whether the pod asks for a user namespace, on a release that has them.
 func (p *Pod) InUserNamespace() bool {
-	return IsFalse(p.Spec().HostUsers) && p.World.Policy.Release().AtLeast(4, 20)
+	return IsFalse(p.Spec().HostUsers) && p.Inputs.Policy.Release().AtLeast(4, 20)
 }
 
 // Confined reports whether SELinux keeps a container from the node's files.

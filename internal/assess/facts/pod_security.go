@@ -42,7 +42,7 @@ var podSecurityChecks = sync.OnceValue(func() policy.Evaluator {
 // podSecurity judges the pod as SCC admission leaves it. With no label a
 // namespace enforces nothing, since OpenShift's global level is privileged.
 func (p *Pod) podSecurity() *PodSecurity {
-	namespace, release := p.World.Policy.Namespace(p.Workload.Namespace), p.World.Policy.Release()
+	namespace, release := p.Inputs.Policy.Namespace(p.Workload.Namespace), p.Inputs.Policy.Release()
 	if namespace == nil || namespace.Labels[api.EnforceLevelLabel] == "" || !p.Decision.Admitted || !release.AtLeast(4, 10) {
 		return nil
 	}

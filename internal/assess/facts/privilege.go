@@ -36,7 +36,7 @@ func (p *Pod) Demands() []result.Demand {
 		}
 	}
 	for _, sysctl := range p.Decision.Pod.Sysctls {
-		if !p.World.Policy.Release().SafeSysctl(sysctl.Name) {
+		if !p.Inputs.Policy.Release().SafeSysctl(sysctl.Name) {
 			all.add(result.DemandSysctl.For(sysctl.Name), "it sets the unsafe sysctl %s", sysctl.Name)
 		}
 	}

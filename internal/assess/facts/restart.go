@@ -53,7 +53,7 @@ func (p *Pod) startedIn(running *imagescan.Pod, containers []*Container) *Pod {
 	for _, c := range containers {
 		again.Containers = append(again.Containers, new(*c))
 	}
-	if p.World.Images != nil {
+	if p.Inputs.Images != nil {
 		again.start(running)
 	}
 	return &again

@@ -70,7 +70,7 @@ func (p *Pod) RefusedSysctls() []RefusedSysctl {
 }
 
 func (p *Pod) kubeletAllows(sysctl string) bool {
-	release := p.World.Policy.Release()
+	release := p.Inputs.Policy.Release()
 	minor, late := safeOnKubelet[sysctl]
 	lists := func(pattern string) bool {
 		prefix, open := strings.CutSuffix(dotted(pattern), "*")
@@ -79,5 +79,5 @@ func (p *Pod) kubeletAllows(sysctl string) bool {
 	// A node pulls a pod's images only after it has accepted the pod.
 	started := func(pod workload.AdmittedPod) bool { return len(pod.Digests) > 0 }
 	return release.SafeSysctl(sysctl) || late && release.AtLeast(4, minor) ||
-		p.World.Scope != nil && slices.ContainsFunc(p.World.Scope.KubeletSysctls, lists) || slices.ContainsFunc(p.Workload.Observed.Pods, started)
+		p.Inputs.Scope != nil && slices.ContainsFunc(p.Inputs.Scope.KubeletSysctls, lists) || slices.ContainsFunc(p.Workload.Observed.Pods, started)
 }

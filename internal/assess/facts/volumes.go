@@ -55,7 +55,7 @@ func (p *Pod) volume(source corev1.Volume) model.Volume {
 		volume.Mode, volume.MoreFiles = modeOr(source.DownwardAPI.DefaultMode, 0o644), true
 	case "persistentVolumeClaim":
 		var modes []corev1.PersistentVolumeAccessMode
-		if claim := p.World.Scope.Claims[p.key(source.PersistentVolumeClaim.ClaimName)]; claim != nil {
+		if claim := p.Inputs.Scope.Claims[p.key(source.PersistentVolumeClaim.ClaimName)]; claim != nil {
 			modes = claim.Spec.AccessModes
 		}
 		return p.claimed(source.Name, modes)
@@ -77,7 +77,7 @@ func (p *Pod) claimed(name string, modes []corev1.PersistentVolumeAccessMode) mo
 
 func (p *Pod) projectConfigMap(volume *model.Volume, name string, items []corev1.KeyToPath) {
 	var content map[string][]byte
-	if configMap := p.World.Scope.ConfigMaps[p.key(name)]; configMap != nil {
+	if configMap := p.Inputs.Scope.ConfigMaps[p.key(name)]; configMap != nil {
 		content = map[string][]byte{}
 		maps.Copy(content, configMap.BinaryData)
 		for key, text := range configMap.Data {
@@ -100,7 +100,7 @@ func (p *Pod) ConfigMapAt(c *Container, file string) (name, key string, ok bool)
 			if j := slices.IndexFunc(source.Items, func(item corev1.KeyToPath) bool { return item.Path == within }); j >= 0 {
 				key = source.Items[j].Key
 			}
-			if configMap := p.World.Scope.ConfigMaps[p.key(source.Name)]; configMap != nil && configMap.Data[key] != "" {
+			if configMap := p.Inputs.Scope.ConfigMaps[p.key(source.Name)]; configMap != nil && configMap.Data[key] != "" {
 				return source.Name, key, true
 			}
 		}
@@ -123,7 +123,7 @@ func configMapsOf(volume corev1.Volume) (all []corev1.ConfigMapProjection) {
 }
 
 func (p *Pod) projectSecret(volume *model.Volume, name string, items []corev1.KeyToPath) {
-	keys, known := p.World.Scope.SecretKeys[p.key(name)]
+	keys, known := p.Inputs.Scope.SecretKeys[p.key(name)]
 	project(volume, items, keys, known, nil)
 }
 

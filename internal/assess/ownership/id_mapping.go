@@ -20,7 +20,7 @@ type Mapping struct {
 // IDMapping sorts a pod's lasting volumes.
 func IDMapping(pod *facts.Pod) Mapping {
 	var m Mapping
-	scope := pod.World.Scope
+	scope := pod.Inputs.Scope
 	for _, claim := range pod.Workload.ClaimTemplates {
 		m.add(claim.Name, &claim, scope.Storage)
 	}

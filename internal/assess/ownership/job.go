@@ -63,7 +63,7 @@ const jobMount = "/data"
 func (h *handover) job() *result.Object {
 	w := h.pod.Workload
 	uid, constraints := h.from, "nonroot-v2"
-	if !h.pod.World.Policy.Release().AtLeast(4, 11) {
+	if !h.pod.Inputs.Policy.Release().AtLeast(4, 11) {
 		constraints = "nonroot"
 	}
 	script := h.moveScript()

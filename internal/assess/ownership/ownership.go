@@ -31,7 +31,7 @@ func AfterEdit(before, after *facts.Pod) []result.DataPlan {
 // SinceLastRun returns a plan for each claim that another UID used last: the old
 // range's, or that of the pods that run now.
 func SinceLastRun(pod *facts.Pod) []result.DataPlan {
-	newRange := pod.World.FromUIDRange.Max != 0
+	newRange := pod.Inputs.FromUIDRange.Max != 0
 	if !pod.Decision.Admitted || !HasClaims(pod) || !newRange && len(pod.Workload.Observed.Pods) == 0 {
 		return nil
 	}
@@ -65,15 +65,15 @@ func runningAs(pod *facts.Pod, uid func(*facts.Container) *int64) *facts.Pod {
 		c.SecurityContext.RunAsUser = cmp.Or(uid(pod.Containers[i]), c.SecurityContext.RunAsUser)
 	}
 	// A pod that has run on OpenShift had the fsGroup that admission gave it.
-	if ran := pod.Workload.Observed.Pods; pod.World.FromUIDRange.Max != 0 || len(ran) > 0 && ran[0].SCC == pod.Decision.SCC {
+	if ran := pod.Workload.Observed.Pods; pod.Inputs.FromUIDRange.Max != 0 || len(ran) > 0 && ran[0].SCC == pod.Decision.SCC {
 		earlier.Template.Spec.SecurityContext = pod.Decision.Pod.DeepCopy()
 	}
-	return facts.OnKubernetes(&earlier, pod.World)
+	return facts.OnKubernetes(&earlier, pod.Inputs)
 }
 
 // lastUID is who a container was started as until now, or nil if the pod or its image decided that.
 func lastUID(pod *facts.Pod, c *facts.Container) *int64 {
-	if from := pod.World.FromUIDRange; from.Max != 0 {
+	if from := pod.Inputs.FromUIDRange; from.Max != 0 {
 		if pod.AskedUID(c) != nil || c.Process.UID == nil || *c.Process.UID != pod.Allocation.UIDs.Min {
 			return c.Process.UID // the range never chose its UID
 		}
@@ -123,7 +123,7 @@ func plans(previous, pod *facts.Pod, moves []Move, newRange bool) []result.DataP
 		if base.claim == "" || slices.ContainsFunc(all, func(plan result.DataPlan) bool { return plan.Claim == base.claim }) {
 			continue
 		}
-		base.backing = backingOf(claim, pod.World.Scope.Storage)
+		base.backing = backingOf(claim, pod.Inputs.Scope.Storage)
 		if i := slices.IndexFunc(moves, func(m Move) bool { return m.Volume == volume.Name && m.IntoSubdirectory() }); i >= 0 {
 			base.move = &moves[i]
 		}
@@ -213,7 +213,7 @@ func (h *handover) findClaim(volume string) *corev1.PersistentVolumeClaim {
 		source := w.Template.Spec.Volumes[i].PersistentVolumeClaim
 		h.claim, h.readOnly = source.ClaimName, source.ReadOnly
 	}
-	if claim := h.pod.World.Scope.Claims[workload.Key{Namespace: w.Namespace, Name: h.claim}]; claim != nil {
+	if claim := h.pod.Inputs.Scope.Claims[workload.Key{Namespace: w.Namespace, Name: h.claim}]; claim != nil {
 		return claim
 	}
 	return template
@@ -314,7 +314,7 @@ func (h *handover) choose(plan *result.DataPlan) (advice, why string) {
 }
 
 func (h *handover) keepRange() string {
-	from := h.pod.World.FromUIDRange
+	from := h.pod.Inputs.FromUIDRange
 	return fmt.Sprintf("if no other project has that range: oc annotate namespace %s --overwrite openshift.io/sa.scc.uid-range=%s openshift.io/sa.scc.supplemental-groups=%[2]s",
 		h.pod.Workload.CommandNamespace(), from)
 }

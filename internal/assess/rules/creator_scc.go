@@ -14,7 +14,7 @@ var creatorSCC = Rule{
 	Cause: "Admission offers a pod the SCCs of whoever creates it, as well as its account's. A pod does not record who " +
 		"that was, so it is judged on its account's alone. An operator will make its next pod with its own SCCs again, " +
 		"so the verdict on such a pod is unknown.",
-	Cure: "`audit -A` shows who holds the SCC. If the pod needs it, grant it to the pod's own account, which makes that " +
+	Fix: "`audit -A` shows who holds the SCC. If the pod needs it, grant it to the pod's own account, which makes that " +
 		"visible and keeps it true whoever creates the pod.",
 	check: func(pod *facts.Pod) []result.Finding {
 		seen := pod.Workload.Observed

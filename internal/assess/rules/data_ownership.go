@@ -12,7 +12,7 @@ var dataOwnership = Rule{
 	Cause: "The workload was restored into a project with a new range (`--from-uid-range`), or its running pods have " +
 		"another UID than the next ones will. Files keep their owner. fsGroup opens them to the new pod, but only where " +
 		"the storage driver applies it, which NFS and most shared storage do not.",
-	Cure: "Nothing, where fsGroup is enough. Otherwise add the files' group to `supplementalGroups`, give the project " +
+	Fix: "Nothing, where fsGroup is enough. Otherwise add the files' group to `supplementalGroups`, give the project " +
 		"its old range back, or run the one-time Job that `scan -v` prints for review.",
 	check: func(pod *facts.Pod) []result.Finding {
 		var findings []result.Finding

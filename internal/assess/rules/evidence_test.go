@@ -39,7 +39,7 @@ func TestWhatAClusterShows(t *testing.T) {
 	testRule(t, &serverCheck,
 		example{name: "refused", then: seen(workload.Observed{DryRun: &workload.DryRun{Refusal: "no", BySCC: true}}), verdict: result.Rejected, says: "against the prediction"},
 		example{name: "not asked"})
-	hide := func(p *facts.Pod) { p.World.Hidden = facts.Hidden{Definitions: true, SCCs: []string{"vendor"}} }
+	hide := func(p *facts.Pod) { p.Inputs.Hidden = facts.Hidden{Definitions: true, SCCs: []string{"vendor"}} }
 	const holdsAll = `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: all},
   roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [{kind: ServiceAccount, name: default}]}`
 	testRule(t, &sccUnread,
@@ -81,7 +81,7 @@ func builtBy(t *testing.T, instructions string, derived bool) func(*facts.Pod) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return func(p *facts.Pod) { p.Containers[0].Model, p.World.Derived = joined, map[string]bool{"app": derived} }
+	return func(p *facts.Pod) { p.Containers[0].Model, p.Inputs.Derived = joined, map[string]bool{"app": derived} }
 }
 
 func TestAnImageBesideItsDockerfile(t *testing.T) {
@@ -98,7 +98,7 @@ func TestWhatIsAssumed(t *testing.T) {
 	testRule(t, &assumedRange,
 		example{name: "a UID of the made-up range", pod: pod{Spec: inRange}, verdict: result.Unknown, says: "assumed project"},
 		example{name: "of the project's own", pod: pod{Spec: inRange, Objects: own}})
-	assume := func(p *facts.Pod) { p.World.ReleaseAssumed, p.World.BuiltInPolicy = true, true }
+	assume := func(p *facts.Pod) { p.Inputs.ReleaseAssumed, p.Inputs.BuiltInPolicy = true, true }
 	recent := pod{Spec: sysctl("net.ipv4.tcp_keepalive_time")}
 	testRule(t, &assumedRelease,
 		example{name: "a sysctl that became safe", pod: recent, then: assume, verdict: result.Unknown, says: "only assumed"},

@@ -24,7 +24,7 @@ func faultRules() (rules []*Rule) {
 			}
 			return findings
 		}
-		rules = append(rules, &Rule{ID: d.Rule, Summary: d.Summary, Cause: d.Cause, Cure: d.Fix, check: check})
+		rules = append(rules, &Rule{ID: d.Rule, Summary: d.Summary, Cause: d.Cause, Fix: d.Fix, check: check})
 	}
 	return rules
 }

@@ -12,7 +12,7 @@ var hostPathLabel = Rule{
 	Summary: "SELinux may deny a host path that the SCC allows",
 	Cause: "A hostPath volume is not relabelled, and SELinux denies a confined container most of the node's files " +
 		"whatever their modes. sccfit cannot see the node's labels.",
-	Cure: "Label the directory `container_file_t` on the node. A reader of the node's logs needs the SELinux type " +
+	Fix: "Label the directory `container_file_t` on the node. A reader of the node's logs needs the SELinux type " +
 		"`container_logreader_t`, and an agent that must reach the system's other files `spc_t`.",
 	check: func(pod *facts.Pod) []result.Finding {
 		var findings []result.Finding

@@ -16,7 +16,7 @@ var idleGrant = Rule{
 	Summary: "A granted SCC does nothing for this pod",
 	Cause: "A grant makes an SCC usable; it does not choose it. restricted-v2 sorts before nonroot and nonroot-v2, and " +
 		"accepts any pod that sets no UID, so granting either of them alone changes nothing.",
-	Cure: "To use the SCC, pin it with the annotation `openshift.io/required-scc` (4.14 and later), or set the " +
+	Fix: "To use the SCC, pin it with the annotation `openshift.io/required-scc` (4.14 and later), or set the " +
 		"`runAsUser` that only it allows. Raising its priority works too, but moves the pods of everyone who holds " +
 		"it. If the pod works as it is, revoke the grant.",
 	check: func(pod *facts.Pod) []result.Finding {
@@ -64,7 +64,7 @@ func whyIdle(pod *facts.Pod, candidate scc.Candidate) string {
 }
 
 func howToUse(pod *facts.Pod, name string) string {
-	if !pod.World.Policy.Release().HonoursPin() {
+	if !pod.Inputs.Policy.Release().HonoursPin() {
 		return "to use it, ask for something that only it allows, such as a runAsUser"
 	}
 	return fmt.Sprintf("to use it, annotate the pod template with %s: %s", securityv1.RequiredSCCAnnotation, name)

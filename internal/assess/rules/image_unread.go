@@ -12,7 +12,7 @@ var imageUnread = Rule{
 	Summary: "An image could not be read, or only in part",
 	Cause: "The registry could not be reached or refused the credentials, the image does not exist, or a Dockerfile's " +
 		"base image is not at hand. What was not read is never passed.",
-	Cure: "Log in with `podman login` or `oc registry login`, or name a local copy with `--image REF=SOURCE`. To judge " +
+	Fix: "Log in with `podman login` or `oc registry login`, or name a local copy with `--image REF=SOURCE`. To judge " +
 		"admission alone, use `--no-images`.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		var message string

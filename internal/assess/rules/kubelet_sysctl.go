@@ -11,7 +11,7 @@ var kubeletSysctl = Rule{
 	Cause: "The kubelet has its own list of sysctls, and OpenShift puts only the safe ones on it. An unsafe one must be " +
 		"added by a KubeletConfig. One that is the whole node's, such as `vm.max_map_count`, can never be set by a pod. " +
 		"The pod ends with the status SysctlForbidden.",
-	Cure: "Remove a sysctl of the node's, and use node tuning if its value is not set already. For an unsafe one, have a " +
+	Fix: "Remove a sysctl of the node's, and use node tuning if its value is not set already. For an unsafe one, have a " +
 		"cluster admin list it under `allowedUnsafeSysctls` in a KubeletConfig, and scan that file with the workload.",
 	check: func(pod *facts.Pod) []result.Finding {
 		if !pod.Decision.Admitted {

@@ -13,7 +13,7 @@ var lostGroupZero = Rule{
 	Summary: "runAsGroup takes the container out of group 0",
 	Cause: "An image made for OpenShift opens its files to group 0, which a container with an assigned UID is in. No SCC " +
 		"checks `runAsGroup`, but setting it replaces that group.",
-	Cure: "Remove `runAsGroup`, or add 0 to `supplementalGroups`.",
+	Fix: "Remove `runAsGroup`, or add 0 to `supplementalGroups`.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		gid := c.Process.GID
 		if pod.Decision.SCC == "" || gid == nil || *gid == 0 || slices.Contains(c.Process.Groups, 0) || c.Process.UID == nil || pod.AskedUID(c) != nil {

@@ -17,7 +17,7 @@ var missedGrant = Rule{
 	Summary: "A grant looks meant for this pod, and does not reach it",
 	Cause: "RBAC accepts a binding to a role that does not exist, a subject in another namespace, and a rule with the " +
 		"wrong group or verb. Each grants nothing, and nothing reports it.",
-	Cure: "Mend the binding, the role or the SCC's users as the finding says. A binding's `roleRef` cannot be changed, " +
+	Fix: "Mend the binding, the role or the SCC's users as the finding says. A binding's `roleRef` cannot be changed, " +
 		"so delete the binding and create it again.",
 	check: MissedGrants,
 }
@@ -30,13 +30,13 @@ func MissedGrants(pod *facts.Pod) []result.Finding {
 	}
 	inUse := sync.OnceValue(func() map[workload.Key]bool {
 		accounts := map[workload.Key]bool{}
-		for _, w := range pod.World.Scope.Workloads {
+		for _, w := range pod.Inputs.Scope.Workloads {
 			accounts[workload.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}] = true
 		}
 		return accounts
 	})
 	search := rbac.Search{
-		Policy: pod.World.Policy, Files: pod.World.Scope.Policy, Namespace: pod.Workload.Namespace, Account: scc.AccountName(pod.Spec()),
+		Policy: pod.Inputs.Policy, Files: pod.Inputs.Scope.Policy, Namespace: pod.Workload.Namespace, Account: scc.AccountName(pod.Spec()),
 		InUse: func(namespace, account string) bool {
 			return inUse()[workload.Key{Namespace: namespace, Name: account}]
 		},

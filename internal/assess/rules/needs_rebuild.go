@@ -12,7 +12,7 @@ var needsRebuild = Rule{
 	Summary: "The verdict holds once the image is built again",
 	Cause: "The Dockerfile or its context has changes that the built image lacks, as it does after `fix --write`. They " +
 		"were applied on top of the image before it was judged.",
-	Cure: "Build and push the image.",
+	Fix: "Build and push the image.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		if c.Model == nil || !c.Model.NeedsRebuild() {
 			return result.Finding{}, false

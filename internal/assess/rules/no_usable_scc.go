@@ -14,7 +14,7 @@ var noUsableSCC = Rule{
 	Cause: "The pod is refused before its fields are looked at. It requires an SCC, by the annotation " +
 		"`openshift.io/required-scc`, that does not exist or that its service account may not use; or its namespace " +
 		"has a UID range but no SELinux level; or the account may use no SCC at all.",
-	Cure: "Remove the annotation if restricted-v2 is enough, or grant the SCC that it names. Give a Namespace all three " +
+	Fix: "Remove the annotation if restricted-v2 is enough, or grant the SCC that it names. Give a Namespace all three " +
 		"`openshift.io/sa.scc` annotations, or none.",
 	check: func(pod *facts.Pod) []result.Finding {
 		switch decision := pod.Decision; {

@@ -13,7 +13,7 @@ var podSecurity = Rule{
 	Cause: "The namespace has the label `pod-security.kubernetes.io/enforce`. Pod Security admission runs after SCC " +
 		"admission, on the pod as the SCC left it, and no grant overrules it. It applies only to pods, so a Deployment " +
 		"is accepted and its ReplicaSet then fails to create any.",
-	Cure: "Run under restricted-v2, which fills in all that the restricted level asks for. If the pod needs more, a " +
+	Fix: "Run under restricted-v2, which fills in all that the restricted level asks for. If the pod needs more, a " +
 		"cluster admin must lower the namespace's label, or the workload must move to a namespace that allows it.",
 	check: func(pod *facts.Pod) []result.Finding {
 		if pod.PodSecurity == nil {

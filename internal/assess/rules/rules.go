@@ -16,7 +16,7 @@ type Rule struct {
 	ID      string // never changes once released
 	Summary string // one line
 	Cause   string // what happens, and why
-	Cure    string // what to do, cheapest first
+	Fix     string // what to do, cheapest first
 
 	check func(*facts.Pod) []result.Finding
 }

@@ -11,7 +11,7 @@ var runAsNonRoot = Rule{
 	Cause: "With `runAsNonRoot` and no `runAsUser`, the kubelet checks the image's USER, and refuses root, no USER at " +
 		"all, or any name: it does not read /etc/passwd. nonroot and nonroot-v2 set `runAsNonRoot` and assign no UID. " +
 		"The pod stays in CreateContainerConfigError.",
-	Cure: "Make USER numeric, or set `runAsUser`. Under restricted-v2 the check always passes, since a UID is assigned.",
+	Fix: "Make USER numeric, or set `runAsUser`. Under restricted-v2 the check always passes, since a UID is assigned.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		refusal := pod.KubeletRefusal(c)
 		if refusal == "" {

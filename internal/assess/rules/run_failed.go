@@ -13,7 +13,7 @@ var runFailed = Rule{
 	Summary: "The container fails as the admitted identity, and works as its own user",
 	Cause: "`verify` ran it both ways, and its log names no denial. The other findings, if there are any, are the paths " +
 		"and ports that it used as its own user and cannot use now.",
-	Cure: "`fix --verify` opens those and runs it again. Where nothing shows the cause, it keeps the container's own UID.",
+	Fix: "`fix --verify` opens those and runs it again. Where nothing shows the cause, it keeps the container's own UID.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		if c.Run == nil || !c.Run.Failed || slices.ContainsFunc(c.Faults(), func(fault model.Fault) bool { return fault.Doubt == "" }) {
 			return result.Finding{}, false

@@ -10,7 +10,7 @@ var runInconclusive = Rule{
 	Summary: "A run stopped early, for a reason that is not OpenShift's",
 	Cause: "The container does no better as its own user, or the engine could not run it. Usually it wants a database, a " +
 		"Secret or the network, and `verify` gives it none. What it would do after that point was not seen.",
-	Cure: "Give it what it lacks, with `--env NAME=VALUE`, `--network` or a longer `--timeout`, and verify again.",
+	Fix: "Give it what it lacks, with `--env NAME=VALUE`, `--network` or a longer `--timeout`, and verify again.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		if c.Run == nil || c.Run.Inconclusive == "" {
 			return result.Finding{}, false

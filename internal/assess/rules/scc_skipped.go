@@ -11,7 +11,7 @@ var sccSkipped = Rule{
 	Cause: "SCC admission is skipped for Windows pods, and in the platform's own namespaces: kube-system, kube-public, openshift, " +
 		"openshift-infra, openshift-node, and any openshift-* that is labelled `openshift.io/run-level` 0 or 1. Nothing is refused and no UID " +
 		"is assigned. It is skipped in `default` too, but that is no place for an application, so sccfit judges it as an ordinary project.",
-	Cure: "Deploy applications to a project of their own, and scan them with its name.",
+	Fix: "Deploy applications to a project of their own, and scan them with its name.",
 	check: func(pod *facts.Pod) []result.Finding {
 		if pod.Decision.Skipped == "" {
 			return nil

@@ -18,7 +18,7 @@ var serverCheck = Rule{
 		"part of the policy could not be read, or a webhook changes the pod. The pod is created as its service account " +
 		"if that account may create pods; else as the ReplicaSet controller, if you may impersonate it; else as you, in " +
 		"which case your own SCCs count too.",
-	Cure: "Believe the server. If you may not read SCCs, judge against a `--snapshot` that a cluster admin took. If all " +
+	Fix: "Believe the server. If you may not read SCCs, judge against a `--snapshot` that a cluster admin took. If all " +
 		"of the policy was read and no webhook explains it, please report the difference as a bug.",
 	check: func(pod *facts.Pod) []result.Finding {
 		run := pod.Workload.Observed.DryRun

@@ -10,7 +10,7 @@ var staleImage = Rule{
 	Summary: "The image was not built from this Dockerfile",
 	Cause: "The image's history and the Dockerfile named for it cannot be reconciled, so what the next build will do is " +
 		"not known.",
-	Cure: "Build the image again, or correct the link between the two.",
+	Fix: "Build the image again, or correct the link between the two.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		if c.Model == nil || c.Model.Stale() == "" {
 			return result.Finding{}, false

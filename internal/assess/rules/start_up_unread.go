@@ -10,7 +10,7 @@ var startUpUnread = Rule{
 	Summary: "Start-up could not be followed",
 	Cause: "The program comes from an installer, whose files a Dockerfile does not show; or a script or a configuration " +
 		"file is not in the scan, does not parse, or is too long to follow.",
-	Cure: "Scan the built image, with `--dockerfile REF=PATH` so that fixes still go to the Dockerfile. `verify` " +
+	Fix: "Scan the built image, with `--dockerfile REF=PATH` so that fixes still go to the Dockerfile. `verify` " +
 		"settles it by running the container.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		if c.Trace == nil || c.Trace.Unread == "" || c.Model.Gap() != "" {

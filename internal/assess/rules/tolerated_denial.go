@@ -11,7 +11,7 @@ var toleratedDenial = Rule{
 	Cause: "A script does not check a write, the write is denied, and nothing misses it: it is a line of a log, a PID file or a " +
 		"cache, or it is denied on any cluster. Any other such write is reported as a fault. In `verify`, the container logged a " +
 		"denial and worked all the same, or its own user wrote a path that the admitted identity may not.",
-	Cure: "Nothing, unless you want that file. Then give group 0 the missing permission on it.",
+	Fix: "Nothing, unless you want that file. Then give group 0 the missing permission on it.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		if c.Run == nil || len(c.Run.Tolerated) == 0 {
 			return uncheckedWrites(pod, c)

@@ -15,7 +15,7 @@ var unexpectedSCC = Rule{
 	Cause: "The first usable SCC that accepts a pod wins, and a priority puts an SCC first. Granting anyuid, which has " +
 		"priority 10, moves every pod of the account to its image's user, and takes its fsGroup away. An operator's " +
 		"SCC can capture pods in the same way.",
-	Cure: "Pin the SCC that the pod should have with the annotation `openshift.io/required-scc` (4.14 and later), or " +
+	Fix: "Pin the SCC that the pod should have with the annotation `openshift.io/required-scc` (4.14 and later), or " +
 		"revoke the grant. Give custom SCCs no priority.",
 	check: func(pod *facts.Pod) []result.Finding {
 		candidates := pod.Decision.Candidates

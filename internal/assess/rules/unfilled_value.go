@@ -10,7 +10,7 @@ var unfilledValue = Rule{
 	Summary: "A security field is filled in only at deployment",
 	Cause: "The field holds a placeholder, such as argocd-vault-plugin's. Admission depends on its value, so the " +
 		"workload cannot be passed.",
-	Cure: "Write the value in the manifest, or scan the manifests after they have been filled in.",
+	Fix: "Write the value in the manifest, or scan the manifests after they have been filled in.",
 	check: func(pod *facts.Pod) []result.Finding {
 		var findings []result.Finding
 		for _, placeholder := range pod.Workload.Placeholders {

@@ -12,7 +12,7 @@ var userNamespaceRange = Rule{
 	Summary: "The UID does not fit in the pod's user namespace",
 	Cause: "A pod with `hostUsers: false` has the IDs 0 to 65535. If it sets no UID, restricted-v2 wins over " +
 		"restricted-v3 by name, and assigns one from the project's range that cannot be mapped.",
-	Cure: "Set `runAsUser` to a value from 1000 to 65534, or pin restricted-v3 with the annotation " +
+	Fix: "Set `runAsUser` to a value from 1000 to 65534, or pin restricted-v3 with the annotation " +
 		"`openshift.io/required-scc`.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		if !pod.Unmappable(c) {

@@ -11,7 +11,7 @@ var userNamespaceStorage = Rule{
 	Summary: "A pod in a user namespace mounts NFS",
 	Cause: "With `hostUsers: false` the runtime maps the IDs on every volume. NFS does not support such mounts, so the " +
 		"container is never created.",
-	Cure: "Remove `hostUsers: false`, and run as an assigned UID or under nonroot-v2. Or move the data to block storage.",
+	Fix: "Remove `hostUsers: false`, and run as an assigned UID or under nonroot-v2. Or move the data to block storage.",
 	check: func(pod *facts.Pod) []result.Finding {
 		var findings []result.Finding
 		for _, message := range ownership.UnmappableVolumes(pod) {

@@ -13,7 +13,7 @@ var userOverridden = Rule{
 	Summary: "The image's USER is not who it runs as",
 	Cause: "Under restricted-v2 a container runs as the first UID of the project's range, in group 0, whatever its USER " +
 		"says. That is no fault in itself: images made for OpenShift have a fixed USER too.",
-	Cure: "Nothing, if no other rule finds anything. The image has to work as any UID in group 0.",
+	Fix: "Nothing, if no other rule finds anything. The image has to work as any UID in group 0.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		if c.Trace == nil || c.Process.UID == nil {
 			return result.Finding{}, false

@@ -60,12 +60,12 @@ func (c Case) Facts(t testing.TB) *facts.Pod {
 		t.Fatal(err, read.Problems)
 	}
 	standIn := scc.Allocation{UIDs: scc.Range{Min: 1000190000, Max: 1000199999}, Level: "s0:c14,c4"}
-	world := facts.World{Policy: scc.NewPolicy(release, standIn, scc.Defaults(release)).With(read.Policy), Scope: &read.Scope}
+	inputs := facts.Inputs{Policy: scc.NewPolicy(release, standIn, scc.Defaults(release)).With(read.Policy), Scope: &read.Scope}
 	if c.Script != "" {
 		image := c.image(t)
-		world.Images = func(*workload.Workload, *corev1.Container) (*imagescan.Image, error) { return image, nil }
+		inputs.Images = func(*workload.Workload, *corev1.Container) (*imagescan.Image, error) { return image, nil }
 	}
-	return facts.Explain(read.Workloads[0], world)
+	return facts.Explain(read.Workloads[0], inputs)
 }
 
 func (c Case) image(t testing.TB) *imagescan.Image {

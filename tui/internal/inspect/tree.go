@@ -37,7 +37,7 @@ type Entry struct {
 
 func newTree(pod *facts.Pod, c *facts.Container) *Tree {
 	t := &Tree{Container: c.Name, Err: c.Unread, mounts: c.Process.Mounts, faults: c.Faults()}
-	if pod.World.Images == nil {
+	if pod.Inputs.Images == nil {
 		t.Err = ErrNoImages
 	}
 	if c.Model == nil {

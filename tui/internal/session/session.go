@@ -137,7 +137,7 @@ func (s *Session) Suppose(change scan.WhatIf) error {
 		return err
 	}
 	for i, subject := range s.Scan().Subjects {
-		supposed.Subjects[i].World.Observed = subject.World.Observed
+		supposed.Subjects[i].Inputs.Observed = subject.Inputs.Observed
 	}
 	s.scenarios = append(s.scenarios, s.shown().branch(supposed))
 	s.interrupt()

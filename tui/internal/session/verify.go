@@ -44,7 +44,7 @@ func (s *Session) learn(i int, verified verify.Verified) {
 		// Work in the background may be reading the old scan.
 		w.scan = new(*w.scan)
 		w.scan.Subjects = slices.Clone(w.scan.Subjects)
-		w.scan.Subjects[i].World.Observed, w.inherited[i] = verified.Subject.World.Observed, true
+		w.scan.Subjects[i].Inputs.Observed, w.inherited[i] = verified.Subject.Inputs.Observed, true
 	}
 	actual := s.actual()
 	actual.scan.Subjects[i] = verified.Subject
