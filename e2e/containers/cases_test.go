@@ -25,7 +25,7 @@ var (
 // mark. Of those that are not skipped, a share must get the good one.
 func eachCase(t *testing.T, good string, share float64, mark func(p *project, name string) string) {
 	files, _ := filepath.Glob(filepath.Join(*cases, "case.json")) // a bad pattern matches nothing, which fails below
-	cache := "XDG_CACHE_HOME=" + t.TempDir() // the cases share most of their layers
+	cache := "XDG_CACHE_HOME=" + t.TempDir()                      // the cases share most of their layers
 	var mutex sync.Mutex
 	tally, marked := map[string]int{}, 0
 	t.Cleanup(func() {

@@ -57,16 +57,17 @@ func TestTheManualsProfile(t *testing.T) {
 	if len(blocks) != 3 {
 		t.Fatalf("want a scan, a profile and a scan, and found %d blocks", len(blocks))
 	}
-	script := "image ledger.image ledger\n"
+	var script strings.Builder
+	script.WriteString("image ledger.image ledger\n")
 	for status, run := range [][]string{blocks[0], blocks[2]} {
-		script += "sccfit " + strconv.Itoa(status) + " " + run[1] + "\n"
+		script.WriteString("sccfit " + strconv.Itoa(status) + " " + run[1] + "\n")
 		for line := range strings.Lines(run[2]) {
-			script += "stdout '^" + regexp.QuoteMeta(strings.TrimSuffix(line, "\n")) + "'\n"
+			script.WriteString("stdout '^" + regexp.QuoteMeta(strings.TrimSuffix(line, "\n")) + "'\n")
 		}
 	}
 	params := scriptParams()
 	params.Files = []string{filepath.Join(t.TempDir(), "profiles.txtar")}
-	if err := os.WriteFile(params.Files[0], []byte(script+afterTheExample+blocks[1][2]), 0o644); err != nil {
+	if err := os.WriteFile(params.Files[0], []byte(script.String()+afterTheExample+blocks[1][2]), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, params)

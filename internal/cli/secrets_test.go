@@ -24,19 +24,20 @@ func TestNoPlantedSecretReachesAnOutput(t *testing.T) {
 	dir, out := t.TempDir(), t.TempDir()
 	plant(t, dir)
 	flags := "--offline --image shop/app=oci:image --set db.password=Hush-set,licence=Hush-second --param LICENCE=Hush-param --build-arg GIT=Hush-arg"
-	formats := "-v"
+	var formats strings.Builder
+	formats.WriteString("-v")
 	for _, name := range report.FormatNames() {
-		formats += " -o " + name + "=" + filepath.Join(out, name)
+		formats.WriteString(" -o " + name + "=" + filepath.Join(out, name))
 	}
 	marker := regexp.MustCompile(`.{0,60}(?:[Hh]ush|SHVzaC|72 117 115 104).{0,30}`) // also as base64, and as a list of bytes
 	for _, c := range []struct{ line, shows string }{
-		{"scan good broken " + flags + " " + formats, "broken/chart-fail"},
+		{"scan good broken " + flags + " " + formats.String(), "broken/chart-fail"},
 		{"report " + filepath.Join(out, "json"), "Pod/app"},
-		{"scan good/Dockerfile broken/Dockerfile " + flags + " " + formats, "Dockerfile"},
+		{"scan good/Dockerfile broken/Dockerfile " + flags + " " + formats.String(), "Dockerfile"},
 		{"explain pod/app good " + flags, "Pod/app"},
 		{"fix good broken " + flags, "runAsUser"},
 		{"audit good broken " + flags, "broken/alias.yaml"},
-		{"preflight oci:image " + formats, "/var/lib/app"},
+		{"preflight oci:image " + formats.String(), "/var/lib/app"},
 		{"explain -", "unwritable-path"},
 		{"scan good/chart --no-images --set a=b,Hush-rest", "--set"},
 		{"scan good/chart --no-images --values broken/values.txt", "values.txt"},

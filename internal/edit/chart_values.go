@@ -51,7 +51,8 @@ func (r *release) mendWith(g guess, f flaw) bool {
 	keepsItem := g.value.Kind == document.List && slices.ContainsFunc(old.All(), func(item *document.Node) bool {
 		return !item.IsScalar() || !isSecuritySetting(f.path)
 	})
-	if keepsItem && len(g.value.Children) > 0 || f.have != nil && f.want != nil && (isCommand(f.path) || f.object.kind == "ConfigMap") {
+	switch {
+	case keepsItem && len(g.value.Children) > 0 || f.have != nil && f.want != nil && (isCommand(f.path) || f.object.kind == "ConfigMap"):
 		switch file = r.fileThatSets(g.keys, old); {
 		case file == "":
 			r.obstacle = fmt.Errorf("%s is set by a flag, inline or in a subchart, and fix copies no value from there", strings.Join(g.keys, "."))
@@ -60,10 +61,10 @@ func (r *release) mendWith(g guess, f flaw) bool {
 			r.obstacle = fmt.Errorf("%s is set in %s, and fix copies no value from there; pass --in-place if that file serves only OpenShift", strings.Join(g.keys, "."), file)
 			return false
 		}
-	} else if holdsSecret(g.value) {
+	case holdsSecret(g.value):
 		r.obstacle = errCopiesSecret
 		return false
-	} else if g.value.Kind == document.List && isOpenShiftValues(file) && !isSecuritySetting(f.path) {
+	case g.value.Kind == document.List && isOpenShiftValues(file) && !isSecuritySetting(f.path):
 		// That file goes over all others, and so would replace the list of any environment, known or not.
 		if other := r.environmentThatSets(g.keys); other != "" || r.objectOf(f.object).Template != "" {
 			r.obstacle = fmt.Errorf("%s in %s would replace the list in %s", strings.Join(g.keys, "."), file, cmp.Or(other, "any other values file"))

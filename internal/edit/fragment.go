@@ -3,6 +3,7 @@ package edit
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sccfit/sccfit/internal/edit/inplace"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -32,7 +33,8 @@ func (p *planner) addFragment(c *Choice) error {
 	if containers := pod.Get("spec", "containers"); len(containers.All()[0].Children) == 1 {
 		pod.Get("spec").Delete(containers)
 	}
-	text := comment([]string{fmt.Sprintf("Add this to the pod template of each workload that runs %s.", c)}) + inplace.Format(pod)
+	var text strings.Builder
+	text.WriteString(comment([]string{fmt.Sprintf("Add this to the pod template of each workload that runs %s.", c)}) + inplace.Format(pod))
 	objects := c.Remedy.Objects
 	if grant := c.Remedy.Grant; grant != nil {
 		if objects = slices.Concat(objects, grant.Objects); grant.Custom != nil {
@@ -40,8 +42,8 @@ func (p *planner) addFragment(c *Choice) error {
 		}
 	}
 	for _, object := range objects {
-		text += "---\n" + object.YAML
+		text.WriteString("---\n" + object.YAML)
 	}
-	p.fragments = append(p.fragments, text)
+	p.fragments = append(p.fragments, text.String())
 	return nil
 }

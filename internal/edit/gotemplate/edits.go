@@ -128,16 +128,16 @@ var operand = regexp.MustCompile(`[\s({](\$?\w*(?:\.\w+)+|\$\w+|\.)[\s)}]`)
 
 // omit leaves the unwanted keys out of a mapping that an action prints.
 func (e editor) omit(step, start, end int) (edited []string) {
-	var keys string
+	var keys strings.Builder
 	for _, member := range e.steps[step].Have.All() {
 		if member.Key != "" && e.steps[step].Want.Get(member.Key) == nil {
-			keys += " " + strconv.Quote(member.Key)
+			keys.WriteString(" " + strconv.Quote(member.Key))
 		}
 	}
-	if keys == "" {
+	if keys.String() == "" {
 		return nil
 	}
-	return e.call("(omit ", keys+")", start, end)
+	return e.call("(omit ", keys.String()+")", start, end)
 }
 
 // appendItem adds an item to a list that an action prints.
@@ -288,11 +288,12 @@ func (all lines) innerColumn() int {
 // editScript changes the lines of a script that has actions elsewhere.
 func (e editor) editScript(step, start, end int) []string {
 	script := func(value *document.Node) string {
-		text := value.Value
+		var text strings.Builder
+		text.WriteString(value.Value)
 		for _, item := range value.All() {
-			text += strings.TrimSuffix(item.Value, "\n") + "\n"
+			text.WriteString(strings.TrimSuffix(item.Value, "\n") + "\n")
 		}
-		return strings.TrimSuffix(text, "\n") + "\n"
+		return strings.TrimSuffix(text.String(), "\n") + "\n"
 	}
 	have, block := script(e.steps[step].Have), e.all[start:end].String()
 	for _, edit := range joined(udiff.Lines(have, script(e.steps[step].Want))) {

@@ -18,7 +18,8 @@ var updateManual = flag.Bool("update-manual", false, "write the table in docs/pr
 
 func TestManualIsCurrent(t *testing.T) {
 	const file = "../../../../docs/programs.md"
-	table := "| Program | Needs in order to start | At risk | Measured |\n|---|---|---|---|\n"
+	var table strings.Builder
+	table.WriteString("| Program | Needs in order to start | At risk | Measured |\n|---|---|---|---|\n")
 	for _, f := range slices.SortedFunc(slices.Values(allFamilies()), func(a, b family) int {
 		return cmp.Compare(strings.ToLower(a.name), strings.ToLower(b.name))
 	}) {
@@ -28,14 +29,14 @@ func TestManualIsCurrent(t *testing.T) {
 		if f.needs+f.risks == "" {
 			t.Errorf("the table does not say what %s needs", f.name)
 		}
-		table += fmt.Sprintf("| %s | %s | %s | %s |\n", f.name, f.needs, f.risks, map[bool]string{true: "yes", false: "no"}[f.measured != ""])
+		table.WriteString(fmt.Sprintf("| %s | %s | %s | %s |\n", f.name, f.needs, f.risks, map[bool]string{true: "yes", false: "no"}[f.measured != ""]))
 	}
 	got, err := os.ReadFile(file)
-	want := regexp.MustCompile(`(?m)^\| Program \| Needs .*\n(\|.*\n)*`).ReplaceAllLiteralString(string(got), table)
+	want := regexp.MustCompile(`(?m)^\| Program \| Needs .*\n(\|.*\n)*`).ReplaceAllLiteralString(string(got), table.String())
 	if err == nil && *updateManual {
 		got, err = []byte(want), os.WriteFile(file, []byte(want), 0o644)
 	}
-	if err != nil || !strings.Contains(string(got), table+"\n") {
+	if err != nil || !strings.Contains(string(got), table.String()+"\n") {
 		t.Errorf("docs/programs.md is out of date; run make docs (%v)", err)
 	}
 }
