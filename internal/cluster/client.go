@@ -23,7 +23,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/version"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -38,7 +37,6 @@ type Client struct {
 	Namespace string // the current project
 
 	kube     *kubernetes.Clientset
-	anyKind  *dynamic.DynamicClient
 	security *securityclient.SecurityV1Client
 	apps     *appsclient.AppsV1Client
 	images   *imageclient.ImageV1Client
@@ -96,15 +94,14 @@ func newClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	var failures [8]error
+	var failures [7]error
 	c.kube, failures[0] = kubernetes.NewForConfigAndClient(config, shared)
-	c.anyKind, failures[1] = dynamic.NewForConfigAndClient(config, shared)
-	c.security, failures[2] = securityclient.NewForConfigAndClient(config, shared)
-	c.apps, failures[3] = appsclient.NewForConfigAndClient(config, shared)
-	c.images, failures[4] = imageclient.NewForConfigAndClient(config, shared)
-	c.routes, failures[5] = routeclient.NewForConfigAndClient(config, shared)
-	c.projects, failures[6] = projectclient.NewForConfigAndClient(config, shared)
-	c.config, failures[7] = configclient.NewForConfigAndClient(config, shared)
+	c.security, failures[1] = securityclient.NewForConfigAndClient(config, shared)
+	c.apps, failures[2] = appsclient.NewForConfigAndClient(config, shared)
+	c.images, failures[3] = imageclient.NewForConfigAndClient(config, shared)
+	c.routes, failures[4] = routeclient.NewForConfigAndClient(config, shared)
+	c.projects, failures[5] = projectclient.NewForConfigAndClient(config, shared)
+	c.config, failures[6] = configclient.NewForConfigAndClient(config, shared)
 	return c, cmp.Or(failures[:]...)
 }
 

@@ -12,8 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 
 	"github.com/sccfit/sccfit/internal/workload"
 )
@@ -33,8 +32,27 @@ type controller struct {
 	Kind string `json:"kind"`
 }
 
-func (c *Client) ofKind(kind workload.Kind) dynamic.NamespaceableResourceInterface {
-	return c.anyKind.Resource(schema.GroupVersionResource{Group: kind.Groups[0], Version: kind.Version, Resource: kind.Resource()})
+// kindLister lists any kind of workload. The dynamic client would too, but it quotes in its error the whole of an answer that it cannot decode.
+type kindLister struct {
+	server    rest.Interface
+	kind      workload.Kind
+	namespace string
+}
+
+func (c *Client) ofKind(kind workload.Kind) func(namespace string) kindLister {
+	return func(namespace string) kindLister { return kindLister{c.kube.Discovery().RESTClient(), kind, namespace} }
+}
+
+func (l kindLister) List(ctx context.Context, options metav1.ListOptions) (*unstructured.UnstructuredList, error) {
+	root := "/apis"
+	if l.kind.Groups[0] == "" {
+		root = "/api"
+	}
+	request := l.server.Get().AbsPath(root, l.kind.APIVersion()).Namespace(l.namespace).Resource(l.kind.Resource())
+	var page unstructured.UnstructuredList
+	err := decode(request.SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).Do(ctx), &page.Object)
+	page.SetUnstructuredContent(page.Object)
+	return &page, err
 }
 
 // controllers lists one kind in a scope, as listIn does.
@@ -49,7 +67,7 @@ func (c *Client) controllers(ctx context.Context, kind workload.Kind, scope Scop
 		}
 		return found, denied, err
 	}
-	items, denied, err := listIn(ctx, c, resourceOf(kind), c.ofKind(kind).Namespace, scope, func(item *unstructured.Unstructured) bool {
+	items, denied, err := listIn(ctx, c, resourceOf(kind), c.ofKind(kind), scope, func(item *unstructured.Unstructured) bool {
 		item.SetManagedFields(nil)
 		containers, _, _ := unstructured.NestedFieldNoCopy(item.Object, append(slices.Clip(kind.Template), "spec", "containers")...)
 		return containers != nil // a Rollout may refer to a Deployment's template

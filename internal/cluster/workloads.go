@@ -139,7 +139,7 @@ func originalNamespace(w *workload.Workload) string { return cmp.Or(w.Observed.M
 func (c *Client) Names(ctx context.Context, kind, namespace string) ([]string, error) {
 	var names []string
 	named := workload.KindNamed(kind)
-	_, err := list(ctx, c, resourceOf(named), c.ofKind(named).Namespace(namespace), func(item *unstructured.Unstructured) bool {
+	_, err := list(ctx, c, resourceOf(named), c.ofKind(named)(namespace), func(item *unstructured.Unstructured) bool {
 		names = append(names, item.GetName())
 		return false
 	})
