@@ -248,7 +248,11 @@ func (r repository) hasNamesake(g modelGrant) bool {
 // harmless are the commits that lower privilege or leave it, and take from no pod a grant that it needs.
 var harmless = []commit{
 	{"rename, split and reorder the files", func(r *repository, random *rand.Rand) bool { r.layout = random.Uint64(); return true }},
-	{"add a plain pod", func(r *repository, random *rand.Rand) bool { r.pods = append(r.pods, newPod(random)); return true }},
+	{"add a plain pod", func(r *repository, random *rand.Rand) bool {
+		pod := newPod(random)
+		r.pods = append(r.pods, pod)
+		return r.held(pod.account) == 0 // under anyuid it would run as its image's user
+	}},
 	{"add or drop a config file that sets nothing", func(r *repository, _ *rand.Rand) bool {
 		if r.config == nil {
 			r.config = []string{"verbose: false"}
