@@ -52,7 +52,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		"version: 1\nprofiles:\n- {name: a, jar: a, module: b, needs: []}": "3: give only one of",
 		head + "\t- read":                                       "this is not YAML",
 		head + "  - wirte: {file: /a}":                          `7: an item of needs has no key "wirte"`,
-		head + "  - write: {directoryy: /a}":                      `7: write has no key "directoryy"; did you mean directory?`,
+		head + "  - write: {directoryy: /a}":                    `7: write has no key "directoryy"; did you mean directory?`,
 		head + "  - write: /a":                                  "7: write must be a mapping",
 		head + "  - write:":                                     "7: write has no value",
 		head + "  - write: {}":                                  "7: give a file, a directory",

@@ -29,7 +29,7 @@ func TestManualIsCurrent(t *testing.T) {
 		if f.needs+f.risks == "" {
 			t.Errorf("the table does not say what %s needs", f.name)
 		}
-		table.WriteString(fmt.Sprintf("| %s | %s | %s | %s |\n", f.name, f.needs, f.risks, map[bool]string{true: "yes", false: "no"}[f.measured != ""]))
+		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", f.name, f.needs, f.risks, map[bool]string{true: "yes", false: "no"}[f.measured != ""])
 	}
 	got, err := os.ReadFile(file)
 	want := regexp.MustCompile(`(?m)^\| Program \| Needs .*\n(\|.*\n)*`).ReplaceAllLiteralString(string(got), table.String())
