@@ -13,9 +13,9 @@ import (
 
 // images follows the reading of one scan's images. It is safe for concurrent use.
 type images struct {
-	library *scan.ImageStore
-	stop    context.CancelFunc
-	done    chan struct{} // closed when no more will arrive
+	store *scan.ImageStore
+	stop  context.CancelFunc
+	done  chan struct{} // closed when no more will arrive
 
 	mutex   sync.Mutex
 	pending map[string]bool // by reference
@@ -28,7 +28,7 @@ func newImages() *images {
 }
 
 func (m *images) start(ctx context.Context, s *scan.Scan) {
-	if m.library = s.Images; m.library != nil {
+	if m.store = s.Images; m.store != nil {
 		for _, ref := range s.Refs() {
 			m.pending[ref] = true
 		}
@@ -98,7 +98,7 @@ func (s *Session) Progress(refs []string) (sum imagescan.Progress) {
 	s.images.mutex.Lock()
 	defer s.images.mutex.Unlock()
 	for _, ref := range refs {
-		one := s.images.bytes[s.images.library.Source(ref)]
+		one := s.images.bytes[s.images.store.Source(ref)]
 		sum.Done, sum.Total = sum.Done+one.Done, sum.Total+one.Total
 	}
 	return sum
