@@ -6,6 +6,8 @@ FUZZTIME ?= 30s
 # Everything is built as a release is, so all targets share one build cache and need no C compiler.
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell $(GO) env GOFLAGS) -trimpath
+# The linter caches findings with their paths. Those of another checkout would escape this one's exclusions.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
 
 .PHONY: help build demo test lint race fuzz e2e bench docs capture fixtures snapshot release clean
 .DEFAULT_GOAL := build
