@@ -58,6 +58,7 @@ func (o Options) withDefaults() Options {
 type Verified struct {
 	Subject scan.Subject
 	Result  result.Result
+	Traced  map[string]Traced // by container, for the workload as it is; none for one that was not traced
 }
 
 // Verify runs one subject of a scan whose images have been read, and judges it

@@ -1,0 +1,39 @@
+package verify
+
+import (
+	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/verify/trace"
+)
+
+// Traced is what the traced runs of one container did.
+type Traced struct {
+	// Accesses has those of the run as admitted, in order, and then those of the control run.
+	// Calls on /proc, /sys, /dev and the tracer's own files are left out.
+	Accesses []Access
+	// Complete is true if the trace has no gap, and one of the two runs was seen to work.
+	Complete bool
+	// Exercised is true if a request or a command reached the container.
+	Exercised bool
+}
+
+// Access is one system call, and what came of it.
+type Access struct {
+	trace.Event
+	// Need is the same for any identity: a path that moves with HOME starts with "~/".
+	Need    model.Need
+	Control bool // it was made as the container's own user
+	New     bool // Path is not in the image, so its name may be this run's alone
+	Effect  Effect
+}
+
+// Effect is how much an access matters to the container.
+type Effect int
+
+// The effects, from the least to the greatest. An access of the control run has
+// the effect that its denial had on the run as admitted, if it was denied there.
+const (
+	Harmless Effect = iota // it was denied, or is a cache, and nothing was seen to miss it
+	Used                   // it succeeded, so no run shows what a denial would do
+	Lost                   // it was denied, and the container went on without that work
+	Fatal                  // it was denied, and the container or a request failed
+)
