@@ -26,6 +26,7 @@ type inputFlags struct {
 	release, uidRange               string
 	sources, dockerfiles, buildArgs []string
 	registry                        registryFlags
+	files                           sourceFlags
 	kube                            *kubeFlags
 	fromUIDRange                    string
 }
@@ -50,11 +51,7 @@ func addInputFlags(command *cobra.Command, terminal *terminal) *inputFlags {
 	f.registry.add(set)
 
 	set.StringArray("exclude", nil, "leave out the paths that match this `GLOB`, which reads as a line of .gitignore does")
-	set.StringArrayVar(&f.config.Files.Values, "values", nil, "a Helm values `FILE`")
-	set.StringArrayVar(&f.config.Files.Set, "set", nil, "set a Helm value (`KEY=VALUE`)")
-	set.StringVar(&f.config.Files.Release, "release-name", "", "render charts as the Helm release of this `NAME` (default the chart's)")
-	set.StringArrayVar(&f.config.Files.Params, "param", nil, "set an OpenShift Template's parameter (`NAME=VALUE`)")
-	set.BoolVar(&f.config.Files.RemoteBases, "remote-bases", false, "let kustomize fetch remote bases")
+	f.files.add(set, &f.config.Files)
 
 	command.Flags().AddFlagSet(set)
 	var releases []string
@@ -62,6 +59,7 @@ func addInputFlags(command *cobra.Command, terminal *terminal) *inputFlags {
 		releases = append(releases, release.String())
 	}
 	complete(command, "openshift", releases)
+	complete(command, "load-restrictor", loadRestrictors)
 	f.kube.complete(command)
 	command.ValidArgsFunction = f.completeTarget(command.ValidArgsFunction)
 	return f
@@ -76,7 +74,10 @@ func complete(command *cobra.Command, flag string, values []string) {
 func (f *inputFlags) toConfig(targets []string) (scan.Config, error) {
 	config := f.config
 	config.Targets, config.Files.Stdin, config.Reader = targets, f.terminal.in, f.registry.options()
-	var err error
+	err := f.files.apply(&config)
+	if err != nil {
+		return config, err
+	}
 	if f.release != "" {
 		known := scc.Releases()
 		if config.Release, err = scc.ParseRelease(f.release); err != nil || !slices.Contains(known, config.Release) && config.Snapshot == "" && !config.Cluster.Live {

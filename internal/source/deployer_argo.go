@@ -101,7 +101,8 @@ func (l *loader) deploy(app object, source *document.Node, index int) piece {
 		unit.Release.Name, unit.Release.Namespace = cmp.Or(source.Text("helm", "releaseName"), application.Name), in.namespace
 		rendered = renderChart(unit, in)
 	case kustomize.FileIn(dir) != "":
-		unit.Kustomization = &kustomize.Kustomization{Dir: dir, Remote: l.optionsAt(at.real).RemoteBases, Overrides: source.Get("kustomize")}
+		unit.Kustomization = l.kustomization(dir)
+		unit.Kustomization.Overrides = source.Get("kustomize")
 		rendered = renderKustomization(unit, in)
 	default:
 		rendered = l.readDirectory(unit, dir, source.Get("directory"), in)

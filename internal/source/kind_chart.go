@@ -82,7 +82,7 @@ func (l *loader) renderWith(at entry, name string, values []string) piece {
 
 func (l *loader) release(chart string) *helm.Release {
 	opts := l.optionsAt(document.RealPath(chart))
-	return &helm.Release{Chart: chart, Name: opts.Release, Namespace: opts.Namespace, OpenShift: opts.OpenShift, Set: opts.Set}
+	return &helm.Release{Chart: chart, Name: opts.Release, Namespace: opts.Namespace, OpenShift: opts.OpenShift, Set: opts.Set, APIVersions: opts.APIVersions}
 }
 
 func renderChart(unit *Unit, in setting) piece {

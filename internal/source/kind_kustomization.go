@@ -27,8 +27,15 @@ func (kustomization) read(l *loader, at entry) []piece {
 	if references, component := kustomize.References(at.path); component && !at.named {
 		return []piece{unusedComponent(kustomize.FileIn(at.path), references)}
 	}
-	k := &kustomize.Kustomization{Dir: at.path, Remote: l.optionsAt(at.real).RemoteBases, Without: l.forms.without[at.real]}
+	k := l.kustomization(at.path)
+	k.Without = l.forms.without[at.real]
 	return []piece{renderKustomization(&Unit{Name: "overlay " + at.path, Kustomization: k, dir: at.path}, l.settingAt(at.real))}
+}
+
+// kustomization returns a directory to render as the options say.
+func (l *loader) kustomization(dir string) *kustomize.Kustomization {
+	opts := l.optionsAt(document.RealPath(dir))
+	return &kustomize.Kustomization{Dir: dir, Remote: opts.Repositories.FetchGit && !opts.Repositories.Offline, Unrestricted: opts.Unrestricted}
 }
 
 func renderKustomization(unit *Unit, in setting) piece {

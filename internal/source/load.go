@@ -11,6 +11,7 @@ import (
 	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/repository"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -19,12 +20,15 @@ type Options struct {
 	Namespace string    // for objects that name none; "project" if empty
 	Stdin     io.Reader // read for the target "-"
 
-	OpenShift   string   // the release that charts are rendered for; "4.20" if empty
-	Release     string   // the name of a chart's release; the chart's own if empty
-	Values      []string // Helm values files, for every chart
-	Set         []string // Helm's --set, for every chart
-	Params      []string // NAME=VALUE, for every Template that has the parameter
-	RemoteBases bool     // lets kustomize fetch a base with git or HTTP
+	OpenShift    string   // the release that charts are rendered for; "4.20" if empty
+	Release      string   // the name of a chart's release; the chart's own if empty
+	Values       []string // Helm values files, for every chart
+	Set          []string // Helm's --set, for every chart
+	Params       []string // NAME=VALUE, for every Template that has the parameter
+	APIVersions  []string // that charts see, besides the release's own
+	Unrestricted bool     // a kustomization may load files from outside its directory
+
+	Repositories repository.Options
 
 	Exclude []Exclusion
 	Folders []Folder
@@ -46,6 +50,7 @@ func Load(ctx context.Context, paths []string, opts Options) *Inventory {
 	}
 	tree := walk(paths, opts.Exclude)
 	l.addOpenShiftForms(tree)
+	l.openRepositories(ctx, tree.units)
 	units := l.leaves(tree.units)
 
 	pieces := l.readEach(ctx, slices.DeleteFunc(tree.files, l.isClaimed))
@@ -76,6 +81,7 @@ type loader struct {
 	claimed, alone map[string]bool
 	followed       map[string]bool // the sources of Applications
 	forms          openShiftForms
+	repositories   repositories
 }
 
 // termsAt returns the number of the innermost Folder that a real path is in, or 0.
@@ -164,6 +170,7 @@ func (l *loader) link(inv *Inventory) {
 		l.addBuildConfig(inv, o)
 	}
 	l.checkFlux(inv)
+	l.checkGuesses(inv)
 	inv.checkBorrowers()
 	units, readers := slices.DeleteFunc(slices.Clone(inv.units), (*Unit).onlyLends), map[string]int{}
 	for _, unit := range units {

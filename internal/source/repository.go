@@ -1,84 +1,162 @@
 package source
 
 import (
-	"os"
+	"context"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/repository"
 )
 
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
+// repositories is what the loader knows of the repositories that files refer to.
+type repositories struct {
+	finders []*repository.Finder // by terms
+
+	mutex   sync.Mutex
+	guesses []guess
 }
 
-// upToRepository returns dir and the directories above it, spelt as dir is, up
-// to the root of its git repository. It returns nil if there is none.
-func upToRepository(dir string) []string {
-	var dirs []string
-	for ; ; dir = path.Join(dir, "..") {
-		if dirs = append(dirs, dir); exists(path.Join(dir, ".git")) {
-			return dirs
+// guess is a repository that was taken to be the scanned tree, though no git remote says so.
+type guess struct{ root, url, file string }
+
+func (l *loader) openRepositories(ctx context.Context, units []entry) {
+	var charts []string
+	for _, unit := range units {
+		if unit.kind == (chart{}) {
+			charts = append(charts, unit.path)
 		}
-		if absolute, err := filepath.Abs(dir); err != nil || absolute == filepath.Dir(absolute) {
-			return nil
-		}
+	}
+	l.repositories.finders = []*repository.Finder{repository.NewFinder(ctx, l.opts.Repositories, charts)}
+	for _, folder := range l.opts.Folders {
+		l.repositories.finders = append(l.repositories.finders, repository.NewFinder(ctx, folder.Options.Repositories, charts))
 	}
 }
 
-// repositoryWith returns the root of the repository that file is in, if that
-// can be the one at url, and has the given path. Without git to say where the
-// root is, it is a target or the working directory, or between there and the file.
-func (l *loader) repositoryWith(file, url, wanted string) (string, bool) {
+func (l *loader) finderAt(name string) *repository.Finder {
+	return l.repositories.finders[l.termsAt(document.RealPath(name))]
+}
+
+// findChart finds a chart in a chart repository, for the file that refers to it.
+func (l *loader) findChart(file string, wanted repository.Chart) (repository.Found, *repository.Missing) {
+	return l.finderAt(file).Chart(wanted, "")
+}
+
+// findRepository finds the root of the git repository at url, which must have the path wanted, for the file that
+// refers to it. An empty url is the repository that the file is in. The scanned tree counts at any revision.
+func (l *loader) findRepository(file, url, revision, wanted string) (repository.Found, *repository.Missing) {
 	if !filepath.IsLocal(wanted) {
-		return "", false
+		return repository.Found{}, &repository.Missing{Cause: repository.Invalid, Reason: "the path " + wanted + " leads out of its repository", Settle: "correct the path"}
 	}
+	root, remotes := l.treeOf(file, wanted)
+	has := root != "" && exists(path.Join(root, wanted))
+	_, given := l.finderAt(file).StandIn(url)
+	isOwn := url == "" || placeholder.MatchString(url) || slices.ContainsFunc(remotes, func(remote string) bool { return repository.Same(remote, url) })
+	switch {
+	case given:
+	case isOwn && has, has && l.guess(guess{root, url, file}, remotes, wanted):
+		return repository.Found{Path: root}, nil
+	case isOwn:
+		return repository.Found{}, &repository.Missing{Cause: repository.NotThere, Reason: wanted + " is not in this tree", Settle: "check out the revision that has it, or correct the path"}
+	}
+	found, missing := l.finderAt(file).Git(url, revision)
+	switch {
+	case missing != nil && has && wanted != ".":
+		return found, &repository.Missing{
+			Cause: missing.Cause, Reason: fmt.Sprintf("%s is here, but %s is not a remote of this checkout", path.Join(root, wanted), repository.Shown(url)),
+			Settle: fmt.Sprintf("if they are one repository, pass %s; if not, %s", repository.StandInFlag(url, root), missing.Settle),
+		}
+	case missing == nil && !exists(path.Join(found.Path, wanted)):
+		return found, &repository.Missing{
+			Cause: repository.NotThere, Reason: fmt.Sprintf("%s is not in %s, the copy of %s", wanted, found.Path, repository.Shown(url)), Settle: "correct the path or the revision",
+		}
+	}
+	return found, missing
+}
+
+// repositoryWith is findRepository for the default branch, without the reason.
+func (l *loader) repositoryWith(file, url, wanted string) (string, bool) {
+	found, missing := l.findRepository(file, url, "", wanted)
+	return found.Path, missing == nil
+}
+
+// treeOf returns the root of the repository that file is in, and its remotes. Without git to say where the root is,
+// it is the highest directory that has the wanted path, from the file up to a target or the working directory.
+func (l *loader) treeOf(file, wanted string) (root string, remotes []string) {
 	if dirs := upToRepository(path.Dir(file)); dirs != nil {
-		root := dirs[len(dirs)-1]
-		return root, mayBeCloneOf(root, url) && exists(path.Join(root, wanted))
+		return dirs[len(dirs)-1], remotesOf(dirs[len(dirs)-1])
 	}
-	root, found := "", false
 	for dir := path.Dir(file); l.withinTargets(dir); dir = path.Dir(dir) {
 		if exists(path.Join(dir, wanted)) {
-			root, found = dir, true
+			root = dir
 		}
 		if dir == path.Dir(dir) {
 			break
 		}
 	}
-	return root, found
+	return root, nil
 }
 
-func (l *loader) withinTargets(dir string) bool {
-	return slices.ContainsFunc(append([]string{"."}, l.targets...), func(target string) bool {
-		return within(document.RealPath(target), document.RealPath(dir))
-	})
-}
-
-// within reports whether name is dir or below it. Both are real paths.
-func within(dir, name string) bool {
-	relative, err := filepath.Rel(dir, name)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-// mayBeCloneOf compares only the repositories' names, which forks and mirrors keep.
-func mayBeCloneOf(root, url string) bool {
-	name := func(url string) string {
-		return strings.ToLower(strings.TrimSuffix(path.Base(strings.ReplaceAll(url, ":", "/")), ".git"))
+// guess reports whether a tree that has the wanted path is likely to be the repository at a URL that is not among its remotes.
+// Forks and mirrors keep a repository's name. A tree with no remote has only the path to show, and every tree has ".".
+func (l *loader) guess(g guess, remotes []string, wanted string) bool {
+	name, root := repository.Name(g.url), document.RealPath(g.root)
+	likely := slices.ContainsFunc(remotes, func(remote string) bool { return repository.Name(remote) == name })
+	if len(remotes) == 0 {
+		isAnother := slices.ContainsFunc(l.optionsAt(document.RealPath(g.file)).Repositories.StandIns, func(s repository.StandIn) bool { return document.RealPath(s.Dir) == root })
+		likely = !isAnother && (wanted != "." || strings.HasPrefix(strings.ToLower(filepath.Base(root)), name))
 	}
-	text, _ := input.ReadText(path.Join(root, ".git", "config")) // a linked worktree has none
+	if likely {
+		l.repositories.mutex.Lock()
+		defer l.repositories.mutex.Unlock()
+		l.repositories.guesses = append(l.repositories.guesses, g)
+	}
+	return likely
+}
+
+// checkGuesses names the repositories that were taken for one and the same tree. At most one of them can be.
+func (l *loader) checkGuesses(inv *Inventory) {
+	guesses := l.repositories.guesses
+	slices.SortFunc(guesses, func(a, b guess) int { return strings.Compare(a.file+" "+a.url, b.file+" "+b.url) })
+	for _, g := range guesses {
+		other := slices.IndexFunc(guesses, func(other guess) bool {
+			return document.RealPath(other.root) == document.RealPath(g.root) && !repository.Same(other.url, g.url)
+		})
+		if other >= 0 {
+			inv.Coverage.NotJudged = append(inv.Coverage.NotJudged, result.NotJudged{
+				Check: result.CheckUnrendered, Source: result.Source{File: g.file}, Terms: l.termsAt(document.RealPath(g.file)),
+				Reason: fmt.Sprintf("no git remote says whether this tree is %s or %s, so the wrong files may have been judged", repository.Shown(g.url), repository.Shown(guesses[other].url)),
+				Settle: "if it is the first, pass " + repository.StandInFlag(g.url, g.root),
+			})
+		}
+	}
+}
+
+// remotesOf returns the URLs of a checkout's remotes. A submodule or a linked worktree keeps them elsewhere.
+func remotesOf(root string) (urls []string) {
+	dir := path.Join(root, ".git")
+	for _, pointer := range []string{"", "commondir"} {
+		if text, err := input.ReadText(path.Join(dir, pointer)); err == nil {
+			target := strings.TrimSpace(strings.TrimPrefix(text, "gitdir:"))
+			if !filepath.IsAbs(target) {
+				target = path.Join(path.Dir(path.Join(dir, pointer)), target)
+			}
+			dir = target
+		}
+	}
+	text, _ := input.ReadText(path.Join(dir, "config")) // without one there is no remote
 	var settings config.Config
 	_ = config.NewDecoder(strings.NewReader(text)).Decode(&settings) // what comes before a fault still counts
-	var remotes []string
 	for _, remote := range settings.Section("remote").Subsections {
-		remotes = append(remotes, remote.OptionAll("url")...)
+		urls = append(urls, remote.OptionAll("url")...)
 	}
-	return url == "" || placeholder.MatchString(url) || len(remotes) == 0 ||
-		slices.ContainsFunc(remotes, func(remote string) bool { return name(remote) == name(url) })
+	return urls
 }

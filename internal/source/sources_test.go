@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/repository"
 )
 
 const web = `apiVersion: apps/v1
@@ -135,7 +136,7 @@ func TestNothingIsFetchedUnlessAskedFor(t *testing.T) {
 			t.Fatalf("%s: %d requests, and %v", kustomization, requests.Load(), summary(inv))
 		}
 	}
-	if without, with := loadAll(Options{}), loadAll(Options{RemoteBases: true}); len(without.Workloads) != 1 || len(with.Workloads) != 2 {
+	if without, with := loadAll(Options{}), loadAll(Options{Repositories: repository.Options{FetchGit: true}}); len(without.Workloads) != 1 || len(with.Workloads) != 2 {
 		t.Errorf("got %v, and then %v", summary(without), summary(with))
 	}
 }

@@ -13,8 +13,10 @@ const (
 
 const packageExtension = ".tgz"
 
-// IsPackage reports whether a file is named as helm package names its output.
-func IsPackage(name string) bool { return strings.HasSuffix(name, packageExtension) }
+// IsPackage reports whether a file is named as helm package names its output, or as Helm 4 names one in its cache.
+func IsPackage(name string) bool {
+	return strings.HasSuffix(name, packageExtension) || strings.HasSuffix(name, ".chart")
+}
 
 // File is the file that stands for the chart as a whole.
 func (r *Release) File() string {

@@ -25,12 +25,13 @@ import (
 
 // Release is a chart with its settings. Later values win, in the order of the fields.
 type Release struct {
-	Chart      string // its directory, or its package
-	Name       string // the chart's own if empty
-	Namespace  string
-	OpenShift  string // "4.20" if empty
-	Kubernetes bool   // render for a cluster of the same version without OpenShift's APIs
-	Upgrade    bool   // render as helm upgrade does, and not as helm install
+	Chart       string // its directory, or its package
+	Name        string // the chart's own if empty
+	Namespace   string
+	OpenShift   string   // "4.20" if empty
+	Kubernetes  bool     // render for a cluster of the same version without OpenShift's APIs
+	Upgrade     bool     // render as helm upgrade does, and not as helm install
+	APIVersions []string // that the cluster serves besides its own, as "GROUP/VERSION" or "GROUP/VERSION/KIND"
 
 	ValueFiles     []string
 	Values         string // YAML
@@ -81,6 +82,7 @@ func (r *Release) prepare(drafts document.Drafts) (ready prepared, err error) {
 	if err != nil {
 		return ready, err
 	}
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.APIVersions)
 	release := common.ReleaseOptions{Name: cmp.Or(r.Name, loaded.Name()), Namespace: r.Namespace, Revision: 1, IsInstall: !r.Upgrade, IsUpgrade: r.Upgrade}
 	// Helm's own check of values.schema.json would fetch the schema's references.
 	ready.scope, err = commonutil.ToRenderValuesWithSchemaValidation(loaded, values, release, capabilities, true)

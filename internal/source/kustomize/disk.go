@@ -21,6 +21,7 @@ type disk struct {
 	k      *Kustomization
 	root   string
 	drafts document.Drafts
+	edited *document.Node // the kustomization file in root, if it was edited
 
 	output    Output
 	refusal   error
@@ -105,6 +106,9 @@ func (d *disk) checkReferences(root *document.Node) (err error) {
 // prepare returns a kustomization file as the library should read it.
 func (d *disk) prepare(name, text string) ([]byte, error) {
 	root, err := document.Parse(text)
+	if d.edited != nil && filepath.Dir(name) == d.root {
+		root = d.edited.Clone()
+	}
 	if err != nil || root == nil || root.Kind != document.Mapping {
 		return []byte(text), err
 	}

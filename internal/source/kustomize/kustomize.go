@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -30,6 +32,13 @@ type Kustomization struct {
 	Remote bool // bases may be fetched with git or HTTP
 	// Overrides is an Argo CD Application's "kustomize" settings, if there are any.
 	Overrides *document.Node
+	// Unrestricted lets it load files from outside its directory.
+	Unrestricted bool
+	// Edit changes the kustomization file before each rendering, in memory, as a deployer does. Where
+	// Dir has no such file, it is given an empty mapping.
+	Edit func(root *document.Node)
+	// Files are read as if they were on disk. Dir may hold nothing else, and need not exist then.
+	Files document.Drafts
 	// Without has the real paths of the files whose objects are to be left out.
 	Without map[string]bool
 }
@@ -89,18 +98,33 @@ func init() { renderer.Serve() }
 type rendering struct {
 	Kustomization *Kustomization
 	Drafts        document.Drafts
+	Root          *document.Node // stands for the kustomization file, if that was edited
 }
 
 // Render is kustomize build, with drafts in place of the files on disk. Its error repeats no value.
 func (k *Kustomization) Render(drafts document.Drafts) (Output, error) {
-	return renderer.Run(rendering{k, drafts})
+	job := rendering{Kustomization: k, Drafts: document.Drafts{}}
+	maps.Copy(job.Drafts, k.Files)
+	maps.Copy(job.Drafts, drafts)
+	if k.Edit != nil {
+		file := cmp.Or(FileIn(k.Dir), path.Join(k.Dir, konfig.DefaultKustomizationFileName()))
+		root, err := job.Drafts.Parse(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			job.Drafts[document.RealPath(file)] = []byte("{}")
+		} else if err != nil {
+			return Output{}, fmt.Errorf("%s: %w", file, err)
+		}
+		job.Root = cmp.Or(root, document.NewMapping())
+		k.Edit(job.Root)
+	}
+	return renderer.Run(job)
 }
 
 func (j rendering) run() (Output, error) {
 	drafts := j.Drafts
 	k, unrestricted := j.Kustomization.asDeployed(drafts)
-	disk := &disk{FileSystem: filesys.MakeFsOnDisk(), k: k, root: document.RealPath(k.Dir), drafts: drafts}
-	resources, err := run(disk, unrestricted)
+	disk := &disk{FileSystem: filesys.MakeFsOnDisk(), k: k, root: document.RealPath(k.Dir), drafts: drafts, edited: j.Root}
+	resources, err := run(disk, unrestricted || j.Kustomization.Unrestricted)
 	if err != nil {
 		return disk.output, cmp.Or(disk.refusal, disk.explain(err))
 	}
@@ -151,6 +175,9 @@ func (d *disk) explain(err error) error {
 	}
 	if d.k.Overrides != nil {
 		texts = append(texts, string(d.k.Overrides.JSON()))
+	}
+	if d.edited != nil {
+		texts = append(texts, string(d.edited.JSON()))
 	}
 	message := strings.ReplaceAll(err.Error(), d.root, d.k.Dir)
 	if i := strings.LastIndex(message, level); i >= 0 {
