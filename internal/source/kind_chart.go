@@ -86,8 +86,14 @@ func (l *loader) release(chart string) *helm.Release {
 }
 
 func renderChart(unit *Unit, in setting) piece {
-	rendered := piece{unit: unit, objects: &Inventory{}}
 	output, err := unit.Release.Render(nil)
+	rendered, objects := chartObjects(unit, in, output, err)
+	return rendered.with(objects)
+}
+
+// chartObjects returns the objects of a rendering, and a piece with all else of it.
+func chartObjects(unit *Unit, in setting, output helm.Output, err error) (rendered piece, objects []object) {
+	rendered = piece{unit: unit, objects: &Inventory{}}
 	rendered.report(unit.Release.File(), output.Gaps, err)
 	for _, name := range append(unit.valueFiles(), path.Join(unit.dir, "values.yaml")) {
 		rendered.uses = append(rendered.uses, document.RealPath(name))
@@ -96,9 +102,9 @@ func renderChart(unit *Unit, in setting) piece {
 		if made.File != unit.Release.File() {
 			rendered.uses = append(rendered.uses, document.RealPath(made.File))
 		}
-		rendered.objects.addDocument(newObject(made.Node, in, inUnit{unit, templateLocator(made)}))
+		objects = append(objects, newObject(made.Node, in, inUnit{unit, templateLocator(made)}))
 	}
-	return rendered
+	return rendered, objects
 }
 
 func (p piece) failed() bool { return len(p.objects.Problems) > 0 && len(p.objects.Workloads) == 0 }

@@ -39,8 +39,14 @@ func (l *loader) kustomization(dir string) *kustomize.Kustomization {
 }
 
 func renderKustomization(unit *Unit, in setting) piece {
-	rendered := piece{unit: unit, objects: &Inventory{}}
-	output, err := unit.Kustomization.Render(nil)
+	rendered, objects := kustomizedObjects(unit, in, nil)
+	return rendered.with(objects)
+}
+
+// kustomizedObjects returns the objects that a unit renders to with some drafts, and a piece with all else of it.
+func kustomizedObjects(unit *Unit, in setting, drafts document.Drafts) (rendered piece, objects []object) {
+	rendered = piece{unit: unit, objects: &Inventory{}}
+	output, err := unit.Kustomization.Render(drafts)
 	rendered.report(kustomize.FileIn(unit.Kustomization.Dir), output.Gaps, err)
 	for _, file := range output.Files {
 		rendered.uses = append(rendered.uses, document.RealPath(file.Path))
@@ -50,9 +56,9 @@ func renderKustomization(unit *Unit, in setting) piece {
 	}
 	sources := newKustomizeSources(unit.Kustomization.Dir, output.Files)
 	for _, made := range output.Objects {
-		rendered.objects.addDocument(newObject(made.Node, in, inUnit{unit, sources.locator(made)}))
+		objects = append(objects, newObject(made.Node, in, inUnit{unit, sources.locator(made)}))
 	}
-	return rendered
+	return rendered, objects
 }
 
 // shapesPods matches a patch or a manifest that may change who a pod is, or add a container.

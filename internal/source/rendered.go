@@ -75,3 +75,11 @@ func (p piece) report(file string, gaps []string, err error) {
 		})
 	}
 }
+
+// with returns the piece once it has the objects too.
+func (p piece) with(objects []object) piece {
+	for _, o := range objects {
+		p.objects.addDocument(o)
+	}
+	return p
+}

@@ -95,7 +95,7 @@ func (r *Release) render(ready prepared) (output Output, err error) {
 		return output, nil
 	}
 	output.Gaps = missingDependencies(loaded)
-	files, err := engine.Engine{CustomTemplateFuncs: repeatableFunctions()}.Render(loaded, ready.scope)
+	files, err := engine.Engine{CustomTemplateFuncs: RepeatableFunctions()}.Render(loaded, ready.scope)
 	if err != nil {
 		return output, err
 	}

@@ -11,10 +11,10 @@ import (
 
 type certificate struct{ Cert, Key string }
 
-// repeatableFunctions replace the template functions that give another result each
+// RepeatableFunctions replace the template functions that give another result each
 // time. A report must not change between runs, and a fix is proven by comparing
 // two renderings. Not making keys also saves seconds.
-func repeatableFunctions() template.FuncMap {
+func RepeatableFunctions() template.FuncMap {
 	functions := template.FuncMap{
 		"randNumeric": func(count int) string { return strings.Repeat("1", count) },
 		"randBytes":   func(count int) string { return base64.StdEncoding.EncodeToString(make([]byte, count)) },
