@@ -3,6 +3,7 @@ package imagescan
 import (
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/kernel"
@@ -34,7 +35,8 @@ func (p *Pod) Start(img *Image, process model.Process) model.Trace {
 	} else if trace = startup.Trace(img.files, img.config, process, p.settled(), img.profiles...); trace.Unread == "" {
 		img.traces.keep(p.past, trace)
 	}
-	if img.gap != "" {
+	if img.gap != "" { // the base may have the command, or an entrypoint that takes it as an argument
+		trace.Faults = slices.DeleteFunc(trace.Faults, func(f model.Fault) bool { return f.Kind == model.FaultNoProgram })
 		trace.AddBlindSpot(model.BlindSpot{Kind: model.BlindImage, Reason: img.gap})
 	}
 	if trace.Unread != "" {

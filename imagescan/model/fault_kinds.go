@@ -52,7 +52,7 @@ var FaultDefinitions = []FaultDefinition{
 		Kind: FaultNoProgram, Errno: ENOENT,
 		Rule:    "missing-program",
 		Summary: "The container's command is not in the image",
-		Cause: "The command is empty, or names a program that is not in the image: by itself, or by its path behind `sh -c` or a wrapper. " +
+		Cause: "The command is empty, or names a program that is not in the image: by itself, after a script's `exec`, or behind `sh -c` or a wrapper. " +
 			"A pod's `command` replaces both ENTRYPOINT and CMD, and a volume hides whatever the image has beneath it.",
 		Fix: "Correct the command, or the mount that hides the program.",
 	},

@@ -5,6 +5,7 @@ package model
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -23,6 +24,17 @@ type Config struct {
 
 	// Where USER, WORKDIR and the command were set, if that is known.
 	UserOrigin, WorkingDirOrigin, CommandOrigin Origin
+}
+
+// PortNumbers lists the ports that the image exposes, without their protocols.
+func (c Config) PortNumbers() (ports []int) {
+	for _, spec := range c.Ports {
+		number, _, _ := strings.Cut(spec, "/")
+		if port, err := strconv.Atoi(number); err == nil {
+			ports = append(ports, port)
+		}
+	}
+	return ports
 }
 
 // Origin is what set a file or a setting: a layer of a built image, or a line

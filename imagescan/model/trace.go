@@ -18,6 +18,9 @@ type Trace struct {
 	// Unread is the reason of the first blind spot that prevents a verdict, if any does.
 	Unread string
 
+	// Unset lists the variables that a script looked for and did not find, if the process has MoreEnv.
+	Unset []string
+
 	// OwnExits counts the errors that would end start-up and that no denial
 	// explains, such as a missing password. The trace goes on after each.
 	OwnExits int

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -30,33 +31,85 @@ func (e *exploration) judgeLostWrites(r *proc.Run) []model.Fault {
 
 // allowing repeats a run with more writes allowed, which shows what would have read a file that was never made.
 func (e *exploration) allowing(r *proc.Run, denials []*proc.Denial) (*proc.Run, []*proc.Denial) {
+	return e.once(r.Flipped, waiving(r, denials...))
+}
+
+// waiving returns the waivers of a run, with more.
+func waiving(r *proc.Run, denials ...*proc.Denial) map[uint64][]*proc.Denial {
 	waived := maps.Clone(r.Waived)
 	for _, denial := range denials {
 		waived[denial.Key] = []*proc.Denial{denial}
 	}
-	return e.once(r.Flipped, waived)
+	return waived
 }
 
 // judgeHandled doubts a write whose failure the script sees, if a program needs the file all the same.
 func (e *exploration) judgeHandled(r *proc.Run, handled []*proc.Denial) {
 	writes := r.LostWrites
-	// A script that falls back to another place starts its program differently.
-	if allowed, _ := e.allowing(r, handled); r.Program != "" && slices.Equal(allowed.Args, r.Args) && maps.Equal(allowed.Env, r.Env) {
+	allowed, _ := e.allowing(r, handled)
+	if startsAlike(r, allowed) {
 		writes = slices.Concat(writes, slices.DeleteFunc(allowed.LostWrites, func(w proc.LostWrite) bool { return w.User != r.Program }))
 	}
 	for _, denial := range handled {
 		if w, _ := strongest(writes, denial); w.Use == proc.Needed && denial.Fault.Kind == model.FaultWrite {
-			fault := denial.Fault
-			fault.Consequence = w.User + " then uses " + w.Path + " without the change"
-			r.Risk(fault, proc.Note{Doubt: "the script sees the failure and goes on, so it may not matter"})
+			e.doWithout(r, allowed, denial.Fault, w)
 		}
 	}
+}
+
+// startsAlike is false for a script that falls back to another place, and tells its program so.
+func startsAlike(r, other *proc.Run) bool {
+	return r.Program != "" && slices.Equal(other.Args, r.Args) && maps.Equal(other.Env, r.Env)
+}
+
+// doWithout reports a write that the script knowingly does without. That is
+// definite if only the write makes a server listen on a port that the image exposes.
+func (e *exploration) doWithout(r, allowed *proc.Run, fault model.Fault, w proc.LostWrite) {
+	fault.Consequence = w.User + " then uses " + w.Path + " without the change"
+	note := proc.Note{Doubt: "the script sees the failure and goes on, so it may not matter"}
+	for _, port := range e.machine.Config().PortNumbers() {
+		if slices.Contains(allowed.Ports, port) && !slices.Contains(r.Ports, port) {
+			fault.Consequence, note.Doubt = fmt.Sprintf("the script goes on without %s, so nothing listens on port %d", w.Path, port), ""
+		}
+	}
+	r.Risk(fault, note)
+}
+
+// judgeSkippedWrites is judgeHandled for a script that asks whether it may write, and does not try.
+func (e *exploration) judgeSkippedWrites(r *proc.Run) {
+	for _, asked := range r.Handled {
+		if _, tried := strongest(r.LostWrites, asked); tried || asked.Indirect || asked.Fault.Kind != model.FaultWrite || r.Program == "" || e.steps > maxTotalSteps {
+			continue
+		}
+		below := func(name string) bool { return model.Within(name, asked.Fault.Path) }
+		allowed := e.follow(0, maps.Clone(r.Flipped), waiving(r, asked))
+		if more := slices.DeleteFunc(slices.Concat(allowed.Ignored, allowed.Handled), func(d *proc.Denial) bool { return !below(d.Fault.Path) }); len(more) > 0 {
+			allowed, _ = e.allowing(allowed, more)
+		}
+		i := slices.IndexFunc(allowed.LostWrites, func(w proc.LostWrite) bool {
+			return w.Use == proc.Needed && w.User == r.Program && below(w.Path) && configures(r, allowed, w.Path)
+		})
+		if i >= 0 && startsAlike(r, allowed) {
+			e.doWithout(r, allowed, asked.Fault, allowed.LostWrites[i])
+		}
+	}
+}
+
+// configures reports whether a write would have made a file, moved a port, or put a variable's value
+// into a file. Any other edit is a refinement that the script's author has made optional.
+func configures(r, allowed *proc.Run, file string) bool {
+	before, err := r.Files.ReadFile(file)
+	after, _ := allowed.Files.ReadFile(file) // one that was removed is empty
+	added := func(value string) bool {
+		return len(value) > 2 && strings.Count(string(after), value) > strings.Count(string(before), value)
+	}
+	return err != nil || !slices.Equal(r.Ports, allowed.Ports) || added(proc.Maybe) || slices.ContainsFunc(slices.Collect(maps.Values(r.Env)), added)
 }
 
 func (e *exploration) judgeUnchecked(r *proc.Run, unchecked []*proc.Denial) (harmless []model.Fault) {
 	allowed, stopped := e.allowing(r, unchecked)
 	avoided := func(exit proc.Met) bool {
-		return exit.Fault.Kind == "" && len(stopped) == 0 && !slices.ContainsFunc(allowed.Met, func(m proc.Met) bool { return m.Key == exit.Key })
+		return exit.Fault.Kind == "" && len(stopped) == 0 && !meets(allowed, exit)
 	}
 	exits, explained := slices.ContainsFunc(r.Met, avoided), false
 	for _, denial := range unchecked {

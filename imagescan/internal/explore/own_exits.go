@@ -16,6 +16,30 @@ type control struct {
 	machine *proc.Machine
 }
 
+// explainExits puts an exit down to a denial that the script saw earlier, if it is not taken
+// once that is allowed. So a loop that counts its tries fails of what it tried.
+func (e *exploration) explainExits(r *proc.Run) {
+	isExit := func(m proc.Met) bool { return m.Fault.Kind == "" }
+	for _, denial := range r.Handled {
+		if !slices.ContainsFunc(r.Met, isExit) || e.steps > maxTotalSteps {
+			return
+		}
+		if denial.Fault.Kind == "" || denial.Indirect {
+			continue
+		}
+		allowed := e.follow(0, maps.Clone(r.Flipped), waiving(r, denial))
+		avoided := func(exit proc.Met) bool { return isExit(exit) && !meets(allowed, exit) }
+		if !allowed.GaveUp && slices.ContainsFunc(r.Met, avoided) {
+			r.Met = slices.DeleteFunc(r.Met, avoided)
+			r.Risk(denial.Fault, proc.Note{})
+		}
+	}
+}
+
+func meets(r *proc.Run, met proc.Met) bool {
+	return slices.ContainsFunc(r.Met, func(m proc.Met) bool { return m.Key == met.Key })
+}
+
 // judgeOwnExits turns into faults the exits that start-up does not take as the
 // image's own user, or as root. No test of the UID has to be in sight of the exit.
 func (e *exploration) judgeOwnExits(r *proc.Run) {

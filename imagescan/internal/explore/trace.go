@@ -21,10 +21,12 @@ func Start(m *proc.Machine, repair func(faults []model.Fault, argv []string)) mo
 	e := explore(m)
 	likely := e.outcomes[0]
 	likely.Commit()
-	trace.Program = likely.Program
+	trace.Program, trace.Unset = likely.Program, likely.Unset
 	trace.ProgramUID, trace.ProgramGID = int64(likely.ProgramCreds.UID), int64(likely.ProgramCreds.GID)
 	var harmless []model.Fault
 	for i, o := range e.outcomes {
+		e.explainExits(o.Run)
+		e.judgeSkippedWrites(o.Run)
 		if writes := e.judgeLostWrites(o.Run); i == 0 {
 			harmless = writes
 		}

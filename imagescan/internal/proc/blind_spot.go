@@ -20,6 +20,9 @@ func (p *Process) Blind(kind model.BlindSpotKind, reason string) {
 	}
 }
 
+// IfSetUp calls judge when another application starts, which shows that this one only prepares for it.
+func (p *Process) IfSetUp(judge func()) { p.run.ifSetUp = append(p.run.ifSetUp, judge) }
+
 // Followed says that the Program of an application knows what it does. Without
 // this call the application is a blind spot.
 func (p *Process) Followed() { p.status.followed = true }

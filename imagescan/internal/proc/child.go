@@ -33,7 +33,7 @@ func (p *Process) Ignore(child Status) {
 	case child.Server:
 		p.run.failedServers = append(p.run.failedServers, child.Causes...)
 	default:
-		p.run.Ignored = addOnce(p.run.Ignored, child.Causes)
+		p.run.Ignored, p.run.tolerated = addOnce(p.run.Ignored, child.Causes), p.run.tolerated+len(child.Causes)
 	}
 }
 
@@ -55,9 +55,12 @@ func (p *Process) Handle(child Status) {
 	case child.Server && len(p.run.handledServerFailures) < MaxFaults:
 		p.run.handledServerFailures = append(p.run.handledServerFailures, child.Causes...)
 	case !child.Server:
-		p.run.Handled = addOnce(p.run.Handled, child.Causes)
+		p.run.Handled, p.run.tolerated = addOnce(p.run.Handled, child.Causes), p.run.tolerated+len(child.Causes)
 	}
 }
+
+// Tolerated counts the denials that Ignore and Handle have seen so far, so that a loop can tell whether it is trying again.
+func (p *Process) Tolerated() int { return p.run.tolerated }
 
 // fatal lists the denials that keep the container from doing its work.
 func (r *Run) fatal(status Status) []*Denial {

@@ -43,7 +43,9 @@ func (p *Process) Capable(capability, action string) error {
 
 // Bind listens on a port, and marks the program as a server. Port 0 is any port.
 func (p *Process) Bind(port int) error {
-	p.Serve()
+	if p.Serve(); !slices.Contains(p.run.Ports, port) {
+		p.run.Ports = append(p.run.Ports, port)
+	}
 	if port <= 0 || port >= p.run.machine.portFloor || p.Can("NET_BIND_SERVICE") {
 		return nil
 	}

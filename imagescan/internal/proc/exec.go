@@ -91,9 +91,17 @@ func (p *Process) Spawn(argv ...string) Status {
 	return p.Try(func(child *Process) { child.exec(argv) })
 }
 
+// SpawnInPlace is Spawn for a command that takes this program's place, so that it has to be there.
+func (p *Process) SpawnInPlace(argv ...string) Status {
+	return p.Try(func(child *Process) {
+		child.inPlace = true
+		child.exec(argv)
+	})
+}
+
 // Exec runs a command in place of this program.
 func (p *Process) Exec(argv ...string) {
-	status := p.Spawn(argv...)
+	status := p.SpawnInPlace(argv...)
 	p.Exit(0)
 	if p.Adopt(status) && status.Unsure {
 		p.MarkUnknownStatus()
@@ -214,11 +222,14 @@ func (p *Process) cannotRun(file string, err error) {
 	p.Need(err, Note{Log: log})
 }
 
-// promised reports whether the container's own command names a file by its path,
-// behind sh -c or a wrapper, and nothing that has run could have made it.
+// promised reports whether a program is the one that a script or a wrapper hands over to, or
+// one whose path is in the container's own command, and all that led here was followed.
 func (p *Process) promised(file string) bool {
 	names := func(argument string) bool { return slices.Contains(strings.Fields(argument), file) }
-	return strings.Contains(file, "/") && !p.Building() && len(p.run.BlindSpots) == 0 && p.run.Program == "" && slices.ContainsFunc(p.run.machine.Argv, names)
+	unseen := func(spot model.BlindSpot) bool { return spot.Kind != model.BlindProgram }
+	ownExit := func(m Met) bool { return m.Fault.Kind == "" }
+	return (p.inPlace || strings.Contains(file, "/") && slices.ContainsFunc(p.run.machine.Argv, names)) &&
+		!p.Building() && !slices.ContainsFunc(p.run.BlindSpots, unseen) && !slices.ContainsFunc(p.run.Met, ownExit)
 }
 
 // script runs a text file. Its setuid bits and capabilities count for nothing.
@@ -259,7 +270,7 @@ func (p *Process) script(exe Executable, file, text string, argv []string) {
 }
 
 func (p *Process) start(exe Executable, argv []string) {
-	p.Exe, p.Args, p.reads, p.Profiled, p.run.started = exe, argv, LookedAt, false, true
+	p.Exe, p.Args, p.reads, p.Profiled, p.inPlace, p.run.started = exe, argv, LookedAt, false, false, true
 	p.run.machine.catalog(exe)(p)
 }
 
@@ -273,7 +284,11 @@ func (p *Process) Application(program Program) {
 	if !p.run.serving {
 		p.run.Afterwards = nil
 	}
-	p.Stdout = &Stream{write: func(text string) { printed = true; out.Print(text) }}
+	for _, judge := range p.run.ifSetUp {
+		judge()
+	}
+	p.run.ifSetUp = nil
+	p.Stdout = &Stream{log: !out.IsKept(), write: func(text string) { printed = true; out.Print(text) }}
 	p.MarkUnknownStatus()
 	p.reads = Needed
 	p.useArguments()

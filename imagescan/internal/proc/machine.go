@@ -33,6 +33,7 @@ type Machine struct {
 	Env       map[string]string
 	dir       string
 	portFloor int
+	moreEnv   bool
 
 	origin   *model.Origin // the RUN line, in a build
 	guessing bool          // the build user's IDs are not known
@@ -48,9 +49,8 @@ func NewMachine(image *tree.Tree, config model.Config, process model.Process, vo
 		Namespace: kernel.Namespace{Files: image.Fork(), ReadOnlyRoot: process.ReadOnlyRoot},
 		image:     image, config: config, catalog: catalog, texts: map[*tree.Node]string{},
 		Identity: id, creds: kernel.NewCredentials(id, process.Capabilities, process.NoNewPrivileges),
-		Argv: Argv(config, process), portFloor: process.PortFloor,
+		Argv: Argv(config, process), portFloor: process.PortFloor, moreEnv: process.MoreEnv,
 	}
-	m.setEnv(config.Env, process.Env)
 	m.Files.Update("/", func(root *tree.Meta) { // the overlay's root, whatever the layers say
 		root.Mode, root.UID, root.GID, root.Unsettled, root.Origin = 0o555, 0, 0, false, nil
 	})
@@ -66,7 +66,23 @@ func NewMachine(image *tree.Tree, config model.Config, process model.Process, vo
 	m.MountVolumes(process.Mounts, volumes)
 	m.MakeDir(dir, 0, 0)
 	m.dir = m.Resolve(dir).Path
+	m.setEnv(m.home(), config.Env, process.Env)
+	if Known(m.Env["HOME"]) {
+		m.Identity.Home = m.Env["HOME"]
+	}
 	return m, nil
+}
+
+// home is HOME where nothing sets it. The runtime looks it up after the mounts are made.
+func (m *Machine) home() string {
+	if mount := m.MountAt(m.Resolve(account.PasswdFile).Path); mount == nil || mount.Volume == "" {
+		return m.Identity.Home
+	}
+	if text, err := m.Files.ReadFile(account.PasswdFile); err != nil || !Known(string(text)) {
+		return Unknown
+	}
+	user, _ := account.Load(m.Files).UserByID(m.creds.UID)
+	return cmp.Or(user.Home, "/")
 }
 
 // builderCapabilities are what Docker and Buildah give a RUN line.
@@ -87,7 +103,7 @@ func NewBuilder(image *tree.Tree, config model.Config, argv []string, origin *mo
 	if err != nil {
 		m.Identity.Home, m.creds.UID = Unknown, nobody
 	}
-	m.setEnv(config.Env, nil)
+	m.setEnv(m.Identity.Home, config.Env, nil)
 	m.MountSystem(m.creds, false)
 	dir := path.Join("/", config.WorkingDir)
 	m.MakeDir(dir, 0, 0)
@@ -116,6 +132,9 @@ func Argv(config model.Config, process model.Process) []string {
 	return slices.Concat(config.Entrypoint, config.Cmd)
 }
 
+// Config is the configuration of the image.
+func (m *Machine) Config() model.Config { return m.config }
+
 // ImageUser is who the image's own USER is.
 func (m *Machine) ImageUser() (model.Identity, error) {
 	if m.owner == nil {
@@ -128,8 +147,8 @@ func (m *Machine) ImageUser() (model.Identity, error) {
 	return *m.owner, nil
 }
 
-func (m *Machine) setEnv(image []string, pod []model.Variable) {
-	m.Env = map[string]string{"PATH": DefaultPath, "HOME": m.Identity.Home, "HOSTNAME": Unknown}
+func (m *Machine) setEnv(home string, image []string, pod []model.Variable) {
+	m.Env = map[string]string{"PATH": DefaultPath, "HOME": home, "HOSTNAME": Unknown}
 	if m.origin == nil {
 		m.Env["KUBERNETES_SERVICE_HOST"], m.Env["KUBERNETES_SERVICE_PORT"] = Unknown, "443"
 	}

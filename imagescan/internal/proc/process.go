@@ -29,6 +29,7 @@ type Process struct {
 	status   *Status // shared with forks
 	reads    Use     // what it shows that the process reads a file
 	switched string  // the user of the last switch that was waived
+	inPlace  bool    // the command that is being looked for takes its caller's place
 	guessing bool    // the process is a user whose IDs are not known
 }
 
@@ -104,6 +105,13 @@ func (p *Process) Getenv(name string) string { return p.env[name] }
 func (p *Process) LookupEnv(name string) (string, bool) {
 	value, ok := p.env[name]
 	return value, ok
+}
+
+// MissVariable notes that a script looked for a variable that is not set.
+func (p *Process) MissVariable(name string) {
+	if r := p.run; r.machine.moreEnv && len(r.Unset) < MaxFaults && !slices.Contains(r.Unset, name) {
+		r.Unset = append(r.Unset, name)
+	}
 }
 
 // Environ returns a copy of the environment.

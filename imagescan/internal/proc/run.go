@@ -26,7 +26,9 @@ type Run struct {
 	Handled      []*Denial // and those whose failure a script looked at
 	LostWrites   []LostWrite
 	StoppedEarly *Denial
-	GaveUp       bool // it failed, and no denial is to blame
+	Ports        []int    // those that are listened on
+	Unset        []string // the variables that a script looked for in vain, if more may be set than are known
+	GaveUp       bool     // it failed, and no denial is to blame
 
 	Program      string // the last application, or the one that serves
 	Args         []string
@@ -38,7 +40,9 @@ type Run struct {
 	refused                       map[string]*Denial // by the path that could not be written
 	failedServers                 []*Denial          // what stopped servers that nothing waits for
 	handledServerFailures         []*Denial          // and servers whose failure a script dealt with
-	guess                         uint64             // the last question that was answered
+	ifSetUp                       []func()
+	tolerated                     int    // how often a script went on from a denial
+	guess                         uint64 // the last question that was answered
 	guesses, pauses, applications int
 	bytes                         int // of work that does not yet make a step
 	lastMessage                   string
@@ -77,7 +81,7 @@ func (r *Run) Commit() {
 
 func (r *Run) process() *Process {
 	m := r.machine
-	log := &Stream{write: func(text string) {
+	log := &Stream{log: true, write: func(text string) {
 		if lines := strings.Split(strings.TrimSpace(text), "\n"); KnownPrefix(lines[len(lines)-1]) != "" {
 			r.lastMessage = lines[len(lines)-1]
 		}

@@ -7,7 +7,11 @@ type Stream struct {
 	text  strings.Builder
 	read  int
 	write func(string) // if set, takes the text in place of the buffer
+	log   bool         // it leads to the container's log
 }
+
+// IsKept reports whether what is printed goes to a file, a pipe or a variable.
+func (s *Stream) IsKept() bool { return s != nil && !s.log }
 
 // NewStream returns a pipe that holds text.
 func NewStream(text string) *Stream {

@@ -155,7 +155,7 @@ func (s *shell) exec(args []string) status {
 	if len(argv) == 0 {
 		return status{}
 	}
-	st := s.external(argv)
+	st := s.external(argv, (*proc.Process).SpawnInPlace)
 	s.flow, s.onExit = exiting, ""
 	return st
 }

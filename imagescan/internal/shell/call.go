@@ -99,7 +99,7 @@ func (s *shell) dispatch(argv []string, functions bool) {
 		s.last = builtin(argv[1:])
 		return
 	}
-	s.last = s.external(argv)
+	s.last = s.external(argv, (*proc.Process).Spawn)
 }
 
 func (s *shell) invoke(fn function, argv []string) {
@@ -121,12 +121,12 @@ func (s *shell) process() *proc.Process {
 	return p
 }
 
-func (s *shell) external(argv []string) status {
+func (s *shell) external(argv []string, spawn func(*proc.Process, ...string) proc.Status) status {
 	p := s.process()
 	if _, exported := p.LookupEnv("PATH"); !exported {
 		p.Setenv("PATH", s.value("PATH"))
 	}
-	st := status{Status: p.Spawn(argv...)}
+	st := status{Status: spawn(p, argv...)}
 	if st.Code == 127 && len(st.Causes) == 0 && s.options["unread"] {
 		st = status{Status: proc.Status{Unsure: true}} // a function of a file that was not read
 	}

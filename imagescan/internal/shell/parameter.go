@@ -79,6 +79,9 @@ func (s *shell) element(name, key string) parameter {
 		s.seen.wanted = join(s.seen.wanted, []string{name})
 	}
 	if !ok {
+		if name == strings.ToUpper(name) { // as those of the environment are
+			s.p.MissVariable(name)
+		}
 		return parameter{name: name}
 	}
 	return scalar(name, value)

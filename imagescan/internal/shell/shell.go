@@ -70,13 +70,14 @@ type shell struct {
 	flow     flow
 	levels   int // of loops that break or continue has yet to leave
 	loops    int
-	tested   int          // above 0 where a failure is looked at, so that set -e rests
-	guard    reason       // why the shell is on this branch
-	seen     reason       // what the present command's words rest on
-	captured *status      // of the present command's last substitution
-	pipeline *syntax.Stmt // the pipeline that this subshell is a part of
-	replaced *site        // the last set -- that put a change of user first
-	counts   *counts      // shared with subshells
+	heldBy   []*proc.Denial // what kept this round of a loop from its break
+	tested   int            // above 0 where a failure is looked at, so that set -e rests
+	guard    reason         // why the shell is on this branch
+	seen     reason         // what the present command's words rest on
+	captured *status        // of the present command's last substitution
+	pipeline *syntax.Stmt   // the pipeline that this subshell is a part of
+	replaced *site          // the last set -- that put a change of user first
+	counts   *counts        // shared with subshells
 }
 
 // counts holds how much a shell and its subshells have run.

@@ -182,6 +182,7 @@ func (s *shell) branch(why reason, list ...*syntax.Stmt) {
 // then what follows is reached for the same reason.
 func (s *shell) passOver(why reason, list ...*syntax.Stmt) {
 	s.guard = reason{}
+	s.holdLoop(why, list)
 	if (why.dependsOnUser || why.guessed || len(why.causes)+len(why.wanted) > 0) && callsAny(list, "exit", "return", "exec") {
 		s.guard = why
 	}
@@ -222,6 +223,7 @@ func (s *shell) ifClause(clause *syntax.IfClause, earlier reason) {
 	case !cond.Failed():
 		s.branch(cond.reason(), clause.Then...)
 	case clause.Else != nil:
+		s.holdLoop(cond.reason(), clause.Then)
 		s.ifClause(clause.Else, earlier.and(cond.reason()))
 	default:
 		s.last = status{}

@@ -43,7 +43,7 @@ file /etc/group
 
 const commands = `app apt-get awk basename bash cat chgrp chmod chown chpasswd chroot cp curl cut dash date dirname dpkg-query dumb-init
 	env envsubst find flock getent gosu grep groupadd groupmod head helper id install ln ls md5sum mkdir mktemp mv nice nohup node python3 ruby perl php
-	readlink realpath rm run-parts runuser sed seq setcap setpriv sleep sort start-stop-daemon stat su-exec sysctl tail tar tee timeout tini touch tr
+	readlink realpath rm run-parts runuser sed seq setcap setpriv sleep sort start-stop-daemon stat su-exec sysctl tail tar tee timeout tini touch tr true
 	uname useradd usermod wget which whoami xargs`
 
 // image lays files, in the notation of testimage, over a small distribution.

@@ -23,7 +23,7 @@ func (c *Container) BlindSpots() []model.BlindSpot {
 		spots = append(spots, model.BlindSpot{Kind: model.BlindStale, Reason: why})
 	}
 	if c.Process.MoreEnv {
-		spots = append(spots, model.BlindSpot{Kind: model.BlindVariables, Reason: "envFrom names a ConfigMap or Secret that is not in the scan"})
+		spots = append(spots, model.BlindSpot{Kind: model.BlindVariables, Reason: c.outsideVariables()})
 	}
 	return spots
 }

@@ -29,7 +29,7 @@ var variableReference = regexp.MustCompile(`\$\$|\$\(([^)]*)\)`)
 // environment is a container's variables, as the kubelet sets them.
 type environment struct {
 	variables []model.Variable
-	more      bool // from a ConfigMap or Secret that is not in the scan
+	outside   []corev1.EnvFromSource // the ConfigMaps and Secrets that are not in the scan
 	secrets   secrecy
 }
 
@@ -69,7 +69,7 @@ func (p *Pod) importAll(env *environment, from corev1.EnvFromSource) {
 			return
 		}
 	}
-	env.more = true
+	env.outside = append(env.outside, from)
 }
 
 func (p *Pod) valueFrom(source *corev1.EnvVarSource) (value model.Variable, isSet bool) {
@@ -130,6 +130,33 @@ func (p *Pod) References(c *Container) reference.Syntax {
 	env := environment{variables: c.Process.Env}
 	return reference.Syntax{Pattern: variableReference, Expand: func(text string) string { return env.expand(text).Value }}
 }
+
+// outsideVariables says where variables that were not seen come from, and which of them start-up looks for.
+func (c *Container) outsideVariables() string {
+	var sources, wanted []string
+	for _, from := range c.outside {
+		if from.ConfigMapRef != nil {
+			sources = append(sources, "ConfigMap "+from.ConfigMapRef.Name)
+		} else if from.SecretRef != nil {
+			sources = append(sources, "Secret "+from.SecretRef.Name)
+		}
+	}
+	reason := "variables come from outside the scan: " + strings.Join(sources, ", ")
+	if c.Trace != nil {
+		wanted = slices.DeleteFunc(slices.Clone(c.Trace.Unset), func(name string) bool {
+			return !slices.ContainsFunc(c.outside, func(from corev1.EnvFromSource) bool { return strings.HasPrefix(name, from.Prefix) })
+		})
+	}
+	if len(wanted) > maxNamedVariables {
+		wanted = append(wanted[:maxNamedVariables], "more")
+	}
+	if len(wanted) > 0 {
+		reason += "; start-up was followed without " + strings.Join(wanted, ", ") + ", which may be set there"
+	}
+	return reason
+}
+
+const maxNamedVariables = 6
 
 // unknownScript returns the variable that is a shell's whole script, if its value is not known.
 func (c *Container) unknownScript() string {

@@ -64,6 +64,8 @@ type Container struct {
 	Identity *model.Identity // nil without a Model, or if its USER names nobody
 	Trace    *model.Trace    // nil without a Model, or if the pod is not admitted
 	Run      *Run            // nil unless it was run, just as it is here
+
+	outside []corev1.EnvFromSource // those that are not in the scan
 }
 
 // Gather admits the workload's pod and starts its containers.
@@ -112,7 +114,7 @@ func (p *Pod) start(running *imagescan.Pod) {
 	volumes := p.Volumes()
 	p.passOwnerChecks(running)
 	for _, c := range p.Containers {
-		c.Process = p.process(c, concealed)
+		c.Process, c.outside = p.process(c, concealed), p.environment(c.Container, concealed).outside
 		if c.Model, c.Unread = p.Inputs.Images(p.Workload, c.Container); c.Model == nil {
 			running.Skip(c.Process)
 			continue

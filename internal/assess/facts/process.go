@@ -49,7 +49,7 @@ func (p *Pod) Runnable(c *Container) model.Process { return p.process(c, reveale
 func (p *Pod) process(c *Container, secrets secrecy) model.Process {
 	process := p.credentials(c)
 	env := p.environment(c.Container, secrets)
-	process.Env, process.MoreEnv = env.variables, env.more
+	process.Env, process.MoreEnv = env.variables, len(env.outside) > 0
 	process.Command, process.Args = env.expandAll(c.Command), env.expandAll(c.Args)
 	process.WorkingDir = c.WorkingDir
 	for _, mount := range c.VolumeMounts {

@@ -43,7 +43,7 @@ func judgePort(p *proc.Process, s setting, beside []setting) {
 	}
 	port, _ := strconv.Atoi(parts[1])
 	client := slices.ContainsFunc(beside, setting.isPeer)
-	own := listening.MatchString(s.key()) || strings.Contains(s.value, ":") || slices.Contains(exposed(p), port) ||
+	own := listening.MatchString(s.key()) || strings.Contains(s.value, ":") || slices.Contains(p.Config().PortNumbers(), port) ||
 		s.isFlag() && !client && slices.ContainsFunc(beside, setting.isEveryHost)
 	note := proc.Note{Step: s.step}
 	switch {
@@ -58,21 +58,10 @@ func judgePort(p *proc.Process, s setting, beside []setting) {
 // lowestService is FTP's port. After -p, a smaller number is a count or a priority.
 const lowestService = 21
 
-func exposed(p *proc.Process) []int {
-	var ports []int
-	for _, spec := range p.Config().Ports {
-		number, _, _ := strings.Cut(spec, "/")
-		if port, err := strconv.Atoi(number); err == nil {
-			ports = append(ports, port)
-		}
-	}
-	return ports
-}
-
 // judgeExposed doubts a program whose image exposes nothing but low ports, if
 // nothing else says where it listens: the port is then likely to be compiled in.
 func judgeExposed(p *proc.Process, settings []setting) {
-	ports := exposed(p)
+	ports := p.Config().PortNumbers()
 	for _, value := range p.Environ() {
 		settings = append(settings, setting{value: value})
 	}
