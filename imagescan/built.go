@@ -82,6 +82,7 @@ func (img *Image) setConfig(config v1.Config) {
 		Volumes: slices.Sorted(maps.Keys(config.Volumes)), Ports: slices.Sorted(maps.Keys(config.ExposedPorts)),
 		Shell: config.Shell, OnBuild: config.OnBuild,
 	}
+	img.labels = config.Labels
 	if config.User != "" {
 		img.config.UserOrigin = img.lastStep("USER")
 	}

@@ -14,8 +14,9 @@ type Dockerfile struct {
 	Target  string // the last stage if empty
 	Args    map[string]string
 
-	From      string // if not empty, the image that takes the place of the last FROM's, as in a BuildConfig
-	NoContext bool   // the context is not at hand, so whatever is copied from it is unknown
+	From      string   // if not empty, the image that takes the place of the last FROM's, as in a BuildConfig
+	Env       []string // NAME=value, set after each FROM, as by a BuildConfig
+	NoContext bool     // the context is not at hand, so whatever is copied from it is unknown
 
 	// Base reads an image that FROM or --from names. It is called only for those
 	// that the target depends on. If it is nil, none can be read.
@@ -57,7 +58,7 @@ func (d Dockerfile) Reconcile(ctx context.Context, built *Image) (*Image, error)
 }
 
 func (d Dockerfile) options() dockerfile.Options {
-	options := dockerfile.Options{Context: d.Context, Target: d.Target, Args: d.Args, From: d.From, NoContext: d.NoContext}
+	options := dockerfile.Options{Context: d.Context, Target: d.Target, Args: d.Args, From: d.From, Env: d.Env, NoContext: d.NoContext}
 	if d.Base != nil {
 		options.Base = func(ctx context.Context, ref string) (*dockerfile.Image, error) {
 			img, err := d.Base(ctx, ref)

@@ -23,6 +23,7 @@ type Image struct {
 
 	// Set for a built image.
 	platform  string
+	labels    map[string]string
 	createdBy []string // each step of history in full; it may hold secrets, so it is never shown
 	diffIDs   []string // of the layers, base first
 

@@ -31,14 +31,17 @@ func (found *Workloads) StripAdmissionDefaults(source *Policy) {
 	policy := scc.NewPolicy(source.Release, scc.Allocation{}, source.Objects)
 	for w, pod := range found.bare {
 		if name := pod.Annotations[securityv1.ValidatedSCCAnnotation]; name != "" {
-			// An SCC that cannot be read, or is gone, most likely filled in what restricted-v2 does.
-			admitter := cmp.Or(policy.SCC(name), policy.SCC("restricted-v2"), policy.SCC("restricted"))
-			strip(&w.Template, defaultsOf(policy, admitter, pod.Namespace), sentFieldsOf(pod))
+			strip(&w.Template, defaultsOf(policy, admitterOf(policy, name), pod.Namespace), sentFieldsOf(pod))
 			if owedToCreator(policy, source, pod, name) {
 				w.Observed.CreatorSCC = name
 			}
 		}
 	}
+}
+
+// admitterOf returns the SCC of that name. One that cannot be read, or is gone, most likely filled in what restricted-v2 does.
+func admitterOf(policy *scc.Policy, name string) *securityv1.SecurityContextConstraints {
+	return cmp.Or(policy.SCC(name), policy.SCC("restricted-v2"), policy.SCC("restricted"))
 }
 
 // owedToCreator reports whether nothing shows that a pod's own account got it its SCC.

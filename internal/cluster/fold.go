@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/source/imagestream"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -77,7 +78,7 @@ func (found *Workloads) addController(c *controller) *workload.Workload {
 	}
 	w := found.add(workload.KindNamed(c.Kind), &c.ObjectMeta, template)
 	w.Replicas = *cmp.Or(c.Spec.Replicas, new(int32))
-	w.ClaimTemplates, found.triggers[w] = c.Spec.ClaimTemplates, c.triggers(&template.Spec)
+	w.ClaimTemplates, found.triggers[w] = c.Spec.ClaimTemplates, imagestream.TriggersOf(c.Spec.Triggers, c.Annotations[imagestream.TriggersAnnotation], &template.Spec)
 	found.members[w] = []member{{w.Kind, w.Name, c.Labels}, {labels: template.Labels}}
 	return w
 }

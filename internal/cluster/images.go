@@ -17,6 +17,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/source/imagestream"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -24,7 +25,7 @@ import (
 // Images reads images as a cluster would pull them. It is safe for concurrent use.
 type Images struct {
 	client    *Client
-	streams   streams
+	streams   imagestream.Streams
 	accounts  map[workload.Key][]corev1.LocalObjectReference // their pull secrets
 	routeHost func() string
 	logins    sync.Map // of workload.Key to func() []byte, so that a Secret is asked for once
@@ -42,7 +43,7 @@ func (c *Client) ResolveImages(ctx context.Context, workloads []*workload.Worklo
 	for _, w := range workloads {
 		where = append(where, originalNamespace(w))
 		for _, container := range facts.Containers(&w.Template.Spec) {
-			container.Image = found.resolve(w, container, triggers[w])
+			container.Image = resolve(found, w, container, triggers[w])
 		}
 	}
 	images := &Images{client: c, streams: found, accounts: map[workload.Key][]corev1.LocalObjectReference{}}
@@ -56,9 +57,9 @@ func (c *Client) ResolveImages(ctx context.Context, workloads []*workload.Worklo
 
 // Running returns the reference by digest to what a workload's pods run for ref, or else ref.
 func Running(w *workload.Workload, ref string) string {
-	repository, version := splitImage(ref)
+	repository, _, pinned := workload.SplitImage(ref)
 	for _, pod := range w.Observed.Pods {
-		if digest := pod.Digests[ref]; digest != "" && !isDigest(version) {
+		if digest := pod.Digests[ref]; digest != "" && pinned == "" {
 			return repository + "@" + digest
 		}
 	}
@@ -68,8 +69,8 @@ func Running(w *workload.Workload, ref string) string {
 // Read reads an image that these workloads run. It tries the user's own logins
 // first, so that a pull secret is fetched only where it is needed.
 func (i *Images) Read(ctx context.Context, reader *imagescan.Reader, ref string, users []*workload.Workload) (*imagescan.Image, error) {
-	if key, version, ok := inInternalRegistry(ref); ok {
-		return i.readInternal(ctx, reader, key, version)
+	if tag, ok := imagestream.InInternalRegistry(ref); ok {
+		return i.readInternal(ctx, reader, tag)
 	}
 	image, err := reader.Read(ctx, "docker://"+ref)
 	for _, secret := range i.pullSecrets(users) {
@@ -133,15 +134,15 @@ func (c *Client) registryRoute(ctx context.Context) string {
 }
 
 // readInternal reads from the cluster's own registry, whose name resolves only inside the cluster.
-func (i *Images) readInternal(ctx context.Context, reader *imagescan.Reader, key workload.Key, version string) (*imagescan.Image, error) {
-	stream := i.streams[key]
-	tagged := event(stream, version)
+func (i *Images) readInternal(ctx context.Context, reader *imagescan.Reader, tag imagestream.Tag) (*imagescan.Image, error) {
+	key, version := tag.Stream, tag.Version
+	stream, tagged := i.streams[key], i.streams.Event(tag)
 	switch {
 	case tagged != nil:
 		version = tagged.Image
 	case stream == nil:
 		return nil, fmt.Errorf("it is in the cluster's internal registry, and the ImageStream %s in %s does not exist or may not be read", key.Name, key.Namespace)
-	case !isDigest(version):
+	case !tag.IsDigest():
 		return nil, fmt.Errorf("the ImageStream %s in %s has no image for the tag %s yet", key.Name, key.Namespace, version)
 	}
 	why := "the internal registry has no route; " + exposeRegistry
@@ -162,7 +163,7 @@ func (i *Images) readInternal(ctx context.Context, reader *imagescan.Reader, key
 		why = fmt.Sprintf("the internal registry's route failed: %v", err)
 	}
 	if tagged != nil {
-		if _, _, internal := inInternalRegistry(tagged.DockerImageReference); !internal { // it was imported, and its source may be in reach
+		if _, internal := imagestream.InInternalRegistry(tagged.DockerImageReference); !internal { // it was imported, and its source may be in reach
 			if image, err := reader.Read(ctx, "docker://"+tagged.DockerImageReference); err == nil {
 				return image, nil
 			}

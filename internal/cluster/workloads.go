@@ -16,6 +16,7 @@ import (
 	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/imagestream"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -24,7 +25,7 @@ type Workloads struct {
 	*source.Inventory
 
 	members  map[*workload.Workload][]member
-	triggers map[*workload.Workload][]trigger
+	triggers map[*workload.Workload]imagestream.Triggers
 	bare     map[*workload.Workload]*corev1.Pod // judged as pods, for want of a template
 }
 
@@ -37,7 +38,7 @@ type member struct {
 func newWorkloads() *Workloads {
 	return &Workloads{
 		Inventory: source.New(), members: map[*workload.Workload][]member{},
-		triggers: map[*workload.Workload][]trigger{}, bare: map[*workload.Workload]*corev1.Pod{},
+		triggers: map[*workload.Workload]imagestream.Triggers{}, bare: map[*workload.Workload]*corev1.Pod{},
 	}
 }
 

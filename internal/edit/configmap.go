@@ -29,8 +29,11 @@ func (p *planner) editScript(c *Choice, edit result.ConfigMapEdit) error {
 	switch file := edit.Source.File; {
 	case file == "":
 		return p.patchScript(c, edit)
+	case c.Workload.Kind == result.KindComposeService: // it mounts a file, or a folder of them
+		err = p.editScriptIn([]string{file, path.Join(file, edit.Key)}, edit)
 	case path.Clean(file) == kustomize.FileIn(path.Dir(file)):
-		err = p.editGeneratorFile(path.Dir(file), edit)
+		names, _ := kustomize.References(path.Dir(file))
+		err = p.editScriptIn(names, edit)
 	default:
 		err = p.editConfigMap(c, edit)
 	}
@@ -89,9 +92,8 @@ func (p *planner) editConfigMapIn(draft *draft, edit result.ConfigMapEdit) error
 	return errNotWrittenOut
 }
 
-// editGeneratorFile finds the script among the files of a kustomization's configMapGenerator.
-func (p *planner) editGeneratorFile(dir string, edit result.ConfigMapEdit) error {
-	names, _ := kustomize.References(dir)
+// editScriptIn finds the script among the files that a ConfigMap is made from.
+func (p *planner) editScriptIn(names []string, edit result.ConfigMapEdit) error {
 	for _, name := range names {
 		if draft, err := p.read(name); err == nil { // a directory is no script
 			if after, ok := p.edited(edit, string(draft.After)); ok {

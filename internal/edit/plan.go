@@ -89,7 +89,7 @@ func (c *Choice) source() result.Source {
 }
 
 func (c *Choice) changesPod() bool {
-	return len(c.Remedy.Fields)+len(c.Remedy.Objects)+len(c.Remedy.ConfigMaps) > 0 || c.Remedy.Grant != nil
+	return c.Remedy.NeedsPod() || len(c.Remedy.ConfigMaps) > 0
 }
 
 // planner holds one attempt at a changeset.

@@ -113,15 +113,16 @@ func (c *comparison) checkPromise(outcome edit.Outcome) {
 		c.report(old, "is no longer among what the targets render")
 	}
 	for _, now := range successors {
-		c.checked[now.Workload] = true
-		c.hold(now, remedy, outcome.Amended)
+		if c.checked[now.Workload] = true; old.Kind != result.KindComposeService || !remedy.NeedsPod() { // no file holds its pod
+			c.hold(now, remedy, outcome.Amended)
+		}
 	}
 }
 
 // checkBare judges a Dockerfile that needs nothing of its pod. What else came without a pod is not in the files.
 func (c *comparison) checkBare(outcome edit.Outcome) {
 	for _, now := range c.named[result.KindDockerfile+"/"+outcome.Name] {
-		if c.checked[now.Workload] = true; len(outcome.Remedy.Fields) == 0 && outcome.Remedy.Grant == nil {
+		if c.checked[now.Workload] = true; !outcome.Remedy.NeedsPod() {
 			c.hold(now, outcome.Remedy, outcome.Amended)
 		}
 	}

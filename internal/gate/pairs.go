@@ -3,7 +3,6 @@ package gate
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -45,9 +44,9 @@ func nameAlone(r *result.Result) string { return r.Name + " in " + r.Namespace }
 func contents(r *result.Result) string {
 	var images []string
 	for _, c := range r.Containers {
-		repository, _, _ := strings.Cut(c.Image, "@")
-		if colon := strings.LastIndexByte(repository, ':'); colon > strings.LastIndexByte(repository, '/') && r.Kind != result.KindImage {
-			repository = repository[:colon]
+		repository, tag, _ := workload.SplitImage(c.Image)
+		if r.Kind == result.KindImage {
+			repository += ":" + tag
 		}
 		images = append(images, repository)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/sccfit/sccfit/internal/preflight/tags"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 func (r *run) report() *result.Report {
@@ -28,7 +29,7 @@ func (r *run) report() *result.Report {
 func (r *run) byDigest() []result.Result {
 	for _, seen := range r.resolved {
 		published := r.results[seen.build].Published // nil if judging it crashed
-		if _, tag := splitReference(seen.reference); published != nil && tag != "" && !scan.IsLocalImage(seen.reference) {
+		if _, tag, _ := workload.SplitImage(seen.reference); published != nil && tag != "" && !scan.IsLocalImage(seen.reference) {
 			published.Tags = append(published.Tags, tag)
 		}
 	}

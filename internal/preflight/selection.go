@@ -11,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/preflight/tags"
 	"github.com/sccfit/sccfit/internal/scan"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // target is one argument: an image, a repository, or a part of a catalogue.
@@ -35,7 +36,7 @@ func parseTarget(text string) (target, error) {
 		return target{catalog: below}, nil
 	}
 
-	repository, tag := splitReference(text)
+	repository, tag, _ := workload.SplitImage(text)
 	if _, err := name.NewRepository(repository); err != nil {
 		return target{}, fmt.Errorf("%s is not an image, a repository or a registry: %w", text, err)
 	}
@@ -43,15 +44,6 @@ func parseTarget(text string) (target, error) {
 		return target{repository: repository, image: text}, nil
 	}
 	return target{repository: repository, pattern: tag}, checkPattern(tag)
-}
-
-// splitReference returns a reference's repository and tag as they were written.
-func splitReference(reference string) (repository, tag string) {
-	repository, _, _ = strings.Cut(reference, "@")
-	if colon := strings.LastIndexByte(repository, ':'); colon > strings.LastIndexByte(repository, '/') {
-		return repository[:colon], repository[colon+1:]
-	}
-	return repository, ""
 }
 
 func checkPattern(pattern string) error {

@@ -154,6 +154,8 @@ var passReasons = map[result.PassReason][2]string{
 	result.NotKubernetes:     {"file with no Kubernetes object", "files with no Kubernetes object"},
 	result.Ignored:           {"path that git ignores", "paths that git ignores"},
 	result.ComposeFile:       {"Compose file", "Compose files"},
+	result.Owned:             {"object that another workload made", "objects that other workloads made"},
+	result.DeployedService:   {"Compose service that a manifest deploys", "Compose services that manifests deploy"},
 	result.UnusedPatch:       {"unused patch that changes no pod's security", "unused patches that change no pod's security"},
 	result.UnusedValues:      {"values file that is not in use", "values files that are not in use"},
 	result.UnreadDockerfile:  {"Dockerfile", "Dockerfiles"},

@@ -12,13 +12,22 @@ import (
 // Format is a way to render a report.
 type Format struct {
 	Name  string
-	Write func(io.Writer, *result.Report, Style) error
+	Write writer
 }
 
 // Formats lists them, the default first.
 var Formats = []Format{
-	{"text", writeText}, {"json", writeJSON}, {"sarif", writeSARIF}, {"junit", writeJUnit}, {"markdown", writeMarkdown}, {"html", writeHTML},
-	{"github", writeGitHub}, {"gitlab", writeGitLab},
+	{"text", folding(writeText)}, {"json", folding(writeJSON)}, {"sarif", writeSARIF}, {"junit", writeJUnit}, {"markdown", folding(writeMarkdown)},
+	{"html", folding(writeHTML)}, {"github", writeGitHub}, {"gitlab", writeGitLab},
+}
+
+type writer = func(io.Writer, *result.Report, Style) error
+
+// folding has a format show identical copies of a workload once. Those that annotate files need each copy.
+func folding(write writer) writer {
+	return func(out io.Writer, report *result.Report, style Style) error {
+		return write(out, report.FoldCopies(), style)
+	}
 }
 
 // FindFormat returns the format of that name.

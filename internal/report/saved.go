@@ -33,7 +33,9 @@ func Read(in io.Reader) (*result.Report, error) {
 		return nil, fmt.Errorf("damaged: %w", err)
 	}
 	report.Migrate()
-	return report, checkSaved(report)
+	err = checkSaved(report)
+	report.UnfoldCopies()
+	return report, err
 }
 
 var bases = []result.Basis{result.OnAdmission, result.OnPermissions, result.Traced, result.Observed}

@@ -50,12 +50,9 @@ func located(source result.Source, message string) string {
 }
 
 func (p *page) heading(r *result.Result, withNamespace bool) {
-	title, where := r.Title(), r.Source.String()
+	title, where := r.Title(), place(r.Source)
 	if withNamespace {
 		title += " in " + r.Namespace
-	}
-	if r.Source.Via != "" {
-		where += " (" + r.Source.Via + ")"
 	}
 	if r.Kind == result.KindDockerfile {
 		where = ""
@@ -66,6 +63,27 @@ func (p *page) heading(r *result.Result, withNamespace bool) {
 	p.line(p.paint(verdictInk[r.Verdict], strings.ToUpper(string(r.Verdict))), "  ", p.paint(bold, title), "   ", p.paint(faint, where))
 }
 
+// place gives "base/web.yaml:3 (overlay prod)".
+func place(at result.Source) string {
+	if at.Via == "" {
+		return at.String()
+	}
+	return at.String() + " (" + at.Via + ")"
+}
+
+// otherPlaces words where a workload's copies are, or gives "". A rendering of the same lines is named alone.
+func otherPlaces(r *result.Result) string {
+	var places []string
+	for _, at := range r.AlsoAt {
+		if at.String() == r.Source.String() && at.Via != "" {
+			places = append(places, at.Via)
+		} else {
+			places = append(places, place(at))
+		}
+	}
+	return prefixed("the same in ", strings.Join(places, ", "))
+}
+
 // overridden is the rule whose finding reads best as part of the outcome.
 const overridden = "user-overridden"
 
@@ -74,6 +92,9 @@ func (p *page) body(r *result.Result) {
 	if i := slices.IndexFunc(findings, func(f result.Finding) bool { return f.Rule == overridden }); i >= 0 && len(r.Containers) == 1 && r.Containers[0].ImageUser != nil {
 		outcome += "; the image's USER " + *r.Containers[0].ImageUser + " is overridden"
 		findings = slices.Delete(slices.Clone(findings), i, i+1)
+	}
+	if len(r.AlsoAt) > 0 {
+		p.paragraph("  ", faint, otherPlaces(r))
 	}
 	p.paragraph("  ", plain, outcome)
 	if r.Privilege != result.Restricted {
@@ -137,7 +158,15 @@ func (p *page) summary(report *result.Report) {
 			tally = append(tally, p.paint(verdictInk[verdict], fmt.Sprintf("%d %s", n, verdict)))
 		}
 	}
-	p.line(p.paint(bold, Count(len(report.Results), noun(report))), prefixed(": ", strings.Join(tally, ", ")), readiness(report))
+	places := 0
+	for i := range report.Results {
+		places += 1 + len(report.Results[i].AlsoAt)
+	}
+	total := Count(len(report.Results), noun(report))
+	if places > len(report.Results) {
+		total += fmt.Sprintf(" in %d places", places)
+	}
+	p.line(p.paint(bold, total), prefixed(": ", strings.Join(tally, ", ")), readiness(report))
 	p.paragraph("", plain, "Judged against "+Against(report)+".")
 	if p.FixCommand != "" && slices.ContainsFunc(report.Results, func(r result.Result) bool { return len(r.Remedies) > 0 }) {
 		p.line("See the fixes as a diff: ", p.paint(cyan, p.FixCommand))

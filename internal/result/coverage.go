@@ -38,10 +38,12 @@ const (
 	OtherFile         PassReason = "other-file"         // it is not named like anything that makes pods
 	NotKubernetes     PassReason = "not-kubernetes"     // YAML or JSON that holds no Kubernetes object
 	Ignored           PassReason = "ignored"            // git ignores it, or it is node_modules
-	ComposeFile       PassReason = "compose"            // it runs containers, but not on a cluster
+	ComposeFile       PassReason = "compose"            // it is for development or tests, or is not named like a Compose file
+	DeployedService   PassReason = "compose-service"    // a manifest deploys the same application
+	Owned             PassReason = "owned"              // another workload among the files made it; Paths names the objects
 	UnusedPatch       PassReason = "unused-patch"       // nothing applies it, and it changes nothing that admission sees
 	UnusedValues      PassReason = "unused-values"      // the flags or an Application say which values count
-	UnreadDockerfile  PassReason = "dockerfile"         // images were left out, or it builds a tool for developers
+	UnreadDockerfile  PassReason = "dockerfile"         // images were left out, or it builds a tool for developers, or nothing to run
 	PlatformNamespace PassReason = "platform-namespace" // Paths names the namespaces
 )
 

@@ -220,3 +220,6 @@ type Object struct {
 
 // SCCFileName is the name of the file that a generated SCC is written to.
 func SCCFileName(scc string) string { return "scc-" + scc + ".yaml" }
+
+// NeedsPod reports whether the remedy changes a pod, or adds an object for one, beyond its images and scripts.
+func (r *Remedy) NeedsPod() bool { return len(r.Fields)+len(r.Objects) > 0 || r.Grant != nil }

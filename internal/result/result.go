@@ -17,13 +17,18 @@ const (
 	KindDockerfile = "Dockerfile"
 )
 
+// KindComposeService is a service of a Compose file, which is judged as the pod that it would become.
+const KindComposeService = "ComposeService"
+
 // Result is the assessment of one workload.
 type Result struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	Source    Source `json:"source"`
-	Terms     int    `json:"terms,omitempty"` // see Gate.TermsAt
+	// AlsoAt has the places of the workload's other copies that are judged alike.
+	AlsoAt []Source `json:"alsoAt,omitempty"`
+	Terms  int      `json:"terms,omitempty"` // see Gate.TermsAt
 	// Published is set for an image in a pre-flight check.
 	Published *Published `json:"published,omitempty"`
 

@@ -14,6 +14,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/profile"
 	"github.com/sccfit/sccfit/internal/cluster"
 	"github.com/sccfit/sccfit/internal/guard"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -36,6 +37,7 @@ type imageSet struct {
 type linkedBuild struct {
 	ref        string
 	dockerfile imagescan.Dockerfile
+	found      source.Build
 	bare       bool // ref is the Dockerfile's own path
 }
 
@@ -127,7 +129,10 @@ func (l *imageSet) load(ctx context.Context, ref string, building []int) (*image
 	dockerfile.Base = func(ctx context.Context, base string) (*imagescan.Image, error) {
 		return l.load(ctx, base, append(slices.Clip(building), i))
 	}
-	if l.builds[i].bare || l.derived[ref] {
+	if found := l.builds[i].found; found.FromSource {
+		return l.fromSource(ctx, ref, found, dockerfile.Base)
+	}
+	if l.builds[i].bare || l.derived[ref] || l.builds[i].found.Local && l.source(ref) == ref {
 		return dockerfile.Model(ctx)
 	}
 	switch image, err := l.built(ctx, ref); {
@@ -137,6 +142,23 @@ func (l *imageSet) load(ctx context.Context, ref string, building []int) (*image
 		return nil, err // it was named outright, so its absence is news
 	}
 	return dockerfile.Model(ctx)
+}
+
+// fromSource reads the image of a Source-to-Image build. Where it cannot be read, it is worked out from its builder.
+func (l *imageSet) fromSource(ctx context.Context, ref string, build source.Build, base func(context.Context, string) (*imagescan.Image, error)) (*imagescan.Image, error) {
+	image, err := l.built(ctx, ref)
+	if err == nil || l.source(ref) != ref {
+		return image, err
+	}
+	builder, err := base(ctx, build.From)
+	if err != nil {
+		return nil, fmt.Errorf("BuildConfig/%s makes it with the Source strategy, from the builder %s: %w", build.Name, build.From, err)
+	}
+	image, err = imagescan.SourceBuild{Path: build.At.File, Line: build.At.Line, Builder: builder, Context: build.Context, Env: build.Env, Scripts: build.Scripts}.Model(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("BuildConfig/%s makes it with the Source strategy: %w", build.Name, err)
+	}
+	return image, nil
 }
 
 func (l *imageSet) built(ctx context.Context, ref string) (*imagescan.Image, error) {

@@ -115,7 +115,7 @@ func (store *ImageStore) Source(ref string) string { return store.setOf(ref).sou
 // Dockerfile returns the Dockerfile that builds an image, if one is linked to it.
 func (store *ImageStore) Dockerfile(ref string) (imagescan.Dockerfile, bool) {
 	set := store.setOf(ref)
-	if i := set.buildOf(ref); i >= 0 {
+	if i := set.buildOf(ref); i >= 0 && !set.builds[i].found.FromSource {
 		return set.builds[i].dockerfile, true
 	}
 	return imagescan.Dockerfile{}, false

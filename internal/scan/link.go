@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +17,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -41,6 +41,7 @@ func (s *Scan) workloadsAt(terms int) []*workload.Workload {
 
 // linkImages settles where each image comes from, under each config file.
 func (s *Scan) linkImages() error {
+	s.Inventory.FollowStreams(s.isLinked)
 	store := &ImageStore{sets: map[imageSetKey]*imageSet{}, byRef: map[string][]*imageSet{}}
 	for terms := range len(s.folders) + 1 {
 		config := &s.at(terms).Config
@@ -58,6 +59,15 @@ func (s *Scan) linkImages() error {
 	return nil
 }
 
+// isLinked reports whether the user, or a build among the files, says where an image comes from.
+func (s *Scan) isLinked(terms int, ref string) bool {
+	config, stands := &s.at(terms).Config, func(link string) bool { return covers(link, ref) }
+	return slices.ContainsFunc(slices.Concat(config.Sources, config.Builds.Dockerfiles), func(link Link) bool { return stands(link.Ref) }) ||
+		slices.ContainsFunc(s.Inventory.Builds, func(build source.Build) bool {
+			return build.Terms == terms && slices.ContainsFunc(build.Images, stands)
+		})
+}
+
 // linkBuilds ties images to their Dockerfiles. One that builds none of the workloads' images is judged on its own.
 func (s *Scan) linkBuilds(terms int) (*imageSet, error) {
 	config := &s.at(terms).Config
@@ -71,30 +81,43 @@ func (s *Scan) linkBuilds(terms int) (*imageSet, error) {
 	}
 	refs := s.Refs()
 	var derived []linkedBuild
+	judged := map[string]bool{} // by recipe, so that an image with several names is judged once
+	isUsed := func(build source.Build) bool {
+		return slices.ContainsFunc(build.Images, func(link string) bool {
+			return slices.ContainsFunc(refs, func(named string) bool { return covers(link, named) })
+		})
+	}
+	for _, build := range builds {
+		if isUsed(build) {
+			judged[recipe(build)] = true
+		}
+	}
 	for _, build := range builds {
 		dockerfile := imagescan.Dockerfile{
-			Path: build.Dockerfile, Text: build.Inline, Target: config.Builds.Target,
+			Path: build.Dockerfile, Text: build.Inline, Target: cmp.Or(config.Builds.Target, build.Target), Env: build.Env,
 			Context: cmp.Or(build.Context, filepath.Dir(build.Dockerfile)), Args: overlay(build.Args, config.Builds.Args),
 			From: build.From, NoContext: build.Inline != nil && build.Context == "",
 		}
-		used, isTarget := false, slices.Contains(s.Config.Targets, build.Dockerfile)
+		isTarget := slices.Contains(s.Config.Targets, build.Dockerfile)
 		if build.Replaces != "" && !isTarget {
 			derived = append(derived, linkedBuild{ref: build.Replaces, dockerfile: dockerfile})
 			continue
 		}
 		for _, ref := range build.Images {
-			set.builds = append(set.builds, linkedBuild{ref: ref, dockerfile: dockerfile})
-			used = used || slices.ContainsFunc(refs, func(named string) bool { return covers(ref, named) })
+			set.builds = append(set.builds, linkedBuild{ref: ref, dockerfile: dockerfile, found: build})
 		}
 		switch {
-		case used, build.Terms != terms, s.isOutsideTargets(build, config):
-		case config.NoImages && !isTarget:
+		case isUsed(build), build.FromSource, build.Terms != terms, s.isOutsideTargets(build, config):
+		case judged[recipe(build)], build.At.File != "" && slices.ContainsFunc(config.Builds.Dockerfiles, func(link Link) bool { return sameFile(link.To, build.Dockerfile) }):
+		case (config.NoImages || build.DataOnly) && !isTarget:
+			judged[recipe(build)] = true
 			s.Inventory.Coverage.PassOver(result.UnreadDockerfile, filepath.ToSlash(build.Dockerfile))
 		default:
 			at := result.Source{File: filepath.ToSlash(build.Dockerfile), Line: 1 + len(build.Inline) - len(bytes.TrimLeft(build.Inline, "\n"))}
 			name := at.File
+			judged[recipe(build)] = true
 			for n := 2; slices.ContainsFunc(set.builds, func(other linkedBuild) bool { return other.ref == name }); n++ {
-				name = fmt.Sprintf("%s#%d", at.File, n) // several BuildConfigs hold, or build, this file
+				name = fmt.Sprintf("%s#%d", at.File, n) // the file holds several Dockerfiles
 			}
 			set.builds = append(set.builds, linkedBuild{ref: name, dockerfile: dockerfile, bare: true})
 			s.addBare(result.KindDockerfile, name, at, terms)
@@ -105,7 +128,15 @@ func (s *Scan) linkBuilds(terms int) (*imageSet, error) {
 			set.builds, set.derived[build.ref] = append(set.builds, build), true
 		}
 	}
+	if !config.NoImages {
+		s.suggestLinks(set, builds, terms)
+	}
 	return set, nil
+}
+
+// recipe is equal for builds that make the same image.
+func recipe(build source.Build) string {
+	return fmt.Sprint(document.RealPath(build.Dockerfile), string(build.Inline), build.Target, build.Args, build.Env, build.From)
 }
 
 // builds returns the Dockerfiles named by flags, then the others that were found.
@@ -117,6 +148,9 @@ func (s *Scan) builds(terms int) ([]source.Build, error) {
 			return nil, fmt.Errorf("--dockerfile: %w", err)
 		}
 		build := source.Build{Dockerfile: link.To, Context: config.Builds.Context, Images: []string{link.Ref}}
+		if i := slices.IndexFunc(s.Inventory.Builds, func(found source.Build) bool { return found.Inline == nil && sameFile(found.Dockerfile, link.To) }); i >= 0 {
+			build.Context = cmp.Or(build.Context, s.Inventory.Builds[i].Context) // as a Compose file or a BuildConfig has it
+		}
 		if !slices.Contains(s.Config.Builds.Dockerfiles, link) { // the folder's own
 			build.Terms = terms
 		}
@@ -129,7 +163,7 @@ func (s *Scan) builds(terms int) ([]source.Build, error) {
 	}
 	builds := named
 	for _, found := range s.Inventory.Builds {
-		if found.Terms != terms || slices.ContainsFunc(named, func(build source.Build) bool { return sameFile(build.Dockerfile, found.Dockerfile) }) {
+		if found.Terms != terms || len(found.Images) == 0 && slices.ContainsFunc(named, func(build source.Build) bool { return sameFile(build.Dockerfile, found.Dockerfile) }) {
 			continue
 		}
 		if slices.Contains(s.Config.Targets, found.Dockerfile) {
@@ -182,7 +216,7 @@ func (o fixedOrigin) Locate(result.Path) result.Source { return result.Source(o)
 // covers reports whether a link's reference stands for an image that a manifest
 // names. One without a tag or digest stands for the whole repository.
 func covers(link, named string) bool {
-	if link == named {
+	if link == named || workload.Repository(named) == link { // even if its tag is filled in later
 		return true
 	}
 	linked, errLink := name.ParseReference(link)
@@ -190,6 +224,6 @@ func covers(link, named string) bool {
 	if errLink != nil || errImage != nil {
 		return false
 	}
-	anyVersion := !strings.ContainsAny(link[strings.LastIndexByte(link, '/')+1:], ":@")
+	anyVersion := workload.Repository(link) == link
 	return linked.Name() == image.Name() || anyVersion && linked.Context().Name() == image.Context().Name()
 }

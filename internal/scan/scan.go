@@ -49,6 +49,7 @@ func Load(ctx context.Context, config Config) (*Scan, error) {
 	if err := guard.Interrupted(ctx); err != nil {
 		return nil, err
 	}
+	cluster.FoldDump(s.Inventory, s.policyWithFiles())
 	s.Inventory.Notes = append(slices.Clone(config.Notes), s.Inventory.Notes...)
 	if err := s.readCluster(ctx, targets); err != nil {
 		return nil, err
@@ -60,6 +61,17 @@ func Load(ctx context.Context, config Config) (*Scan, error) {
 		return nil, err
 	}
 	return s, s.bind()
+}
+
+// policyWithFiles returns a way to get a platform's policy with that of all the files laid over it, made on first use.
+func (s *Scan) policyWithFiles() func(terms int) *scc.Policy {
+	made := map[int]*scc.Policy{}
+	return func(terms int) *scc.Policy {
+		if made[terms] == nil {
+			made[terms] = s.at(terms).Platform.policy().With(s.Inventory.AllObjects().Policy)
+		}
+		return made[terms]
+	}
 }
 
 // openFolders gives each Folder its platform, unless a cluster's holds for all.

@@ -28,20 +28,10 @@ type Inventory struct {
 
 	units       []*Unit
 	definitions []*Definition // of the objects in Scope
+	streams     []stream
+	composed    []composeProject
 	// These refer to other files, and wait until Load has seen them all.
 	builders, argo, flux, borrowers, autoscalers []object
-}
-
-// Build is a Dockerfile that was found among the targets.
-type Build struct {
-	Images     []string // the references that it is known to build, if any
-	Dockerfile string   // its path, or the path of the BuildConfig that holds it
-	Inline     []byte   // its text, where a BuildConfig holds it, after as many empty lines as keep its line numbers true
-	Context    string   // empty if an inline Dockerfile's is not in the tree
-	Args       map[string]string
-	From       string // the image that a BuildConfig puts in place of the last FROM, if it does
-	Replaces   string // the vendor's image that fix derived it from, if it did
-	Terms      int
 }
 
 // New returns an empty inventory.
@@ -86,6 +76,8 @@ func (inv *Inventory) mergeRemarks(more *Inventory) {
 	inv.Notes = append(inv.Notes, more.Notes...)
 	inv.Coverage.Add(more.Coverage)
 	inv.units = append(inv.units, more.units...)
+	inv.streams = append(inv.streams, more.streams...)
+	inv.composed = append(inv.composed, more.composed...)
 	inv.builders = append(inv.builders, more.builders...)
 	inv.autoscalers = append(inv.autoscalers, more.autoscalers...)
 	inv.argo = append(inv.argo, more.argo...)

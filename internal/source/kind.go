@@ -16,7 +16,7 @@ type composite interface {
 }
 
 // kinds lists them all. The first that detects a path reads it.
-var kinds = []kind{chart{}, kustomization{}, dockerfile{}, unrendered{}, manifests{}}
+var kinds = []kind{chart{}, kustomization{}, dockerfile{}, composeFile{}, unrendered{}, manifests{}}
 
 // entry is a file or a directory among the targets.
 type entry struct {

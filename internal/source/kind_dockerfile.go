@@ -3,9 +3,11 @@ package source
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -22,9 +24,33 @@ func (dockerfile) read(l *loader, at entry) []piece {
 	if !at.named && slices.ContainsFunc(strings.Split(at.path, "/"), func(dir string) bool { return slices.Contains(toolDirs, dir) }) {
 		objects.Coverage.PassOver(result.UnreadDockerfile, at.path)
 	} else {
-		objects.Builds = []Build{{Dockerfile: at.path, Context: path.Dir(at.path), Replaces: derivedFrom(at.path), Terms: l.termsAt(at.real)}}
+		text, _ := input.ReadText(at.path) // modelling it reports that
+		objects.Builds = []Build{{Dockerfile: at.path, Context: path.Dir(at.path), Replaces: derivedFrom(text), DataOnly: buildsOnlyData(text), Terms: l.termsAt(at.real)}}
 	}
 	return []piece{{objects: objects}}
+}
+
+// DerivedMark starts a Dockerfile that fix wrote for a vendor's image, whose reference follows.
+const DerivedMark = "# sccfit: build this, and use it in place of "
+
+// derivedFrom returns the image that a Dockerfile was written to replace, if it was.
+func derivedFrom(text string) string {
+	first, _, _ := strings.Cut(text, "\n")
+	if image, ok := strings.CutPrefix(first, DerivedMark); ok {
+		return strings.TrimSpace(image)
+	}
+	return ""
+}
+
+var (
+	lastStage   = regexp.MustCompile(`(?ims).*^\s*FROM\s+(?:--\S+\s+)*(\S+)(.*)`)
+	setsCommand = regexp.MustCompile(`(?im)^\s*(CMD|ENTRYPOINT)\s`)
+)
+
+// buildsOnlyData recognises an operator's bundle, and any other image that starts empty and is given no command.
+func buildsOnlyData(text string) bool {
+	stage := lastStage.FindStringSubmatch(text)
+	return stage != nil && !setsCommand.MatchString(stage[2]) && (stage[1] == "scratch" || strings.Contains(stage[2], "operators.operatorframework.io.bundle."))
 }
 
 // IsDockerfile reports whether a file is named as a Dockerfile is: Dockerfile,

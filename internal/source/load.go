@@ -167,8 +167,13 @@ func (l *loader) addPieces(inv *Inventory, pieces []piece) {
 // link resolves what needs the whole inventory.
 func (l *loader) link(inv *Inventory) {
 	for _, o := range inv.builders {
-		l.addBuildConfig(inv, o)
+		if o.kind == "BuildConfig" {
+			l.addBuildConfig(inv, o)
+		} else {
+			inv.addSkaffold(o)
+		}
 	}
+	l.addComposed(inv)
 	l.checkFlux(inv)
 	l.checkGuesses(inv)
 	inv.checkBorrowers()

@@ -106,15 +106,15 @@ metadata:
 FROM scratch
 -- b/tsconfig.json --
 { // not JSON
--- compose.yaml --
-services: {}
+-- settings.yaml --
+colour: red
 `)
 	expect(t, Load(t.Context(), []string{"."}, Options{}),
 		"Pod/one project a.yml:1", "Pod/two project a.yml:12", "Pod/three shop b/list.json:2",
 		"build b/app.Dockerfile in b []",
 		"problem a.yml:8: invalid YAML: found character that cannot start any token; indent with spaces, not tabs")
-	expect(t, Load(t.Context(), []string{"compose.yaml"}, Options{}),
-		"problem compose.yaml: holds no Kubernetes object: nothing in it has an apiVersion and a kind")
+	expect(t, Load(t.Context(), []string{"settings.yaml"}, Options{}),
+		"problem settings.yaml: holds no Kubernetes object: nothing in it has an apiVersion and a kind")
 }
 
 func TestLocate(t *testing.T) {

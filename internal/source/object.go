@@ -117,6 +117,11 @@ func (inv *Inventory) add(o object) {
 		inv.addTemplate(o)
 	case o.is("BuildConfig", "build.openshift.io", ""):
 		inv.builders = append(inv.builders, o)
+	case o.is("Config", "skaffold"):
+		inv.builders = append(inv.builders, o)
+		inv.addOther(o)
+	case o.is("ImageStream", "image.openshift.io", ""):
+		inv.addStream(o)
 	case o.is("Application", argoGroup), o.is("AppProject", argoGroup):
 		inv.argo = append(inv.argo, o)
 	case o.is("Kustomization", fluxKustomizeGroup), o.is("GitRepository", fluxSourceGroup):

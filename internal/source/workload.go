@@ -9,6 +9,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/imagestream"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -19,6 +20,11 @@ func (inv *Inventory) addWorkload(o object) {
 		NamespaceAssumed: o.node.Text("metadata", "namespace") == "",
 		Origin:           o.place.origin(o),
 		Replicas:         replicasOf(o), Terms: o.terms,
+	}
+	for _, owner := range o.node.All("metadata", "ownerReferences") {
+		if owner.Text("controller") == "true" {
+			w.Observed.Owner = owner.Text("kind") + "/" + owner.Text("name")
+		}
 	}
 	if reason := whyPatch(o); reason != "" {
 		inv.addPatch(o, reason)
@@ -84,7 +90,7 @@ func (inv *Inventory) addPatch(o object, sign string) {
 // whyPatch returns the sign that a workload in a file is only part of one, or "".
 func whyPatch(o object) string {
 	_, written := o.place.(inFile)
-	triggered := o.node.Get("spec", "triggers") != nil || o.node.Get("metadata", "annotations", triggersAnnotation) != nil
+	triggered := o.node.Get("spec", "triggers") != nil || o.node.Get("metadata", "annotations", imagestream.TriggersAnnotation) != nil
 	if !written || triggered || o.kind == "Pod" || o.node.Get("spec", "selector") != nil {
 		return ""
 	}

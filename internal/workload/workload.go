@@ -24,7 +24,7 @@ type Workload struct {
 	// text, so a workload that has any must not pass.
 	Placeholders []Placeholder
 
-	Observed Observed // zero unless a cluster was asked
+	Observed Observed // zero unless it comes from a cluster, or from a dump of one
 
 	Origin Origin
 	Terms  int // which config file governs it; see result.Gate.TermsAt

@@ -26,7 +26,8 @@ type Options struct {
 	Args    map[string]string
 	Base    func(ctx context.Context, ref string) (*Image, error)
 
-	From      string // in place of the last FROM's image
+	From      string   // in place of the last FROM's image
+	Env       []string // NAME=value, set after each FROM
 	NoContext bool
 }
 
@@ -209,6 +210,10 @@ func (b *builder) stage(ctx context.Context, stage *Stage) (*state, error) {
 		return nil, err
 	}
 	s = s.fork()
+	for _, variable := range b.options.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		s.Config.Env = withVariable(s.Config.Env, name, value)
+	}
 	steps, err := b.stepsOf(stage, s.Config.OnBuild)
 	if err != nil {
 		return nil, err
