@@ -16,7 +16,7 @@ import (
 
 // notForImages are the input flags that concern only manifests, Dockerfiles and live workloads.
 var notForImages = strings.Fields(`no-images image dockerfile build-context target build-arg values set param release-name remote-bases
-	remote-charts source api-versions load-restrictor
+	remote-charts source api-versions helm-version load-restrictor
 	all-namespaces selector server-check from-uid-range`)
 
 type preflightCommand struct {

@@ -27,6 +27,7 @@ func (f *sourceFlags) add(set *pflag.FlagSet, files *source.Options) {
 	set.StringArrayVar(&files.Values, "values", nil, "a Helm values `FILE`")
 	set.StringArrayVar(&files.Set, "set", nil, "set a Helm value (`KEY=VALUE`)")
 	set.StringVar(&files.Release, "release-name", "", "render charts as the Helm release of this `NAME` (default the chart's)")
+	set.IntVar(&files.Helm, "helm-version", 0, "charts are installed with this `MAJOR` release of Helm, 3 or 4 (default either)")
 	set.StringArrayVar(&f.apiVersions, "api-versions", nil, "tell charts that the cluster also serves this `API`, as GROUP/VERSION or GROUP/VERSION/KIND")
 	set.StringVar(&f.loadRestrictor, "load-restrictor", "", "with the `NAME` "+loadRestrictors[1]+", a kustomization may load files from outside its directory")
 	set.StringArrayVar(&files.Params, "param", nil, "set an OpenShift Template's parameter (`NAME=VALUE`)")
@@ -41,6 +42,9 @@ func (f *sourceFlags) apply(config *scan.Config) error {
 	files.Repositories.Offline, files.Repositories.CacheDir = config.Reader.Offline, config.Reader.CacheDir
 	if f.loadRestrictor != "" && !slices.Contains(loadRestrictors, f.loadRestrictor) {
 		return fmt.Errorf("--load-restrictor %s: give %s", f.loadRestrictor, strings.Join(loadRestrictors, " or "))
+	}
+	if !slices.Contains([]int{0, 3, 4}, files.Helm) {
+		return fmt.Errorf("--helm-version %d: give 3 or 4", files.Helm)
 	}
 	files.Unrestricted = f.loadRestrictor == loadRestrictors[1]
 	for _, list := range f.apiVersions {

@@ -116,7 +116,7 @@ func (r *release) renderAgain() (mended bool, brought []flaw, err error) {
 	}
 	kept, brought := divide(r.flaws(), func(f flaw) bool { return had[f.id()] })
 	mended = len(kept) < len(had)
-	if len(r.output.Gaps) > len(old.Gaps) || mended && !r.output.Valid() && old.Valid() {
+	if r.output.Flaws() > old.Flaws() || mended && !r.output.Valid() && old.Valid() {
 		err = errors.New("the chart does not take those values")
 	}
 	return mended, brought, err

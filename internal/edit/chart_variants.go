@@ -25,8 +25,8 @@ func (r *release) otherValues() func() []variant {
 			if v.ValueFiles, v.Values, v.Set, v.SetString = nil, "", nil, nil; file != "" {
 				v.ValueFiles, v.name = []string{file}, file
 			}
-			if output, err := v.Render(nil); err == nil {
-				v.gaps = len(output.Gaps)
+			if output, err := v.Render(nil); err == nil && !output.Partial {
+				v.gaps = output.Flaws()
 				variants = append(variants, v)
 			}
 		}
@@ -41,7 +41,7 @@ func (f flaw) addsItem() bool { return f.want != nil && f.path[len(f.path)-1].Na
 func (r *release) checkVariants(f flaw) error {
 	for _, v := range r.variants() {
 		output, err := v.Render(r.changed())
-		if err != nil || len(output.Gaps) > v.gaps {
+		if err != nil || output.Flaws() > v.gaps {
 			return refusal{fmt.Errorf("the edit that does it would break the chart under %s", v.name)}
 		}
 		if !f.addsItem() {

@@ -1,16 +1,12 @@
 package source
 
 import (
-	"maps"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/helm"
-	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // chart is a Helm chart, as a directory or a package.
@@ -20,69 +16,57 @@ func (chart) detect(at entry) bool {
 	if at.isDir {
 		return exists(path.Join(at.path, helm.ChartFile))
 	}
-	return helm.IsPackage(at.path) && (at.named || !helm.IsOtherArchive(at.path))
+	return at.named && helm.IsPackage(at.path) || helm.MayBePackage(at.path)
 }
 
 func (chart) includes(at entry) []string { return helm.LocalDependencies(at.path) }
 
-// read renders the chart with the values that the flags give, or else with its own and with each environment's.
+// read renders the chart with the values that the flags give it, or else with its own and with each environment's.
 func (chart) read(l *loader, at entry) []piece {
-	given := l.optionsAt(at.real).Values
-	first := l.renderWith(at, "chart "+at.path, given)
-	pieces := append([]piece{first}, l.conditional(first)...)
-	if len(given) > 0 {
-		return pieces
-	}
-	for _, values := range helm.Environments(at.path) {
-		environment := l.renderWith(at, "chart "+at.path+" with "+strings.TrimPrefix(values, at.path+"/"), []string{values})
-		if first.failed() && !environment.failed() { // the chart needs an environment's values
-			pieces[0].objects = &Inventory{}
+	base := l.release(at.path)
+	given, notes := l.valuesFor(at)
+	installs := []installation{install("chart "+at.path, *base, given)}
+	if len(given) == 0 {
+		for _, values := range helm.Environments(at.path) {
+			installs = append(installs, install("chart "+at.path+" with "+strings.TrimPrefix(values, at.path+"/"), *base, []string{values}))
 		}
-		pieces = append(pieces, environment.without(first))
+	}
+	if !installs[0].renders() && slices.ContainsFunc(installs[1:], installation.renders) { // the chart needs an environment's values
+		installs = installs[1:]
+	}
+	for i := range installs[1:] { // what one environment deploys is not switched off
+		other := &installs[i+1]
+		if other.renders() {
+			installs[0].output.Off = slices.DeleteFunc(installs[0].output.Off, func(off helm.SwitchedOff) bool {
+				return !slices.ContainsFunc(other.output.Off, func(also helm.SwitchedOff) bool { return also.What == off.What })
+			})
+		}
+		other.output.Off = nil
+	}
+	var pieces []piece
+	for i, each := range installs {
+		own := each.piece(l)
+		l.checkAssumedValues(each, own)
+		variants := l.underHelm3(each, own)
+		if i == 0 {
+			own.objects.Notes = append(own.objects.Notes, notes...)
+			variants = append(variants, l.conditional(each, own)...)
+		} else if len(installs[0].named) == 0 {
+			own = own.without(pieces[0])
+		}
+		pieces = append(append(pieces, own), variants...)
 	}
 	return pieces
 }
 
-// conditional accounts for the workloads and grants that a first installation with no cluster does not show.
-func (l *loader) conditional(installed piece) []piece {
-	onUpgrade, onLookup := helm.Conditional(installed.unit.dir)
-	for _, file := range slices.Sorted(maps.Keys(onLookup)) {
-		if templatesPods(onLookup[file]) && !slices.Contains(installed.uses, document.RealPath(file)) && !installed.failed() {
-			installed.objects.notRendered(file, "it renders only if `lookup` finds something in the cluster", "scan what `helm template --dry-run=server` prints")
-		}
-	}
-	if !slices.ContainsFunc(slices.Collect(maps.Values(onUpgrade)), templatesPods) {
-		return nil
-	}
-	unit := &Unit{Name: installed.unit.Name + " on an upgrade", Release: new(*installed.unit.Release), dir: installed.unit.dir}
-	unit.Release.Upgrade = true
-	// Many a chart refuses to upgrade a release that it cannot look up.
-	if upgraded := renderChart(unit, l.settingAt(document.RealPath(unit.dir))); !upgraded.failed() {
-		return []piece{upgraded.without(installed)}
-	}
-	return nil
-}
-
-// renderWith lays the values for OpenShift, if the chart has them, over all the others.
-func (l *loader) renderWith(at entry, name string, values []string) piece {
-	unit := &Unit{Name: name, Release: l.release(at.path), dir: at.path}
-	forOpenShift := path.Join(unit.Release.Dir(), helm.OpenShiftValues)
-	isGiven := func(given string) bool { return document.RealPath(given) == document.RealPath(forOpenShift) }
-	if unit.Release.ValueFiles = values; !exists(forOpenShift) || slices.ContainsFunc(values, isGiven) {
-		return renderChart(unit, l.settingAt(at.real))
-	}
-	unit.Release.ValueFiles = append(slices.Clip(values), forOpenShift)
-	rendered := renderChart(unit, l.settingAt(at.real))
-	rendered.objects.Notes = append(rendered.objects.Notes, result.Note{
-		Source:  result.Source{File: forOpenShift},
-		Message: "the chart was rendered with these values, so install it with --values " + forOpenShift,
-	})
-	return rendered
-}
-
+// release returns a chart to render as the options say, with its dependencies found.
 func (l *loader) release(chart string) *helm.Release {
 	opts := l.optionsAt(document.RealPath(chart))
-	return &helm.Release{Chart: chart, Name: opts.Release, Namespace: opts.Namespace, OpenShift: opts.OpenShift, Set: opts.Set, APIVersions: opts.APIVersions}
+	release := &helm.Release{
+		Chart: chart, Name: opts.Release, Namespace: opts.Namespace, OpenShift: opts.OpenShift, Set: opts.Set, APIVersions: slices.Clip(opts.APIVersions), Helm: opts.Helm,
+	}
+	release.FindDependencies(l.finderAt(chart))
+	return release
 }
 
 func renderChart(unit *Unit, in setting) piece {
@@ -93,41 +77,20 @@ func renderChart(unit *Unit, in setting) piece {
 
 // chartObjects returns the objects of a rendering, and a piece with all else of it.
 func chartObjects(unit *Unit, in setting, output helm.Output, err error) (rendered piece, objects []object) {
-	rendered = piece{unit: unit, objects: &Inventory{}}
-	rendered.report(unit.Release.File(), output.Gaps, err)
-	for _, name := range append(unit.valueFiles(), path.Join(unit.dir, "values.yaml")) {
+	rendered, release := piece{unit: unit, objects: &Inventory{}}, unit.Release
+	rendered.report(release.File(), output.Gaps, err)
+	rendered.omit(release.File(), output.Omitted)
+	for _, note := range release.Notes(output) {
+		rendered.note(release.File(), note)
+	}
+	for _, name := range slices.Concat(unit.valueFiles(), release.DefaultValues, []string{path.Join(unit.dir, "values.yaml")}) {
 		rendered.uses = append(rendered.uses, document.RealPath(name))
 	}
 	for _, made := range output.Objects {
-		if made.File != unit.Release.File() {
+		if made.File != release.File() {
 			rendered.uses = append(rendered.uses, document.RealPath(made.File))
 		}
 		objects = append(objects, newObject(made.Node, in, inUnit{unit, templateLocator(made)}))
 	}
 	return rendered, objects
-}
-
-func (p piece) failed() bool { return len(p.objects.Problems) > 0 && len(p.objects.Workloads) == 0 }
-
-// without leaves out what an environment merely repeats of the chart's own rendering.
-func (p piece) without(own piece) piece {
-	objects := p.objects
-	objects.Problems = slices.DeleteFunc(objects.Problems, func(problem result.Problem) bool {
-		return !own.failed() && slices.ContainsFunc(own.objects.Problems, func(other result.Problem) bool {
-			return strings.TrimPrefix(other.Message, own.unit.Name) == strings.TrimPrefix(problem.Message, p.unit.Name)
-		})
-	})
-	sameText := func(a, b *workload.ConfigMap) bool { return maps.Equal(a.Data, b.Data) }
-	if !reflect.DeepEqual(objects.Policy, own.objects.Policy) || !maps.EqualFunc(objects.ConfigMaps, own.objects.ConfigMaps, sameText) {
-		return p
-	}
-	objects.Workloads = slices.DeleteFunc(objects.Workloads, func(w *workload.Workload) bool {
-		return slices.ContainsFunc(own.objects.Workloads, func(other *workload.Workload) bool {
-			return identify(w) == identify(other) && reflect.DeepEqual(w.Template, other.Template) && reflect.DeepEqual(w.ClaimTemplates, other.ClaimTemplates)
-		})
-	})
-	if len(objects.Workloads) == 0 {
-		objects.Scope, objects.definitions = workload.Scope{}, nil
-	}
-	return p
 }

@@ -27,9 +27,15 @@ func (kustomization) read(l *loader, at entry) []piece {
 	if references, component := kustomize.References(at.path); component && !at.named {
 		return []piece{unusedComponent(kustomize.FileIn(at.path), references)}
 	}
+	rendered := l.renderOverlay(at)
+	l.checkReplaced(at, rendered.objects)
+	return []piece{rendered}
+}
+
+func (l *loader) renderOverlay(at entry) piece {
 	k := l.kustomization(at.path)
 	k.Without = l.forms.without[at.real]
-	return []piece{renderKustomization(&Unit{Name: "overlay " + at.path, Kustomization: k, dir: at.path}, l.settingAt(at.real))}
+	return renderKustomization(&Unit{Name: "overlay " + at.path, Kustomization: k, dir: at.path}, l.settingAt(at.real))
 }
 
 // kustomization returns a directory to render as the options say.

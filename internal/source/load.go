@@ -22,10 +22,11 @@ type Options struct {
 
 	OpenShift    string   // the release that charts are rendered for; "4.20" if empty
 	Release      string   // the name of a chart's release; the chart's own if empty
-	Values       []string // Helm values files, for every chart
+	Values       []string // Helm values files, each for the chart that it belongs to, or else for every chart
 	Set          []string // Helm's --set, for every chart
 	Params       []string // NAME=VALUE, for every Template that has the parameter
 	APIVersions  []string // that charts see, besides the release's own
+	Helm         int      // the major release of Helm that installs charts; 0 if it is not known
 	Unrestricted bool     // a kustomization may load files from outside its directory
 
 	Repositories repository.Options

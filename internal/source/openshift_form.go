@@ -14,14 +14,15 @@ import (
 
 // openShiftForms is what the loader knows of the overlays that stand for other files on OpenShift.
 type openShiftForms struct {
-	replaced map[string]bool // the real paths of what they are judged in place of
+	replaced  map[string]bool    // the real paths of what they are judged in place of
+	standsFor map[string][]entry // by an overlay's real path, those in the scan that it builds on
 	// without has, by an overlay's real path, the files that it lists and that are not in the scan.
 	without map[string]map[string]bool
 }
 
 // addOpenShiftForms adds to a walk what fix wrote beside its targets, and notes what that replaces.
 func (l *loader) addOpenShiftForms(tree *walker) {
-	l.forms = openShiftForms{replaced: map[string]bool{}, without: map[string]map[string]bool{}}
+	l.forms = openShiftForms{replaced: map[string]bool{}, standsFor: map[string][]entry{}, without: map[string]map[string]bool{}}
 	var places []string
 	for _, at := range slices.Concat(tree.files, tree.units) {
 		switch {
@@ -46,7 +47,7 @@ func (l *loader) addOpenShiftForms(tree *walker) {
 	}
 	for _, at := range tree.units {
 		if at.kind == (kustomization{}) {
-			l.replaceBy(at, &tree.remarks)
+			l.replaceBy(at, tree)
 		}
 	}
 }
@@ -61,7 +62,31 @@ func (w *walker) addDerived(dir string) {
 	}
 }
 
-func (l *loader) replaceBy(overlay entry, remarks *Inventory) {
+// checkReplaced keeps an overlay that nobody may be deploying from hiding a privileged pod or a grant in what it builds on.
+func (l *loader) checkReplaced(overlay entry, judged *Inventory) {
+	if slices.ContainsFunc(l.targets, func(target string) bool { return document.RealPath(target) == overlay.real }) {
+		return
+	}
+	for _, at := range l.forms.standsFor[overlay.real] {
+		for _, replaced := range l.readReplaced(at) {
+			if hidden := hiddenPrivilege(replaced.objects, judged); hidden != "" {
+				judged.notRendered(at.path, fmt.Sprintf("nothing in the scan deploys %s in its place, and without that %s", overlay.path, hidden),
+					"if the overlay is what is deployed, name "+overlay.path+" as a target too")
+			}
+		}
+	}
+}
+
+// readReplaced does not go on to what a kustomization stands for in its turn, since that may be a cycle.
+func (l *loader) readReplaced(at entry) []piece {
+	if at.kind == (kustomization{}) {
+		return []piece{l.renderOverlay(at)}
+	}
+	return at.kind.read(l, at)
+}
+
+func (l *loader) replaceBy(overlay entry, tree *walker) {
+	remarks := &tree.remarks
 	replace := func(name, format string, args ...any) {
 		if resolved := document.RealPath(name); l.mayClaim(resolved, overlay.real) {
 			l.forms.replaced[resolved] = true
@@ -70,6 +95,12 @@ func (l *loader) replaceBy(overlay entry, remarks *Inventory) {
 	}
 	for _, name := range kustomize.Replaces(overlay.path, nil) {
 		replace(name, "%s was judged in place of what it builds on, so on OpenShift deploy that", overlay.path)
+		resolved := document.RealPath(name)
+		for _, listed := range [][]entry{tree.files, tree.units} {
+			if i := slices.IndexFunc(listed, func(at entry) bool { return at.real == resolved }); i >= 0 && listed[i].kind != nil {
+				l.forms.standsFor[overlay.real] = append(l.forms.standsFor[overlay.real], listed[i])
+			}
+		}
 	}
 	for _, other := range kustomize.Supersedes(overlay.path) {
 		if PlatformNamed(path.Base(other)) == OtherPlatform { // a comment alone must not hide an overlay from the gate

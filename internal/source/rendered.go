@@ -76,6 +76,18 @@ func (p piece) report(file string, gaps []string, err error) {
 	}
 }
 
+// omit names the parts of a unit that are missing.
+func (p piece) omit(file string, omitted []result.NotJudged) {
+	for _, part := range omitted {
+		part.Check, part.Source = result.CheckUnrendered, result.Source{File: file, Via: p.unit.Name}
+		p.objects.Coverage.NotJudged = append(p.objects.Coverage.NotJudged, part)
+	}
+}
+
+func (p piece) note(file, message string) {
+	p.objects.Notes = append(p.objects.Notes, result.Note{Source: result.Source{File: file}, Message: message})
+}
+
 // with returns the piece once it has the objects too.
 func (p piece) with(objects []object) piece {
 	for _, o := range objects {

@@ -19,7 +19,8 @@ import (
 
 // repositories is what the loader knows of the repositories that files refer to.
 type repositories struct {
-	finders []*repository.Finder // by terms
+	finders     []*repository.Finder // by terms
+	installable func() []string      // the paths of the scan's charts that make a release
 
 	mutex   sync.Mutex
 	guesses []guess
@@ -35,6 +36,7 @@ func (l *loader) openRepositories(ctx context.Context, units []entry) {
 			charts = append(charts, unit.path)
 		}
 	}
+	l.repositories.installable = sync.OnceValue(func() []string { return installable(charts) })
 	l.repositories.finders = []*repository.Finder{repository.NewFinder(ctx, l.opts.Repositories, charts)}
 	for _, folder := range l.opts.Folders {
 		l.repositories.finders = append(l.repositories.finders, repository.NewFinder(ctx, folder.Options.Repositories, charts))

@@ -1,9 +1,6 @@
 package helm
 
 import (
-	"archive/tar"
-	"compress/gzip"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -57,27 +54,4 @@ func Conditional(dir string) (onUpgrade, onLookup map[string]string) {
 		return nil
 	})
 	return onUpgrade, onLookup
-}
-
-// IsOtherArchive reports whether a file is surely an archive of something else than a chart.
-func IsOtherArchive(name string) bool {
-	file, err := os.Open(name)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	unpacked, err := gzip.NewReader(file)
-	if err != nil {
-		return false
-	}
-	const largestChart = 100 << 20 // Helm refuses more
-	for archive := tar.NewReader(io.LimitReader(unpacked, largestChart)); ; {
-		member, err := archive.Next()
-		if err != nil {
-			return true
-		}
-		if _, inside, _ := strings.Cut(strings.TrimPrefix(member.Name, "./"), "/"); inside == ChartFile {
-			return false
-		}
-	}
 }

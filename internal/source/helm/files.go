@@ -1,8 +1,13 @@
 package helm
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/repository"
 )
 
 // Files in a chart's directory.
@@ -16,6 +21,29 @@ const packageExtension = ".tgz"
 // IsPackage reports whether a file is named as helm package names its output, or as Helm 4 names one in its cache.
 func IsPackage(name string) bool {
 	return strings.HasSuffix(name, packageExtension) || strings.HasSuffix(name, ".chart")
+}
+
+// MayBePackage reports whether a file that nobody named is to be read as a packaged chart. A damaged one is.
+func MayBePackage(name string) bool {
+	if !strings.HasSuffix(name, packageExtension) {
+		return false
+	}
+	_, err := repository.ReadPacked(name, ChartFile)
+	return !errors.Is(err, repository.ErrNotPacked)
+}
+
+// ReadFile reads a file that may be inside a package, as in shop-1.0.0.tgz/values-prod.yaml.
+func ReadFile(name string, drafts document.Drafts) ([]byte, error) {
+	content, err := drafts.Read(name)
+	for dir := path.Dir(name); err != nil && dir != path.Dir(dir); dir = path.Dir(dir) {
+		if IsPackage(dir) {
+			if content, err = repository.ReadPacked(dir, strings.TrimPrefix(name, dir+"/")); errors.Is(err, repository.ErrNotPacked) {
+				err = &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+			}
+			break
+		}
+	}
+	return content, err
 }
 
 // File is the file that stands for the chart as a whole.

@@ -15,24 +15,26 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/engine"
 
-	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // Release is a chart with its settings. Later values win, in the order of the fields.
 type Release struct {
-	Chart       string // its directory, or its package
-	Name        string // the chart's own if empty
-	Namespace   string
-	OpenShift   string   // "4.20" if empty
-	Kubernetes  bool     // render for a cluster of the same version without OpenShift's APIs
-	Upgrade     bool     // render as helm upgrade does, and not as helm install
-	APIVersions []string // that the cluster serves besides its own, as "GROUP/VERSION" or "GROUP/VERSION/KIND"
+	Chart        string // its directory, or its package
+	Name         string // the chart's own if empty
+	Namespace    string
+	OpenShift    string       // "4.20" if empty
+	Kubernetes   bool         // render for a cluster of the same version without OpenShift's APIs
+	Upgrade      bool         // render as helm upgrade does, and not as helm install
+	APIVersions  []string     // that the cluster serves besides its own, as "GROUP/VERSION" or "GROUP/VERSION/KIND"
+	Helm         int          // the major release of Helm that installs it; if 0 it is not known, and 4 is rendered
+	Dependencies []Dependency // see FindDependencies
 
+	DefaultValues []string // files that stand for the chart's values.yaml, if there are any
+	// A file of these may be inside a package, as in shop-1.0.0.tgz/values-prod.yaml.
 	ValueFiles     []string
 	Values         string // YAML
 	Set, SetString []string
@@ -41,15 +43,26 @@ type Release struct {
 // Output is what a release renders to.
 type Output struct {
 	Objects []Object
-	Gaps    []string // what was left out, each as the rest of a sentence about the chart
+	Gaps    []string           // what is broken, each as the rest of a sentence about the chart
+	Omitted []result.NotJudged // what is missing: each has only a Reason and a Settle
+	Partial bool               // Helm would have rendered nothing
+	Off     []SwitchedOff
+	// DisputedNulls names the values that Helm 3 removes and Helm 4 keeps, and LateNulls those that only Helm before 3.17 keeps.
+	DisputedNulls, LateNulls string
 
 	prepared func() prepared
 }
+
+// Flaws counts what keeps the output from being the whole of the chart.
+func (o Output) Flaws() int { return len(o.Gaps) + len(o.Omitted) }
 
 // prepared is a chart with all that its templates see.
 type prepared struct {
 	chart *chart.Chart
 	scope common.Values
+
+	off            []SwitchedOff
+	disputed, late [][]string
 }
 
 func (p prepared) values() common.Values {
@@ -67,14 +80,20 @@ type Object struct {
 }
 
 func (r *Release) prepare(drafts document.Drafts) (ready prepared, err error) {
-	loaded, err := load(r.Chart, drafts, nil)
+	loaded, err := assembly{r.Dependencies, drafts}.load(r.Chart, nil)
 	if ready.chart = loaded; err != nil || loaded.Metadata.Type == "library" {
 		return ready, err
+	}
+	if len(r.DefaultValues) > 0 {
+		if loaded.Values, err = mergeFiles(r.DefaultValues, drafts); err != nil {
+			return ready, err
+		}
 	}
 	values, err := r.givenValues(drafts)
 	if err != nil {
 		return ready, err
 	}
+	declared := subcharts(loaded, "")
 	if err := chartutil.ProcessDependencies(loaded, values); err != nil {
 		return ready, err
 	}
@@ -85,8 +104,16 @@ func (r *Release) prepare(drafts document.Drafts) (ready prepared, err error) {
 	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.APIVersions)
 	release := common.ReleaseOptions{Name: cmp.Or(r.Name, loaded.Name()), Namespace: r.Namespace, Revision: 1, IsInstall: !r.Upgrade, IsUpgrade: r.Upgrade}
 	// Helm's own check of values.schema.json would fetch the schema's references.
-	ready.scope, err = commonutil.ToRenderValuesWithSchemaValidation(loaded, values, release, capabilities, true)
-	return ready, err
+	if ready.scope, err = commonutil.ToRenderValuesWithSchemaValidation(loaded, values, release, capabilities, true); err != nil {
+		return ready, err
+	}
+	ready.off, ready.disputed, ready.late = subchartsOff(declared, loaded), disputedNulls(loaded, values, ready.values()), lateNulls(loaded, values)
+	if r.Helm == 3 {
+		for _, keys := range ready.disputed {
+			delete(tableOf(ready.values(), keys), keys[len(keys)-1])
+		}
+	}
+	return ready, nil
 }
 
 func (r *Release) render(ready prepared) (output Output, err error) {
@@ -94,20 +121,36 @@ func (r *Release) render(ready prepared) (output Output, err error) {
 	if loaded.Metadata.Type == "library" {
 		return output, nil
 	}
-	output.Gaps = missingDependencies(loaded)
-	files, err := engine.Engine{CustomTemplateFuncs: RepeatableFunctions()}.Render(loaded, ready.scope)
-	if err != nil {
+	output.Omitted = r.missingDependencies(loaded)
+	text, err := renderTemplates(ready)
+	switch lacksDependency := len(output.Omitted) > 0; {
+	case lacksDependency && len(text.failures) > 0: // its partials are missing with it
+		output.Omitted[0].Reason += "; some of the chart's own templates cannot be rendered either"
+	case err != nil:
 		return output, err
+	default:
+		for _, failed := range text.failures {
+			_, relative, _ := strings.Cut(failed.template, "/")
+			output.Gaps = append(output.Gaps, fmt.Sprintf("cannot render %s, which was not judged: %v", relative, failed.err))
+		}
+	}
+	if output.Partial = len(text.failures)+len(text.required) > 0; err != nil {
+		return output, nil //nolint:nilerr // Omitted has the cause
+	}
+	for _, message := range text.required {
+		output.Omitted = append(output.Omitted, requiredValue(loaded, message))
 	}
 	// Helm installs whatever is in crds/ as it stands, be it a definition or not.
 	for _, crd := range loaded.CRDObjects() {
-		files[filepath.ToSlash(crd.Filename)] = string(crd.File.Data)
+		text.files[filepath.ToSlash(crd.Filename)] = string(crd.File.Data)
 	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if path.Base(name) != "NOTES.txt" && strings.TrimSpace(files[name]) != "" {
-			r.addObjects(&output, name, files[name])
+	for _, name := range slices.Sorted(maps.Keys(text.files)) {
+		if path.Base(name) != "NOTES.txt" && strings.TrimSpace(text.files[name]) != "" {
+			r.addObjects(&output, name, text.files[name])
 		}
 	}
+	output.Off = append(workloadsOff(ready, output.Objects), ready.off...)
+	output.DisputedNulls, output.LateNulls = spell(ready.disputed), spell(ready.late)
 	return output, nil
 }
 
@@ -125,89 +168,4 @@ func (r *Release) addObjects(output *Output, name, text string) {
 			output.Objects = append(output.Objects, made)
 		}
 	}
-}
-
-// templateFile returns the path of a template, which Helm names by its subchart's alias.
-func templateFile(dir, relative string) string {
-	parts := strings.SplitN(relative, "/", 3)
-	if len(parts) < 3 || parts[0] != "charts" {
-		return path.Join(dir, relative)
-	}
-	below := path.Join(dir, "charts", parts[1])
-	for _, dependency := range declaredDependencies(dir) {
-		if cmp.Or(dependency.Text("alias"), dependency.Text("name")) != parts[1] {
-			continue
-		}
-		below = path.Join(dir, "charts", dependency.Text("name"))
-		if local, ok := strings.CutPrefix(dependency.Text("repository"), "file://"); ok {
-			below = path.Join(dir, local)
-		}
-	}
-	return templateFile(below, parts[2])
-}
-
-func declaredDependencies(dir string) []*document.Node {
-	metadata, _ := document.Drafts(nil).Parse(path.Join(dir, ChartFile)) // rendering reports a broken one
-	return metadata.All("dependencies")
-}
-
-// load reads a chart, and does helm dependency build's work for the file:// dependencies.
-func load(dir string, drafts document.Drafts, parents []string) (*chart.Chart, error) {
-	if slices.Contains(parents, document.RealPath(dir)) {
-		return nil, fmt.Errorf("%s depends on itself", dir)
-	}
-	if IsPackage(dir) {
-		input.Record(dir)
-		return loader.LoadFile(dir)
-	}
-	loaded, err := loadDir(dir, drafts)
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range loaded.Raw {
-		input.Record(path.Join(dir, file.Name))
-	}
-	for _, dependency := range loaded.Metadata.Dependencies {
-		local, ok := strings.CutPrefix(dependency.Repository, "file://")
-		if !ok || subchart(loaded, dependency.Name) != nil {
-			continue
-		}
-		added, err := load(path.Join(dir, local), drafts, append(parents, document.RealPath(dir)))
-		if err != nil {
-			return nil, err
-		}
-		loaded.AddDependency(added)
-	}
-	return loaded, nil
-}
-
-func subchart(parent *chart.Chart, name string) *chart.Chart {
-	for _, dependency := range parent.Dependencies() {
-		if dependency.Name() == name {
-			return dependency
-		}
-	}
-	return nil
-}
-
-// missingDependencies goes by the dependencies that are left once the disabled ones are dropped.
-func missingDependencies(parent *chart.Chart) (gaps []string) {
-	for _, dependency := range parent.Metadata.Dependencies {
-		if found := subchart(parent, dependency.Name); found != nil {
-			gaps = append(gaps, missingDependencies(found)...)
-		} else {
-			gaps = append(gaps, fmt.Sprintf("depends on %s, which is not in charts/ and was not judged; run helm dependency build", dependency.Name))
-		}
-	}
-	return gaps
-}
-
-// LocalDependencies returns the directories of the charts that a chart includes by file://.
-func LocalDependencies(dir string) (dirs []string) {
-	for _, dependency := range declaredDependencies(dir) {
-		if local, ok := strings.CutPrefix(dependency.Text("repository"), "file://"); ok {
-			dirs = append(dirs, path.Join(dir, local))
-		}
-	}
-	return dirs
 }

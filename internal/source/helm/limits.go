@@ -55,8 +55,12 @@ func (j rendering) run() (output Output, err error) {
 	if err == nil {
 		output, err = j.Release.render(ready)
 	}
+	values := sync.OnceValue(func() []string { return j.values(ready.chart) })
 	if err != nil {
-		err = errors.New(document.WithoutValues(err.Error(), j.values(ready.chart)...))
+		err = errors.New(document.WithoutValues(err.Error(), values()...))
+	}
+	for i, gap := range output.Gaps {
+		output.Gaps[i] = document.WithoutValues(gap, values()...)
 	}
 	return output, err
 }
@@ -84,8 +88,8 @@ func (r *Release) Secrets() (known secret.Known) {
 func (j rendering) values(loaded *chart.Chart) []string {
 	r := j.Release
 	texts := append(strings.Split(strings.Join(slices.Concat(r.Set, r.SetString), ","), ","), r.Values)
-	for _, name := range append([]string{path.Join(r.Chart, ChartFile), path.Join(r.Chart, "values.yaml")}, r.ValueFiles...) {
-		content, _ := j.Drafts.Read(name) // what cannot be read is in no message
+	for _, name := range slices.Concat([]string{path.Join(r.Chart, ChartFile), path.Join(r.Chart, "values.yaml")}, r.DefaultValues, r.ValueFiles) {
+		content, _ := ReadFile(name, j.Drafts) // what cannot be read is in no message
 		texts = append(texts, input.Text(content))
 	}
 	for charts := []*chart.Chart{loaded}; len(charts) > 0 && loaded != nil; charts = append(charts[1:], charts[0].Dependencies()...) {

@@ -2,11 +2,11 @@ package helm
 
 import (
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
@@ -41,17 +41,12 @@ func loadDir(dir string, drafts document.Drafts) (*chart.Chart, error) {
 }
 
 // Sources returns the texts that may render an object: its template, and the partials of every chart. They may be in a package.
-func (o Output) Sources(object Object) []string { return sourcesIn(o.prepared().chart, object.Name) }
-
-func sourcesIn(of *chart.Chart, name string) (texts []string) {
-	for _, template := range of.Templates {
-		if strings.HasPrefix(path.Base(template.Name), "_") || path.Join(of.ChartFullPath(), template.Name) == name {
+func (o Output) Sources(object Object) (texts []string) {
+	eachTemplate(o.prepared().chart, func(_ *chart.Chart, name string, template *common.File) {
+		if isPartial(name) || name == object.Name {
 			texts = append(texts, string(template.Data))
 		}
-	}
-	for _, dependency := range of.Dependencies() {
-		texts = append(texts, sourcesIn(dependency, name)...)
-	}
+	})
 	return texts
 }
 

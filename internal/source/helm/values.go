@@ -16,26 +16,34 @@ import (
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
-// givenValues returns the values that the release lays over the chart's own.
-func (r *Release) givenValues(drafts document.Drafts) (map[string]any, error) {
+// mergeFiles lays each values file over those before it.
+func mergeFiles(names []string, drafts document.Drafts) (map[string]any, error) {
 	values := map[string]any{}
-	merge := func(content []byte) error {
-		more, err := loader.LoadValues(strings.NewReader(input.Text(content)))
-		values = loader.MergeMaps(values, more)
-		return err
-	}
-	for _, name := range r.ValueFiles {
-		content, err := drafts.Read(name)
+	for _, name := range names {
+		content, err := ReadFile(name, drafts)
 		if err != nil {
 			return nil, err
 		}
-		if err := merge(content); err != nil {
+		more, err := loader.LoadValues(strings.NewReader(input.Text(content)))
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
+		values = loader.MergeMaps(values, more)
 	}
-	if err := merge([]byte(r.Values)); err != nil {
+	return values, nil
+}
+
+// givenValues returns the values that the release lays over the chart's own.
+func (r *Release) givenValues(drafts document.Drafts) (map[string]any, error) {
+	values, err := mergeFiles(r.ValueFiles, drafts)
+	if err != nil {
+		return nil, err
+	}
+	inline, err := loader.LoadValues(strings.NewReader(r.Values))
+	if err != nil {
 		return nil, fmt.Errorf("the inline values: %w", err)
 	}
+	values = loader.MergeMaps(values, inline)
 	for i, setting := range append(r.Set[:len(r.Set):len(r.Set)], r.SetString...) {
 		parse := strvals.ParseInto
 		if i >= len(r.Set) {

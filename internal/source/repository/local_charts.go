@@ -3,6 +3,7 @@ package repository
 import (
 	"archive/tar"
 	"compress/gzip"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -25,32 +26,39 @@ type localChart struct {
 	wraps               bool // it depends on a chart of its own name, so it is not that chart
 }
 
-// Metadata returns the Chart.yaml of a chart's directory or package, or nil if it has none that can be read.
-func Metadata(chart string) *document.Node {
-	if info, err := os.Stat(chart); err != nil || info.IsDir() {
-		metadata, _ := document.Drafts(nil).Parse(path.Join(chart, chartFile))
-		return metadata
-	}
+// ErrNotPacked says that an archive can be read, and does not hold a chart with the wanted file.
+var ErrNotPacked = errors.New("the archive holds no such file")
+
+// ReadPacked returns a file of a packaged chart.
+func ReadPacked(chart, name string) ([]byte, error) {
 	file, err := os.Open(chart)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	defer file.Close()
 	unpacked, err := gzip.NewReader(file)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	for archive := tar.NewReader(io.LimitReader(unpacked, largestChart)); ; {
 		member, err := archive.Next()
 		if err != nil {
-			return nil
+			return nil, ErrNotPacked
 		}
-		if _, inside, _ := strings.Cut(strings.TrimPrefix(member.Name, "./"), "/"); inside == chartFile {
-			content, _ := input.ReadAll(archive)
-			metadata, _ := document.Parse(input.Text(content))
-			return metadata
+		if _, inside, _ := strings.Cut(strings.TrimPrefix(member.Name, "./"), "/"); inside == name {
+			return input.ReadAll(archive)
 		}
 	}
+}
+
+// Metadata returns the Chart.yaml of a chart's directory or package, or nil if it has none that can be read.
+func Metadata(chart string) *document.Node {
+	content, err := input.ReadFile(path.Join(chart, chartFile))
+	if err != nil {
+		content, _ = ReadPacked(chart, chartFile)
+	}
+	metadata, _ := document.Parse(input.Text(content))
+	return metadata
 }
 
 func readCharts(paths []string) (charts []localChart) {
