@@ -182,10 +182,12 @@ Not: YAML: at all
 
 const testHookNote = "problem chart/templates/test.yaml:1: Pod/test: spec.containers is missing or empty, so there is no pod to judge"
 
+const cacheIsOff = "note chart/Chart.yaml: the values switch these off, so they were not judged: subchart cache (cache.enabled=true)"
+
 func TestChart(t *testing.T) {
 	inTree(t, shopChart)
 	inv := loadAll(Options{OpenShift: "4.16"})
-	expect(t, inv, "Pod/db project chart/charts/db/templates/db.yaml:1 chart chart", "Pod/shop-web project chart/templates/web.yaml:2 chart chart", testHookNote)
+	expect(t, inv, "Pod/db project chart/charts/db/templates/db.yaml:1 chart chart", "Pod/shop-web project chart/templates/web.yaml:2 chart chart", testHookNote, cacheIsOff)
 	w := inv.Workloads[1]
 	if got := w.Template.Annotations["seen"]; got != "29 true generated" {
 		t.Errorf("the template saw %q", got)
@@ -196,7 +198,8 @@ func TestChart(t *testing.T) {
 
 	inv = loadAll(Options{Values: []string{"prod.yaml"}, Set: []string{"cache.enabled=true"}, Release: "live"})
 	expect(t, inv, "Pod/live-web project chart/templates/web.yaml:2 chart chart",
-		"problem chart/Chart.yaml: chart chart depends on cache, which is not in charts/ and was not judged; run helm dependency build", testHookNote)
+		testHookNote, "not-rendered chart/Chart.yaml",
+		"note chart/Chart.yaml: the values switch these off, so they were not judged: subchart store (store.enabled=true)")
 	if got := inv.Workloads[0].Template.Spec.Containers[0].Image; got != "app:prod" {
 		t.Errorf("the image is %s", got)
 	}
@@ -227,7 +230,8 @@ resources: [web.yaml]
 		"Deployment/web-b b base/web.yaml:1 application b",
 		"Pod/plain c plain/pod.yaml:1 application c",
 		testHookNote,
-		"not-rendered apps/all.yaml:17 Application/d")
+		"not-rendered apps/all.yaml:17 Application/d",
+		cacheIsOff)
 	for i, want := range []string{"app:v1", "mirror:5000/app:2"} {
 		if got := inv.Workloads[i+1].Template.Spec.Containers[0].Image; got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -26,7 +26,7 @@ func (s SwitchedOff) String() string {
 	return s.What + " (" + strings.Join(s.Needs, ",") + ")"
 }
 
-var kindLine = regexp.MustCompile(`(?m)^kind:[ \t]*["']?(\w*)`)
+var kindLine = regexp.MustCompile(`(?m)^(?:\{[^{\n]*\s)?kind:[ \t]*["']?(\w*)`)
 
 // kindsIn returns the kinds of workload that a piece of a template spells out. One that an action names is "workload".
 func kindsIn(text, whole []byte) (kinds []string) {
