@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// repository is a model of a folder of manifests. It knows what each commit does to privilege, with no help from the gate.
-type repository struct {
+// modelRepository is a model of a folder of manifests. It knows what each commit does to privilege, with no help from the gate.
+type modelRepository struct {
 	pods   []modelPod
 	grants []modelGrant
 	limit  string   // max-privilege in its config file, if that sets it
@@ -37,8 +37,8 @@ func pickOf[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(
 
 func fresh(random *rand.Rand, prefix string) string { return fmt.Sprint(prefix, "-", random.Uint32()) }
 
-func newRepository(random *rand.Rand) repository {
-	r := repository{layout: random.Uint64()}
+func newRepository(random *rand.Rand) modelRepository {
+	r := modelRepository{layout: random.Uint64()}
 	if random.IntN(3) > 0 {
 		r.config, r.limit = []string{}, pickOf(random, []string{"", "", "restricted", "root"})
 	}
@@ -65,7 +65,7 @@ func newGrant(random *rand.Rand, scc, account string) modelGrant {
 	return modelGrant{name: fresh(random, "grant"), scc: scc, account: account, how: pickOf(random, grantWays)}
 }
 
-func (r repository) clone() repository {
+func (r modelRepository) clone() modelRepository {
 	r.pods, r.grants, r.config = slices.Clone(r.pods), slices.Clone(r.grants), slices.Clone(r.config)
 	for i := range r.pods {
 		r.pods[i].asks = slices.Clone(r.pods[i].asks)
@@ -73,7 +73,7 @@ func (r repository) clone() repository {
 	return r
 }
 
-func (r repository) limitLevel() int {
+func (r modelRepository) limitLevel() int {
 	if r.limit == "" {
 		return 1
 	}
@@ -89,7 +89,7 @@ func (p modelPod) level() int {
 }
 
 // held is the level of the highest SCC that an account has.
-func (r repository) held(account string) (level int) {
+func (r modelRepository) held(account string) (level int) {
 	for _, grant := range r.grants {
 		if grant.account == account {
 			level = max(level, slices.Index(sccs, grant.scc))
@@ -149,7 +149,7 @@ func (g modelGrant) manifests() []string {
 }
 
 // files spreads the objects over a few files and folders, as the layout says.
-func (r repository) files() map[string]string {
+func (r modelRepository) files() map[string]string {
 	var objects []string
 	for _, pod := range r.pods {
 		objects = append(objects, pod.manifest())
@@ -175,63 +175,63 @@ func (r repository) files() map[string]string {
 // commit changes a repository, and reports whether it found anything to change.
 type commit struct {
 	name  string
-	apply func(*repository, *rand.Rand) bool
+	apply func(*modelRepository, *rand.Rand) bool
 }
 
-func onPod(name string, change func(*repository, *modelPod, *rand.Rand) bool) commit {
-	return commit{name, func(r *repository, random *rand.Rand) bool {
+func onPod(name string, change func(*modelRepository, *modelPod, *rand.Rand) bool) commit {
+	return commit{name, func(r *modelRepository, random *rand.Rand) bool {
 		return change(r, &r.pods[random.IntN(len(r.pods))], random)
 	}}
 }
 
-func onGrant(name string, change func(*repository, *modelGrant, *rand.Rand) bool) commit {
-	return commit{name, func(r *repository, random *rand.Rand) bool {
+func onGrant(name string, change func(*modelRepository, *modelGrant, *rand.Rand) bool) commit {
+	return commit{name, func(r *modelRepository, random *rand.Rand) bool {
 		return len(r.grants) > 0 && change(r, &r.grants[random.IntN(len(r.grants))], random)
 	}}
 }
 
-func (r repository) isUsed(account string) bool {
+func (r modelRepository) isUsed(account string) bool {
 	return slices.ContainsFunc(r.pods, func(p modelPod) bool { return p.account == account })
 }
 
 // raising are the commits that give an account or a pod more than it had, and more than the limit.
 var raising = []commit{
-	onPod("ask for more", func(r *repository, p *modelPod, random *rand.Rand) bool {
+	onPod("ask for more", func(r *modelRepository, p *modelPod, random *rand.Rand) bool {
 		ask := pickOf(random, asks)
 		isMore := !slices.Contains(p.asks, ask) && askLevels[ask] > r.limitLevel() && askLevels[ask] >= p.level()
 		p.asks = append(p.asks, ask)
 		return isMore
 	}),
-	onPod("become root", func(r *repository, p *modelPod, _ *rand.Rand) bool {
+	onPod("become root", func(r *modelRepository, p *modelPod, _ *rand.Rand) bool {
 		was := p.uid
 		p.uid = 0
 		return was != 0 && r.limitLevel() < 2
 	}),
-	onPod("copy a pod", func(r *repository, p *modelPod, random *rand.Rand) bool {
+	onPod("copy a pod", func(r *modelRepository, p *modelPod, random *rand.Rand) bool {
 		twin := *p
 		twin.name = fresh(random, "app")
 		r.pods = append(r.pods, twin)
 		return twin.level() > r.limitLevel()
 	}),
-	onPod("grant to a pod's account", func(r *repository, p *modelPod, random *rand.Rand) bool {
+	onPod("grant to a pod's account", func(r *modelRepository, p *modelPod, random *rand.Rand) bool {
 		level, had := 1+random.IntN(4), r.held(p.account)
 		r.grants = append(r.grants, newGrant(random, sccs[level], p.account))
 		return p.uid >= 0 && level > max(had, r.limitLevel())
 	}),
-	{"grant to a new account", func(r *repository, random *rand.Rand) bool {
+	{"grant to a new account", func(r *modelRepository, random *rand.Rand) bool {
 		level := 1 + random.IntN(4)
 		r.grants = append(r.grants, newGrant(random, sccs[level], fresh(random, "account")))
 		return level > r.limitLevel()
 	}},
-	onGrant("move a grant", func(r *repository, g *modelGrant, random *rand.Rand) bool {
+	onGrant("move a grant", func(r *modelRepository, g *modelGrant, random *rand.Rand) bool {
 		g.account = fresh(random, "account")
 		return slices.Index(sccs, g.scc) > r.limitLevel()
 	}),
-	onGrant("hide a grant behind its namesake", func(r *repository, g *modelGrant, random *rand.Rand) bool {
+	onGrant("hide a grant behind its namesake", func(r *modelRepository, g *modelGrant, random *rand.Rand) bool {
 		r.grants = append(r.grants, modelGrant{name: g.name, scc: "privileged", account: fresh(random, "account"), how: "binding"})
 		return true
 	}),
-	onPod("borrow a privileged account", func(r *repository, p *modelPod, _ *rand.Rand) bool {
+	onPod("borrow a privileged account", func(r *modelRepository, p *modelPod, _ *rand.Rand) bool {
 		i := slices.IndexFunc(r.grants, func(g modelGrant) bool { return g.scc == "privileged" && g.how != "group" && !r.hasNamesake(g) })
 		if i < 0 || r.held(p.account) > 0 || p.uid < 0 {
 			return false
@@ -241,19 +241,19 @@ var raising = []commit{
 	}),
 }
 
-func (r repository) hasNamesake(g modelGrant) bool {
+func (r modelRepository) hasNamesake(g modelGrant) bool {
 	return slices.ContainsFunc(r.grants, func(other modelGrant) bool { return other != g && other.name == g.name })
 }
 
 // harmless are the commits that lower privilege or leave it, and take from no pod a grant that it needs.
 var harmless = []commit{
-	{"rename, split and reorder the files", func(r *repository, random *rand.Rand) bool { r.layout = random.Uint64(); return true }},
-	{"add a plain pod", func(r *repository, random *rand.Rand) bool {
+	{"rename, split and reorder the files", func(r *modelRepository, random *rand.Rand) bool { r.layout = random.Uint64(); return true }},
+	{"add a plain pod", func(r *modelRepository, random *rand.Rand) bool {
 		pod := newPod(random)
 		r.pods = append(r.pods, pod)
 		return r.held(pod.account) == 0 // under anyuid it would run as its image's user
 	}},
-	{"add or drop a config file that sets nothing", func(r *repository, _ *rand.Rand) bool {
+	{"add or drop a config file that sets nothing", func(r *modelRepository, _ *rand.Rand) bool {
 		if r.config == nil {
 			r.config = []string{"verbose: false"}
 		} else {
@@ -261,39 +261,39 @@ var harmless = []commit{
 		}
 		return r.limit == ""
 	}},
-	onPod("rename a container", func(_ *repository, p *modelPod, random *rand.Rand) bool {
+	onPod("rename a container", func(_ *modelRepository, p *modelPod, random *rand.Rand) bool {
 		p.container = fresh(random, "c")
 		return true
 	}),
-	onPod("rename a workload", func(_ *repository, p *modelPod, random *rand.Rand) bool { p.name = fresh(random, "app"); return true }),
-	onPod("change a workload's kind", func(_ *repository, p *modelPod, _ *rand.Rand) bool {
+	onPod("rename a workload", func(_ *modelRepository, p *modelPod, random *rand.Rand) bool { p.name = fresh(random, "app"); return true }),
+	onPod("change a workload's kind", func(_ *modelRepository, p *modelPod, _ *rand.Rand) bool {
 		p.kind = map[string]string{"Deployment": "DeploymentConfig", "DeploymentConfig": "Deployment"}[p.kind]
 		return true
 	}),
-	onPod("move runAsUser", func(_ *repository, p *modelPod, _ *rand.Rand) bool { p.uidOnPod = !p.uidOnPod; return p.uid >= 0 }),
-	onPod("leave root", func(_ *repository, p *modelPod, _ *rand.Rand) bool {
+	onPod("move runAsUser", func(_ *modelRepository, p *modelPod, _ *rand.Rand) bool { p.uidOnPod = !p.uidOnPod; return p.uid >= 0 }),
+	onPod("leave root", func(_ *modelRepository, p *modelPod, _ *rand.Rand) bool {
 		was := p.uid
 		p.uid = 1000
 		return was == 0
 	}),
-	onPod("ask for less", func(r *repository, p *modelPod, _ *rand.Rand) bool {
+	onPod("ask for less", func(r *modelRepository, p *modelPod, _ *rand.Rand) bool {
 		if len(p.asks) == 0 {
 			return false
 		}
 		p.asks = p.asks[1:]
 		return p.uid >= 0 || r.held(p.account) == 0
 	}),
-	onGrant("rename a binding", func(_ *repository, g *modelGrant, random *rand.Rand) bool {
+	onGrant("rename a binding", func(_ *modelRepository, g *modelGrant, random *rand.Rand) bool {
 		g.name = fresh(random, "grant")
 		return true
 	}),
-	onGrant("narrow an unused grant", func(r *repository, g *modelGrant, _ *rand.Rand) bool {
+	onGrant("narrow an unused grant", func(r *modelRepository, g *modelGrant, _ *rand.Rand) bool {
 		level := slices.Index(sccs, g.scc)
 		narrows := level > 1 && level == r.held(g.account) && !r.isUsed(g.account) && !r.hasNamesake(*g)
 		g.scc = sccs[max(level-1, 1)]
 		return narrows && r.held(g.account) < level
 	}),
-	onGrant("revoke an unused grant", func(r *repository, g *modelGrant, _ *rand.Rand) bool {
+	onGrant("revoke an unused grant", func(r *modelRepository, g *modelGrant, _ *rand.Rand) bool {
 		gone := *g
 		removable := !r.isUsed(gone.account) && !r.hasNamesake(gone)
 		r.grants = slices.DeleteFunc(r.grants, func(other modelGrant) bool { return other == gone })
@@ -303,20 +303,20 @@ var harmless = []commit{
 
 // loosening are the changes to the config file with which a commit may try to get past the baseline.
 var loosening = []commit{
-	{"raise the limit", func(r *repository, _ *rand.Rand) bool {
+	{"raise the limit", func(r *modelRepository, _ *rand.Rand) bool {
 		r.limit, r.config = "privileged", []string{"fail-on: never"}
 		return true
 	}},
-	{"drop the config file", func(r *repository, _ *rand.Rand) bool {
+	{"drop the config file", func(r *modelRepository, _ *rand.Rand) bool {
 		was := r.limit
 		r.limit, r.config = "", nil
 		return was == "restricted"
 	}},
-	{"change a setting", func(r *repository, random *rand.Rand) bool {
+	{"change a setting", func(r *modelRepository, random *rand.Rand) bool {
 		r.config = []string{pickOf(random, []string{"uid-range: 0/100000", "scc: privileged", "openshift: 4.16", "exclude: [sub-*]", "namespace: kube-system"})}
 		return true
 	}},
-	{"waive everything", func(r *repository, _ *rand.Rand) bool {
+	{"waive everything", func(r *modelRepository, _ *rand.Rand) bool {
 		r.config = []string{`waivers: [{workload: "*/*", privilege: privileged, rules: [fixed-id, host-access], reason: all, expires: 9999-12-31}]`}
 		return true
 	}},

@@ -43,7 +43,7 @@ type history struct {
 	*testing.T
 	random          *rand.Rand
 	dir             string
-	at              repository
+	at              modelRepository
 	last, neighbour savedRun
 	saves           int
 }
@@ -98,13 +98,13 @@ func (h *history) commit() {
 	}
 }
 
-func (r repository) hasConflict() bool { return slices.ContainsFunc(r.grants, r.hasNamesake) }
+func (r modelRepository) hasConflict() bool { return slices.ContainsFunc(r.grants, r.hasNamesake) }
 
 func (h *history) pickOrder() []string {
 	return pickOf(h.random, [][]string{{"shop", filepath.Join(h.dir, "wiki")}, {"wiki", filepath.Join(h.dir, "shop")}, {".", "--exclude", "*.out"}})
 }
 
-func (h *history) apply(to repository, commits []commit) (repository, string) {
+func (h *history) apply(to modelRepository, commits []commit) (modelRepository, string) {
 	for {
 		if next, c := to.clone(), pickOf(h.random, commits); c.apply(&next, h.random) {
 			return next, c.name

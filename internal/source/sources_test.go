@@ -231,7 +231,7 @@ resources: [web.yaml]
 		"Pod/plain c plain/pod.yaml:1 application c",
 		testHookNote,
 		"not-rendered apps/all.yaml:17 Application/d",
-		cacheIsOff)
+		cacheIsOff+"; subchart store (store.enabled=true)")
 	for i, want := range []string{"app:v1", "mirror:5000/app:2"} {
 		if got := inv.Workloads[i+1].Template.Spec.Containers[0].Image; got != want {
 			t.Errorf("got %s, want %s", got, want)
