@@ -26,6 +26,7 @@ const (
 	FaultCapability     FaultKind = "capability"      // any other call that needs Capabilities
 	FaultNoAccount      FaultKind = "no-account"      // the program looks its UID up in /etc/passwd, in vain
 	FaultUnknownUser    FaultKind = "unknown-user"    // USER names nobody in /etc/passwd, so no container is created
+	FaultNotCreated     FaultKind = "not-created"     // the kubelet or the runtime refuses a mount or a reference, for any user
 	FaultUserCheck      FaultKind = "user-check"      // the application insists on a user that this is not
 )
 
@@ -40,6 +41,16 @@ const (
 
 // FaultDefinitions holds all that is known of each kind, in the order of a container's life.
 var FaultDefinitions = []FaultDefinition{
+	{
+		Kind: FaultNotCreated, Errno: ENOENT,
+		Rule:    "container-not-created",
+		Summary: "A mount or a reference is refused, so the container is never created",
+		Cause: "The kubelet stops at a key that its ConfigMap or Secret lacks, and at a `subPathExpr` whose variable is not set. The " +
+			"runtime cannot mount a directory on a file, or a file on a directory, and a `subPath` that is not in its volume is made " +
+			"as a directory. runc cannot make a mount point inside a read-only mount, as the token needs under `/run/secrets`. None " +
+			"of this depends on the UID.",
+		Fix: "Correct the key, the variable or the `subPath`, or mount the volume somewhere else.",
+	},
 	{
 		Kind: FaultUnknownUser, Errno: EPERM,
 		Rule:    "unknown-user",

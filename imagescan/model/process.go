@@ -21,6 +21,7 @@ type Process struct {
 
 	Mounts       []Mount
 	ReadOnlyRoot bool
+	NoToken      bool // no service account token is mounted
 }
 
 // Capabilities are all of Linux's, without "CAP_".
@@ -61,13 +62,14 @@ type Volume struct {
 	Group     *int64 // the fsGroup, where it applies to this volume
 	Files     []VolumeFile
 	MoreFiles bool // a Projected volume holds further files, whose names are not known
-	Mode      Mode // of those further files
+	Mode      Mode // of those further files; zero if it is not known
 }
 
 // VolumeFile is a file of a Projected volume.
 type VolumeFile struct {
 	Path    string // relative to the volume
 	Mode    Mode
+	UID     int64 // root, for all but a token
 	Content []byte
 	Unknown bool // the content is not known
 }

@@ -50,6 +50,9 @@ type Fault struct {
 	// then amiss. That the container starts does not refute such a fault.
 	Consequence string
 
+	// NextStart is true for a fault of the next pod, on the claims that the first one has filled.
+	NextStart bool
+
 	Steps []Step // how start-up gets here, outermost first; the last step is the one that acts
 	Log   string // the error that the container's log would show
 

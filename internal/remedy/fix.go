@@ -36,6 +36,9 @@ func (p *plan) candidateFixes(o obstacle) []step {
 	if p.strategy.custom() && o.definite() && failing.Identity != nil && failing.Identity.UID == 0 {
 		fixes = failing.capabilityFixes() // root is denied only for want of a capability
 	}
+	if o.fault.NextStart {
+		fixes = append(fixes, keepModes())
+	}
 	known := failing.repairs()
 	if p.strategy.leavesData && o.fault.Use == model.UseData {
 		known = nil

@@ -35,13 +35,17 @@ func (p *plan) keepData() *plan {
 		}
 	}
 	if ownership.HasClaims(p.after) && len(failuresOnReplacement(p.after)) > 0 {
-		keepModes := inPod("set fsGroupChangePolicy: OnRootMismatch, so that the next mount leaves modes alone", fsGroupChangePolicy.set(corev1.FSGroupChangeOnRootMismatch))
-		keepModes.notInSummary = true
-		if next := try(keepModes); len(failuresOnReplacement(next.after)) == 0 {
+		keep := keepModes()
+		keep.notInSummary = true
+		if next := try(keep); len(failuresOnReplacement(next.after)) == 0 {
 			p = next
 		}
 	}
 	return p
+}
+
+func keepModes() step {
+	return inPod("set fsGroupChangePolicy: OnRootMismatch, so that the next mount leaves modes alone", fsGroupChangePolicy.set(corev1.FSGroupChangeOnRootMismatch))
 }
 
 func hasShell(c *facts.Container) bool {

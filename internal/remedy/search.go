@@ -56,7 +56,7 @@ func obstacles(pod *facts.Pod) []obstacle {
 			all = append(all, obstacle{container: c.Name, kubelet: true, message: refusal})
 		}
 		if pod.Unmappable(c) {
-			all = append(all, obstacle{container: c.Name, message: "an assigned UID does not fit in the pod's user namespace"})
+			all = append(all, obstacle{container: c.Name, message: pod.UnmappedID(c) + " does not fit in the pod's user namespace"})
 		}
 		for _, fault := range c.Faults() {
 			all = append(all, obstacle{container: c.Name, fault: fault, message: rules.Message(fault)})

@@ -11,14 +11,14 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
-const tokenDir = "/var/run/secrets/kubernetes.io/serviceaccount"
-
 // Namespace is a container's view of files: its image, with all that is mounted on it.
 type Namespace struct {
 	Files        *tree.Tree
 	Mounts       []Mount
 	ReadOnlyRoot bool
-	volumes      Volumes
+	// Refused holds the mounts that stop the runtime. They are made all the same, so that start-up can be followed.
+	Refused []model.Fault
+	volumes Volumes
 }
 
 // Mount is a part of the tree that is not the image's.
@@ -26,6 +26,7 @@ type Mount struct {
 	Path     string // resolved
 	Volume   string // empty for what the runtime provides
 	source   string // the path within the volume
+	written  string // Path, as the pod spells it
 	ReadOnly bool
 	Foreign  bool
 	Claim    bool
@@ -92,25 +93,6 @@ func (m *Namespace) MountSystem(first Credentials, privileged bool) {
 // SystemDirs are the kernel's own.
 var SystemDirs = []string{"/dev", "/proc", "/sys"}
 
-// MountPodFiles adds what the kubelet gives every container, each with that content.
-func (m *Namespace) MountPodFiles(content string) {
-	unknown := tree.Meta{Type: model.Regular, Mode: 0o644, Size: 1, Content: tree.Text(content)}
-	for _, name := range []string{"/etc/hosts", "/etc/hostname", "/etc/resolv.conf"} {
-		if etc := m.Resolve("/etc"); etc.Node == nil && etc.Dir.Unlisted != nil {
-			m.Files.Put(etc.Path, tree.Meta{Type: model.Directory, Mode: 0o755, Unsettled: true, Unlisted: etc.Dir.Unlisted})
-		}
-		at := path.Join(m.Resolve("/etc").Path, path.Base(name))
-		m.Files.Put(at, unknown)
-		m.Mounts = append(m.Mounts, Mount{Path: at, ReadOnly: m.ReadOnlyRoot})
-	}
-	if found := m.Resolve(tokenDir); found.Node == nil && found.Dir.Unlisted == nil && m.MountAt(found.Path) == nil {
-		for _, name := range []string{"token", "ca.crt", "namespace", "service-ca.crt"} {
-			m.Files.Put(found.Path+"/"+name, unknown)
-		}
-		m.Mounts = append(m.Mounts, Mount{Path: found.Path, ReadOnly: true})
-	}
-}
-
 // MakeDir creates a directory as the runtime does, unless it is there.
 func (m *Namespace) MakeDir(name string, uid, gid uint32) {
 	found := m.Resolve(name)
@@ -126,22 +108,14 @@ func (m *Namespace) MakeDir(name string, uid, gid uint32) {
 	}
 }
 
-// MountVolumes mounts outer paths first, as the runtime does.
-func (m *Namespace) MountVolumes(mounts []model.Mount, volumes Volumes) {
-	m.volumes, mounts = volumes, slices.Clone(mounts)
-	slices.SortStableFunc(mounts, func(a, b model.Mount) int {
-		return cmp.Compare(strings.Count(path.Clean(a.Path), "/"), strings.Count(path.Clean(b.Path), "/"))
-	})
-	for _, want := range mounts {
-		v := volumes.get(want.Volume)
-		at, source := m.Resolve(path.Join("/", want.Path)).Path, v.subPath(want.SubPath)
-		m.MakeDir(path.Dir(at), 0, 0)
-		m.Files.Graft(at, v.files, source)
-		m.Mounts = append(m.Mounts, Mount{
-			Path: at, Volume: want.Volume, source: source,
-			ReadOnly: want.ReadOnly || v.kind == model.Projected, Foreign: v.kind == model.Foreign, Claim: v.kind == model.Persistent,
-		})
+// Unnamed stands for a file that a look-up could not find in a ConfigMap or a Secret that
+// was not read. Whatever its name, its owner and mode are known. It is nil for any other look-up.
+func (m *Namespace) Unnamed(found tree.Found) *tree.Node {
+	at := m.MountAt(found.Path)
+	if at == nil || at.Volume == "" || found.Node != nil || found.Dir == nil || found.Dir.Unlisted == nil {
+		return nil
 	}
+	return m.volumes.get(at.Volume).unnamed
 }
 
 // Keep copies what a process left on the writable mounts back to the volumes.
@@ -149,14 +123,13 @@ func (m *Namespace) MountVolumes(mounts []model.Mount, volumes Volumes) {
 func (m *Namespace) Keep(files *tree.Tree, unlisted *model.Origin) {
 	left := files.Fork()
 	for _, at := range slices.Backward(m.Mounts) {
-		if at.Volume == "" {
-			continue
-		}
-		if !at.ReadOnly {
+		if at.Volume != "" && !at.ReadOnly {
 			if unlisted != nil {
 				left.Update(at.Path, func(meta *tree.Meta) { meta.Unlisted = cmp.Or(meta.Unlisted, unlisted) })
 			}
-			m.volumes.get(at.Volume).files.Graft(at.source, left, at.Path)
+			v := m.volumes.get(at.Volume)
+			v.files.Graft(at.source, left, at.Path)
+			v.used = true
 		}
 		left.Remove(at.Path)
 	}

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"errors"
 	"path"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
@@ -13,6 +14,9 @@ type Volumes map[string]*volume
 type volume struct {
 	kind  model.VolumeType
 	files *tree.Tree
+	// unnamed stands for each file of a Projected volume whose name is not known.
+	unnamed *tree.Node
+	used    bool // a container has had it for writing
 }
 
 // NewVolumes sets volumes up as the kubelet does. A claim is taken to be empty,
@@ -42,7 +46,7 @@ func newVolume(spec model.Volume) *volume {
 	}
 	files.Put("/", root)
 	for _, file := range spec.Files {
-		meta := tree.Meta{Type: model.Regular, Mode: file.Mode, Size: 1, Origin: origin}
+		meta := tree.Meta{Type: model.Regular, Mode: file.Mode, UID: uint32(file.UID), Size: 1, Origin: origin}
 		if !file.Unknown {
 			meta.Content, meta.Size = tree.Text(file.Content), int64(len(file.Content))
 		}
@@ -50,6 +54,12 @@ func newVolume(spec model.Volume) *volume {
 	}
 	v := &volume{kind: spec.Type, files: files}
 	v.giveTo(spec.Group)
+	if spec.Type == model.Projected && spec.MoreFiles && spec.Mode != 0 {
+		v.unnamed = &tree.Node{Meta: tree.Meta{Type: model.Regular, Mode: spec.Mode, Size: 1, Origin: origin}}
+		if spec.Group != nil {
+			v.unnamed.GID, v.unnamed.Mode = uint32(*spec.Group), v.unnamed.Mode|0o440
+		}
+	}
 	return v
 }
 
@@ -103,19 +113,24 @@ func (vs Volumes) get(name string) *volume {
 	return vs[name]
 }
 
-// subPath returns where a subPath is. The kubelet creates a missing one with the mode of the volume's root.
-func (v *volume) subPath(name string) string {
+// subPath returns where a subPath is, and whether it is known to be missing. The kubelet then creates
+// a directory with the mode of the volume's root. onFile says that it is to be mounted on a file.
+func (v *volume) subPath(name string, onFile bool) (at string, missing bool) {
 	found, err := v.files.Resolve(path.Join("/", name), tree.Lookup{})
 	if err == nil {
-		return found.Path
+		return found.Path, false
 	}
-	meta := v.files.Root().Meta
+	meta, unknown := v.files.Root().Meta, errors.Is(err, tree.ErrUnknown)
 	meta.UID = 0
-	if meta.Unlisted != nil && (v.kind == model.Projected || path.Ext(name) != "") {
+	switch {
+	case unknown && v.unnamed != nil:
+		meta = v.unnamed.Meta
+		meta.Unsettled, meta.OwnerSet, meta.GroupSet, meta.ModeSet = true, true, true, true
+	case unknown && (onFile || v.kind == model.Projected || path.Ext(name) != ""):
 		meta.Type, meta.Mode, meta.Unlisted, meta.Unsettled = model.Regular, 0o644, nil, true
 	}
 	v.files.Put(found.Path, meta)
-	return found.Path
+	return found.Path, !unknown
 }
 
 // Forget says that a container which was not read may have written to its mounts.
@@ -126,7 +141,8 @@ func (vs Volumes) Forget(mounts []model.Mount) {
 			continue
 		}
 		origin := &model.Origin{Instruction: "a container that was not read"}
-		_ = v.files.Walk(v.subPath(m.SubPath), func(at string, node *tree.Node) error {
+		top, _ := v.subPath(m.SubPath, false)
+		_ = v.files.Walk(top, func(at string, node *tree.Node) error {
 			if node.IsDir() {
 				v.files.Update(at, func(meta *tree.Meta) { meta.Unlisted = origin })
 			}

@@ -59,7 +59,7 @@ type Catalog func(Executable) Program
 // may be there, or not.
 func (p *Process) LookPath(name string) (string, error) {
 	if strings.Contains(name, "/") || !Known(name) {
-		_, err := p.resolve(call{kind: model.FaultExecute, verb: "run", name: name}, false)
+		_, err := p.resolve(call{kind: model.FaultExecute, verb: "run", name: name, want: model.Execute}, false)
 		return name, err
 	}
 	var denied string
@@ -198,6 +198,9 @@ func (p *Process) cannotRun(file string, err error) {
 	log := p.Name() + ": " + file + ": {error}"
 	if p.Exe.Name == RuntimeName {
 		log = "exec " + file + ": " + strings.ToLower(err.Error())
+		if name := p.run.machine.Argv[0]; !strings.Contains(name, "/") && path.Base(file) == name && p.Allowed(file)&model.Execute == 0 {
+			log = `exec: "` + name + `": executable file not found in $PATH` // its search passes over what it may not run
+		}
 	}
 	absent := model.Fault{Kind: model.FaultNoProgram, Action: "find " + file, Path: file}
 	switch {

@@ -14,8 +14,9 @@ import (
 type call struct {
 	kind model.FaultKind
 	verb string
-	name string // as the program spelled it
-	dir  bool   // it is to be a directory
+	name string       // as the program spelled it
+	dir  bool         // it is to be a directory
+	want model.Access // of the file itself, for a read or a run
 }
 
 // Entry is a file that was found.
@@ -55,10 +56,15 @@ func (p *Process) resolve(c call, noFollow bool) (tree.Found, error) {
 			return found, err
 		}
 	}
-	if err != nil {
-		return found, p.absent(found, err)
+	if err == nil {
+		return found, nil
 	}
-	return found, nil
+	if file := p.run.machine.Unnamed(found); file != nil && c.want != 0 {
+		if err := p.check(c, found.Path, Entry{found.Path, file}, c.want); err != nil {
+			return found, err
+		}
+	}
+	return found, p.absent(found, err)
 }
 
 // absent explains a look-up that found nothing.
@@ -141,7 +147,7 @@ func (p *Process) IsDir(name string) bool {
 
 // Access is access(2). It changes nothing.
 func (p *Process) Access(name string, want model.Access) error {
-	c := call{kind: model.FaultRead, verb: "read", name: name}
+	c := call{kind: model.FaultRead, verb: "read", name: name, want: want &^ model.Write}
 	switch {
 	case want&model.Write != 0:
 		c.kind, c.verb = model.FaultWrite, "write to"

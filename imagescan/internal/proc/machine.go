@@ -62,8 +62,7 @@ func NewMachine(image *tree.Tree, config model.Config, process model.Process, vo
 	dir := path.Join("/", cmp.Or(process.WorkingDir, config.WorkingDir))
 	m.MakeDir(dir, 0, 0)
 	m.MountSystem(m.creds, process.Privileged)
-	m.MountPodFiles(Unknown + "\n")
-	m.MountVolumes(process.Mounts, volumes)
+	m.MountPod(process, volumes, Unknown+"\n")
 	m.MakeDir(dir, 0, 0)
 	m.dir = m.Resolve(dir).Path
 	m.setEnv(m.home(), config.Env, process.Env)

@@ -14,7 +14,7 @@ import (
 // Open checks that a file can be opened for reading, for a program that needs a
 // file, such as a key, whose content does not matter here.
 func (p *Process) Open(name string) (Entry, error) {
-	c := call{kind: model.FaultRead, verb: "read", name: name}
+	c := call{kind: model.FaultRead, verb: "read", name: name, want: model.Read}
 	found, err := p.resolve(c, false)
 	if err == nil {
 		err = p.check(c, found.Path, Entry{found.Path, found.Node}, model.Read)

@@ -24,7 +24,9 @@ func Trace(files *tree.Tree, config model.Config, process model.Process, volumes
 	shells := shell.New()
 	machine, err := proc.NewMachine(files, config, process, volumes, catalog(shells, own))
 	if err == nil {
-		return explore.Start(machine, func(faults []model.Fault, argv []string) { offerRepairs(shells, faults, argv, files) })
+		trace := explore.Start(machine, func(faults []model.Fault, argv []string) { offerRepairs(shells, faults, argv, files) })
+		trace.Faults = append(machine.Refused, trace.Faults...)
+		return trace
 	}
 	volumes.Forget(process.Mounts)
 	trace := model.Trace{Argv: proc.Argv(config, process)}

@@ -104,7 +104,10 @@ func gather(w *workload.Workload, inputs Inputs, decision scc.Decision, onOpenSh
 		pod.PodSecurity = pod.podSecurity()
 	}
 	if inputs.Images != nil {
-		pod.start(imagescan.NewPod(pod.Volumes()))
+		running := imagescan.NewPod(pod.Volumes())
+		if pod.start(running); onOpenShift {
+			pod.addNextStartFaults(running)
+		}
 	}
 	return pod
 }
@@ -133,6 +136,8 @@ func (p *Pod) start(running *imagescan.Pod) {
 				trace.AddBlindSpot(model.BlindSpot{Kind: model.BlindFile, Reason: "its script is the value of " + name + ", which is not in the scan"})
 			}
 			addHookFaults(&trace, running, c)
+			trace.Faults = append(p.refusedReferences(c), trace.Faults...)
+			trace.Faults = append(trace.Faults, closedVolumes(c, &trace, volumes)...)
 			observed.observe(c, &trace, view)
 			for i := range trace.Faults {
 				fault := &trace.Faults[i]
@@ -153,6 +158,9 @@ func (p *Pod) Spec() *corev1.PodSpec { return &p.Workload.Template.Spec }
 
 // doubt gives a reason, if the pod has one, why a definite denial may not happen after all.
 func (p *Pod) doubt(c *Container, fault *model.Fault, volumes []model.Volume) string {
+	if fault.Kind == model.FaultNotCreated && fault.Missing == model.Write && p.Inputs.Policy.Release().AtLeast(4, 18) {
+		return "runc refuses this, and crun, the default runtime of a cluster that was installed with 4.18 or later, does not"
+	}
 	if p.Bare() && fault.Path != "" {
 		for _, volume := range c.Model.Config().Volumes {
 			if model.Within(fault.Path, path.Clean(volume)) {
@@ -177,7 +185,7 @@ func (p *Pod) doubt(c *Container, fault *model.Fault, volumes []model.Volume) st
 		return ""
 	}
 	for _, volume := range volumes {
-		if volume.Name == fault.Volume && volume.Type == model.Persistent && volume.Group == nil {
+		if volume.Name == fault.Volume && volume.Type == model.Persistent && p.Decision.Pod.FSGroup == nil {
 			return "the pod has no fsGroup, so the volume's mode is whatever its storage driver makes it"
 		}
 	}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+
+	"k8s.io/utils/ptr"
 )
 
 // MustBeNonRoot reports whether the kubelet checks that the container is not root.
@@ -38,9 +41,25 @@ func (p *Pod) KubeletRefusal(c *Container) string {
 	return ""
 }
 
-// Unmappable reports whether an admitted container's UID is beyond its user namespace.
-func (p *Pod) Unmappable(c *Container) bool {
-	return p.Decision.Admitted && p.InUserNamespace() && c.Process.UID != nil && *c.Process.UID > math.MaxUint16
+// Unmappable reports whether an admitted container has an ID that is beyond its user namespace.
+func (p *Pod) Unmappable(c *Container) bool { return p.UnmappedID(c) != "" }
+
+// UnmappedID names the first such ID, if there is one: "UID 1000190000", "group 70000".
+func (p *Pod) UnmappedID(c *Container) string {
+	if !p.Decision.Admitted || !p.InUserNamespace() {
+		return ""
+	}
+	if uid := c.UID(); uid != nil && *uid > math.MaxUint16 {
+		return fmt.Sprint("UID ", *uid)
+	}
+	groups := append([]int64{ptr.Deref(c.Process.GID, 0)}, c.Process.Groups...)
+	if c.Identity != nil {
+		groups = append(groups, c.Identity.Groups...)
+	}
+	if gid := slices.Max(groups); gid > math.MaxUint16 {
+		return fmt.Sprint("group ", gid)
+	}
+	return ""
 }
 
 // InUserNamespace reports whether the pod asks for a user namespace, on a release that has them.

@@ -33,7 +33,8 @@ type Run struct {
 // observe lays what was seen over what reading found. view is from before start-up.
 func (o Observation) observe(c *Container, trace *model.Trace, view *imagescan.View) {
 	trace.Faults = slices.DeleteFunc(trace.Faults, func(fault model.Fault) bool {
-		return fault.Consequence == "" && slices.ContainsFunc(o.Refuted, fault.Same)
+		// An engine stands in for the kubelet, so it refutes none of the kubelet's refusals.
+		return fault.Consequence == "" && fault.Kind != model.FaultNotCreated && slices.ContainsFunc(o.Refuted, fault.Same)
 	})
 	for i := range trace.Faults {
 		fault := &trace.Faults[i]

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
@@ -60,6 +61,9 @@ func CheckPodSecurity(enforced api.LevelVersion, release scc.Release, pod *corev
 	if newest := api.MajorMinorVersion(1, release.Minor+13); release.Major == 4 && newest.Older(applied.Version) {
 		applied.Version = newest
 	}
+	if IsFalse(pod.Spec.HostUsers) && release.AtLeast(4, 20) && !release.AtLeast(4, 22) {
+		pod = relaxed(pod)
+	}
 	refusal := &PodSecurity{Enforced: enforced.String()}
 	for _, check := range podSecurityChecks().EvaluatePod(applied, &pod.ObjectMeta, &pod.Spec) {
 		if !check.Allowed {
@@ -70,6 +74,20 @@ func CheckPodSecurity(enforced api.LevelVersion, release scc.Release, pod *corev
 		return nil
 	}
 	return refusal
+}
+
+// relaxed takes out the fields that UserNamespacesPodSecurityStandards exempts from every version of
+// the standards. 4.20 and 4.21 turn that gate on; the library has since dropped it.
+func relaxed(pod *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
+	pod = pod.DeepCopy()
+	pod.Spec.SecurityContext = cmp.Or(pod.Spec.SecurityContext, &corev1.PodSecurityContext{})
+	pod.Spec.SecurityContext.RunAsUser, pod.Spec.SecurityContext.RunAsNonRoot = nil, new(true)
+	for _, c := range Containers(&pod.Spec) {
+		if context := c.SecurityContext; context != nil {
+			context.RunAsUser, context.RunAsNonRoot, context.ProcMount = nil, nil, nil
+		}
+	}
+	return pod
 }
 
 // Admitted returns the pod with what the API server's defaults and its SCC have filled in.

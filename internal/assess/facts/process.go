@@ -51,10 +51,11 @@ func (p *Pod) process(c *Container, secrets secrecy) model.Process {
 	env := p.environment(c.Container, secrets)
 	process.Env, process.MoreEnv = env.variables, len(env.outside) > 0
 	process.Command, process.Args = env.expandAll(c.Command), env.expandAll(c.Args)
-	process.WorkingDir = c.WorkingDir
+	process.WorkingDir, process.NoToken = c.WorkingDir, !p.mountsToken()
 	for _, mount := range c.VolumeMounts {
 		process.Mounts = append(process.Mounts, model.Mount{
-			Volume: mount.Name, Path: mount.MountPath, SubPath: cmp.Or(mount.SubPath, env.expand(mount.SubPathExpr).Value), ReadOnly: mount.ReadOnly,
+			Volume: mount.Name, Path: mount.MountPath, SubPath: cmp.Or(mount.SubPath, env.expand(mount.SubPathExpr).Value),
+			ReadOnly: mount.ReadOnly || isReadOnly(p.volumeSource(mount.Name)),
 		})
 	}
 	return process

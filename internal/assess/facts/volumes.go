@@ -2,10 +2,7 @@ package facts
 
 import (
 	"cmp"
-	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -17,7 +14,7 @@ import (
 func (p *Pod) Volumes() []model.Volume {
 	var volumes []model.Volume
 	for _, claim := range p.Workload.ClaimTemplates {
-		volumes = append(volumes, p.claimed(claim.Name, claim.Spec.AccessModes))
+		volumes = append(volumes, p.claimed(claim.Name))
 	}
 	for _, volume := range p.Spec().Volumes {
 		// A claim template takes the place of a volume of its name.
@@ -28,124 +25,70 @@ func (p *Pod) Volumes() []model.Volume {
 	return volumes
 }
 
-func (p *Pod) volume(source corev1.Volume) model.Volume {
-	volume := model.Volume{Name: source.Name, Type: model.Projected, Group: p.Decision.Pod.FSGroup}
-	switch scc.VolumeType(source.VolumeSource) {
-	case "emptyDir":
-		volume.Type = model.Scratch
-	case "configMap":
-		volume.Mode = modeOr(source.ConfigMap.DefaultMode, 0o644)
-		p.projectConfigMap(&volume, source.ConfigMap.Name, source.ConfigMap.Items)
-	case "secret":
-		volume.Mode = modeOr(source.Secret.DefaultMode, 0o644)
-		p.projectSecret(&volume, source.Secret.SecretName, source.Secret.Items)
-	case "projected":
-		volume.Mode = modeOr(source.Projected.DefaultMode, 0o644)
-		for _, part := range source.Projected.Sources {
-			switch {
-			case part.ConfigMap != nil:
-				p.projectConfigMap(&volume, part.ConfigMap.Name, part.ConfigMap.Items)
-			case part.Secret != nil:
-				p.projectSecret(&volume, part.Secret.Name, part.Secret.Items)
-			default:
-				volume.MoreFiles = true
-			}
-		}
-	case "downwardAPI":
-		volume.Mode, volume.MoreFiles = modeOr(source.DownwardAPI.DefaultMode, 0o644), true
-	case "persistentVolumeClaim":
-		var modes []corev1.PersistentVolumeAccessMode
-		if claim := p.Inputs.Scope.Claims[p.key(source.PersistentVolumeClaim.ClaimName)]; claim != nil {
-			modes = claim.Spec.AccessModes
-		}
-		return p.claimed(source.Name, modes)
-	case "ephemeral", "iscsi", "fc", "rbd", "awsElasticBlockStore", "azureDisk", "gcePersistentDisk", "cinder", "vsphere":
-		volume.Type = model.Persistent
-	default:
-		return model.Volume{Name: source.Name, Type: model.Foreign}
+// volumeSource is empty for a claim template, and for a name that the pod does not have.
+func (p *Pod) volumeSource(name string) corev1.VolumeSource {
+	i := slices.IndexFunc(p.Spec().Volumes, func(v corev1.Volume) bool { return v.Name == name })
+	if i < 0 || slices.ContainsFunc(p.Workload.ClaimTemplates, func(c corev1.PersistentVolumeClaim) bool { return c.Name == name }) {
+		return corev1.VolumeSource{}
 	}
-	return volume
+	return p.Spec().Volumes[i].VolumeSource
 }
 
-// claimed follows the default fsGroupPolicy, which leaves shared storage as it is.
-func (p *Pod) claimed(name string, modes []corev1.PersistentVolumeAccessMode) model.Volume {
-	if slices.Contains(modes, corev1.ReadWriteMany) || slices.Contains(modes, corev1.ReadOnlyMany) {
+func (p *Pod) volume(source corev1.Volume) model.Volume {
+	switch scc.VolumeType(source.VolumeSource) {
+	case "emptyDir":
+		return model.Volume{Name: source.Name, Type: model.Scratch, Group: p.Decision.Pod.FSGroup}
+	case "configMap", "secret", "projected", "downwardAPI":
+		return p.projected(source)
+	case "persistentVolumeClaim", "ephemeral":
+		return p.claimed(source.Name)
+	case "iscsi", "fc", "rbd", "awsElasticBlockStore", "azureDisk", "gcePersistentDisk", "cinder", "vsphere":
+		return p.disk(source.Name)
+	}
+	return model.Volume{Name: source.Name, Type: model.Foreign}
+}
+
+// claimed takes a claim for a disk of its own, unless what was read of its storage says that fsGroup may not open it.
+func (p *Pod) claimed(name string) model.Volume {
+	claim, _ := p.Claim(name)
+	b := BackingOf(claim, p.Inputs.Scope.Storage)
+	if b.NFS || b.FSGroup == FSGroupIgnored || b.FSGroup == FSGroupUnsure && claim != nil && LooksShared(&claim.Spec) {
 		return model.Volume{Name: name, Type: model.Foreign}
+	}
+	return p.disk(name)
+}
+
+func (p *Pod) disk(name string) model.Volume {
+	if isReadOnly(p.volumeSource(name)) { // the kubelet then changes nothing
+		return model.Volume{Name: name, Type: model.Persistent}
 	}
 	return model.Volume{Name: name, Type: model.Persistent, Group: p.Decision.Pod.FSGroup}
 }
 
-func (p *Pod) projectConfigMap(volume *model.Volume, name string, items []corev1.KeyToPath) {
-	var content map[string][]byte
-	if configMap := p.Inputs.Scope.ConfigMaps[p.key(name)]; configMap != nil {
-		content = map[string][]byte{}
-		maps.Copy(content, configMap.BinaryData)
-		for key, text := range configMap.Data {
-			content[key] = []byte(text)
-		}
-	}
-	project(volume, items, slices.Sorted(maps.Keys(content)), content != nil, content)
+// isReadOnly reports whether a volume's source makes every mount of it read-only.
+func isReadOnly(v corev1.VolumeSource) bool {
+	return slices.Contains([]bool{
+		v.Image != nil,
+		v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ReadOnly,
+		v.CSI != nil && IsTrue(v.CSI.ReadOnly),
+		v.NFS != nil && v.NFS.ReadOnly,
+		v.ISCSI != nil && v.ISCSI.ReadOnly,
+		v.FC != nil && v.FC.ReadOnly,
+		v.RBD != nil && v.RBD.ReadOnly,
+		v.CephFS != nil && v.CephFS.ReadOnly,
+		v.AzureFile != nil && v.AzureFile.ReadOnly,
+		v.AzureDisk != nil && IsTrue(v.AzureDisk.ReadOnly),
+		v.AWSElasticBlockStore != nil && v.AWSElasticBlockStore.ReadOnly,
+		v.GCEPersistentDisk != nil && v.GCEPersistentDisk.ReadOnly,
+		v.Cinder != nil && v.Cinder.ReadOnly,
+	}, true)
 }
 
-// ConfigMapAt finds the ConfigMap, and the key of its data, that a container mounts as a file.
-func (p *Pod) ConfigMapAt(c *Container, file string) (name, key string, ok bool) {
-	for _, mount := range c.Process.Mounts {
-		i := slices.IndexFunc(p.Spec().Volumes, func(v corev1.Volume) bool { return v.Name == mount.Volume })
-		if i < 0 || !model.Within(file, path.Clean(mount.Path)) {
-			continue
-		}
-		within := strings.TrimPrefix(path.Join("/", mount.SubPath, strings.TrimPrefix(file, path.Clean(mount.Path))), "/")
-		for _, source := range configMapsOf(p.Spec().Volumes[i]) {
-			key := within
-			if j := slices.IndexFunc(source.Items, func(item corev1.KeyToPath) bool { return item.Path == within }); j >= 0 {
-				key = source.Items[j].Key
-			}
-			if configMap := p.Inputs.Scope.ConfigMaps[p.key(source.Name)]; configMap != nil && configMap.Data[key] != "" {
-				return source.Name, key, true
-			}
-		}
+// mountsToken mirrors the ServiceAccount admission plugin: the pod decides, or else its account.
+func (p *Pod) mountsToken() bool {
+	choice := p.Spec().AutomountServiceAccountToken
+	if account := p.Inputs.Policy.ServiceAccount(p.Workload.Namespace, scc.AccountName(p.Spec())); account != nil {
+		choice = cmp.Or(choice, account.AutomountServiceAccountToken)
 	}
-	return "", "", false
-}
-
-func configMapsOf(volume corev1.Volume) (all []corev1.ConfigMapProjection) {
-	if source := volume.ConfigMap; source != nil {
-		all = append(all, corev1.ConfigMapProjection{LocalObjectReference: source.LocalObjectReference, Items: source.Items})
-	}
-	if volume.Projected != nil {
-		for _, part := range volume.Projected.Sources {
-			if part.ConfigMap != nil {
-				all = append(all, *part.ConfigMap)
-			}
-		}
-	}
-	return all
-}
-
-func (p *Pod) projectSecret(volume *model.Volume, name string, items []corev1.KeyToPath) {
-	keys, known := p.Inputs.Scope.SecretKeys[p.key(name)]
-	project(volume, items, keys, known, nil)
-}
-
-// project adds the chosen items of a ConfigMap or a Secret, or else all its keys.
-func project(volume *model.Volume, items []corev1.KeyToPath, keys []string, keysKnown bool, content map[string][]byte) {
-	if len(items) == 0 {
-		volume.MoreFiles = volume.MoreFiles || !keysKnown
-		for _, key := range keys {
-			items = append(items, corev1.KeyToPath{Key: key})
-		}
-	}
-	for _, item := range items {
-		text, known := content[item.Key]
-		volume.Files = append(volume.Files, model.VolumeFile{
-			Path: cmp.Or(item.Path, item.Key), Mode: modeOr(item.Mode, volume.Mode), Content: text, Unknown: !known,
-		})
-	}
-}
-
-func modeOr(mode *int32, fallback model.Mode) model.Mode {
-	if mode == nil {
-		return fallback
-	}
-	return model.Mode(*mode & 0o777)
+	return !IsFalse(choice)
 }

@@ -2,12 +2,10 @@ package ownership
 
 import (
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
-	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // Mapping names the volumes that may not support the ID-mapped mounts of a user namespace.
@@ -20,37 +18,19 @@ type Mapping struct {
 // IDMapping sorts a pod's lasting volumes.
 func IDMapping(pod *facts.Pod) Mapping {
 	var m Mapping
-	scope := pod.Inputs.Scope
-	for _, claim := range pod.Workload.ClaimTemplates {
-		m.add(claim.Name, &claim, scope.Storage)
-	}
-	for _, volume := range pod.Spec().Volumes {
-		switch {
-		case volume.NFS != nil:
+	for _, volume := range pod.Volumes() {
+		claim, isClaim := pod.Claim(volume.Name)
+		isExport := slices.ContainsFunc(pod.Spec().Volumes, func(v corev1.Volume) bool { return v.Name == volume.Name && v.NFS != nil })
+		switch b := facts.BackingOf(claim, pod.Inputs.Scope.Storage); {
+		case b.NFS, isExport && !isClaim:
 			m.OnNFS = append(m.OnNFS, volume.Name)
-		case volume.PersistentVolumeClaim != nil:
-			m.add(volume.Name, scope.Claims[workload.Key{Namespace: pod.Workload.Namespace, Name: volume.PersistentVolumeClaim.ClaimName}], scope.Storage)
-		case volume.Ephemeral != nil && volume.Ephemeral.VolumeClaimTemplate != nil:
-			m.add(volume.Name, &corev1.PersistentVolumeClaim{Spec: volume.Ephemeral.VolumeClaimTemplate.Spec}, scope.Storage)
+		case claim != nil && facts.LooksShared(&claim.Spec):
+			m.Shared = append(m.Shared, volume.Name)
+		case isClaim && b.Unread:
+			m.Unread = append(m.Unread, volume.Name)
 		}
 	}
 	return m
-}
-
-func (m *Mapping) add(volume string, claim *corev1.PersistentVolumeClaim, storage workload.Storage) {
-	switch b := backingOf(claim, storage); {
-	case b.nfs:
-		m.OnNFS = append(m.OnNFS, volume)
-	case claim != nil && looksShared(&claim.Spec):
-		m.Shared = append(m.Shared, volume)
-	case b.unread:
-		m.Unread = append(m.Unread, volume)
-	}
-}
-
-func looksShared(claim *corev1.PersistentVolumeClaimSpec) bool {
-	return slices.Contains(claim.AccessModes, corev1.ReadWriteMany) || slices.Contains(claim.AccessModes, corev1.ReadOnlyMany) ||
-		claim.StorageClassName != nil && strings.Contains(*claim.StorageClassName, "nfs")
 }
 
 // UnmappableVolumes says, for each volume that keeps an admitted pod in a user namespace from starting, why.

@@ -16,7 +16,6 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // AfterEdit returns a plan for each claim whose files an edit leaves with another owner, or in another place.
@@ -52,7 +51,7 @@ func HasClaims(pod *facts.Pod) bool {
 // IsClaim reports whether a volume of the pod is a claim, or a template for one.
 func IsClaim(pod *facts.Pod, volume string) bool {
 	h := handover{pod: pod}
-	h.findClaim(volume)
+	h.nameClaim(volume)
 	return h.claim != ""
 }
 
@@ -107,7 +106,7 @@ type handover struct {
 	move     *Move
 	mustOwn  string // the directory of the claim that the new pod has to own, if there is one
 	refusal  string // why the new pod does not start on the old files
-	backing  backing
+	backing  facts.Backing
 	newRange bool
 }
 
@@ -119,11 +118,12 @@ func plans(previous, pod *facts.Pod, moves []Move, newRange bool) []result.DataP
 	onOldFiles := sync.OnceValue(func() *facts.Pod { return pod.StartedAfter(previous) })
 	for _, volume := range pod.Volumes() {
 		base := handover{pod: pod, volume: volume.Name, newRange: newRange}
-		claim := base.findClaim(volume.Name)
+		base.nameClaim(volume.Name)
 		if base.claim == "" || slices.ContainsFunc(all, func(plan result.DataPlan) bool { return plan.Claim == base.claim }) {
 			continue
 		}
-		base.backing = backingOf(claim, pod.Inputs.Scope.Storage)
+		claim, _ := pod.Claim(volume.Name)
+		base.backing = facts.BackingOf(claim, pod.Inputs.Scope.Storage)
 		if i := slices.IndexFunc(moves, func(m Move) bool { return m.Volume == volume.Name && m.IntoSubdirectory() }); i >= 0 {
 			base.move = &moves[i]
 		}
@@ -203,20 +203,15 @@ func merge(users []handover) (lead handover, needed bool) {
 	return lead, true
 }
 
-// findClaim names the claim behind a volume, if there is one, and returns it if it was read.
-func (h *handover) findClaim(volume string) *corev1.PersistentVolumeClaim {
+// nameClaim names the claim behind a volume, if one outlives the pod.
+func (h *handover) nameClaim(volume string) {
 	w := h.pod.Workload
-	var template *corev1.PersistentVolumeClaim
-	if i := slices.IndexFunc(w.ClaimTemplates, func(c corev1.PersistentVolumeClaim) bool { return c.Name == volume }); i >= 0 {
-		h.claim, h.perPod, template = volume+"-"+w.Name+"-0", true, &w.ClaimTemplates[i]
+	if slices.ContainsFunc(w.ClaimTemplates, func(c corev1.PersistentVolumeClaim) bool { return c.Name == volume }) {
+		h.claim, h.perPod = volume+"-"+w.Name+"-0", true
 	} else if i := slices.IndexFunc(w.Template.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume && v.PersistentVolumeClaim != nil }); i >= 0 {
 		source := w.Template.Spec.Volumes[i].PersistentVolumeClaim
 		h.claim, h.readOnly = source.ClaimName, source.ReadOnly
 	}
-	if claim := h.pod.Inputs.Scope.Claims[workload.Key{Namespace: w.Namespace, Name: h.claim}]; claim != nil {
-		return claim
-	}
-	return template
 }
 
 // refusalIn says why the container, started on the old files, does not work, whatever their group may do.
@@ -284,24 +279,24 @@ func (h *handover) choose(plan *result.DataPlan) (advice, why string) {
 		why = h.refusal
 	case h.mustOwn != "":
 		why = h.container.Name + " must own the directory that it mounts, which on a new claim is root's, and fsGroup never changes an owner"
-	case group == nil && !b.nfs:
+	case group == nil && !b.NFS:
 		why = "the pod gets no fsGroup, so nothing opens the files to it"
-	case b.fsGroup == applied && h.readOnly && !b.nfs:
+	case b.FSGroup == facts.FSGroupApplied && h.readOnly && !b.NFS:
 		why = "the kubelet does not apply fsGroup to a claim that is mounted read-only"
-	case b.fsGroup == applied && !b.nfs:
+	case b.FSGroup == facts.FSGroupApplied && !b.NFS:
 		plan.Action = result.FSGroupIsEnough
-		return "fsGroup is enough", fmt.Sprintf("the kubelet opens every file to group %d at the next mount, because %s", *group, b.why)
-	case b.nfs:
+		return "fsGroup is enough", fmt.Sprintf("the kubelet opens every file to group %d at the next mount, because %s", *group, b.Why)
+	case b.NFS:
 		plan.Action = result.SupplementalGroup
 		why = "on NFS the server decides who may write, and seldom lets fsGroup change a file; restricted-v2 allows any supplemental group, which opens what is group-writable"
-		if b.gid != "" {
-			return "check that the files are open to group " + b.gid + ", which the volume's annotation gives the pod", why
+		if b.GID != "" {
+			return "check that the files are open to group " + b.GID + ", which the volume's annotation gives the pod", why
 		}
 		return "add the group that owns the export's files to supplementalGroups", why
-	case b.fsGroup == ignored:
-		why = "fsGroup is not applied, because " + b.why
+	case b.FSGroup == facts.FSGroupIgnored:
+		why = "fsGroup is not applied, because " + b.Why
 	default:
-		why = "it is not known whether fsGroup is applied, because " + b.why
+		why = "it is not known whether fsGroup is applied, because " + b.Why
 		plan.Action = result.OneTimeJob
 		return "fsGroup is enough on a disk of its own; on shared storage, run the one-time Job that scan -v prints for review", why
 	}

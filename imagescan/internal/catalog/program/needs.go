@@ -89,7 +89,7 @@ func readable(p *proc.Process, s conf.Setting, log string) {
 }
 
 func openIfThere(p *proc.Process, name string) error {
-	if _, err := p.Open(name); proc.Cause(err) != nil && (p.Exists(name) || !proc.Denied(err)) {
+	if entry, err := p.Open(name); proc.Cause(err) != nil && (p.Exists(name) || !proc.Denied(err) || p.VolumeAt(entry.Path) != "") {
 		return err
 	}
 	return nil
