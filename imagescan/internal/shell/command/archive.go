@@ -119,12 +119,64 @@ func setTopDirectory(p *proc.Process, file, dir string, noOverwrite bool) {
 		return
 	case !known:
 		note.Doubt = `tar does so if the archive has the member ".", as one made of a whole directory does`
-	case noOverwrite:
+	case noOverwrite && !setsModeAllTheSame(p):
 		note.Doubt = "GNU tar 1.34 does so even with --no-overwrite-dir"
 	}
 	if err := p.ChangeMode(dir, func(mode model.Mode, _ bool) model.Mode { return mode }); proc.Denied(err) {
 		p.Need(err, note)
 	}
+}
+
+// setsModeAllTheSame reports whether tar is the version that was seen to disregard --no-overwrite-dir.
+func setsModeAllTheSame(p *proc.Process) bool {
+	status, _ := p.Files().ReadFile("/var/lib/dpkg/status") // without it the version is not known
+	_, entry, _ := strings.Cut(string(status), "\nPackage: tar\n")
+	_, version, _ := strings.Cut(entry, "\nVersion: ")
+	return strings.HasPrefix(version, "1.34")
+}
+
+func zip(p *proc.Process) {
+	if _, operands := Parse(p.Args[1:], "Pxi"); len(operands) > 0 && operands[0] != "-" && p.Exists(operands[0]) {
+		replace(p, operands[0], proc.Unknown)
+	} else if len(operands) > 0 {
+		save(p, operands[0])
+	}
+}
+
+func cpio(p *proc.Process) {
+	options, operands := Parse(p.Args[1:], "DFHIOR directory file format owner")
+	switch {
+	case options.Has("p", "pass-through") && len(operands) > 0:
+		unpack(p, operands[0])
+	case options.Has("i", "extract") && !options.Has("t", "list", "to-stdout"):
+		unpack(p, cmp.Or(options.Value("D", "directory"), "."))
+	case options.Has("o", "create"):
+		save(p, options.Value("O", "F", "file"))
+	default:
+		report(p)
+	}
+}
+
+func sevenZip(p *proc.Process) {
+	options, operands := Parse(p.Args[1:], "op")
+	switch dir := cmp.Or(options.Value("o"), "."); {
+	case len(operands) > 1 && operands[0] == "a":
+		save(p, operands[1])
+	case len(operands) == 0 || operands[0] != "x" && operands[0] != "e" || hasAny(p.Args, "-so"):
+		report(p)
+	case need(p, p.MkdirAll(dir, 0o777), "cannot create"):
+		unpack(p, dir)
+	}
+}
+
+// split makes files whose names start with a prefix, by default in the working directory.
+func split(p *proc.Process) {
+	options, operands := Parse(p.Args[1:], "abflnC prefix suffix-format lines bytes")
+	prefix := options.Value("f", "prefix")
+	if p.Name() == "split" && len(operands) > 1 {
+		prefix = operands[1]
+	}
+	unpack(p, path.Dir(prefix))
 }
 
 func unzip(p *proc.Process) {
@@ -142,17 +194,17 @@ func unzip(p *proc.Process) {
 
 // compress is gzip and its kin, either way.
 func compress(p *proc.Process) {
-	options, files := Parse(p.Args[1:], "S")
+	options, files := Parse(p.Args[1:], "So")
 	if len(files) == 0 || options.Has("c", "t", "l", "stdout") {
 		filter(p)
 		return
 	}
 	for _, file := range files {
-		result := file + map[byte]string{'g': ".gz", 'x': ".xz", 'b': ".bz2"}[p.Name()[0]]
+		result := file + map[byte]string{'g': ".gz", 'x': ".xz", 'b': ".bz2", 'z': ".zst"}[p.Name()[0]]
 		if options.Has("d", "decompress") || strings.Contains(p.Name(), "un") {
 			result = strings.TrimSuffix(file, path.Ext(file))
 		}
-		if save(p, result); !options.Has("k", "keep") {
+		if save(p, cmp.Or(options.Value("o"), result)); !options.Has("k", "keep") && (!strings.Contains(p.Name(), "zstd") || options.Has("rm")) {
 			need(p, p.Remove(file), "cannot remove")
 		}
 	}

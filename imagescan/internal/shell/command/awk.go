@@ -14,16 +14,22 @@ import (
 var (
 	awkProgram = regexp.MustCompile(`^\s*(?:/((?:[^/\\]|\\.)*)/|\$(\d+)\s*==\s*"([^"]*)")?\s*` +
 		`\{\s*print((?:\s*(?:\$\d+|\$NF|"[^"]*"|,))*)\s*(;\s*exit)?\s*;?\s*\}\s*$`)
-	awkEffect = regexp.MustCompile(`system\(|print[^;}]*[>|]`)
-	awkOutput = regexp.MustCompile(`print[^;}]*>\s*"(/[^"]+)"\s*(?:[;}]|$)`)
-	awkTerm   = regexp.MustCompile(`\$\d+|\$NF|"[^"]*"|,`)
+	awkCommand = regexp.MustCompile(`system\(|print[^;}]*\|`)
+	awkTerm    = regexp.MustCompile(`\$\d+|\$NF|"[^"]*"|,`)
 )
 
 func awk(p *proc.Process) {
 	options, operands := ParseLeading(p.Args[1:], "Fvfi")
-	if options.Has("f", "i") || len(operands) == 0 {
-		p.Blind(model.BlindProgram, "an awk program was not followed")
-		p.Print(proc.Maybe)
+	if options.Has("f") {
+		operands = append([]string{contents(p, options.Values("f"))}, operands...)
+	}
+	if len(operands) == 0 {
+		return
+	}
+	if options.Value("i") == "inplace" {
+		for _, file := range operands[1:] {
+			replace(p, file, proc.Maybe)
+		}
 		return
 	}
 	parts, separator := awkProgram.FindStringSubmatch(operands[0]), Unescape(options.Value("F"))
@@ -33,12 +39,10 @@ func awk(p *proc.Process) {
 	}
 	if selected == nil || len(separator) > 1 {
 		filter(p)
-		if awkEffect.MatchString(operands[0]) {
-			p.Blind(model.BlindProgram, "an awk program runs commands or writes files, and was not followed")
+		if awkCommand.MatchString(operands[0]) || proc.Blank(operands[0]) {
+			p.Blind(model.BlindProgram, "an awk program may run commands, and was not followed")
 		}
-		for _, output := range awkOutput.FindAllStringSubmatch(operands[0], -1) {
-			need(p, p.WriteFile(output[1], proc.Maybe), "cannot open")
-		}
+		awkWrites(p, operands[0], options.Values("v"))
 		if strings.Contains(operands[0], "exit") {
 			p.MarkUnknownStatus()
 		}

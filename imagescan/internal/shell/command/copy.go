@@ -1,9 +1,12 @@
 package command
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
@@ -12,16 +15,19 @@ import (
 
 // copier is one run of cp.
 type copier struct {
-	p                                       *proc.Process
-	recursive, preserve, links, keep, force bool
+	p                             *proc.Process
+	recursive, links, keep, force bool
+	renames                       bool // it needs a file's directory, and leaves alone one that is the same
+	// attributes, if set, gives a copy those of its source.
+	attributes func(source proc.Entry, to string, existed bool)
 }
 
 func cp(p *proc.Process) {
-	options, operands := Parse(p.Args[1:], "tS target-directory")
+	options, operands := Parse(p.Args[1:], "tS target-directory no-preserve")
 	c := copier{
 		p: p, recursive: options.Has("r", "R", "a", "recursive", "archive"),
-		preserve: options.Has("p", "a", "preserve", "archive") && !options.Has("no-preserve"),
-		keep:     options.Has("n", "no-clobber"), force: options.Has("f", "force", "remove-destination") || p.IsBusyBox(),
+		attributes: preserving(p, preserved(options)),
+		keep:       options.Has("n", "no-clobber"), force: options.Has("f", "force", "remove-destination") || p.IsBusyBox(),
 	}
 	c.links = (c.recursive || options.Has("P", "d")) && !options.Has("L", "dereference")
 	transfers(p, options, operands, c.copy)
@@ -80,12 +86,15 @@ func (c copier) directory(source proc.Entry, to string) {
 	for _, name := range names {
 		c.copy(source.Path+"/"+name, to+"/"+name)
 	}
-	c.attributes(source, to, existed)
+	c.finish(source, to, existed)
 }
 
 func (c copier) file(source proc.Entry, to string) {
 	p := c.p
 	if _, err := p.Open(source.Path); source.Path != "" && !need(p, err, "cannot open") {
+		return
+	}
+	if there, err := p.Stat(to); c.renames && err == nil && (looksSame(there, source) || !need(p, p.Remove(to), "cannot replace")) {
 		return
 	}
 	if c.force && p.Exists(to) && p.Allowed(to)&model.Write == 0 && p.Allowed(path.Dir(to))&model.Write != 0 {
@@ -104,24 +113,67 @@ func (c copier) file(source proc.Entry, to string) {
 			}
 		})
 	}
-	c.attributes(source, to, existed)
+	c.finish(source, to, existed)
 }
 
-// attributes is cp -p. It gives up on the owner in silence, but GNU cp fails if
-// it cannot set the times of something that was already there.
-func (c copier) attributes(source proc.Entry, to string, existed bool) {
-	p := c.p
-	if !c.preserve || source.Unsettled {
+// looksSame compares two files by their sizes and, if it was kept, their content.
+func looksSame(a, b proc.Entry) bool {
+	one, _ := a.Read()
+	other, _ := b.Read()
+	return a.Size == b.Size && bytes.Equal(one, other)
+}
+
+var usualAttributes = []string{"mode", "ownership", "timestamps"}
+
+// preserved lists the attributes that cp keeps. Each option adds to those before it, or takes from them.
+func preserved(options Options) (kept []string) {
+	for _, option := range options {
+		named := strings.Split(option.Value(), ",")
+		if option.Value() == "" || slices.Contains(named, "all") {
+			named = usualAttributes
+		}
+		switch option.Name {
+		case "p", "a", "archive", "preserve":
+			kept = append(kept, named...)
+		case "no-preserve":
+			kept = slices.DeleteFunc(kept, func(name string) bool { return slices.Contains(named, name) })
+		}
+	}
+	return kept
+}
+
+// preserving is cp -p. It gives up on the owner in silence, but GNU cp fails if
+// it cannot set the times or the mode of something that was already there.
+func preserving(p *proc.Process, kept []string) func(proc.Entry, string, bool) {
+	mode, times := slices.Contains(kept, "mode"), slices.Contains(kept, "timestamps")
+	return func(source proc.Entry, to string, existed bool) {
+		if existed && (mode || times) && !source.Unsettled && !p.IsBusyBox() {
+			doing := map[bool]string{true: "preserving times for", false: "preserving permissions for"}[times]
+			need(p, p.ChangeMode(to, func(mode model.Mode, _ bool) model.Mode { return mode }), doing)
+		}
+		keepAttributes(p, source, to, slices.Contains(kept, "ownership"), mode)
+	}
+}
+
+// keepAttributes gives a copy the owner and the mode of its source, as far as the process may.
+func keepAttributes(p *proc.Process, source proc.Entry, to string, owner, mode bool) {
+	if source.Unsettled {
 		return
 	}
-	if p.Can("CHOWN") {
+	if owner && p.Can("CHOWN") {
 		need(p, p.Chown(to, proc.ID(source.UID), proc.ID(source.GID)), "failed to preserve ownership for")
 	}
-	if err := p.Chmod(to, source.Mode); existed && !p.IsBusyBox() {
-		need(p, err, "preserving times for")
+	if mode {
+		_ = p.Chmod(to, source.Mode) // whether that has to work is the caller's to say
 	}
-	if source.Caps != nil && p.Can("SETFCAP") {
+	if mode && source.Caps != nil && p.Can("SETFCAP") {
 		need(p, p.SetCapabilities(to, source.Caps), "setting attributes for")
+	}
+}
+
+func (c copier) finish(source proc.Entry, to string, existed bool) {
+	if c.attributes != nil {
+		c.attributes(source, to, existed)
 	}
 }
 

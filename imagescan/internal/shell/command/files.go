@@ -153,7 +153,7 @@ func ln(p *proc.Process) {
 		if options.Has("s", "symbolic") {
 			need(p, p.Symlink(target, name), "failed to create symbolic link")
 		} else {
-			copier{p: p, preserve: true}.copy(target, name)
+			copier{p: p, attributes: preserving(p, usualAttributes)}.copy(target, name)
 		}
 	})
 }

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,6 +26,11 @@ func openssl(p *proc.Process) {
 		probe(p)
 		return
 	}
+	if len(p.Args) > 1 && p.Args[1] == "rehash" {
+		p.Args = p.Args[1:]
+		rehash(p)
+		return
+	}
 	for option := range strings.FieldsSeq("-in -key -inkey -signkey -CA -CAkey -config -extfile") {
 		if file := after(p.Args, option); file != "" {
 			readable(p, file)
@@ -36,6 +43,9 @@ func openssl(p *proc.Process) {
 	}
 	if key := after(p.Args, "-keyout"); key != "" {
 		write(key, 0o600)
+	}
+	if authority := after(p.Args, "-CA"); hasAny(p.Args, "-CAcreateserial") && authority != "" {
+		write(cmp.Or(after(p.Args, "-CAserial"), strings.TrimSuffix(authority, path.Ext(authority))+".srl"), 0o666)
 	}
 	switch out := after(p.Args, "-out"); {
 	case out == "" || out == "-":
@@ -56,18 +66,5 @@ func htpasswd(p *proc.Process) {
 		probe(p)
 	default:
 		need(p, p.WriteFile(operands[0], proc.Unknown+"\n"), "cannot create file")
-	}
-}
-
-// keytool changes a key store in place. Where the JVM's own store is, is not followed.
-func keytool(p *proc.Process) {
-	store := after(p.Args, "-keystore -destkeystore")
-	switch {
-	case !hasAny(p.Args, "-import -importcert -importkeystore -importpass -genkey -genkeypair -genseckey -delete"):
-		probe(p)
-	case store == "":
-		p.Blind(model.BlindProgram, "which key store keytool changes is not known")
-	default:
-		p.Need(p.WriteFile(store, proc.Unknown), proc.Note{Log: "keytool error: java.io.FileNotFoundException: {path} ({error})"})
 	}
 }

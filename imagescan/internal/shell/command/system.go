@@ -1,11 +1,11 @@
 package command
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
@@ -20,13 +20,18 @@ var tools = index(map[string]proc.Program{
 	"ip ifconfig route": network, "sysctl": sysctl, "rsync": rsync,
 	"apt-get apt dpkg dpkg-reconfigure apk yum dnf microdnf rpm zypper": packageManager,
 
-	"update-ca-certificates": fills("/etc/ssl/certs"), "update-ca-trust": fills("/etc/pki/ca-trust/extracted/pem"),
+	"update-ca-certificates": updateCertificates, "update-ca-trust": updateTrust, "certutil": certutil, "c_rehash": rehash,
+	"zip": zip, "cpio": cpio, "7z 7za 7zr": sevenZip, "zstd unzstd": compress, "split csplit": split,
 	"ldconfig": fills("/etc"), "locale-gen": fills("/usr/lib/locale"), "update-alternatives": fills("/etc/alternatives"),
 	"jq": filter,
 })
 
 // Tool returns the command that an executable is, among those that set a system up, or nil.
 func Tool(exe proc.Executable) proc.Program {
+	// pip, npm and a download put an editor in any bin directory.
+	if editor := editors[exe.Name]; editor != nil && !exe.IsShellScript() && (path.Base(exe.Dir) == "bin" || exe.Dir == "/") {
+		return editor
+	}
 	if !mayBeCommand(exe) {
 		return nil
 	}
@@ -133,23 +138,4 @@ func packageManager(p *proc.Process) {
 		p.MarkUnknownWrites()
 		p.Blind(model.BlindProgram, "what "+p.Name()+" installs is not known")
 	}
-}
-
-func rsync(p *proc.Process) {
-	options, operands := Parse(p.Args[1:], "e exclude exclude-from include chown chmod")
-	if options.Has("daemon") {
-		p.Application(evidence.General)
-		return
-	}
-	if len(operands) < 2 {
-		return
-	}
-	if to := operands[len(operands)-1]; !strings.Contains(to, ":") && (p.IsDir(to) || strings.HasSuffix(to, "/") || p.IsDir(operands[0])) {
-		if need(p, p.MkdirAll(to, 0o777), "cannot create") {
-			unpack(p, to)
-		}
-	} else if !strings.Contains(to, ":") {
-		save(p, to)
-	}
-	p.Blind(model.BlindProgram, "which files rsync copies is not known")
 }
