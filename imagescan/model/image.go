@@ -82,6 +82,7 @@ type File struct {
 	Link         string   `json:"link,omitempty"`
 	Capabilities []string `json:"capabilities,omitempty"` // permitted file capabilities, without "CAP_"
 	Origin       Origin   `json:"origin,omitzero"`
+	Inexact      bool     `json:"inexact,omitempty"` // an installer sets the mode, so it is known at most in part
 }
 
 // Mode holds the twelve permission bits, as chmod numbers them.

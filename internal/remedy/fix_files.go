@@ -70,6 +70,9 @@ func (c failingContainer) shareForWriting() []step {
 	if fault.Missing&model.Write == 0 {
 		return c.makeReadable() // a directory on the way cannot be searched
 	}
+	if _, err := c.Model.Stat(blocker.Path); err != nil && blocker.Inexact && blocker.Type == model.Directory { // an installer may have made it, or not
+		return []step{c.forGroupZero("create "+blocker.Path+" for group 0", model.Change{Op: model.OpMakeDir, Path: blocker.Path})}
+	}
 	var fixes []step
 	if !slices.Contains(protectedPaths, blocker.Path) {
 		// A directory that is the program's own is opened whole, as it may write to all that is there.

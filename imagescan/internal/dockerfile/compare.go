@@ -118,7 +118,7 @@ func (r *reconciler) compareFlags(step *Step, c *Copy) {
 			}
 		}
 		if isOctal(c.Chmod) {
-			m.Mode = m.Mode&^0o777 | cp.chmod(m)&0o777 // and on the special bits
+			m.Mode = m.Mode&^0o777 | cp.chmod(0, false)&0o777 // and on the special bits
 		}
 		return m
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/moby/patternmatcher"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
@@ -69,7 +70,7 @@ type copier struct {
 	step    *Step
 	from    sourceTree
 	owner   *owner
-	chmod   func(tree.Meta) model.Mode
+	chmod   command.ModeChange
 	exclude *patternmatcher.PatternMatcher
 }
 
@@ -164,7 +165,7 @@ func (c *copier) copyPath(name, below string, isDir bool) error {
 		if !errors.Is(err, tree.ErrUnknown) || c.From == "" {
 			c.missing(strings.TrimPrefix(name, "/"))
 		}
-		c.unknownEntry(name, target, isDir)
+		c.unknownEntry(found, name, target, isDir)
 	case found.Node.IsDir():
 		c.copyDir(found.Path, c.makeDir(path.Join(c.Dest, below)), "")
 	case matches(c.exclude, path.Base(name)) || matches(c.exclude, name):
@@ -194,7 +195,7 @@ func (c *copier) copyDir(source, dest, relative string) {
 	c.from.list(source)
 	dir := c.from.files.At(source)
 	if dir.Unlisted != nil {
-		c.unknownContents(dest, true)
+		c.unseenContents(dest, true, dir.Unseen)
 	}
 	for _, name := range dir.Names() {
 		from, to, node := path.Join(source, name), path.Join(dest, name), dir.Child(name)
@@ -216,14 +217,25 @@ func (c *copier) putFile(name string, meta tree.Meta, from Copied) {
 
 // putDir merges a directory with the one that is there, or that a link there leads to.
 func (c *copier) putDir(name string, meta tree.Meta) string {
-	meta.Unlisted = nil
+	meta.Unlisted, meta.Unseen = nil, nil
 	if found, err := c.state.Files.Resolve(name, tree.Lookup{}); err == nil && found.Node.IsDir() {
-		name, meta.Unlisted = found.Path, found.Node.Unlisted
+		name, meta.Unlisted, meta.Unseen = found.Path, found.Node.Unlisted, found.Node.Unseen
 	} else if errors.Is(err, tree.ErrUnknown) {
-		meta.Unlisted = found.Dir.Unlisted
+		meta.Unlisted, meta.Unseen = found.Dir.Unlisted, found.Guess(found.Path, model.Directory).Unseen
 	}
 	c.put(name, meta, Copied{})
 	return name
+}
+
+// applyFlags applies --chown and --chmod.
+func (c *copier) applyFlags(meta *tree.Meta) {
+	if c.owner != nil {
+		c.owner.applyTo(meta)
+	}
+	if c.chmod != nil && meta.Type != model.Symlink {
+		meta.Chmod(c.chmod)
+	}
+	meta.Settle()
 }
 
 func (c *copier) put(name string, meta tree.Meta, from Copied) {
@@ -231,18 +243,12 @@ func (c *copier) put(name string, meta tree.Meta, from Copied) {
 	if meta.Unsettled {
 		c.Gap = cmp.Or(c.Gap, c.from.gap)
 	}
-	if c.owner != nil {
-		c.owner.applyTo(&meta)
-	}
-	if c.chmod != nil && meta.Type != model.Symlink {
-		meta.Mode, meta.ModeSet = c.chmod(meta), meta.ModeSet || isOctal(c.Chmod)
-	}
+	c.applyFlags(&meta)
 	if disk, ok := meta.Content.(contextFile); ok && meta.Binary {
 		meta.Misnamed = !disk.holds(tree.Stem(name))
 	} else if meta.Binary && from.Source != "" {
 		meta.Misnamed = meta.Misnamed || tree.Stem(from.Source) != tree.Stem(name)
 	}
-	Settle(&meta)
 	c.state.Files.Put(name, meta)
 	c.Files = append(c.Files, name)
 	delete(c.Copied, name)
@@ -264,9 +270,10 @@ func (c *copier) makeDir(name string) string {
 	if c.owner != nil {
 		c.owner.applyTo(&meta)
 	}
-	if c.chmod != nil && c.chmod(meta) != meta.Mode {
-		meta.OwnerSet, meta.GroupSet = meta.OwnerSet || !meta.Unsettled, meta.GroupSet || !meta.Unsettled
-		meta.Unsettled, meta.ModeSet = true, false
+	if changed := meta; c.chmod != nil {
+		changed.Chmod(c.chmod)
+		meta.Or(changed)
+		meta.Settle()
 	}
 	resolved, made := c.makeDirs(name, meta)
 	c.Plain = c.Plain && !made
@@ -280,14 +287,14 @@ func (s *state) makeDirs(name string, meta tree.Meta) (resolved string, made boo
 	if err == nil && found.Node.IsDir() {
 		return found.Path, false
 	}
-	if errors.Is(err, tree.ErrUnknown) {
-		markUnknown(&meta)
-		meta.Unlisted = found.Dir.Unlisted
-	}
 	at := "/"
 	for part := range strings.SplitSeq(found.Path, "/") {
 		at = path.Join(at, part)
-		if node := s.Files.At(at); node == nil || !node.IsDir() {
+		switch node := s.Files.At(at); {
+		case node != nil && node.IsDir():
+		case errors.Is(err, tree.ErrUnknown):
+			s.Files.Put(at, found.OrUnseen(at, meta))
+		default:
 			s.Files.Put(at, meta)
 		}
 	}

@@ -39,9 +39,9 @@ func (s *state) owner(spec string) *owner {
 }
 
 func (o *owner) applyTo(meta *tree.Meta) {
-	meta.ModeSet = meta.ModeSet || !meta.Unsettled
-	meta.UID, meta.GID, meta.OwnerSet, meta.GroupSet, meta.Unsettled = o.uid, o.gid, o.knownUser, o.knownGroup, true
-	Settle(meta)
+	meta.Unsettle()
+	meta.UID, meta.GID, meta.OwnerSet, meta.GroupSet = o.uid, o.gid, o.knownUser, o.knownGroup
+	meta.Settle()
 }
 
 func isOctal(chmod string) bool {
@@ -50,16 +50,16 @@ func isOctal(chmod string) bool {
 }
 
 // parseChmod reads the value of --chmod, octal or symbolic. It gives nil for none.
-func parseChmod(spec string) (func(tree.Meta) model.Mode, error) {
+func parseChmod(spec string) (command.ModeChange, error) {
 	if spec == "" {
 		return nil, nil
 	}
 	if mode, err := strconv.ParseUint(spec, 8, 12); err == nil { // unlike chmod, it clears a directory's setgid
-		return func(tree.Meta) model.Mode { return model.Mode(mode) }, nil
+		return func(model.Mode, bool) model.Mode { return model.Mode(mode) }, nil
 	}
 	change, ok := command.ParseMode(spec, 0)
 	if !ok {
 		return nil, fmt.Errorf("--chmod=%s is not a mode", spec)
 	}
-	return func(meta tree.Meta) model.Mode { return change(meta.Mode, meta.Type == model.Directory) }, nil
+	return change, nil
 }

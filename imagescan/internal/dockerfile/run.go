@@ -55,7 +55,7 @@ func (s *state) run(ctx context.Context, step *Step, c *instructions.RunCommand)
 	for _, volume := range s.Config.Volumes {
 		found, _ := s.Files.Resolve(volume, tree.Lookup{})
 		for _, name := range Differences(before, s.Files, found.Path) {
-			s.Files.Update(name, markUnknown)
+			s.Files.Update(name, (*tree.Meta).Forget)
 		}
 	}
 	return nil

@@ -16,6 +16,6 @@ func TestRun(t *testing.T) {
 		{name: "an installer", text: "FROM base\nRUN apt-get install -y nginx\nCOPY --chown=nginx a.txt /a",
 			want: entries{"/bin/nginx": "unknown", "/a": "?"}},
 		{name: "a compiler's output", text: "FROM base AS b\nWORKDIR /src\nRUN go build -o app .\nFROM scratch\nCOPY --from=b /src/app /a\nCOPY --from=b --chown=1 --chmod=555 /src/app /b",
-			want: entries{"/a": "?", "/b": "1:1 0555", "/c": "absent"}},
+			want: entries{"/a": "0:0 0755", "/b": "1:1 0555", "/c": "absent"}},
 	})
 }

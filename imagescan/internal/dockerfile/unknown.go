@@ -20,22 +20,33 @@ func (c *copier) missing(source string) {
 
 // unknownContents notes that files of unknown names arrive in dest. Unless dest
 // is known to be a directory, it may itself be such a file.
-func (c *copier) unknownContents(dest string, isDir bool) {
+func (c *copier) unknownContents(dest string, isDir bool) { c.unseenContents(dest, isDir, nil) }
+
+// unseenContents is unknownContents for files of which something is known.
+func (c *copier) unseenContents(dest string, isDir bool, source *tree.Unseen) {
+	unseen := source.Value()
+	c.applyFlags(&unseen.Like)
+	unseen.Like.Unsettle()
 	c.Plain, c.Gap = false, cmp.Or(c.Gap, c.from.gap)
 	if found, err := c.state.Files.Resolve(dest, tree.Lookup{}); !isDir && (err != nil || !found.Node.IsDir()) {
 		c.state.Files.Remove(path.Join(c.makeDir(path.Dir(dest)), path.Base(dest)))
-		dest = path.Dir(dest)
+		dest, unseen.Names, unseen.Programs = path.Dir(dest), nil, nil
 	}
-	c.state.Files.Update(c.makeDir(dest), func(m *tree.Meta) { m.Unlisted = c.step.Origin })
+	c.state.Files.Update(c.makeDir(dest), func(m *tree.Meta) { m.Unlist(c.step.Origin, &unseen) })
 }
 
 // unknownEntry copies something that the source may hold, such as a compiler's output.
-func (c *copier) unknownEntry(source, target string, isDir bool) {
-	if isDir || !c.isFile(source) {
-		c.unknownContents(c.Dest, isDir || c.intoDir)
-		return
+func (c *copier) unknownEntry(found tree.Found, source, target string, isDir bool) {
+	switch {
+	case found.Program():
+		c.putFile(target, found.Guess(found.Path, model.Regular), Copied{Source: source})
+	case isDir || !c.isFile(source):
+		c.unseenContents(c.Dest, isDir || c.intoDir, found.Guess(found.Path, model.Directory).Unseen)
+	default:
+		meta := found.Guess(found.Path, model.Regular)
+		meta.Mode |= 0o111
+		c.putFile(target, meta, Copied{Source: source})
 	}
-	c.putFile(target, tree.Meta{Type: model.Regular, Mode: 0o755, Unsettled: true}, Copied{Source: source})
 }
 
 var (
@@ -80,22 +91,6 @@ func (c *copier) download(source string) {
 		name = "__unnamed__"
 	}
 	c.putFile(c.target(name), tree.Meta{Type: model.Regular, Mode: 0o600, Content: unread{}}, Copied{})
-}
-
-// markUnknown makes an entry's owner and mode unknown.
-func markUnknown(meta *tree.Meta) {
-	meta.Unsettled, meta.OwnerSet, meta.GroupSet, meta.ModeSet = true, false, false, false
-}
-
-// Settle ends the doubt about an entry once its owner, group and mode have all been set.
-func Settle(meta *tree.Meta) {
-	if meta.Unsettled && (!meta.OwnerSet || !meta.GroupSet || !meta.ModeSet) {
-		return
-	}
-	if meta.Unsettled && meta.Type == model.Regular && meta.Content == nil {
-		meta.Size = max(meta.Size, 1) // it is still not known to be empty
-	}
-	meta.Unsettled, meta.OwnerSet, meta.GroupSet, meta.ModeSet = false, false, false, false
 }
 
 // unread is the content of a file that is known to exist, and no more.

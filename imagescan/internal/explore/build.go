@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"path"
 	"slices"
 
@@ -35,9 +34,8 @@ func Build(image *tree.Tree, config model.Config, argv []string, origin *model.O
 }
 
 func forget(meta *tree.Meta, origin *model.Origin) {
-	meta.Unsettled, meta.OwnerSet, meta.GroupSet, meta.ModeSet = true, false, false, false
-	if meta.Type == model.Directory {
-		meta.Unlisted = cmp.Or(meta.Unlisted, origin)
+	if meta.Forget(); meta.Type == model.Directory {
+		meta.Unlist(origin, nil)
 	}
 }
 
@@ -46,17 +44,14 @@ func unsettle(files *tree.Tree, at string, ours, theirs *tree.Node, origin *mode
 	if ours == theirs {
 		return
 	}
-	unlisted := theirs != nil && theirs.Unlisted != nil
-	if theirs != nil {
-		unlisted = unlisted || slices.ContainsFunc(theirs.Names(), func(name string) bool { return ours.Child(name) == nil })
-	}
 	files.Update(at, func(meta *tree.Meta) {
-		if theirs == nil || theirs.Unsettled && !ours.Unsettled || ours.Type != theirs.Type ||
-			ours.Mode != theirs.Mode || ours.UID != theirs.UID || ours.GID != theirs.GID {
+		if theirs == nil || ours.Type != theirs.Type {
 			forget(meta, origin)
+		} else if theirs.Unsettled || ours.Mode != theirs.Mode || ours.UID != theirs.UID || ours.GID != theirs.GID {
+			meta.Or(theirs.Meta)
 		}
-		if unlisted && ours.IsDir() {
-			meta.Unlisted = cmp.Or(meta.Unlisted, origin)
+		if theirs != nil && ours.IsDir() {
+			mayHoldEither(meta, ours, theirs, origin)
 		}
 		if theirs != nil && !sameText(ours, theirs) {
 			meta.Content, meta.Size = nil, max(meta.Size, 1)
@@ -69,6 +64,21 @@ func unsettle(files *tree.Tree, at string, ours, theirs *tree.Node, origin *mode
 		}
 		unsettle(files, path.Join(at, name), ours.Child(name), other, origin)
 	}
+}
+
+// mayHoldEither says that a directory may hold what another outcome has in it, and is sure of a program only if both are.
+func mayHoldEither(meta *tree.Meta, ours, theirs *tree.Node, origin *model.Origin) {
+	if theirs.Unlisted != nil {
+		meta.Unlist(theirs.Unlisted, theirs.Unseen)
+	}
+	if slices.ContainsFunc(theirs.Names(), func(name string) bool { return ours.Child(name) == nil }) {
+		meta.Unlist(origin, nil)
+	}
+	meta.ChangeUnseen(func(u *tree.Unseen) {
+		u.Programs = slices.DeleteFunc(slices.Clone(ours.Unseen.Value().Programs), func(name string) bool {
+			return !slices.Contains(theirs.Unseen.Value().Programs, name)
+		})
+	})
 }
 
 // dropUnnamed removes the entries of node whose names are not known, and says so of their directory.
@@ -86,7 +96,7 @@ func dropUnnamed(files *tree.Tree, at string, node, before *tree.Node, origin *m
 			continue
 		}
 		files.Remove(path.Join(at, name))
-		files.Update(at, func(meta *tree.Meta) { meta.Unlisted = cmp.Or(meta.Unlisted, origin) })
+		files.Update(at, func(meta *tree.Meta) { meta.Unlist(origin, nil) })
 	}
 }
 

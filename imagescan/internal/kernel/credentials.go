@@ -97,24 +97,22 @@ func intersect(a, b []string) []string {
 	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !slices.Contains(b, name) })
 }
 
-// highestPackaged is the highest ID that a package gives an account.
-const highestPackaged = 65535
-
 // Bounds says what an Unsettled entry is sure to allow, and what it may allow.
-// Once its mode is set, only the class that the process falls in is in doubt.
 func (c Credentials) Bounds(node *tree.Node) (sure, possible model.Access) {
 	const all = model.Read | model.Write | model.Execute
-	if !node.ModeSet {
-		return 0, all
-	}
 	sure = all
+	least, most := node.Mode&node.Known(), node.Mode|^node.Known()
+	packaged := func(gid uint32) bool { return gid != 0 && gid <= tree.HighestPackagedID }
+	if node.Packaged && !node.GroupSet && !packaged(c.GID) && !slices.ContainsFunc(c.Groups, packaged) {
+		most &^= 0o020
+	}
 	class := func(shift int, applies bool) {
-		if bits := model.Access(node.Mode>>shift) & all; applies {
-			sure, possible = sure&bits, possible|bits
+		if applies {
+			sure, possible = sure&model.Access(least>>shift), possible|model.Access(most>>shift)&all
 		}
 	}
 	owner, member := node.OwnerSet && node.UID == c.UID, node.GroupSet && c.InGroup(node.GID)
-	class(6, owner || !node.OwnerSet && c.UID <= highestPackaged)
+	class(6, owner || !node.OwnerSet && c.UID <= tree.HighestPackagedID)
 	class(3, !owner && (member || !node.GroupSet))
 	class(0, !owner && !member)
 	return sure, possible

@@ -100,11 +100,16 @@ func (m *Namespace) MakeDir(name string, uid, gid uint32) {
 		return
 	}
 	meta := tree.Meta{Type: model.Directory, Mode: 0o755, UID: uid, GID: gid}
-	if found.Dir.Unlisted != nil {
-		meta.Unsettled, meta.Unlisted = true, found.Dir.Unlisted
-	}
+	unknown := found.Dir.MayHold(found.FirstMissing())
 	for at := found.Path; at != found.DirPath && model.Within(at, found.DirPath); at = path.Dir(at) {
-		m.Files.Put(at, meta)
+		made := meta
+		if unknown {
+			made = found.OrUnseen(at, meta)
+		}
+		if unknown && uid > tree.HighestPackagedID { // an owner that is not known is taken for a packaged one
+			made.Forget()
+		}
+		m.Files.Put(at, made)
 	}
 }
 

@@ -10,10 +10,7 @@ import (
 
 // check is the permission check on one entry, on the way to target.
 func (p *Process) check(c call, target string, entry Entry, want model.Access) error {
-	sure, possible := p.creds.Allowed(entry.Node), p.creds.Allowed(entry.Node)
-	if entry.Unsettled && !p.Can("DAC_OVERRIDE") {
-		sure, possible = p.creds.Bounds(entry.Node)
-	}
+	sure, possible := p.bounds(entry.Node)
 	switch {
 	case want&^possible != 0 && !p.guessing:
 		return p.refuse(c, target, entry, want&^possible)

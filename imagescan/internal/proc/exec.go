@@ -64,11 +64,10 @@ func (p *Process) LookPath(name string) (string, error) {
 	}
 	var denied string
 	var failure error = &pathError{path: name, err: ErrNotExist}
-	for dir := range strings.SplitSeq(cmp.Or(p.Getenv("PATH"), DefaultPath), ":") {
-		file := cmp.Or(dir, ".") + "/" + name
+	for _, file := range p.candidates(name) {
 		found, err := p.run.Files.Resolve(p.Abs(file), tree.Lookup{})
 		switch {
-		case !Known(dir):
+		case !Known(file):
 			failure = &pathError{path: name, err: ErrUnknown}
 		case errors.Is(err, ErrUnknown):
 			failure = p.absent(found, err)
@@ -83,6 +82,17 @@ func (p *Process) LookPath(name string) (string, error) {
 		return denied, nil
 	}
 	return name, failure
+}
+
+// candidates lists the files that a command's name may stand for, in the order of PATH.
+func (p *Process) candidates(name string) (files []string) {
+	if strings.Contains(name, "/") {
+		return []string{name}
+	}
+	for dir := range strings.SplitSeq(cmp.Or(p.Getenv("PATH"), DefaultPath), ":") {
+		files = append(files, cmp.Or(dir, ".")+"/"+name)
+	}
+	return files
 }
 
 // Spawn runs a command as a child, and returns how it ends. The caller decides
@@ -129,7 +139,9 @@ func (p *Process) exec(argv []string) {
 	}
 	switch {
 	case errors.Is(err, ErrUnknown):
-		p.unknown(err)
+		if !p.installed(argv[0]) {
+			p.unknown(err)
+		}
 		exe.Assumed = true
 		p.creds = p.creds.AfterExec(tree.Meta{})
 		p.start(exe, argv)
@@ -298,6 +310,7 @@ func (p *Process) Application(program Program) {
 	p.status.followed = false
 	if program(p); !p.status.followed {
 		p.Blind(model.BlindProgram, "what "+p.Name()+" does when it runs is not known")
+		p.blindToLeftovers()
 	}
 	if !printed {
 		out.Print(Maybe)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
@@ -86,8 +85,8 @@ func (p *Process) absent(found tree.Found, err error) error {
 
 // couldExist reports whether the missing name has unknown parts that fit an entry.
 func couldExist(found tree.Found) bool {
-	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(found.Path, found.DirPath), "/"), "/")
-	return !Known(name) && slices.ContainsFunc(found.Dir.Names(), func(entry string) bool { return CouldEqual(name, entry) })
+	name := found.FirstMissing()
+	return !Known(name) && (found.Dir.Unlisted != nil || slices.ContainsFunc(found.Dir.Names(), func(entry string) bool { return CouldEqual(name, entry) }))
 }
 
 // whyUnknown names what was not read. It is empty for what no scan could know.

@@ -63,7 +63,7 @@ func (p *Process) annotate(cause *Denial, note Note) *Denial {
 	}
 	fault.Action = cmp.Or(note.Action, fault.Action)
 	fault.Use, fault.Variable = cmp.Or(note.Use, fault.Use), note.Variable
-	if p.Exe.Assumed && fault.Use == model.UseData && note.Step == (model.Step{}) && !p.wasTold(fault.Path) {
+	if p.Exe.Assumed && (fault.Use == model.UseData || p.amongUnseen(fault.Blocker)) && note.Step == (model.Step{}) && !p.wasTold(fault.Path) {
 		fault.Doubt = cmp.Or(fault.Doubt, "the package that "+p.Name()+" comes from may have another place compiled in")
 	}
 	fault.Repairs = append(slices.Clip(fault.Repairs), note.Repairs...)

@@ -18,16 +18,12 @@ const (
 
 // assume adds an entry that is not known to exist, because a step relies on it.
 func (p *Process) assume(found tree.Found, dir bool) tree.Found {
-	meta := tree.Meta{Type: model.Regular, Mode: 0o644, Unsettled: true, Origin: found.Dir.Unlisted}
-	ours := found.Dir.Unlisted == nil || found.Dir.Unlisted == filled
-	if ours {
-		meta = tree.Meta{Type: model.Regular, Mode: 0o644, UID: p.creds.UID, GID: p.creds.GID, Content: tree.Text(Unknown)}
+	meta := tree.Meta{Type: model.Regular, Mode: 0o644, UID: p.creds.UID, GID: p.creds.GID, Content: tree.Text(Unknown)}
+	if dir && !found.Program() {
+		meta.Type, meta.Mode, meta.Content, meta.Unlisted = model.Directory, 0o755, nil, filled
 	}
-	if dir {
-		meta.Type, meta.Mode, meta.Content, meta.Unlisted = model.Directory, 0o755, nil, found.Dir.Unlisted
-		if ours {
-			meta.Unlisted = filled
-		}
+	if found.Dir.MayHold(found.FirstMissing()) && found.Dir.Unlisted != filled {
+		meta = p.guess(found, found.Path, meta.Type)
 	}
 	p.assumeParents(found)
 	p.run.Files.Put(found.Path, meta)
@@ -47,6 +43,9 @@ func (p *Process) Assume(name string, dir bool) (Entry, error) {
 
 // attributes finds an entry whose owner or mode is to change.
 func (p *Process) attributes(c call, noFollow bool) (Entry, error) {
+	if !Known(c.name) && (p.Building() || p.IsRoot()) {
+		p.forgetUnseen(c.name)
+	}
 	found, err := p.resolve(call{kind: model.FaultRead, verb: c.verb, name: c.name}, noFollow)
 	if errors.Is(err, ErrUnknown) && found.Dir != nil {
 		found, err = p.assume(found, false), nil
@@ -58,12 +57,18 @@ func (p *Process) attributes(c call, noFollow bool) (Entry, error) {
 	return entry, p.writable(c, entry.Path, entry, 0)
 }
 
+// mayOwn reports whether an entry's owner is not known, and may be this process.
+func (p *Process) mayOwn(entry Entry) bool {
+	// Of a volume's files nothing is known. What an installer made, no UID of a project owns.
+	return entry.Unsettled && !entry.OwnerSet && (p.creds.UID <= tree.HighestPackagedID || entry.Known() == 0 || p.Mounted(entry.Path))
+}
+
 // asOwner is the check on a call that only an entry's owner may make. It reports
 // whether to go on: a waived call changes nothing, as it will not once it is guarded.
 func (p *Process) asOwner(c call, entry Entry) (bool, error) {
 	switch {
 	case p.Can("FOWNER"):
-	case entry.Unsettled && !entry.OwnerSet || p.guessing:
+	case p.mayOwn(entry) || p.guessing:
 		p.cannotTell(c, entry.Path, entry)
 	case entry.UID != p.creds.UID:
 		fault := p.fault(c, entry.Path, entry, 0)
@@ -80,7 +85,7 @@ func (p *Process) Own(name string) error {
 	switch {
 	case err != nil:
 		return err
-	case entry.Unsettled && !entry.OwnerSet || p.guessing:
+	case p.mayOwn(entry) || p.guessing:
 		p.cannotTell(c, entry.Path, entry)
 	case entry.UID != p.creds.UID:
 		return p.Deny(p.fault(c, entry.Path, entry, 0))
@@ -103,12 +108,11 @@ func (p *Process) ChangeMode(name string, change func(mode model.Mode, dir bool)
 	if ok, err := p.asOwner(c, entry); !ok {
 		return err
 	}
-	mode := change(entry.Mode, entry.IsDir())
-	if !p.creds.InGroup(entry.GID) && !p.Can("FSETID") {
-		mode &^= model.Setgid
-	}
-	absolute := (change(0, entry.IsDir())^change(0o777, entry.IsDir()))&0o777 == 0
-	p.Amend(entry.Path, func(meta *tree.Meta) { meta.Mode, meta.ModeSet = mode, meta.ModeSet || absolute })
+	p.Amend(entry.Path, func(meta *tree.Meta) {
+		if meta.Chmod(change); !p.creds.InGroup(entry.GID) && !p.Can("FSETID") {
+			meta.Mode &^= model.Setgid
+		}
+	})
 	return nil
 }
 
@@ -135,7 +139,7 @@ func (p *Process) chown(name string, uid, gid ID, noFollow bool) error {
 	if !p.Can("CHOWN") && (uid != Keep || gid != Keep) {
 		ownGroup := gid == Keep || gid == ID(entry.GID) || gid >= 0 && p.creds.InGroup(uint32(gid))
 		switch {
-		case !foreign && ownGroup && entry.Unsettled && !entry.OwnerSet, p.guessing:
+		case !foreign && ownGroup && p.mayOwn(entry), p.guessing:
 			p.cannotTell(c, entry.Path, entry)
 		case foreign || !ownGroup || entry.UID != p.creds.UID:
 			fault := p.fault(c, entry.Path, entry, 0)
@@ -148,8 +152,8 @@ func (p *Process) chown(name string, uid, gid ID, noFollow bool) error {
 }
 
 func setOwner(meta *tree.Meta, uid, gid ID) {
-	if !meta.Unsettled && (uid == UnknownID || gid == UnknownID) {
-		meta.Unsettled, meta.OwnerSet, meta.GroupSet, meta.ModeSet = true, true, true, true
+	if uid == UnknownID || gid == UnknownID {
+		meta.Unsettle()
 	}
 	if uid != Keep {
 		meta.UID, meta.OwnerSet = uint32(max(uid, 0)), uid >= 0
@@ -183,12 +187,7 @@ func (p *Process) SetCapabilities(name string, caps *tree.Caps) error {
 func (p *Process) Amend(resolved string, change func(*tree.Meta)) {
 	p.run.Files.Update(resolved, func(meta *tree.Meta) {
 		change(meta)
-		if !meta.Unsettled || meta.OwnerSet && meta.GroupSet && meta.ModeSet {
-			if meta.Unsettled && meta.Type == model.Regular && meta.Content == nil {
-				meta.Size = max(meta.Size, 1) // settled, but not known to be empty
-			}
-			meta.Unsettled, meta.OwnerSet, meta.GroupSet, meta.ModeSet = false, false, false, false
-		}
+		meta.Settle()
 		if p.Building() {
 			meta.Origin = p.run.machine.origin
 		}

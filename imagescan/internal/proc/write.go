@@ -22,21 +22,7 @@ func (p *Process) create(c call, found tree.Found, lookupErr error, meta tree.Me
 		p.unknown(lookupErr)
 		return nil
 	}
-	dir := Entry{found.DirPath, found.Dir}
-	unknown, direct := errors.Is(lookupErr, ErrUnknown), path.Dir(found.Path) == found.DirPath
-	open := p.Allowed(dir.Path)&model.Write != 0 && !dir.Unsettled
-	switch {
-	case !unknown && !direct:
-		if err := p.noDirectory(c, found, path.Dir(found.Path), lookupErr); err != nil {
-			return err
-		}
-	case unknown && p.run.machine.ReadOnly(dir.Path) && meta.Type != model.Directory, !unknown, direct && (!reuse || p.newFileIn(dir, meta)):
-		if err := p.writable(c, found.Path, dir, model.Write|model.Execute); err != nil {
-			return err
-		}
-	case !open && !p.Can("DAC_OVERRIDE"):
-		p.cannotTell(c, found.Path, dir)
-	}
+	dir, unknown := Entry{found.DirPath, found.Dir}, errors.Is(lookupErr, ErrUnknown)
 	meta.UID, meta.GID, meta.Origin = p.creds.UID, p.creds.GID, p.run.machine.origin
 	if meta.Type != model.Symlink {
 		meta.Mode &^= p.Umask
@@ -47,14 +33,41 @@ func (p *Process) create(c call, found tree.Found, lookupErr error, meta tree.Me
 			meta.Mode |= model.Setgid
 		}
 	}
-	if p.guessing || unknown && reuse && p.Building() {
-		meta.Unsettled, meta.ModeSet = true, !unknown
+	if p.guessing {
+		meta.Unsettled, meta.ModeSet = true, true
 	}
-	if unknown && reuse && meta.Type == model.Directory {
-		meta.Unlisted = dir.Unlisted
+	var err error
+	switch {
+	case unknown && reuse && p.Building():
+		meta = found.OrUnseen(found.Path, meta)
+	case unknown && reuse && meta.Type == model.Directory:
+		meta.Unlisted, meta.Unseen = dir.Unlisted, p.guess(found, found.Path, model.Directory).Unseen
 	}
-	p.assumeParents(found)
-	p.run.Files.Put(found.Path, meta)
+	if unknown && !p.Building() && p.knowsUnseen(found) && !p.run.machine.ReadOnly(dir.Path) {
+		meta, err = p.createAmongUnseen(c, found, meta, reuse)
+	} else {
+		err = p.mayCreate(c, found, lookupErr, meta, reuse)
+	}
+	if err == nil {
+		p.assumeParents(found)
+		p.run.Files.Put(found.Path, meta)
+	}
+	return err
+}
+
+// mayCreate is the check that create makes.
+func (p *Process) mayCreate(c call, found tree.Found, lookupErr error, meta tree.Meta, reuse bool) error {
+	dir := Entry{found.DirPath, found.Dir}
+	unknown, direct := errors.Is(lookupErr, ErrUnknown), path.Dir(found.Path) == found.DirPath
+	open := p.Allowed(dir.Path)&model.Write != 0 && !dir.Unsettled
+	switch {
+	case !unknown && !direct:
+		return p.noDirectory(c, found, path.Dir(found.Path), lookupErr)
+	case unknown && p.run.machine.ReadOnly(dir.Path) && meta.Type != model.Directory, !unknown, direct && (!reuse || p.newFileIn(dir, meta)):
+		return p.writable(c, found.Path, dir, model.Write|model.Execute)
+	case !open && !p.Can("DAC_OVERRIDE"):
+		p.cannotTell(c, found.Path, dir)
+	}
 	return nil
 }
 
@@ -67,11 +80,11 @@ func (p *Process) newFileIn(dir Entry, meta tree.Meta) bool {
 
 // assumeParents makes up the directories between an Unlisted one and an entry below it.
 func (p *Process) assumeParents(found tree.Found) {
-	guess := tree.Meta{Type: model.Directory, Mode: 0o755, Unsettled: true, Unlisted: found.Dir.Unlisted, Origin: found.Dir.Unlisted}
-	if guess.Unlisted == nil || guess.Unlisted == filled {
-		guess = tree.Meta{Type: model.Directory, Mode: 0o755, UID: p.creds.UID, GID: p.creds.GID, Unlisted: filled}
-	}
 	for at := path.Dir(found.Path); at != found.DirPath && model.Within(at, found.DirPath); at = path.Dir(at) {
+		guess := tree.Meta{Type: model.Directory, Mode: 0o755, UID: p.creds.UID, GID: p.creds.GID, Unlisted: filled}
+		if found.Dir.MayHold(found.FirstMissing()) && found.Dir.Unlisted != filled {
+			guess = p.guess(found, at, model.Directory)
+		}
 		p.run.Files.Put(at, guess)
 	}
 }
@@ -111,7 +124,9 @@ func (p *Process) mkdir(name string, mode model.Mode, reuse bool) error {
 	switch {
 	case err == nil && reuse && (found.Node.IsDir() || found.Node.Unsettled):
 		if !found.Node.IsDir() {
-			p.run.Files.Update(found.Path, func(meta *tree.Meta) { meta.Type, meta.Unlisted = model.Directory, found.Dir.Unlisted })
+			p.run.Files.Update(found.Path, func(meta *tree.Meta) {
+				meta.Type, meta.Unlisted, meta.Unseen = model.Directory, found.Dir.Unlisted, nil
+			})
 		}
 		return nil
 	case err == nil:
@@ -198,7 +213,7 @@ func (p *Process) SetContent(at, text string) {
 	p.SpendOn(len(text))
 	p.run.Files.Update(at, func(meta *tree.Meta) {
 		if meta.Type == model.Directory {
-			meta.Type, meta.Mode, meta.Unlisted = model.Regular, meta.Mode&^0o111, nil
+			meta.Type, meta.Mode, meta.Unlisted, meta.Unseen = model.Regular, meta.Mode&^0o111, nil, nil
 		}
 		text = Clip(text)
 		meta.Content, meta.Size, meta.Binary, meta.Caps = tree.Text(text), int64(len(text)), false, nil
@@ -228,6 +243,15 @@ func (p *Process) CreateIn(dir string) error {
 	c := call{kind: model.FaultWrite, verb: "create files in", name: dir, dir: true}
 	found, err := p.resolve(c, false)
 	switch {
+	case errors.Is(err, ErrUnknown) && found.Dir != nil && p.knowsUnseen(found) && !p.Building() && !p.run.machine.ReadOnly(found.DirPath):
+		sure, possible := p.mayWrite(found.Guess(found.Path, model.Directory))
+		if _, open := p.mayWrite(found.Dir.Meta); !possible && !open {
+			return p.refuse(c, found.Path, Entry{found.DirPath, found.Dir}, model.Write)
+		}
+		if !sure {
+			p.cannotTell(c, found.Path, Entry{found.DirPath, found.Dir})
+		}
+		return nil
 	case errors.Is(err, ErrUnknown) && found.Dir != nil:
 		if p.Allowed(found.DirPath)&model.Write == 0 || found.Dir.Unsettled {
 			p.cannotTell(c, found.Path, Entry{found.DirPath, found.Dir})
@@ -253,13 +277,16 @@ func (p *Process) Fill(dir string) error {
 }
 
 // Unlist says, without a check, that a directory may now hold entries that are not known.
-func (p *Process) Unlist(resolved string) {
+func (p *Process) Unlist(resolved string) { p.UnlistAs(resolved, nil) }
+
+// UnlistAs is Unlist for entries of which something is known.
+func (p *Process) UnlistAs(resolved string, unseen *tree.Unseen) {
 	origin := filled
 	if p.Building() {
 		origin = p.run.machine.origin
 	}
-	if node := p.run.Files.At(resolved); node != nil && node.IsDir() && node.Unlisted == nil {
-		p.run.Files.Update(resolved, func(meta *tree.Meta) { meta.Unlisted = origin })
+	if node := p.run.Files.At(resolved); node != nil && node.IsDir() && (node.Unlisted == nil || node.Unseen != unseen) {
+		p.run.Files.Update(resolved, func(meta *tree.Meta) { meta.Unlist(origin, unseen) })
 	}
 }
 

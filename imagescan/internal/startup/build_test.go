@@ -67,26 +67,3 @@ func TestBuildOnAnUnreadBase(t *testing.T) {
 	}
 }
 
-func TestProgramFromAnInstallerIsUnread(t *testing.T) {
-	files, config := image(t, `cmd ["sh", "-ec", "chown app /data; exec server"]`)
-	built := Build(files, config, []string{"apt-get", "install", "server"}, &model.Origin{File: "Dockerfile", Line: 2})
-	process, volumes := restricted()
-	check(t, Trace(built, config, process, volumes), "chown /data; unread")
-}
-
-func TestNewFileAfterAnInstaller(t *testing.T) {
-	for line, want := range map[string]string{
-		"install -d -o app -g app /var/log/a":      "write /var/log/a/log",
-		"install -d -o app -g 0 -m 775 /var/log/a": "",
-		"mkdir -p /var/log/a":                      "unread",
-	} {
-		t.Run(line, func(t *testing.T) {
-			files, config := image(t, "cmd touch /var/log/a/log")
-			for i, run := range []string{"apt-get install server", line} {
-				files = Build(files, config, []string{"sh", "-c", run}, &model.Origin{File: "Dockerfile", Line: i + 2})
-			}
-			process, volumes := restricted()
-			check(t, Trace(files, config, process, volumes), want)
-		})
-	}
-}

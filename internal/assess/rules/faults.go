@@ -105,6 +105,9 @@ func describeFile(file model.File, volume string) string {
 		owner = fmt.Sprintf("%d:%d", file.UID, file.GID)
 	}
 	text := fmt.Sprintf("%s is %s %s", file.Path, owner, file.Mode)
+	if file.Inexact {
+		text = file.Path + " has the mode that an installer gives it"
+	}
 	switch origin := file.Origin.String(); {
 	case volume != "":
 		return text + ", on volume " + volume

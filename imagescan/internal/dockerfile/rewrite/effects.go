@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/model"
@@ -41,7 +40,7 @@ func (p *Plan) alter(change model.Change) error {
 		})
 	case change.Op == model.OpSetMode && (node.Mode != change.Mode || node.Unsettled && !node.ModeSet):
 		p.record(step{Change: change})
-		p.update(change.Path, func(m *tree.Meta) { m.Mode, m.ModeSet = change.Mode, true })
+		p.update(change.Path, func(m *tree.Meta) { m.Chmod(func(model.Mode, bool) model.Mode { return change.Mode }) })
 	case change.Op == model.OpDropCapabilities && (node.Caps != nil || node.Unsettled):
 		p.record(step{Change: change})
 		p.update(change.Path, func(m *tree.Meta) { m.Caps = nil })
@@ -61,11 +60,16 @@ func (p *Plan) share(change model.Change) {
 	}
 	p.record(step{Change: change, needsChgrp: needsChgrp})
 	p.visit(change, func(name string, _ *tree.Node) {
-		p.update(name, func(m *tree.Meta) {
+		apply := func(m *tree.Meta) {
 			if needsChgrp {
 				chgrp(m)
 			}
-			m.Mode = shared(*m, change)
+			m.Chmod(func(mode model.Mode, _ bool) model.Mode { return shared(tree.Meta{Type: m.Type, Mode: mode}, change) })
+		}
+		p.update(name, func(m *tree.Meta) {
+			if apply(m); change.Recursive {
+				m.ChangeUnseen(func(u *tree.Unseen) { apply(&u.Like) })
+			}
 		})
 	})
 }
@@ -163,11 +167,13 @@ func (p *Plan) make(name string, kind model.FileType) {
 	parent := p.Files.At(path.Dir(name))
 	meta := tree.Meta{Type: kind, Mode: 0o644, Origin: &proposed}
 	if kind == model.Directory {
-		meta.Mode, meta.Unlisted = 0o755|parent.Mode&model.Setgid, parent.Unlisted
+		meta.Mode = 0o755 | parent.Mode&model.Setgid
 	}
-	meta.Unsettled = parent.Unlisted != nil // an installer may have made it already
 	if parent.Mode&model.Setgid != 0 {
 		meta.GID = parent.GID
+	}
+	if found, err := p.Files.Resolve(name, tree.Lookup{}); errors.Is(err, tree.ErrUnknown) { // an installer may have made it already
+		meta = found.OrUnseen(name, meta)
 	}
 	p.Files.Put(name, meta)
 }
@@ -189,7 +195,7 @@ func (p *Plan) record(next step) {
 func (p *Plan) update(name string, change func(*tree.Meta)) {
 	p.Files.Update(name, func(m *tree.Meta) {
 		change(m)
-		dockerfile.Settle(m)
+		m.Settle()
 		m.Origin = &proposed
 	})
 }

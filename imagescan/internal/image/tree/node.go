@@ -27,9 +27,14 @@ type Meta struct {
 	Unsettled bool
 	// OwnerSet, GroupSet and ModeSet say which parts of an Unsettled entry have been set since.
 	OwnerSet, GroupSet, ModeSet bool
+	// KnownBits are the bits of its Mode that are known, though not all are.
+	KnownBits model.Mode
+	// Packaged says that its group may write to it only if a package made that group, so that it is not 0.
+	Packaged bool
 	// Unlisted, on a directory, names the step that may have put entries in it
 	// that the tree does not hold: an installer, say.
 	Unlisted *model.Origin
+	Unseen   *Unseen // what is known of those entries
 }
 
 // Caps is a file's security.capability attribute.
@@ -85,7 +90,7 @@ func (n *Node) Read() ([]byte, error) {
 
 // File describes the node, which is at path.
 func (n *Node) File(path string) model.File {
-	file := model.File{Path: path, Type: n.Type, Mode: n.Mode, UID: int64(n.UID), GID: int64(n.GID), Link: n.Link}
+	file := model.File{Path: path, Type: n.Type, Mode: n.Mode, UID: int64(n.UID), GID: int64(n.GID), Link: n.Link, Inexact: n.Known() != permissions}
 	if n.Caps != nil {
 		file.Capabilities = n.Caps.Permitted
 	}

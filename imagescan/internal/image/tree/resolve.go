@@ -64,7 +64,7 @@ func (t *Tree) Resolve(name string, how Lookup) (Found, error) {
 		case part == "..":
 			at = path.Dir(at)
 			node = t.At(at)
-		case child == nil && node.Unlisted != nil:
+		case child == nil && node.MayHold(part):
 			return fail(ErrUnknown)
 		case child == nil:
 			return fail(ErrNotExist)

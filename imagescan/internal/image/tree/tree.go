@@ -24,6 +24,8 @@ type owner struct{ _ byte }
 type Tree struct {
 	root  *Node
 	owner atomic.Pointer[owner]
+
+	unlisted bool // some directory may be Unlisted
 }
 
 // New returns a tree that holds only a root directory, root's and 0755.
@@ -34,7 +36,7 @@ func New() *Tree {
 // Fork returns an independent copy.
 func (t *Tree) Fork() *Tree {
 	t.owner.Store(nil)
-	return &Tree{root: t.root}
+	return &Tree{root: t.root, unlisted: t.unlisted}
 }
 
 // Root returns the root directory.
@@ -54,6 +56,7 @@ func (t *Tree) At(resolved string) *Node {
 // Put creates or replaces an entry. A directory that replaces a directory keeps
 // its children. Missing parents are created root's and 0755, as tar does.
 func (t *Tree) Put(resolved string, meta Meta) {
+	t.unlisted = t.unlisted || meta.Unlisted != nil
 	if old := t.At(resolved); old != nil && old.IsDir() && meta.Type == model.Directory {
 		t.edit(resolved, nil).Meta = meta
 		return
@@ -64,7 +67,9 @@ func (t *Tree) Put(resolved string, meta Meta) {
 // Update changes an entry's metadata, if the entry exists.
 func (t *Tree) Update(resolved string, change func(*Meta)) {
 	if t.At(resolved) != nil {
-		change(&t.edit(resolved, nil).Meta)
+		meta := &t.edit(resolved, nil).Meta
+		change(meta)
+		t.unlisted = t.unlisted || meta.Unlisted != nil
 	}
 }
 
@@ -80,6 +85,7 @@ func (t *Tree) Remove(resolved string) {
 func (t *Tree) Graft(resolved string, from *Tree, source string) {
 	if node := from.Fork().At(source); node != nil {
 		t.link(resolved, node)
+		t.unlisted = t.unlisted || from.unlisted
 	}
 }
 

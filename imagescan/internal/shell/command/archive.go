@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
@@ -27,22 +26,8 @@ func readable(p *proc.Process, name string) {
 // unpack fills a directory with what is not known.
 func unpack(p *proc.Process, dir string) {
 	if _, err := p.Assume(dir, true); need(p, err, "cannot open") && need(p, p.Fill(dir), "cannot create files in") && p.Building() {
-		unlistBelow(p, dir)
+		unlistBelow(p, dir, nil)
 	}
-}
-
-// unlistBelow says that any directory at or below dir that the process can write to may have new entries.
-func unlistBelow(p *proc.Process, dir string) {
-	entry, err := p.Stat(dir)
-	if err != nil {
-		return
-	}
-	_ = p.Files().Walk(entry.Path, func(at string, node *tree.Node) error {
-		if node.IsDir() && node.Unlisted == nil && !p.Mounted(at) && (p.IsRoot() || p.Guessing() || node.Unsettled || p.Allowed(at)&model.Write != 0) {
-			p.Unlist(at)
-		}
-		return nil
-	})
 }
 
 // save writes content that is not known to a file, or to standard output for "-".

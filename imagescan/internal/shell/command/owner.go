@@ -73,6 +73,7 @@ func descendInto(p *proc.Process, dir string, visit func(string, bool) error, do
 			return false
 		}
 	}
+	p.OnUnseen(entry.Path, func(name string) error { return visit(name, false) })
 	return true
 }
 
@@ -155,12 +156,7 @@ func chmod(p *proc.Process) {
 func unsettle(p *proc.Process, name string) error {
 	err := p.ChangeMode(name, func(mode model.Mode, _ bool) model.Mode { return mode })
 	if entry, statErr := p.Stat(name); err == nil && statErr == nil && (p.Can("FOWNER") || entry.UID == p.UID()) {
-		p.Amend(entry.Path, func(meta *tree.Meta) {
-			if !meta.Unsettled {
-				meta.OwnerSet, meta.GroupSet = true, true
-			}
-			meta.Unsettled, meta.ModeSet = true, false
-		})
+		p.Amend(entry.Path, (*tree.Meta).ForgetMode)
 	}
 	return err
 }
