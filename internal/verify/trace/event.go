@@ -10,6 +10,7 @@ const (
 	Read       Op = "read"        // open for reading
 	Write      Op = "write"       // open for writing, truncate, or make a file, directory, link or socket
 	Remove     Op = "remove"      // unlink, rmdir, or the old name in a rename
+	Replace    Op = "replace"     // the new name in a rename
 	TestWrite  Op = "test-write"  // access(W_OK), which changes nothing
 	Look       Op = "look"        // stat, or any other access; recorded only when denied
 	Enter      Op = "enter"       // chdir; recorded only when denied
@@ -19,6 +20,13 @@ const (
 	Bind       Op = "bind"        // a TCP or UDP port; a Unix socket is a Write
 	SwitchUser Op = "switch-user" // setuid, setgid, setgroups and their kin
 	Privileged Op = "privileged"  // any other call that needs Capability; recorded only when denied
+)
+
+// These are lines of a trace that are not system calls.
+const (
+	NextStep Op = "step" // Step begins
+	Gap      Op = "gap"  // some calls were not recorded, for Reason
+	Untraced Op = "none" // no call was, for Reason
 )
 
 // Event is one system call. The same one is recorded once in each step.
@@ -37,6 +45,11 @@ type Event struct {
 	Error string `json:"error,omitempty"`
 	// Elevates is true for executing a file whose setuid bit, setgid bit or capabilities tracing cancels.
 	Elevates bool `json:"elevates,omitempty"`
+	// Arguments is the start of the command line after an Execute, and Dir its working directory. They may hold secrets.
+	Arguments []string `json:"arguments,omitempty"`
+	Dir       string   `json:"dir,omitempty"`
+
+	Reason string `json:"reason,omitempty"`
 
 	// Step is 0 during start-up, and N from the Nth request or command until the next.
 	Step int `json:"step,omitempty"`

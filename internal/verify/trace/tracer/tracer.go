@@ -1,0 +1,72 @@
+//go:build linux && (amd64 || arm64)
+
+// Package tracer is the program sccfit-trace, which verify puts into a container.
+// It uses only the standard library, so that any Go can build it with no network.
+package tracer
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"time"
+)
+
+const usage = `usage: sccfit-trace run FILE STEP PROGRAM [ARGUMENT...]   run a program, and add its system calls to FILE
+       sccfit-trace connect FILE STEP PORT                join standard input and output to a port on loopback
+       sccfit-trace sockets PROTOCOL                      print the kernel's table of tcp or udp sockets
+       sccfit-trace idle DURATION                         wait, for at most that long, until no process is busy
+       sccfit-trace regroup GID DIRECTORY...              apply an fsGroup, as the kubelet does`
+
+// failed is the exit status for a fault of the tracer's own, as in env and timeout.
+const failed = 125
+
+// The first thread traces, and in the child it is the one that is traced.
+func init() { runtime.LockOSThread() }
+
+// Main runs the command line, and returns the exit status.
+func Main() int {
+	status, err := dispatch(os.Args[1:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "sccfit-trace:", err)
+		return max(status, failed)
+	}
+	return status
+}
+
+func dispatch(arguments []string) (int, error) {
+	is := func(command string, operands int) bool { return len(arguments) > operands && arguments[0] == command }
+	switch {
+	case is("run", 3):
+		out, err := openEvents(arguments[1], arguments[2])
+		if err != nil {
+			return 0, err
+		}
+		return run(out, arguments[3:])
+	case is(childCommand, 1):
+		return child(arguments[1:])
+	case is("connect", 3):
+		port, err := strconv.Atoi(arguments[3])
+		if err == nil && arguments[1] != "" {
+			_, err = openEvents(arguments[1], arguments[2])
+		}
+		if err != nil {
+			return 0, err
+		}
+		return 0, connect(port)
+	case is("sockets", 1):
+		return 0, printSockets(arguments[1])
+	case is("idle", 1):
+		longest, err := time.ParseDuration(arguments[1])
+		awaitIdle(longest)
+		return 0, err
+	case is("regroup", 2):
+		gid, err := strconv.Atoi(arguments[1])
+		if err != nil {
+			return 0, err
+		}
+		return 0, regroup(gid, arguments[2:])
+	}
+	return 0, errors.New(usage)
+}
