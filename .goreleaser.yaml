@@ -5,6 +5,8 @@ before:
   hooks:
     # The image has no base, so it takes its root certificates from the machine that builds it.
     - install -D -m 644 /etc/ssl/certs/ca-certificates.crt .cache/ca-certificates.crt
+    # Every plugin carries the tracers for Linux, whatever it runs on itself.
+    - make tracers
 
 builds:
   - &build
@@ -13,6 +15,7 @@ builds:
     binary: oc-sccfit
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
+    tags: [prebuilt]
     ldflags: ["-s -w -X github.com/sccfit/sccfit/internal/cli.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets: [linux_amd64_v1]

@@ -9,14 +9,19 @@ export GOFLAGS := $(shell $(GO) env GOFLAGS) -trimpath
 # The linter caches findings with their paths. Those of another checkout would escape this one's exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
 
-.PHONY: help build demo test lint race fuzz e2e bench docs capture fixtures snapshot release clean
+.PHONY: help tracers build demo test lint race fuzz e2e bench docs capture fixtures snapshot release clean
 .DEFAULT_GOAL := build
 
 help: ## List the targets
 	@awk -F ':.*## ' 'NF == 2 { printf "%-10s %s\n", $$1, $$2 }' Makefile
 
-build: ## Build the plugin into bin/
-	$(GO) build -o $(BINARY) ./cmd/oc-sccfit
+tracers: ## Build sccfit-trace for each architecture, to be embedded in the plugin
+	for arch in amd64 arm64; do \
+		GOOS=linux GOARCH=$$arch $(GO) build -buildvcs=false -ldflags='-s -w' -o internal/verify/trace/prebuilt/sccfit-trace-$$arch ./cmd/sccfit-trace || exit; \
+	done
+
+build: tracers ## Build the plugin into bin/
+	$(GO) build -tags prebuilt -o $(BINARY) ./cmd/oc-sccfit
 
 demo: build ## Scan the demo project, which has one workload of each verdict
 	@$(BINARY) scan fixtures/demo; test $$? -eq 1
@@ -67,4 +72,4 @@ release: ## Publish the tagged commit, images included; this needs Docker and GI
 	goreleaser release --clean
 
 clean: ## Remove what was built
-	rm -rf bin dist
+	rm -rf bin dist internal/verify/trace/prebuilt

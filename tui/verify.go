@@ -70,6 +70,9 @@ func trialOf(run *result.Trial, width int) paint.Block {
 	ending := func(who string, e result.Ending) {
 		ink := either(e.Outcome.Works(), paint.Good, paint.Bad)
 		block.Wrap(ink.Textf("%-9s", e.Outcome), paint.Plain.Text(who+either(e.User != "", ", as "+e.User, "")+": "+e.Detail), width)
+		for _, note := range e.Notes() {
+			block.Wrap(paint.Gap(9), paint.Plain.Text(note), width)
+		}
 		for _, line := range e.Log {
 			block.Wrap(paint.Join(paint.Gap(9), paint.Faint.Text("│ ")), paint.Muted.Text(line), width)
 		}
@@ -78,6 +81,12 @@ func trialOf(run *result.Trial, width int) paint.Block {
 		if ending(r.Container, r.Ending); r.Control != nil {
 			ending("control", *r.Control)
 		}
+		if r.SecondStart != nil {
+			ending("second start", *r.SecondStart)
+		}
+	}
+	for _, spot := range run.BlindSpots {
+		block.Wrap(paint.Muted.Textf("%-9s", "unseen"), paint.Plain.Text(spot.Container+": "+spot.Reason), width)
 	}
 	block.Wrap(nil, paint.Muted.Textf("run in %s, and unlike on OpenShift:", run.Engine), width)
 	for _, difference := range run.Differences {

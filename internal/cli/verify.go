@@ -13,8 +13,9 @@ func newVerifyCommand(terminal *terminal) *cobra.Command {
 		Use:   "verify [TARGET...]",
 		Short: "Run each container for real, as the identity that OpenShift would give it",
 		Long: `Run each container in podman or Docker, as the identity that admission gives it,
-and say what it is denied. A second run, as its own user, tells OpenShift's
-doing from a missing database or password.
+and trace what it is denied. A second run, as its own user, tells OpenShift's
+doing from a missing database or password. Many services start well and fail on
+their first upload, so give it requests or commands too.
 
 This executes the images. They get no network unless you ask, and never a host
 path or extra privilege. The engine keeps nothing afterwards but its build cache.
@@ -25,6 +26,9 @@ Exit status: 0 passed; 1 the gate failed; 2 could not run, as with no engine;
   # An image, or the workloads of a directory
   SCCFIT verify quay.io/shop/api:2.1
   SCCFIT verify deploy/ --only deployment/api
+
+  # Exercise it once it is up
+  SCCFIT verify quay.io/shop/api:2.1 --request 'PUT /avatars/7 hello' --requests smoke.http
 
   # Build it first, and give it what it needs to start
   SCCFIT verify deploy/ --dockerfile quay.io/shop/api=Dockerfile --network --env MODE=demo`),

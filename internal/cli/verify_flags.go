@@ -15,6 +15,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/redact/printable"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/internal/verify"
@@ -29,6 +30,7 @@ type runFlags struct {
 	options verify.Options
 	memory  string
 	env     []string
+	traffic []trafficArgument
 }
 
 func addRunFlags(command *cobra.Command, terminal *terminal) *runFlags {
@@ -38,6 +40,7 @@ func addRunFlags(command *cobra.Command, terminal *terminal) *runFlags {
 	f.set.DurationVar(&f.options.Timeout, "timeout", verify.DefaultTimeout, "how long a container may take to get ready, or to end")
 	f.set.StringVar(&f.memory, "memory", resource.NewQuantity(verify.DefaultMemory, resource.BinarySI).String(), "the `SIZE` of each container's memory")
 	f.set.StringArrayVar(&f.env, "env", nil, "set a variable in every container, or pass one of yours on (`NAME[=VALUE]`)")
+	f.addTrafficFlags()
 	command.Flags().AddFlagSet(f.set)
 	complete(command, "engine", engine.Names)
 	return f
@@ -66,19 +69,23 @@ func (f *runFlags) check() error {
 		}
 		f.options.Env = append(f.options.Env, model.Variable{Name: name, Value: value})
 	}
-	return nil
+	f.options.Traffic, err = f.readTraffic()
+	return err
 }
 
 // arguments spells the flags that were given. A variable's value may be secret, and is left out.
 func (f *runFlags) arguments() []string {
 	var arguments []string
 	f.set.VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed && flag.Name != "env" {
+		if flag.Changed && flag.Name != "env" && trafficReaders[flag.Name] == nil {
 			arguments = append(arguments, strings.TrimSuffix("--"+flag.Name+"="+flag.Value.String(), "=true"))
 		}
 	})
 	for _, variable := range f.options.Env {
 		arguments = append(arguments, "--env", variable.Name)
+	}
+	for _, given := range f.traffic {
+		arguments = append(arguments, "--"+given.flag, secret.Mask(given.value))
 	}
 	return arguments
 }

@@ -17,6 +17,12 @@ func (p *page) trial(trial *result.Trial) {
 		if run.Control != nil {
 			p.ending("control", *run.Control)
 		}
+		if run.SecondStart != nil {
+			p.ending("second start", *run.SecondStart)
+		}
+	}
+	for _, spot := range trial.BlindSpots {
+		p.paragraph("  "+p.paint(faint, "unseen ")+"  ", plain, spot.Container+": "+spot.Reason)
 	}
 	p.paragraph("  ", faint, "run in "+trial.Engine+", and unlike on OpenShift:")
 	for _, difference := range trial.Differences {
@@ -33,6 +39,9 @@ func (p *page) ending(who string, ending result.Ending) {
 		with = faint
 	}
 	p.paragraph("  "+p.paint(with, fmt.Sprintf("%-7s", ending.Outcome))+"  ", plain, who+prefixed(", as ", ending.User)+": "+ending.Detail)
+	for _, note := range ending.Notes() {
+		p.paragraph("           ", plain, note)
+	}
 	for _, line := range ending.Log {
 		p.paragraph("           "+p.paint(faint, "| "), faint, line)
 	}

@@ -1,6 +1,9 @@
 package verify
 
 import (
+	"regexp"
+	"slices"
+
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/verify/trace"
 )
@@ -37,3 +40,38 @@ const (
 	Lost                   // it was denied, and the container went on without that work
 	Fatal                  // it was denied, and the container or a request failed
 )
+
+// traced lists the calls of both runs.
+func (m *comparison) traced() Traced {
+	all := Traced{
+		Complete:  m.seen.whole() && m.seen.works() && !m.Run.Failed || m.control.whole() && m.control.works(),
+		Exercised: slices.ContainsFunc(slices.Concat(m.seen.answers, m.control.answers), func(a answer) bool { return a.grade == served }),
+	}
+	if m.view == nil {
+		return all
+	}
+	denials := map[callKey]deniedCall{}
+	for _, call := range m.calls {
+		if call.effect >= denials[keyOf(call.Event)].effect {
+			denials[keyOf(call.Event)] = call
+		}
+	}
+	for i, a := range []attempt{m.seen, m.control} {
+		for _, event := range a.events {
+			if notTheImages.MatchString(event.Path) {
+				continue
+			}
+			_, missing := m.c.Model.Stat(event.Path)
+			access := Access{Event: event, Need: needOf(event, a.home), Control: i > 0, New: missing != nil && event.Path != "", Effect: Used}
+			if call, denied := denials[keyOf(event)]; denied && (access.Control || event.Denied()) {
+				access.Need, access.Effect = call.need, call.effect
+			} else if event.Denied() || event.Op == trace.TestWrite || incidental.MatchString(event.Path) {
+				access.Effect = Harmless
+			}
+			all.Accesses = append(all.Accesses, access)
+		}
+	}
+	return all
+}
+
+var notTheImages = regexp.MustCompile(`^/(dev|proc|sys|\.sccfit)(/|$)`)

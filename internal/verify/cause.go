@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
+	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/verify/trace"
 )
 
 // cause is why an attempt ended as it did.
@@ -17,24 +19,59 @@ const (
 	causedByIdentity              // who it runs as, or what it may do
 	sameAsControl                 // it fails in just that way as its own user
 	unclearCause                  // it fails as its own user too, in another way
+	tooSlow                       // its own user only just starts in time
 )
 
 // causeOf compares an attempt with the control, which may not have been run.
 func causeOf(seen, control attempt) cause {
-	denied := len(diagnose.Denials(seen.log)) > 0
+	traced := slices.ContainsFunc(deniedCalls(seen, control), func(call deniedCall) bool { return call.wanted && !call.replaced })
+	denied := traced || len(diagnose.Denials(seen.log)) > 0
 	// A server that gives up with status 0, or whose supervisor outlives it.
 	shortfall := control.Outcome == result.Started && (seen.Outcome == result.Exited || seen.Outcome == result.Running && denied)
 	switch same := sameEnding(seen, control); {
+	case worseStep(seen, control) > 0:
+		return causedByIdentity
 	case seen.Outcome.Works() && !shortfall:
 		return noFailure
+	case seen.Outcome == result.Stalled && control.Outcome.Works() && control.slow && !denied:
+		return tooSlow
 	case control.Outcome.Works():
 		return causedByIdentity
-	case endsInDenial(seen.log) && (!same || endsInDenial(control.log)):
+	case endsInDenial(seen.log) && (!same || endsInDenial(control.log)), traced && !same && !missingDependency.MatchString(seen.log):
 		return causedByIdentity
 	case same:
 		return sameAsControl
 	}
 	return unclearCause
+}
+
+// worseStep returns the first step in which the container does worse than as its own user, from 1, or else 0.
+func worseStep(seen, control attempt) int {
+	for i, got := range seen.answers[:min(len(seen.answers), len(control.answers))] {
+		if want := control.answers[i]; got.container == seen.name && want.grade != notSent && got.grade > want.grade {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// lostPort returns a declared port that only the control listens on, or 0. A privileged one
+// counts only if it was denied, as a remedy moves it.
+func lostPort(c *facts.Container, seen, control attempt) int {
+	if seen.Outcome != result.Started {
+		return 0
+	}
+	declared := expectedPorts(c)
+	if slices.ContainsFunc(declared, func(port int) bool { return slices.Contains(seen.ports, port) && !slices.Contains(control.ports, port) }) {
+		return 0 // it has another to use
+	}
+	for _, port := range declared {
+		denied := slices.ContainsFunc(seen.events, func(e trace.Event) bool { return e.Denied() && e.Port == port })
+		if slices.Contains(control.ports, port) && !slices.Contains(seen.ports, port) && (denied || port >= c.Process.PortFloor) {
+			return port
+		}
+	}
+	return 0
 }
 
 // missingDependency matches the complaint of a program that lacks a service or a setting.

@@ -26,8 +26,23 @@ func ended(outcome result.Outcome, log string, written ...string) attempt {
 // observe returns the pod as it is known after one run and its control.
 func observe(pod *facts.Pod, seen, control attempt) *facts.Pod {
 	inputs := pod.Inputs
-	inputs.Observed = map[string]facts.Observation{"app": compare(pod, pod.Containers[0], seen, control)}
+	inputs.Observed = map[string]facts.Observation{"app": compare(pod, pod.Containers[0], seen, control).Observation}
 	return facts.Explain(pod.Workload, inputs)
+}
+
+// wantJudged checks all rules but user-overridden, and what the findings must mention.
+func wantJudged(t *testing.T, judged result.Result, verdict result.Verdict, basis result.Basis, wantRules, names string) {
+	t.Helper()
+	var rules, messages []string
+	for _, finding := range judged.Findings {
+		if finding.Rule != "user-overridden" {
+			rules, messages = append(rules, finding.Rule), append(append(messages, finding.Message), finding.Evidence...)
+		}
+	}
+	slices.Sort(rules)
+	if judged.Verdict != verdict || judged.Basis != basis || strings.Join(rules, " ") != wantRules || !strings.Contains(strings.Join(messages, "\n"), names) {
+		t.Errorf("got %s, %s, by %s: %q", judged.Verdict, judged.Basis, rules, messages)
+	}
 }
 
 func TestWhatRunsShow(t *testing.T) {
@@ -38,7 +53,8 @@ func TestWhatRunsShow(t *testing.T) {
 	started, exited := ended(result.Started, ""), ended(result.Exited, "")
 	crashed := func(log string, written ...string) attempt { return ended(result.Crashed, log, written...) }
 	wrote := func(names ...string) attempt { return ended(result.Started, "", names...) }
-	listening := started
+	listening, slow := started, started
+	slow.slow = true
 	listening.ports = []int{443}
 	script := testpod.Case{Script: "touch /srv/x", Files: "dir /srv"}
 
@@ -48,7 +64,7 @@ func TestWhatRunsShow(t *testing.T) {
 		seen, control attempt
 		verdict       result.Verdict
 		basis         result.Basis
-		rules, names  string // all rules but user-overridden; what the findings must mention
+		rules, names  string
 	}{
 		{"it works", opaque, started, started, result.Ready, result.Observed, "", ""},
 		{"a denial in the log", opaque, crashed(denied), wrote("/srv/a/state"), result.Fails, result.Observed, "unwritable-path", "/srv/a/state"},
@@ -65,20 +81,12 @@ func TestWhatRunsShow(t *testing.T) {
 		{"work that it loses", opaque, ended(result.Started, denied), wrote("/srv/a/state"), result.AtRisk, result.Observed, "unwritable-path", "/srv/a/state"},
 		{"a prediction comes true", script, crashed("touch: cannot touch '/srv/x': Permission denied"), exited, result.Fails, result.Observed, "unwritable-path", "/srv/x"},
 		{"a prediction is refuted", script, exited, exited, result.Ready, result.Observed, "", ""},
+		{"an error names a file that nothing writes", opaque, crashed("cannot write /app: permission denied"), wrote("/srv/a/state"), result.Fails, result.Observed, "run-failed unwritable-path", "/srv/a/state"},
+		{"a machine that is too slow", opaque, ended(result.Stalled, ""), slow, result.Unknown, result.OnPermissions, "run-inconclusive", "--timeout"},
 		{"the engine fails", opaque, inconclusive(ErrNoEngine), attempt{}, result.Unknown, result.OnPermissions, "run-inconclusive", "could not be run"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			judged := assess.Judge(observe(tt.pod.Facts(t), tt.seen, tt.control))
-			var rules, messages []string
-			for _, finding := range judged.Findings {
-				if finding.Rule != "user-overridden" {
-					rules, messages = append(rules, finding.Rule), append(messages, finding.Message)
-				}
-			}
-			slices.Sort(rules)
-			if judged.Verdict != tt.verdict || judged.Basis != tt.basis || strings.Join(rules, " ") != tt.rules || !strings.Contains(strings.Join(messages, "\n"), tt.names) {
-				t.Errorf("got %s, %s, by %s: %q", judged.Verdict, judged.Basis, rules, messages)
-			}
+			wantJudged(t, assess.Judge(observe(tt.pod.Facts(t), tt.seen, tt.control)), tt.verdict, tt.basis, tt.rules, tt.names)
 		})
 	}
 }

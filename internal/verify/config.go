@@ -18,6 +18,8 @@ import (
 type podConfig struct {
 	pod        *facts.Pod
 	control    bool
+	untraced   bool
+	once       bool // with no second start
 	volumes    []model.Volume
 	sysctls    []string
 	containers []containerConfig

@@ -8,6 +8,10 @@ import (
 	"path"
 	"strings"
 
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
@@ -46,6 +50,10 @@ func (l *layer) put(name string, header *tar.Header, content []byte) {
 	if parent, err := l.view.Stat(path.Dir(name)); err == nil {
 		l.add(parent)
 	}
+	l.append(name, header, content)
+}
+
+func (l *layer) append(name string, header *tar.Header, content []byte) {
 	header.Name, header.Size = strings.TrimPrefix(name, "/"), int64(len(content))
 	l.headers, l.content[name] = append(l.headers, header), content
 }
@@ -108,7 +116,7 @@ func (l *layer) addArchive(root model.File, archive *tar.Reader) (isDir bool, er
 	}
 }
 
-func (l *layer) archive() ([]byte, error) {
+func (l *layer) imageLayer() (v1.Layer, error) {
 	var buffer bytes.Buffer
 	out := tar.NewWriter(&buffer)
 	for _, header := range l.headers {
@@ -119,6 +127,9 @@ func (l *layer) archive() ([]byte, error) {
 			return nil, err
 		}
 	}
-	err := out.Close()
-	return buffer.Bytes(), err
+	if err := out.Close(); err != nil {
+		return nil, err
+	}
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(buffer.Bytes())), nil }
+	return tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
 }

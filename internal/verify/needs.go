@@ -8,6 +8,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
+	"github.com/sccfit/sccfit/internal/verify/trace"
 )
 
 // inferredNeed is something that the control did, and the fault that it would be here.
@@ -30,8 +31,11 @@ func (m *comparison) controlNeeds() []inferredNeed {
 			inferred = append(inferred, inferredNeed{need, fault})
 		}
 	}
+	done := newCallSet(m.seen, false)
 	for _, written := range m.control.writes {
-		check(model.Need{Kind: model.FaultWrite, Path: inHome(written.path, m.control.home), Directory: written.directory})
+		if !done.has(trace.Event{Op: trace.Write, Path: written.path}) {
+			check(model.Need{Kind: model.FaultWrite, Path: m.inControlsHome(written.path), Directory: written.directory})
+		}
 	}
 	for _, port := range m.control.ports {
 		if !slices.Contains(m.seen.ports, port) && !hasFileCapabilities(m.view, m.c.Trace.Argv) {
@@ -39,6 +43,15 @@ func (m *comparison) controlNeeds() []inferredNeed {
 		}
 	}
 	return inferred
+}
+
+// inControlsHome is inHome for a path of the control's. One that the two runs each looked for in their own HOME moves with it too.
+func (m *comparison) inControlsHome(name string) string {
+	rest, below := strings.CutPrefix(name, strings.TrimSuffix(m.control.home, "/")+"/")
+	if below && slices.ContainsFunc(m.calls, func(call deniedCall) bool { return model.Within("~/"+rest, call.need.Path) && strings.HasPrefix(call.need.Path, "~/") }) {
+		return "~/" + rest
+	}
+	return inHome(name, m.control.home)
 }
 
 // inHome spells a hidden entry of HOME so that it moves with HOME. Any other is
@@ -78,11 +91,30 @@ func (m *comparison) needOf(denial diagnose.Denial) (model.Need, model.Fault, bo
 		} else if need.Path == "" && need.Kind != model.FaultBind && need.Kind != model.FaultNoAccount {
 			break
 		}
-		if fault, denied := m.view.Check(need); denied {
+		if fault, denied := m.view.Check(need); denied && m.corroborates(need) {
 			return need, fault, true
 		}
 	}
 	return need, model.Fault{}, false
+}
+
+// corroborates reports whether more than a line of a log speaks for opening a file that exists.
+// An error also names the source file that raised it.
+func (m *comparison) corroborates(need model.Need) bool {
+	file, err := m.view.Stat(need.Path)
+	isFile := func(name string) bool {
+		other, _ := m.view.Stat(name) // a missing entry has a path too
+		return other.Path == file.Path
+	}
+	switch {
+	case err != nil || file.Type == model.Directory || need.Kind != model.FaultWrite && need.Kind != model.FaultRead:
+		return true
+	case slices.ContainsFunc(m.seen.events, func(e trace.Event) bool { return e.Denied() && isFile(e.Path) }):
+		return true
+	case need.Kind == model.FaultRead:
+		return !m.seen.whole()
+	}
+	return slices.ContainsFunc(m.control.writes, func(w write) bool { return isFile(w.path) })
 }
 
 // waysToOpen lists what a bare "permission denied" on a path may have been, likeliest first.

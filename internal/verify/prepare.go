@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -15,8 +14,6 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
-	"github.com/google/go-containerregistry/pkg/v1/tarball"
-	"github.com/google/go-containerregistry/pkg/v1/types"
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
@@ -31,7 +28,7 @@ func (v *verifier) specOf(config podConfig, r containerConfig, identity model.Id
 		UID: identity.UID, GID: identity.GID, Groups: identity.Groups,
 		NoNewPrivileges: process.NoNewPrivileges, Bounding: process.Capabilities, ReadOnlyRoot: process.ReadOnlyRoot,
 		Network: v.Network, Sysctls: config.sysctls,
-		Memory: v.Memory, Lifetime: v.Timeout*time.Duration(len(config.containers)+1) + 2*time.Minute,
+		Memory: v.Memory, Lifetime: v.Timeout*time.Duration(2*len(config.containers)+len(v.Traffic)+1) + 2*time.Minute,
 	}
 }
 
@@ -51,34 +48,38 @@ func hasFileCapabilities(view *imagescan.View, argv []string) bool {
 	return len(program.Capabilities) > 0
 }
 
-// prepare gives the engine an image for one container, and returns how to start it.
-func (r *podRun) prepare(ctx context.Context, c containerConfig) (engine.Spec, error) {
+// prepare gives the engine an image for one container, and fills in how to start it.
+func (r *podRun) prepare(ctx context.Context, w *watch) error {
+	c := w.config
 	identity, err := c.Model.Identify(c.process)
 	if err != nil {
-		return engine.Spec{}, err
+		return err
 	}
-	view, err := imagescan.NewPod(r.volumes).View(c.Model, c.process)
-	if err != nil {
-		return engine.Spec{}, err
+	if w.view, err = imagescan.NewPod(r.volumes).View(c.Model, c.process); err != nil {
+		return err
 	}
-	config := c.Model.Config()
-	spec := r.specOf(r.config, c, identity)
+	config, spec := c.Model.Config(), &w.spec
+	*spec = r.specOf(r.config, c, identity)
 	spec.Name, spec.Image, spec.Argv = r.name(), r.tag(), argv(config, c.process)
 	spec.WorkingDir = path.Join("/", cmp.Or(c.process.WorkingDir, config.WorkingDir))
-	spec.Permitted = hasFileCapabilities(view, spec.Argv)
+	spec.Permitted = hasFileCapabilities(w.view, spec.Argv)
+	w.attempt.User, w.attempt.uid, w.attempt.home = fmt.Sprintf("%d:%d", spec.UID, spec.GID), spec.UID, identity.Home
 
-	layer := newLayer(view)
+	layer := newLayer(w.view)
 	for _, mount := range outerFirst(c.process.Mounts) {
-		if err := r.mount(ctx, c, mount, layer, &spec); err != nil {
-			return spec, fmt.Errorf("volume %s: %w", mount.Volume, err)
+		if err := r.mount(ctx, c, mount, layer, spec); err != nil {
+			return fmt.Errorf("volume %s: %w", mount.Volume, err)
 		}
 	}
 	addCreated(layer, c.Model, append([]string{"/etc/passwd", "/etc/group", spec.WorkingDir}, config.Volumes...))
-	image, err := preparedImage(c.local.image, layer, environment(c.process, identity), spec.Name)
+	image, err := r.addTracer(ctx, w)
 	if err != nil {
-		return spec, err
+		return err
 	}
-	return spec, r.engine.Load(ctx, image, c.local.dir, spec.Image)
+	if image, err = preparedImage(image, layer, environment(c.process, identity), spec.Name); err != nil {
+		return err
+	}
+	return r.engine.Load(ctx, image, c.local.dir, spec.Image)
 }
 
 // addCreated adds those of the paths that CRI-O creates, or adds a line to.
@@ -112,18 +113,13 @@ func preparedImage(image v1.Image, added *layer, variables []string, name string
 	if err != nil {
 		return nil, err
 	}
-	config := v1.Config{Labels: map[string]string{engine.Label: name}}
+	config := v1.Config{StopSignal: file.Config.StopSignal, Labels: map[string]string{engine.Label: name}}
 	for _, variable := range slices.Concat(file.Config.Env, variables) {
 		name, _, _ := strings.Cut(variable, "=")
 		config.Env = append(slices.DeleteFunc(config.Env, func(v string) bool { return strings.HasPrefix(v, name+"=") }), variable)
 	}
 	if len(added.headers) > 0 {
-		archive, err := added.archive()
-		if err != nil {
-			return nil, err
-		}
-		open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive)), nil }
-		top, err := tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer))
+		top, err := added.imageLayer()
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,20 +13,23 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/sccfit/sccfit/internal/verify/traffic"
 )
 
 // probeLimit is far above a probe's own timeout, as it includes the engine's exec.
 const probeLimit = 15 * time.Second
 
 // ready makes the pod's probe, or else looks for an open port. It leaves the answer in the attempt.
-func (w *watch) ready(ctx context.Context, a *attempt) bool {
+func (w *watch) ready(ctx context.Context) bool {
+	a := w.attempt
 	ctx, cancel := context.WithTimeout(ctx, probeLimit)
 	defer cancel()
-	tcp, udp, seen := w.container.Sockets(ctx, w.state)
+	tcp, udp, seen := w.container.Sockets(ctx, w.state, w.socketPrinter)
 	w.portsHidden = !seen && (w.probe == nil || w.probe.Exec == nil) && ctx.Err() == nil
 	unexpected := func(port int) bool { return !slices.Contains(w.expected, port) }
 	open := portsIn(tcp, tcpListening)
-	a.ports = slices.Concat(open, slices.DeleteFunc(portsIn(udp, udpBound), unexpected)) // a client binds UDP ports too
+	w.listening, a.ports = open, slices.Concat(open, slices.DeleteFunc(portsIn(udp, udpBound), unexpected)) // a client binds UDP ports too
 	if !w.alone {
 		a.ports = slices.DeleteFunc(a.ports, unexpected)
 	}
@@ -41,6 +46,13 @@ func (w *watch) ready(ctx context.Context, a *attempt) bool {
 	return passed
 }
 
+func (w *watch) socketPrinter(protocol string) []string {
+	if w.hasTracer {
+		return []string{tracerPath, "sockets", protocol}
+	}
+	return []string{"cat", "/proc/net/" + protocol, "/proc/net/" + protocol + "6"}
+}
+
 func (w *watch) makeProbe(ctx context.Context, open []int) (what string, passed bool) {
 	var port int
 	switch probe := w.probe; {
@@ -53,17 +65,16 @@ func (w *watch) makeProbe(ctx context.Context, open []int) (what string, passed 
 		port, w.unprobed = int(probe.GRPC.Port), "the gRPC probe of "+w.config.Name+" checked only that its port is open"
 	case probe.HTTPGet != nil:
 		port = w.portNumber(probe.HTTPGet.Port)
-		request := w.httpRequest(probe.HTTPGet, port)
-		if request == nil {
-			w.unprobed = "the image of " + w.config.Name + " has no curl, wget or bash, so its HTTP probe checked only that its port is open"
+		if w.connector(port) == nil {
+			w.unprobed = "there is no tracer, and the image of " + w.config.Name + " has no bash or nc, so its HTTP probe checked only that its port is open"
 			break
 		}
 		what = fmt.Sprintf("GET :%d%s", port, urlPath(probe.HTTPGet))
 		if !slices.Contains(open, port) {
 			return what, false
 		}
-		_, err := w.container.Exec(ctx, request...)
-		return what, err == nil
+		status, _, err := w.send(ctx, probeRequest(probe.HTTPGet, port), port, nil)
+		return what, err == nil && status < http.StatusBadRequest
 	}
 	return fmt.Sprint("port ", port), slices.Contains(open, port)
 }
@@ -79,41 +90,18 @@ func (w *watch) portNumber(port intstr.IntOrString) int {
 
 func urlPath(get *corev1.HTTPGetAction) string { return "/" + strings.TrimPrefix(get.Path, "/") }
 
-// bashGet succeeds on a status from 200 to 399, as the kubelet does.
-const bashGet = `exec 3<>"/dev/tcp/127.0.0.1/$0" && printf %s "$1" >&3 && read -r -t 10 _ status _ <&3 && [[ $status == [23]??* ]]`
-
-// httpRequest makes an HTTP probe with a program of the image's, as nothing
-// outside can reach the container. It goes to loopback whatever host the probe names.
-func (w *watch) httpRequest(get *corev1.HTTPGetAction, port int) []string {
-	scheme := strings.ToLower(string(cmp.Or(get.Scheme, corev1.URISchemeHTTP)))
-	url := fmt.Sprintf("%s://127.0.0.1:%d%s", scheme, port, urlPath(get))
-	var flags []string
-	lines := ""
+// probeRequest is the kubelet's request.
+func probeRequest(get *corev1.HTTPGetAction, port int) traffic.Step {
+	address, err := url.Parse(urlPath(get))
+	if err != nil {
+		address = &url.URL{Path: urlPath(get)}
+	}
+	address.Scheme, address.Host = strings.ToLower(string(cmp.Or(get.Scheme, corev1.URISchemeHTTP))), fmt.Sprint("127.0.0.1:", port)
+	step := traffic.Step{Method: http.MethodGet, URL: address, Header: http.Header{}}
 	for _, header := range get.HTTPHeaders {
-		flags, lines = append(flags, "--header", header.Name+": "+header.Value), lines+header.Name+": "+header.Value+"\r\n"
+		step.Header.Add(header.Name, header.Value)
 	}
-	if !strings.Contains("\n"+strings.ToLower(lines), "\nhost:") {
-		lines += "Host: 127.0.0.1\r\n"
-	}
-	if curl := w.program("curl"); curl != "" {
-		return slices.Concat([]string{curl, "--fail", "--silent", "--insecure", "--noproxy", "*", "--output", "/dev/null"}, flags, []string{url})
-	}
-	if bash := w.program("bash"); bash != "" && scheme == "http" {
-		return []string{bash, "-c", bashGet, strconv.Itoa(port), "GET " + urlPath(get) + " HTTP/1.1\r\n" + lines + "Connection: close\r\n\r\n"}
-	}
-	if wget := w.program("wget"); wget != "" {
-		return slices.Concat([]string{wget, "-q", "-Y", "off", "--no-check-certificate", "-O", "/dev/null"}, flags, []string{url})
-	}
-	return nil
-}
-
-func (w *watch) program(name string) string {
-	for _, dir := range []string{"/usr/bin/", "/bin/", "/usr/local/bin/"} {
-		if _, err := w.config.Model.Stat(dir + name); err == nil {
-			return dir + name
-		}
-	}
-	return ""
+	return step
 }
 
 // The states of a socket in /proc/net.

@@ -116,7 +116,7 @@ var existsAlready = regexp.MustCompile(`(?i)file exists|EEXIST|already exists`)
 // a guess left to make. A guess is only ever offered after it has been run.
 func (v *verifier) guess(r runResult) (guessed bool) {
 	name := r.failed()
-	if name == "" {
+	if name == "" || r.observed[name].Run.SecondStart != nil { // its first start worked as this UID
 		return false
 	}
 	run, control := r.observed[name].Run, v.control[name]
@@ -147,6 +147,8 @@ func (r runResult) setProof(chosen result.Remedy) result.Remedy {
 				why = observed.Detail
 			}
 			chosen.Caveats = append(chosen.Caveats, run.Container+" was not seen to work: "+why)
+		} else if len(observed.Lost) > 0 {
+			seen, chosen.Caveats = false, append(chosen.Caveats, run.Container+" works, but "+observed.Lost[0])
 		}
 	}
 	if seen {

@@ -3,7 +3,7 @@ package verify
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,15 +17,28 @@ import (
 // attempt is all that was seen of one container in one run.
 type attempt struct {
 	result.Ending
+	name   string // the container's
 	uid    int64
 	home   string
 	status int
 	log    string
 	ports  []int
 	writes []write // in a control run
+	slow   bool    // it took more than half of its time to get ready
+
+	traceRecord
+	underTracer bool
+	answers     []answer // the whole pod's
+	second      *attempt // on the volumes that this one filled
+	secrets     []string
 
 	// inconclusiveReason is why the attempt says nothing of the container: the engine failed, say.
 	inconclusiveReason string
+}
+
+// works reports whether the container started, and broke on no request or command.
+func (a attempt) works() bool {
+	return a.Outcome.Works() && !slices.ContainsFunc(a.answers, func(got answer) bool { return got.grade == broken })
 }
 
 func notRun(detail string) attempt {
@@ -50,44 +63,57 @@ type podRun struct {
 	leftovers     engine.Leftovers
 }
 
-// run starts the containers as the kubelet does: each init container to its end,
-// then the rest side by side. It returns each one's attempt, by name.
+// run starts a pod, exercises it and starts it again. It returns each container's attempt, by name.
 func (v *verifier) run(ctx context.Context, config podConfig) map[string]attempt {
 	r := &podRun{verifier: v, config: config, volumes: config.volumes, containers: map[string]*engine.Container{}}
-	attempts, watches := make([]attempt, len(config.containers)), make([]*watch, len(config.containers))
-	var watching sync.WaitGroup
-	blocked := ""
-	for i, c := range config.containers {
-		if blocked != "" {
-			attempts[i] = notRun(blocked)
-			continue
-		}
-		switch attempts[i], watches[i] = r.start(ctx, c); {
-		case watches[i] == nil:
-		case c.Init && (!isSidecar(c) || c.StartupProbe != nil):
-			watches[i].follow(ctx, &attempts[i])
-		default:
-			watching.Go(func() { watches[i].follow(ctx, &attempts[i]) })
-			continue
-		}
-		if c.Init && !attempts[i].Outcome.Works() {
-			blocked = "init container " + c.Name + " did not succeed"
-		}
+	attempts, watches := r.startAll(ctx, config.containers)
+	answers := r.exercise(ctx, watches)
+	for _, w := range watches {
+		r.collect(ctx, w, len(answers))
 	}
-	watching.Wait()
-
-	byName := map[string]attempt{}
-	for i, c := range config.containers {
-		if watches[i] != nil {
-			r.collect(ctx, watches[i], &attempts[i])
-		}
-		attempts[i].log = secret.Mask(attempts[i].log, c.secrets...)
-		byName[c.Name] = attempts[i]
+	shareAnswers(answers, watches)
+	if !config.once && len(watches) == len(attempts) && !slices.ContainsFunc(watches, func(w *watch) bool { return !w.attempt.works() }) {
+		r.startAgain(ctx, watches)
 	}
 	if v.engine.Remove(ctx, r.leftovers) != nil { // tried again at the end, and reported then
 		v.made.Containers, v.made.Volumes = append(v.made.Containers, r.leftovers.Containers...), append(v.made.Volumes, r.leftovers.Volumes...)
 	}
+	byName := map[string]attempt{}
+	for _, c := range config.containers {
+		for a := attempts[c.Name]; a != nil; a = a.second {
+			a.name, a.log, a.secrets = c.Name, secret.Mask(a.log, c.secrets...), c.secrets
+		}
+		byName[c.Name] = *attempts[c.Name]
+	}
 	return byName
+}
+
+// startAll starts containers as the kubelet does: each init container to its end, then the rest
+// side by side. It returns once each is up or has failed, with a watch on those that were started.
+func (r *podRun) startAll(ctx context.Context, containers []containerConfig) (map[string]*attempt, []*watch) {
+	attempts := map[string]*attempt{}
+	var watches []*watch
+	var watching sync.WaitGroup
+	blocked := ""
+	for _, c := range containers {
+		if blocked != "" {
+			attempts[c.Name] = new(notRun(blocked))
+			continue
+		}
+		w := r.start(ctx, c)
+		if attempts[c.Name] = w.attempt; w.container != nil {
+			if watches = append(watches, w); !c.Init || isSidecar(c) && c.StartupProbe == nil {
+				watching.Go(func() { w.follow(ctx) })
+				continue
+			}
+			w.follow(ctx)
+		}
+		if c.Init && !w.attempt.Outcome.Works() {
+			blocked = "init container " + c.Name + " did not succeed"
+		}
+	}
+	watching.Wait()
+	return attempts, watches
 }
 
 func isSidecar(r containerConfig) bool {
@@ -113,56 +139,61 @@ func (r *podRun) refusal(c containerConfig) string {
 	return ""
 }
 
-// start returns a watch on the container, or an attempt that is over already.
-func (r *podRun) start(ctx context.Context, c containerConfig) (attempt, *watch) {
+// start returns a watch that has no container if its attempt is over already.
+func (r *podRun) start(ctx context.Context, c containerConfig) *watch {
 	if refusal := r.refusal(c); refusal != "" {
-		return notRun(refusal), nil
+		return &watch{attempt: new(notRun(refusal))}
 	}
-	if err := errors.Join(ctx.Err(), c.local.err); err != nil {
-		return inconclusive(err), nil
+	w := r.newWatch(c)
+	err := errors.Join(ctx.Err(), c.local.err)
+	if err == nil {
+		err = r.prepare(ctx, w)
 	}
-	spec, err := r.prepare(ctx, c)
 	if err != nil {
-		return inconclusive(err), nil
+		return &watch{attempt: new(inconclusive(err))}
 	}
 	if r.network != nil {
 		if state, err := r.network.State(ctx); err == nil && state.Running {
-			spec.Beside = r.network.Name
+			w.spec.Beside = r.network.Name
 		}
 	}
-	identity, _ := c.Model.Identify(c.process) // prepare has checked it
-	begun := attempt{Ending: result.Ending{User: fmt.Sprintf("%d:%d", spec.UID, spec.GID)}, uid: spec.UID, home: identity.Home}
-	r.leftovers.Containers = append(r.leftovers.Containers, spec.Name)
-	container, err := r.engine.Start(ctx, spec)
+	r.leftovers.Containers = append(r.leftovers.Containers, w.spec.Name)
+	container, err := r.engine.Start(ctx, w.spec)
 	if failure, ok := errors.AsType[*engine.ProgramError](err); ok {
-		begun.Outcome, begun.Detail, begun.log = result.Crashed, "its program could not be started", failure.Message
-		return begun, nil
+		w.attempt.Outcome, w.attempt.Detail, w.attempt.log = result.Crashed, "its program could not be started", failure.Message
+		return w
 	} else if err != nil {
-		return inconclusive(err), nil
+		return &watch{attempt: new(inconclusive(err))}
 	}
-	if r.containers[spec.Name] = container; spec.Beside == "" {
+	if w.container, r.containers[w.spec.Name] = container, container; w.spec.Beside == "" {
 		r.network = container
 	}
-	return begun, r.newWatch(c, container, spec)
+	return w
 }
 
-// collect adds what a container printed and wrote to its attempt.
-func (r *podRun) collect(ctx context.Context, w *watch, a *attempt) {
-	if a.Outcome == result.Started || a.Outcome == result.Running {
-		w.confirm(ctx, a) // it may have died while the others were awaited
+// collect adds what a container printed, wrote and was denied to its attempt.
+func (r *podRun) collect(ctx context.Context, w *watch, steps int) {
+	if w.isUp() {
+		w.confirm(ctx) // it may have died since
 	}
 	if w.portsHidden {
-		r.noteDifference("this engine shows a container's ports only if its image has cat, so none was seen")
+		r.noteDifference("with no tracer, this engine shows a container's ports only if its image has cat, so none was seen")
 	}
 	if w.unprobed != "" {
 		r.noteDifference("%s", w.unprobed)
 	}
+	a := w.attempt
 	var err error
 	if a.log, err = w.container.Log(ctx); err != nil {
 		*a = inconclusive(err)
 		return
 	}
-	if r.config.control {
+	if a.underTracer {
+		a.traceRecord = readTrace(ctx, w.container, steps)
+	}
+	if r.config.control && a.whole() {
+		a.writes = writesIn(a.events)
+	} else if r.config.control {
 		if a.writes, err = w.writes(ctx); err != nil {
 			r.noteDifference("the engine could not list what %s wrote: %v", w.config.Name, err)
 		}

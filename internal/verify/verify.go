@@ -19,10 +19,10 @@ import (
 	"time"
 
 	"github.com/sccfit/sccfit/imagescan/model"
-	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/internal/verify/engine"
+	"github.com/sccfit/sccfit/internal/verify/traffic"
 )
 
 // The bounds on each container, unless Options say otherwise.
@@ -41,6 +41,7 @@ type Options struct {
 	Timeout time.Duration
 	Memory  int64            // bytes
 	Env     []model.Variable // set in every container, over the pod's own
+	Traffic []traffic.Step   // sent once the pod is up, in each run
 
 	// Progress, if not nil, is told each step in a few words.
 	Progress func(step string)
@@ -89,9 +90,12 @@ type verifier struct {
 	names  int
 	made   engine.Leftovers
 
-	images      map[string]*localImage // each image as it is now, by the workload's name for it
-	control     map[string]attempt     // by container; nil until it has been run
-	differences []string
+	images       map[string]*localImage // each image as it is now, by the workload's name for it
+	control      map[string]attempt     // by container; nil until it has been run
+	controlTwice bool                   // it was started a second time
+	tracers      map[string]tracerLayer // by architecture
+	traced       map[string]Traced
+	differences  []string
 }
 
 func withVerifier(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options, work func(*verifier) (result.Result, error)) (Verified, error) {
@@ -104,7 +108,7 @@ func withVerifier(ctx context.Context, s *scan.Scan, subject scan.Subject, optio
 	}
 	v := &verifier{
 		Options: options.withDefaults(), engine: found, scan: s, subject: subject,
-		prefix: "sccfit-" + strings.ToLower(rand.Text()[:10]), images: map[string]*localImage{},
+		prefix: "sccfit-" + strings.ToLower(rand.Text()[:10]), images: map[string]*localImage{}, tracers: map[string]tracerLayer{},
 	}
 	if v.dir, err = os.MkdirTemp("", "sccfit-verify-"); err != nil {
 		return Verified{}, err
@@ -113,7 +117,7 @@ func withVerifier(ctx context.Context, s *scan.Scan, subject scan.Subject, optio
 	if failure := errors.Join(found.Remove(ctx, v.made), os.RemoveAll(v.dir)); failure != nil {
 		err = errors.Join(err, fmt.Errorf("could not remove all that is named %s-*: %w", v.prefix, failure))
 	}
-	return Verified{Subject: v.subject, Result: judged}, cmp.Or(err, ctx.Err())
+	return Verified{Subject: v.subject, Result: judged, Traced: v.traced}, cmp.Or(err, ctx.Err())
 }
 
 // name returns a new name for something in the engine or the scratch directory.
@@ -134,47 +138,4 @@ func (v *verifier) noteDifference(format string, arguments ...any) {
 	if text := fmt.Sprintf(format, arguments...); !slices.Contains(v.differences, text) {
 		v.differences = append(v.differences, text)
 	}
-}
-
-// runResult is what one run of a pod has shown.
-type runResult struct {
-	verifier *verifier
-	trial    *result.Trial
-	observed map[string]facts.Observation
-}
-
-// try runs a pod as it was admitted, with edits to its images, and beside it the control.
-func (v *verifier) try(ctx context.Context, pod *facts.Pod, edits []result.ImageEdit) runResult {
-	v.notePodDifferences(pod)
-	images := v.edited(ctx, edits)
-	v.Progress("running it as admitted")
-	attempts := v.run(ctx, v.asAdmitted(pod, images))
-	if v.control == nil && wantsControl(pod, attempts) {
-		v.Progress("running it as its own user")
-		v.control = v.run(ctx, v.asOwnUser())
-	}
-	ran := runResult{verifier: v, trial: &result.Trial{Engine: v.engine.String()}, observed: map[string]facts.Observation{}}
-	for _, c := range pod.Containers {
-		observation := compare(pod, c, attempts[c.Name], v.control[c.Name])
-		ran.observed[c.Name] = observation
-		ran.trial.Runs = append(ran.trial.Runs, observation.Run.Run)
-	}
-	ran.trial.Differences = slices.Clone(v.differences)
-	return ran
-}
-
-// wantsControl is false where a control run could add nothing: each container
-// was not run, or is a known program that was seen to do its job.
-func wantsControl(pod *facts.Pod, attempts map[string]attempt) bool {
-	return slices.ContainsFunc(pod.Containers, func(c *facts.Container) bool {
-		outcome := attempts[c.Name].Outcome
-		done := outcome == result.Started || outcome == result.Exited && c.Init
-		return outcome != result.NotRun && (!done || !c.Trace.Understood)
-	})
-}
-
-// saveInSubject makes the result part of the subject's inputs.
-func (r runResult) saveInSubject() *result.Trial {
-	r.verifier.subject.Inputs.Observed = r.observed
-	return r.trial
 }

@@ -11,7 +11,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/verify/engine"
 )
@@ -32,6 +34,10 @@ type watch struct {
 	container *engine.Container
 	spec      engine.Spec
 	state     engine.State
+	view      *imagescan.View
+	hasTracer bool
+	attempt   *attempt
+	listening []int // the pod's TCP ports
 
 	toEnd           bool // an init container, which has to exit
 	mustKeepRunning bool // a controller's server, which must not
@@ -45,10 +51,10 @@ type watch struct {
 	portsHidden bool
 }
 
-func (r *podRun) newWatch(c containerConfig, container *engine.Container, spec engine.Spec) *watch {
+func (r *podRun) newWatch(c containerConfig) *watch {
 	w := &watch{
-		config: c, container: container, spec: spec, toEnd: c.Init && !isSidecar(c), timeout: r.Timeout, settling: settling,
-		probe: cmp.Or(c.ReadinessProbe, c.StartupProbe, c.LivenessProbe), expected: expectedPorts(c),
+		config: c, attempt: &attempt{}, toEnd: c.Init && !isSidecar(c), timeout: r.Timeout, settling: settling,
+		probe: cmp.Or(c.ReadinessProbe, c.StartupProbe, c.LivenessProbe), expected: expectedPorts(c.Container),
 	}
 	if slices.ContainsFunc(c.Faults(), func(f model.Fault) bool { return f.Doubt == "" }) {
 		w.settling = settlingAfterPredictedFailure
@@ -64,7 +70,7 @@ func (r *podRun) newWatch(c containerConfig, container *engine.Container, spec e
 }
 
 // expectedPorts are the pod's, or else the image's if it runs the image's own command.
-func expectedPorts(r containerConfig) []int {
+func expectedPorts(r *facts.Container) []int {
 	var ports []int
 	for _, port := range r.Ports {
 		ports = append(ports, int(port.ContainerPort))
@@ -84,7 +90,8 @@ func expectedPorts(r containerConfig) []int {
 func (w *watch) hasReadinessCheck() bool { return w.probe != nil || len(w.expected) > 0 }
 
 // follow returns once the container has ended, has been ready for a while, or has run out of time.
-func (w *watch) follow(ctx context.Context, a *attempt) {
+func (w *watch) follow(ctx context.Context) {
+	a, begun := w.attempt, time.Now()
 	var err error
 	if w.state, err = w.container.State(ctx); err != nil {
 		*a = inconclusive(err)
@@ -105,8 +112,12 @@ func (w *watch) follow(ctx context.Context, a *attempt) {
 	}
 
 	ready := false
-	for deadline := time.Now().Add(w.timeout); !ready && time.Now().Before(deadline) && pause(pollEvery); {
-		ready = !w.toEnd && w.ready(ctx, a) && pause(w.settling) && w.ready(ctx, a)
+	for !ready && time.Since(begun) < w.timeout && pause(pollEvery) {
+		a.slow = time.Since(begun) > w.timeout/2
+		if !w.toEnd && w.ready(ctx) && pause(w.settling) {
+			w.awaitIdle(alive)
+			ready = w.ready(ctx)
+		}
 	}
 	switch {
 	case ready:
@@ -118,11 +129,23 @@ func (w *watch) follow(ctx context.Context, a *attempt) {
 	default:
 		a.Outcome, a.Detail = result.Running, fmt.Sprintf("still up after %s, with no probe or port to say more", w.timeout)
 	}
-	w.confirm(ctx, a)
+	w.confirm(ctx)
+}
+
+// awaitIdle waits for the container to finish what it is doing, which takes longer on a busy machine.
+func (w *watch) awaitIdle(ctx context.Context) {
+	if w.hasTracer {
+		_, _ = w.container.Exec(ctx, tracerPath, "idle", (w.timeout / 3).String()) // it may have ended
+	}
+}
+
+func (w *watch) isUp() bool {
+	return w.attempt.Outcome == result.Started || w.attempt.Outcome == result.Running
 }
 
 // confirm corrects an attempt whose container has ended.
-func (w *watch) confirm(ctx context.Context, a *attempt) {
+func (w *watch) confirm(ctx context.Context) {
+	a := w.attempt
 	const killed = 128 + 9 // all that some engines show of the kernel's killing it for memory
 	state, err := w.container.State(ctx)
 	w.portsHidden = w.portsHidden && state.Running // one that has ended has no ports to show

@@ -22,12 +22,18 @@ func TestOnlyListeningPortsCount(t *testing.T) {
 	}
 }
 
-func TestAnHTTPProbeUsesWhatTheImageHas(t *testing.T) {
-	get := &corev1.HTTPGetAction{Host: "elsewhere.example", Path: "ready"}
-	for program, want := range map[string]string{"curl": "http://127.0.0.1:80/ready", "wget": "http://127.0.0.1:80/ready", "bash": "GET /ready HTTP/1.1", "other": ""} {
+func TestAnHTTPProbeStaysInTheContainer(t *testing.T) {
+	get := &corev1.HTTPGetAction{Host: "elsewhere.example", Path: "ready?full=1", Scheme: corev1.URISchemeHTTPS}
+	if got, want := probeRequest(get, 80).URL.String(), "https://127.0.0.1:80/ready?full=1"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestWithNoTracerARequestUsesWhatTheImageHas(t *testing.T) {
+	for program, want := range map[string]string{"bash": "/dev/tcp/127.0.0.1/", "nc": "nc 127.0.0.1 80", "other": ""} {
 		pod := testpod.Case{Script: "true", Files: "program /usr/bin/" + program}.Facts(t)
-		got := strings.Join((&watch{config: containerConfig{Container: pod.Containers[0]}}).httpRequest(get, 80), " ")
-		if !strings.Contains(got, want) || (got == "") != (want == "") || strings.Contains(got, get.Host) {
+		got := strings.Join((&watch{config: containerConfig{Container: pod.Containers[0]}}).connector(80), " ")
+		if !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("with %s: %q, want %q in it", program, got, want)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
 	"github.com/sccfit/sccfit/internal/verify/engine"
+	"github.com/sccfit/sccfit/internal/verify/trace"
 )
 
 // write is a path that a container made or changed.
@@ -26,10 +27,23 @@ const maxLookUps = 16
 
 // incidental matches what an engine writes, what only root's account tools do,
 // and caches that their interpreter does without.
-var incidental = regexp.MustCompile(`^/(dev|proc|sys|run/secrets)(/|$)|^/(run/)?\.(containerenv|dockerenv)$|/__pycache__(/|$)|` +
+var incidental = regexp.MustCompile(`^/(dev|proc|sys|run/secrets|\.sccfit)(/|$)|^/(run/)?\.(containerenv|dockerenv)$|/__pycache__(/|$)|` +
 	`^/etc/(hosts|hostname|resolv\.conf|mtab|\.pwd\.lock|(passwd|group|g?shadow|sub[ug]id)-?)$`)
 
-// writes lists the outermost paths that the container has made, and the files that it has changed.
+// writesIn lists what a trace shows to be made or changed.
+func writesIn(events []trace.Event) []write {
+	var writes []write
+	for _, event := range events {
+		if event.Denied() || !changesFiles(event) || incidental.MatchString(event.Path) {
+			continue
+		}
+		need := needOf(event, "")
+		writes = append(writes, write{need.Path, need.Directory})
+	}
+	return writes
+}
+
+// writes is for a container with no trace. It lists the outermost paths that the container has made, and the files that it has changed.
 func (w *watch) writes(ctx context.Context) ([]write, error) {
 	changes, err := w.container.Changes(ctx)
 	var writes []write

@@ -26,6 +26,8 @@ type Run struct {
 	Image   *imagescan.Image
 
 	Failed       bool     // OpenShift's doing
+	Failure      string   // how, if it did start
+	Lost         []string // work that it went on without, and that no fault stands for
 	Inconclusive string   // why the run says nothing of the rest of start-up
 	Tolerated    []string // denials that it got past
 }

@@ -23,6 +23,9 @@ func TestRuns(t *testing.T) {
 	testRule(t, &runInconclusive,
 		example{name: "stopped early", pod: works, then: ran(facts.Run{Inconclusive: "no database"}), verdict: result.Unknown, says: "no database"},
 		example{name: "worked", pod: works, then: ran(facts.Run{})})
+	testRule(t, &swallowedDenial,
+		example{name: "lost a write", pod: works, then: ran(facts.Run{Lost: []string{"openat /data/a"}}), verdict: result.AtRisk, says: "/data/a"},
+		example{name: "lost none", pod: works, then: ran(facts.Run{})})
 	testRule(t, &toleratedDenial,
 		example{name: "got past one", pod: works, then: ran(facts.Run{Tolerated: []string{"chown /data"}}), says: "chown /data"},
 		example{name: "met none", pod: works, then: ran(facts.Run{})})

@@ -29,7 +29,7 @@ var all = slices.Concat([]*Rule{
 	&sccSkipped, &unexpectedSCC, &idleGrant, &userOverridden, &lostGroupZero, &hostPathLabel,
 	&kubeletSysctl, &userNamespaceRange, &userNamespaceStorage, &runAsNonRoot,
 }, faultRules(), []*Rule{
-	&runFailed, &runInconclusive, &toleratedDenial,
+	&runFailed, &runInconclusive, &swallowedDenial, &toleratedDenial,
 	&dataOwnership, &serverCheck, &sccUnread, &creatorSCC, &assumedRange, &assumedRelease, &unfilledValue, &imageUnread, &startUpUnread, &staleImage, &needsRebuild, &derivedImage,
 })
 

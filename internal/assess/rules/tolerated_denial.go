@@ -9,8 +9,8 @@ var toleratedDenial = Rule{
 	ID:      "tolerated-denial",
 	Summary: "The container works without something that it does as its own user",
 	Cause: "A script does not check a write, the write is denied, and nothing misses it: it is a line of a log, a PID file or a " +
-		"cache, or it is denied on any cluster. Any other such write is reported as a fault. In `verify`, the container logged a " +
-		"denial and worked all the same, or its own user wrote a path that the admitted identity may not.",
+		"cache, or it is denied on any cluster. Any other such write is reported as a fault. In `verify`, the container was denied " +
+		"something and worked all the same: it used another place, or only a cache or a log is missing.",
 	Fix: "Nothing, unless you want that file. Then give group 0 the missing permission on it.",
 	check: perContainer(func(pod *facts.Pod, c *facts.Container) (result.Finding, bool) {
 		if c.Run == nil || len(c.Run.Tolerated) == 0 {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -75,9 +76,45 @@ func (c *Container) Exec(ctx context.Context, argv ...string) (string, error) {
 	return c.engine.output(ctx, slices.Concat([]string{"exec", c.Name}, argv)...)
 }
 
+// ExecStatus is Exec for a command that may fail. It returns the end of all that it printed.
+func (c *Container) ExecStatus(ctx context.Context, argv ...string) (output string, status int) {
+	const most = 64 << 10
+	command := c.engine.command(ctx, slices.Concat([]string{"exec", c.Name}, argv)...)
+	text, _ := command.CombinedOutput() // the status tells
+	return string(text[max(0, len(text)-most):]), command.ProcessState.ExitCode()
+}
+
+// Pipe starts a command in the container, and returns its input and output as a connection.
+func (c *Container) Pipe(ctx context.Context, argv ...string) (net.Conn, error) {
+	near, far := net.Pipe()
+	command := c.engine.command(ctx, slices.Concat([]string{"exec", "--interactive", c.Name}, argv)...)
+	in, err := command.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	command.Stdout = far
+	if err := command.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		_, _ = io.Copy(in, far) // either end may close
+		in.Close()
+	}()
+	go func() {
+		_ = command.Wait() // the reader sees the connection end
+		far.Close()
+	}()
+	return near, nil
+}
+
+// Stop ends the container as the kubelet does: by its stop signal, and by force a little later.
+func (c *Container) Stop(ctx context.Context) {
+	_, _ = c.engine.output(ctx, "stop", "-t", "10", c.Name) // it may have ended
+}
+
 // Sockets returns the kernel's tables of the container's TCP and UDP sockets,
-// by protocol. It reads them from outside where it can, as an image may have no cat.
-func (c *Container) Sockets(ctx context.Context, state State) (tcp, udp string, ok bool) {
+// by protocol. It reads them from outside where it can, and else by a command that prints one.
+func (c *Container) Sockets(ctx context.Context, state State, printer func(protocol string) []string) (tcp, udp string, ok bool) {
 	dir := fmt.Sprint("/proc/", state.Pid)
 	mounts, _ := os.ReadFile(dir + "/mountinfo") // the PID may be of another machine
 	local := state.id != "" && strings.Contains(string(mounts), state.id)
@@ -87,7 +124,7 @@ func (c *Container) Sockets(ctx context.Context, state State) (tcp, udp string, 
 			v6, _ := os.ReadFile(dir + "/net/" + protocol + "6")
 			return string(v4) + string(v6)
 		}
-		text, _ := c.engine.command(ctx, "exec", c.Name, "cat", "/proc/net/"+protocol, "/proc/net/"+protocol+"6").Output()
+		text, _ := c.engine.command(ctx, slices.Concat([]string{"exec", c.Name}, printer(protocol))...).Output()
 		return string(text) // cat fails without IPv6, and prints the rest
 	}
 	tcp, udp = read("tcp"), read("udp")

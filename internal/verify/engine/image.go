@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -31,7 +32,11 @@ func (e *Engine) Load(ctx context.Context, image v1.Image, dir, tag string) erro
 	if err := path.AppendImage(image, layout.WithAnnotations(map[string]string{"org.opencontainers.image.ref.name": tag})); err != nil {
 		return err
 	}
-	// Some releases name the image after the path that they are given, so the two are made to agree.
+	id, err := image.ConfigName()
+	if err != nil {
+		return err
+	}
+	// Older releases name the image after the path that they are given, so the two are made to agree.
 	link := strings.TrimSuffix(strings.TrimPrefix(tag, "localhost/"), ":latest")
 	if err := os.Symlink(dir, filepath.Join(filepath.Dir(dir), link)); err != nil {
 		return err
@@ -39,7 +44,8 @@ func (e *Engine) Load(ctx context.Context, image v1.Image, dir, tag string) erro
 	load := e.command(ctx, "load", "--quiet", "--input="+link)
 	load.Dir = filepath.Dir(dir)
 	_, err = run(ctx, load)
-	return err
+	// Newer ones give it no name. It gets one even after Ctrl-C, as that is how it is removed.
+	return cmp.Or(err, e.finish(ctx, "tag", id.Hex, tag))
 }
 
 func (e *Engine) stream(ctx context.Context, image v1.Image, tag string) error {

@@ -129,7 +129,8 @@ func (e *Engine) files(spec Spec) []string {
 	var flags []string
 	if spec.ReadOnlyRoot {
 		if flags = append(flags, "--read-only"); e.Name == Podman {
-			flags = append(flags, "--read-only-tmpfs=false")
+			// In newer releases that flag makes /dev/shm read-only too, which CRI-O does not.
+			flags = append(flags, "--read-only-tmpfs=false", "--tmpfs=/dev/shm:rw,nosuid,nodev,noexec,mode=1777,size=64m")
 		}
 	}
 	for _, mount := range spec.Mounts {

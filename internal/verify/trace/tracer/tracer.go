@@ -14,7 +14,8 @@ import (
 )
 
 const usage = `usage: sccfit-trace run FILE STEP PROGRAM [ARGUMENT...]   run a program, and add its system calls to FILE
-       sccfit-trace connect FILE STEP PORT                join standard input and output to a port on loopback
+       sccfit-trace step FILE STEP                        mark the beginning of a step in FILE
+       sccfit-trace connect PORT                          join standard input and output to a port on loopback
        sccfit-trace sockets PROTOCOL                      print the kernel's table of tcp or udp sockets
        sccfit-trace idle DURATION                         wait, for at most that long, until no process is busy
        sccfit-trace regroup GID DIRECTORY...              apply an fsGroup, as the kubelet does`
@@ -46,11 +47,11 @@ func dispatch(arguments []string) (int, error) {
 		return run(out, arguments[3:])
 	case is(childCommand, 1):
 		return child(arguments[1:])
-	case is("connect", 3):
-		port, err := strconv.Atoi(arguments[3])
-		if err == nil && arguments[1] != "" {
-			_, err = openEvents(arguments[1], arguments[2])
-		}
+	case is("step", 2):
+		_, err := openEvents(arguments[1], arguments[2])
+		return 0, err
+	case is("connect", 1):
+		port, err := strconv.Atoi(arguments[1])
 		if err != nil {
 			return 0, err
 		}

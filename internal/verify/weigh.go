@@ -1,0 +1,130 @@
+package verify
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/assess/diagnose"
+	"github.com/sccfit/sccfit/internal/verify/trace"
+)
+
+// check asks the model about a call that the kernel denied.
+func (m *comparison) check(call *deniedCall) (model.Fault, bool) {
+	call.need.Actor = cmp.Or(call.need.Actor, m.actor())
+	return m.view.Check(call.need)
+}
+
+// tracedSuspects returns the calls that a failing attempt went on without, and the one that it failed for, if any.
+func (m *comparison) tracedSuspects(step int) (earlier []suspect, cause *suspect) {
+	at := causeAmong(m.calls, step)
+	for i := range m.calls {
+		call := &m.calls[i]
+		if i != at && !m.isLost(*call) {
+			continue
+		}
+		fault, denied := m.check(call)
+		s := suspect{Denial: diagnose.Denial{Fault: model.Fault{Kind: call.need.Kind, Path: call.Path, Port: call.Port}}, need: call.need, fault: fault, denied: denied}
+		if i == at {
+			call.effect, cause = Fatal, &s
+		} else if call.effect = Lost; len(earlier) < maxInferredNeeds {
+			earlier = append(earlier, s)
+		}
+	}
+	return earlier, cause
+}
+
+// weighDeniedCalls is for an attempt that works. It returns the control's needs that the attempt did not try.
+func (m *comparison) weighDeniedCalls(done []inferredNeed) []inferredNeed {
+	var lost, harmless []model.Fault
+	for i := range m.calls {
+		call := &m.calls[i]
+		isLost := m.isLost(*call)
+		if !isLost && !call.wanted {
+			continue
+		}
+		fault, denied := m.check(call)
+		alike := func(other model.Fault) bool { return denied && sameFix(other, fault) }
+		done = slices.DeleteFunc(done, func(s inferredNeed) bool { return alike(s.fault) })
+		if !isLost {
+			harmless = append(harmless, fault)
+			m.tolerate("denied: " + m.seen.describe(call.Event).String())
+			continue
+		}
+		switch call.effect = Lost; {
+		case len(lost) == maxInferredNeeds || slices.ContainsFunc(lost, alike):
+			continue
+		case denied:
+			m.lose(call.need, fault, m.howItWentOn(call.Step))
+		default:
+			m.Run.Lost = append(m.Run.Lost, "it is denied "+m.seen.describe(call.Event).String())
+		}
+		lost = append(lost, fault)
+	}
+	// A guess from the program's source gives way to what was seen of that very path.
+	for _, fault := range m.c.Faults() {
+		if slices.ContainsFunc(harmless, fault.Same) && !slices.ContainsFunc(lost, func(f model.Fault) bool { return sameFix(f, fault) }) {
+			m.Refuted = append(m.Refuted, fault)
+		}
+	}
+	return slices.DeleteFunc(done, m.loseUntried)
+}
+
+// loseUntried records a write that its own user makes for a request, where the attempt
+// stored nothing at all: a program may look at a mode, and not try.
+func (m *comparison) loseUntried(s inferredNeed) bool {
+	at := slices.IndexFunc(m.control.events, func(e trace.Event) bool {
+		return e.Step > 0 && !e.Denied() && changesFiles(e) && m.inControlsHome(needOf(e, "").Path) == s.Path
+	})
+	if at < 0 || !m.seen.whole() {
+		return false
+	}
+	event := m.control.events[at]
+	stored := slices.ContainsFunc(m.seen.events, func(e trace.Event) bool {
+		return e.Step == event.Step && !e.Denied() && changesFiles(e) && !incidental.MatchString(e.Path) && !logPath.MatchString(e.Path)
+	})
+	if stored || event.Step > len(m.seen.answers) || !m.isLost(deniedCall{Event: event, wanted: true}) {
+		return false
+	}
+	m.lose(s.Need, s.fault, m.howItWentOn(event.Step))
+	return true
+}
+
+func (m *comparison) howItWentOn(step int) string {
+	if step == 0 {
+		return "it carries on, but without what it does here as its own user"
+	}
+	got := m.seen.answers[step-1]
+	return got.step.String() + " gets " + got.detail + ", but without what it does here as its own user"
+}
+
+// isLost reports whether a denial that the container went on from leaves work undone that matters.
+func (m *comparison) isLost(call deniedCall) bool {
+	class := classOf(call.Event)
+	file, missing := m.view.Stat(call.Path)
+	_, _, lasting := m.pod.Stored(m.c, file.Path)
+	switch {
+	case !call.wanted || class != trace.Write && class != trace.Read && class != trace.Bind:
+		return false
+	case call.replaced && !lasting, cachePath.MatchString(call.Path):
+		return false
+	case class != trace.Write:
+		return true
+	case logPath.MatchString(call.Path):
+		return false
+	case call.Step > 0:
+		return m.seen.answers[call.Step-1].step.Stores() || !m.answersAlike()
+	case temporaryPath.MatchString(call.Path):
+		return !m.answersAlike()
+	case slices.ContainsFunc(m.c.Trace.Unchecked, func(f model.Fault) bool { return f.Path == file.Path }):
+		return false
+	}
+	// What is left is a file of start-up's. Traffic can show that nothing misses it, unless it is kept for later or replaces one.
+	exercised := slices.ContainsFunc(m.seen.answers, func(a answer) bool { return a.grade == served && a.step.Stores() })
+	return lasting || call.Directory || missing == nil || !exercised || !m.answersAlike()
+}
+
+// answersAlike reports whether every answer has the control's status and body.
+func (m *comparison) answersAlike() bool {
+	return slices.EqualFunc(m.seen.answers, m.control.answers, func(a, b answer) bool { return a.detail == b.detail && a.content == b.content })
+}
