@@ -64,7 +64,7 @@ func TestWhatTracesShow(t *testing.T) {
 		{"a silent crash", result.Crashed, "!write /srv/a/db", "write /srv/a/db", result.Fails, unwritable, "/srv/a/db"},
 		{"a crash report is not the cause", result.Crashed, "!write /srv/a/db, !write /srv/b/crash.txt", "write /srv/a/db", result.Fails, unwritable, "/srv/a/db"},
 		{"a file that cannot be read", result.Crashed, "!read /srv/b/rates", "read /srv/b/rates", result.Fails, "unreadable-path", "/srv/b/rates"},
-		{"a path under HOME", result.Crashed, "!write /state/", "write /home/app/state/", result.Fails, "unwritable-home", "/state"},
+		{"a path under HOME", result.Crashed, "!write /state/", "write /home/app/state/", result.Fails, unwritable, "/state"},
 		{"the first upload", result.Started, "POST 500, !write /srv/a/1f3.png", "POST 201, write /srv/a/9c0.png", result.Fails, unwritable, "/srv/a/1f3.png"},
 		{"a denial at start, and a failure later", result.Started, "!write /srv/a/db, POST 500", "write /srv/a/db, POST 201", result.Fails, unwritable, "/srv/a/db"},
 		{"an upload that is not there afterwards", result.Started, "POST 201, !write /srv/a/n, GET 404", "POST 201, write /srv/a/n, GET 200", result.Fails, unwritable, "/srv/a/n"},
