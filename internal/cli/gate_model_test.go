@@ -265,7 +265,10 @@ var harmless = []commit{
 		p.container = fresh(random, "c")
 		return true
 	}),
-	onPod("rename a workload", func(_ *modelRepository, p *modelPod, random *rand.Rand) bool { p.name = fresh(random, "app"); return true }),
+	onPod("rename a workload", func(_ *modelRepository, p *modelPod, random *rand.Rand) bool {
+		p.name = fresh(random, "app")
+		return true
+	}),
 	onPod("change a workload's kind", func(_ *modelRepository, p *modelPod, _ *rand.Rand) bool {
 		p.kind = map[string]string{"Deployment": "DeploymentConfig", "DeploymentConfig": "Deployment"}[p.kind]
 		return true

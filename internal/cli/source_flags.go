@@ -40,6 +40,7 @@ func (f *sourceFlags) add(set *pflag.FlagSet, files *source.Options) {
 func (f *sourceFlags) apply(config *scan.Config) error {
 	files := &config.Files
 	files.Repositories.Offline, files.Repositories.CacheDir = config.Reader.Offline, config.Reader.CacheDir
+	files.Repositories.CAFiles, files.Repositories.Insecure = config.Reader.CAFiles, config.Reader.Insecure
 	if f.loadRestrictor != "" && !slices.Contains(loadRestrictors, f.loadRestrictor) {
 		return fmt.Errorf("--load-restrictor %s: give %s", f.loadRestrictor, strings.Join(loadRestrictors, " or "))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/repository"
 )
 
 // Tree is the files that a scan was pointed at. Nothing is written outside them.
@@ -90,6 +91,9 @@ func (t *Tree) permit(file FileChange) error {
 	const ownerWrites = 0o200
 	if !t.holds(file.Path) && (!file.New || t.NewFiles == "" || !sameFile(filepath.Dir(file.Path), t.NewFiles)) {
 		return refusal{fmt.Errorf("%s is outside the targets; name it, or a directory that it is in, to have it changed", file.Path)}
+	}
+	if repository.InCache(document.RealPath(file.Path)) {
+		return refusal{fmt.Errorf("%s is a fetched copy; make the change in its own repository", file.Path)}
 	}
 	if info, err := os.Stat(file.Path); err == nil && info.Mode()&ownerWrites == 0 {
 		return refusal{fmt.Errorf("%s is read-only", file.Path)}

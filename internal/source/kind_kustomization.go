@@ -40,8 +40,8 @@ func (l *loader) renderOverlay(at entry) piece {
 
 // kustomization returns a directory to render as the options say.
 func (l *loader) kustomization(dir string) *kustomize.Kustomization {
-	opts := l.optionsAt(document.RealPath(dir))
-	return &kustomize.Kustomization{Dir: dir, Remote: opts.Repositories.FetchGit && !opts.Repositories.Offline, Unrestricted: opts.Unrestricted}
+	outside := kustomize.Outside{Remote: l.findRemote, Chart: l.findChart, Release: l.release}
+	return &kustomize.Kustomization{Dir: dir, Outside: outside, Unrestricted: l.optionsAt(document.RealPath(dir)).Unrestricted}
 }
 
 func renderKustomization(unit *Unit, in setting) piece {
@@ -54,6 +54,11 @@ func kustomizedObjects(unit *Unit, in setting, drafts document.Drafts) (rendered
 	rendered = piece{unit: unit, objects: &Inventory{}}
 	output, err := unit.Kustomization.Render(drafts)
 	rendered.report(kustomize.FileIn(unit.Kustomization.Dir), output.Gaps, err)
+	rendered.omit("", output.Omitted)
+	rendered.objects.Notes = output.Notes
+	for _, name := range output.Uses {
+		rendered.uses = append(rendered.uses, document.RealPath(name))
+	}
 	for _, file := range output.Files {
 		rendered.uses = append(rendered.uses, document.RealPath(file.Path))
 		if dir := path.Dir(file.Path); kustomize.IsFile(path.Base(file.Path)) && document.RealPath(dir) != document.RealPath(unit.dir) {

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"cmp"
+
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -76,10 +78,10 @@ func (p piece) report(file string, gaps []string, err error) {
 	}
 }
 
-// omit names the parts of a unit that are missing.
+// omit names the parts of a unit that are missing. The file is for those that name none.
 func (p piece) omit(file string, omitted []result.NotJudged) {
 	for _, part := range omitted {
-		part.Check, part.Source = result.CheckUnrendered, result.Source{File: file, Via: p.unit.Name}
+		part.Check, part.Source = result.CheckUnrendered, result.Source{File: cmp.Or(part.Source.File, file), Via: p.unit.Name}
 		p.objects.Coverage.NotJudged = append(p.objects.Coverage.NotJudged, part)
 	}
 }

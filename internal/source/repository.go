@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/kustomize"
 	"github.com/sccfit/sccfit/internal/source/repository"
 )
 
@@ -61,7 +63,7 @@ func (l *loader) findRepository(file, url, revision, wanted string) (repository.
 	root, remotes := l.treeOf(file, wanted)
 	has := root != "" && exists(path.Join(root, wanted))
 	_, given := l.finderAt(file).StandIn(url)
-	isOwn := url == "" || placeholder.MatchString(url) || slices.ContainsFunc(remotes, func(remote string) bool { return repository.Same(remote, url) })
+	isOwn := url == "" || placeholder.MatchString(url) || isRemoteOf(remotes, url)
 	switch {
 	case given:
 	case isOwn && has, has && l.guess(guess{root, url, file}, remotes, wanted):
@@ -69,16 +71,11 @@ func (l *loader) findRepository(file, url, revision, wanted string) (repository.
 	case isOwn:
 		return repository.Found{}, &repository.Missing{Cause: repository.NotThere, Reason: wanted + " is not in this tree", Settle: "check out the revision that has it, or correct the path"}
 	}
-	found, missing := l.finderAt(file).Git(url, revision)
-	switch {
-	case missing != nil && has && wanted != ".":
+	found, missing := l.otherRepository(file, url, revision, wanted)
+	if missing != nil && !given && has && wanted != "." {
 		return found, &repository.Missing{
 			Cause: missing.Cause, Reason: fmt.Sprintf("%s is here, but %s is not a remote of this checkout", path.Join(root, wanted), repository.Shown(url)),
 			Settle: fmt.Sprintf("if they are one repository, pass %s; if not, %s", repository.StandInFlag(url, root), missing.Settle),
-		}
-	case missing == nil && !exists(path.Join(found.Path, wanted)):
-		return found, &repository.Missing{
-			Cause: repository.NotThere, Reason: fmt.Sprintf("%s is not in %s, the copy of %s", wanted, found.Path, repository.Shown(url)), Settle: "correct the path or the revision",
 		}
 	}
 	return found, missing
@@ -88,6 +85,38 @@ func (l *loader) findRepository(file, url, revision, wanted string) (repository.
 func (l *loader) repositoryWith(file, url, wanted string) (string, bool) {
 	found, missing := l.findRepository(file, url, "", wanted)
 	return found.Path, missing == nil
+}
+
+// findRemote finds a kustomization's remote file or directory. Since that is written as a URL, it is in this tree only if a git remote says so.
+func (l *loader) findRemote(file string, wanted kustomize.Remote) (found repository.Found, missing *repository.Missing) {
+	if wanted.IsFile {
+		return l.finderAt(file).File(wanted.URL)
+	}
+	_, remotes := l.treeOf(file, ".")
+	if isRemoteOf(remotes, wanted.URL) && !isPinned(wanted.Revision) {
+		found, missing = l.findRepository(file, wanted.URL, wanted.Revision, wanted.Path)
+	} else {
+		found, missing = l.otherRepository(file, wanted.URL, wanted.Revision, wanted.Path)
+	}
+	found.Path = path.Join(found.Path, wanted.Path)
+	return found, missing
+}
+
+func isRemoteOf(remotes []string, url string) bool {
+	return slices.ContainsFunc(remotes, func(remote string) bool { return repository.Same(remote, url) })
+}
+
+// isPinned matches a revision that is a commit or a version, and so does not follow the checkout.
+var isPinned = regexp.MustCompile(`^[0-9a-f]{7,}$|\d\.\d|^v\d`).MatchString
+
+// otherRepository finds a repository that is not the scanned tree.
+func (l *loader) otherRepository(file, url, revision, wanted string) (repository.Found, *repository.Missing) {
+	found, missing := l.finderAt(file).Git(url, revision)
+	if missing == nil && (!filepath.IsLocal(wanted) || !exists(path.Join(found.Path, wanted))) {
+		reason := fmt.Sprintf("%s is not in %s, the copy of %s", wanted, found.Path, repository.Shown(url))
+		missing = &repository.Missing{Cause: repository.NotThere, Reason: reason, Settle: "correct the path or the revision"}
+	}
+	return found, missing
 }
 
 // treeOf returns the root of the repository that file is in, and its remotes. Without git to say where the root is,

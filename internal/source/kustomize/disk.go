@@ -1,11 +1,11 @@
 package kustomize
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -18,15 +18,25 @@ import (
 // network, so each file is checked here before the library can act on it.
 type disk struct {
 	filesys.FileSystem
-	k      *Kustomization
-	root   string
-	drafts document.Drafts
-	edited *document.Node // the kustomization file in root, if it was edited
+	k            *Kustomization
+	root         string
+	drafts       document.Drafts
+	edited       *document.Node // the kustomization file in root, if it was edited
+	replies      map[request]reply
+	takes        map[step]bool // the only steps to take, unless it is nil
+	unrestricted bool
 
 	output    Output
 	refusal   error
 	ownSchema bool
+	lacksData bool
+	namespace string // that the kustomization in root sets
+	steps     []step
+	standsFor map[string]string // the real path of each remote file, by its path under inMemory
 }
+
+// actual returns the file that the library's name stands for.
+func (d *disk) actual(name string) string { return cmp.Or(d.standsFor[name], name) }
 
 // display returns a real path as the user would name it.
 func (d *disk) display(name string) string {
@@ -40,6 +50,9 @@ func (d *disk) display(name string) string {
 
 // CleanedAbs knows the drafts, and the directories that only they are in.
 func (d *disk) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
+	if d.standsFor[name] != "" {
+		return filesys.ConfirmedDir(filepath.Dir(name)), filepath.Base(name), nil
+	}
 	for draft := range d.drafts {
 		if name == draft {
 			return filesys.ConfirmedDir(filepath.Dir(name)), filepath.Base(name), nil
@@ -52,11 +65,15 @@ func (d *disk) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 
 // ReadFile gives UTF-8, whatever the file's encoding.
 func (d *disk) ReadFile(name string) ([]byte, error) {
+	name = d.actual(name)
 	content, err := d.drafts.Read(name)
 	if err != nil {
 		return nil, err
 	}
 	text := input.WithLF(input.Text(content))
+	if strings.Contains(name, inMemory) { // a chart made it, so it has no line to point at
+		return content, nil
+	}
 	d.output.Files = append(d.output.Files, File{d.display(name), text})
 	if IsFile(filepath.Base(name)) {
 		content, err = d.prepare(name, text)
@@ -96,8 +113,8 @@ func (d *disk) checkReferences(root *document.Node) (err error) {
 		case err != nil:
 		case strings.Contains(reference.Value, "\n") || strings.HasPrefix(reference.Value, "{"):
 			err = d.check(reference.Value)
-		case !d.k.Remote && (isRemote(reference.Value) || isRemote(sourceOf(reference))):
-			err = fmt.Errorf("line %d: it refers to a remote file, which is fetched only with --remote-bases", reference.Line)
+		case isRemote(reference.Value), isRemote(sourceOf(reference)):
+			err = fmt.Errorf("line %d: a remote file is not fetched from there; scan what `kustomize build` prints", reference.Line)
 		}
 	})
 	return err
@@ -112,43 +129,21 @@ func (d *disk) prepare(name, text string) ([]byte, error) {
 	if err != nil || root == nil || root.Kind != document.Mapping {
 		return []byte(text), err
 	}
-	if filepath.Dir(name) == d.root {
-		override(root, d.k.Overrides)
-		extend(root, "buildMetadata", document.NewString("originAnnotations"))
-	}
-	d.leaveOut(root, filepath.Dir(name))
-	d.ownSchema = d.ownSchema || root.Get("openapi") != nil
-	return root.JSON(), d.checkReferences(root)
-}
-
-// leaveOut drops what needs the network or another program, so that the rest can still be judged.
-func (d *disk) leaveOut(root *document.Node, dir string) {
-	drop := func(key string, why func(*document.Node) string) {
-		for _, item := range slices.Backward(root.All(key)) {
-			if gap := why(item); gap != "" {
-				d.output.Gaps = append(d.output.Gaps, gap)
-				root.Get(key).Delete(item)
+	for i := range root.Children { // kustomize takes its keys in any case
+		for _, field := range pathFields {
+			if strings.EqualFold(root.Children[i].Key, field.key) {
+				root.Children[i].Key = field.key
 			}
 		}
 	}
-	for _, key := range []string{"resources", "bases", "components"} {
-		drop(key, func(item *document.Node) string {
-			if d.k.Remote || !isRemote(item.Value) {
-				return ""
-			}
-			return fmt.Sprintf("has the remote base %s, which was not fetched or judged; --remote-bases fetches it", withoutCredentials(item.Value))
-		})
+	if filepath.Dir(name) == d.root {
+		override(root, d.k.Overrides)
+		extend(root, "buildMetadata", document.NewString("originAnnotations"))
+		d.namespace = root.Text("namespace")
 	}
-	drop("helmCharts", func(chart *document.Node) string {
-		return fmt.Sprintf("inflates the chart %s, which was not judged; pipe in the output of kustomize build --enable-helm", chart.Text("name"))
-	})
-	for _, key := range []string{"generators", "transformers", "validators"} {
-		drop(key, func(item *document.Node) string {
-			plugin, _ := d.drafts.Parse(filepath.Join(dir, item.Value)) // it may be inline, or a directory
-			if version := plugin.Text("apiVersion"); version == "" || version == "builtin" {
-				return ""
-			}
-			return fmt.Sprintf("uses the plugin %s, which was not run; pipe in the output of kustomize build", plugin.Text("kind"))
-		})
-	}
+	d.inflateCharts(root, name)
+	d.leaveOutMissing(root, name)
+	d.skipSteps(root, name)
+	d.ownSchema = d.ownSchema || root.Get("openapi") != nil
+	return root.JSON(), d.checkReferences(root)
 }

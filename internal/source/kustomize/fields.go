@@ -31,21 +31,11 @@ func eachReference(root *document.Node, visit func(reference *document.Node)) {
 
 // sourceOf drops the "key=" that a generator's file may have.
 func sourceOf(reference *document.Node) string {
-	if _, name, ok := strings.Cut(reference.Value, "="); ok {
+	if _, name, ok := strings.Cut(reference.Value, "="); ok && !isRemote(reference.Value) {
 		return name
 	}
 	return reference.Value
 }
-
-// remote matches every form that kustomize takes as a URL or a git repository.
-var remote = regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*://|https?:|[a-z][a-z0-9-]*@|github\.com[/:])`)
-
-func isRemote(reference string) bool { return remote.MatchString(reference) }
-
-// credentials matches the parts of a URL that may hold one: its user, and its query.
-var credentials = regexp.MustCompile(`(://)[^/@]*@|\?.*`)
-
-func withoutCredentials(url string) string { return credentials.ReplaceAllString(url, "$1") }
 
 func extend(root *document.Node, key string, items ...*document.Node) {
 	if len(items) > 0 {

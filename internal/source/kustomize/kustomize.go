@@ -1,5 +1,5 @@
-// Package kustomize renders a kustomization in process. It runs no plugin, and
-// fetches nothing unless asked to.
+// Package kustomize renders a kustomization in process. It runs no plugin, and the
+// library never sees a URL: what is in another repository comes through Outside.
 package kustomize
 
 import (
@@ -22,14 +22,17 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/worker"
 )
 
 // Kustomization is a directory to render.
 type Kustomization struct {
-	Dir    string
-	Remote bool // bases may be fetched with git or HTTP
+	Dir     string
+	Outside Outside
+	// SeesCluster says that its helmCharts are told of the cluster's APIs, as Argo CD tells them and kustomize alone does not.
+	SeesCluster bool
 	// Overrides is an Argo CD Application's "kustomize" settings, if there are any.
 	Overrides *document.Node
 	// Unrestricted lets it load files from outside its directory.
@@ -46,14 +49,19 @@ type Kustomization struct {
 // Output is what a kustomization renders to.
 type Output struct {
 	Objects []Object
-	Files   []File   // that were read, in order
-	Gaps    []string // what was left out, each as the rest of a sentence about the kustomization
+	Files   []File             // that were read, in order
+	Uses    []string           // other files and directories that are part of it
+	Gaps    []string           // what is broken, each as the rest of a sentence about the kustomization
+	Omitted []result.NotJudged // what is missing: each has only a file, a Reason and a Settle
+	Notes   []result.Note
+
+	Requests []request // of one pass in the worker; Render leaves none
 }
 
 // Object is a rendered object.
 type Object struct {
 	Node *document.Node
-	File string // of the resource that it started as; empty if it was generated or fetched
+	File string // of the resource that it started as; empty if it was generated
 }
 
 // File is a file that went into a kustomization.
@@ -99,11 +107,12 @@ type rendering struct {
 	Kustomization *Kustomization
 	Drafts        document.Drafts
 	Root          *document.Node // stands for the kustomization file, if that was edited
+	Replies       map[request]reply
 }
 
 // Render is kustomize build, with drafts in place of the files on disk. Its error repeats no value.
 func (k *Kustomization) Render(drafts document.Drafts) (Output, error) {
-	job := rendering{Kustomization: k, Drafts: document.Drafts{}}
+	job := rendering{Kustomization: k, Drafts: document.Drafts{}, Replies: map[request]reply{}}
 	maps.Copy(job.Drafts, k.Files)
 	maps.Copy(job.Drafts, drafts)
 	if k.Edit != nil {
@@ -117,23 +126,54 @@ func (k *Kustomization) Render(drafts document.Drafts) (Output, error) {
 		job.Root = cmp.Or(root, document.NewMapping())
 		k.Edit(job.Root)
 	}
-	return renderer.Run(job)
+	for range deepestRemote {
+		output, err := renderer.Run(job)
+		if len(output.Requests) == 0 {
+			return output, err
+		}
+		for _, asked := range output.Requests {
+			job.Replies[asked] = k.answer(asked, job.Drafts)
+		}
+	}
+	return Output{}, fmt.Errorf("its remote bases are more than %d deep", deepestRemote)
+}
+
+// deepestRemote bounds the passes of a rendering: each finds the remote parts of those that the last one found.
+const deepestRemote = 20
+
+// build runs the library once.
+func (j rendering) build(takes map[step]bool) (*disk, resmap.ResMap, error) {
+	k, unrestricted := j.Kustomization.asDeployed(j.Drafts)
+	d := &disk{
+		FileSystem: filesys.MakeFsOnDisk(), k: k, root: document.RealPath(k.Dir), drafts: document.Drafts{}, edited: j.Root, replies: j.Replies, takes: takes,
+		unrestricted: unrestricted || j.Kustomization.Unrestricted, standsFor: map[string]string{},
+	}
+	maps.Copy(d.drafts, j.Drafts)
+	resources, err := run(d)
+	return d, resources, cmp.Or(d.refusal, err)
 }
 
 func (j rendering) run() (Output, error) {
-	drafts := j.Drafts
-	k, unrestricted := j.Kustomization.asDeployed(drafts)
-	disk := &disk{FileSystem: filesys.MakeFsOnDisk(), k: k, root: document.RealPath(k.Dir), drafts: drafts, edited: j.Root}
-	resources, err := run(disk, unrestricted || j.Kustomization.Unrestricted)
+	disk, resources, err := j.build(nil)
+	if len(disk.output.Requests) > 0 {
+		return disk.output, nil
+	}
+	if lacksPart := len(disk.output.Omitted)+len(disk.output.Gaps) > 0 || disk.lacksData; err != nil && disk.refusal == nil && lacksPart {
+		if partial, built := j.buildWithoutDependents(); partial != nil {
+			disk, resources, err = partial, built, nil
+		}
+	}
 	if err != nil {
 		return disk.output, cmp.Or(disk.refusal, disk.explain(err))
 	}
 	for _, resource := range resources.Resources() {
 		var made Object
-		if origin, err := resource.GetOrigin(); err == nil && origin != nil && origin.Repo == "" && origin.Path != "" {
-			made.File = disk.display(document.RealPath(filepath.Join(disk.root, origin.Path)))
+		if origin, err := resource.GetOrigin(); err == nil && origin != nil && origin.Path != "" {
+			if name := disk.actual(filepath.Join(disk.root, origin.Path)); !strings.Contains(name, inMemory) {
+				made.File = disk.display(document.RealPath(name))
+			}
 		}
-		if made.File != "" && k.Without[document.RealPath(made.File)] {
+		if _, unknown := resource.GetDataMap()[unknownData]; unknown || made.File != "" && j.Kustomization.Without[document.RealPath(made.File)] {
 			continue
 		}
 		data, err := resource.MarshalJSON()
@@ -150,7 +190,7 @@ func (j rendering) run() (Output, error) {
 	return disk.output, nil
 }
 
-func run(disk *disk, unrestricted bool) (resources resmap.ResMap, err error) {
+func run(disk *disk) (resources resmap.ResMap, err error) {
 	defer func() {
 		if disk.ownSchema { // the library keeps it in a global
 			openapi.ResetOpenAPI()
@@ -160,7 +200,7 @@ func run(disk *disk, unrestricted bool) (resources resmap.ResMap, err error) {
 		}
 	}()
 	options := krusty.MakeDefaultOptions()
-	if unrestricted {
+	if disk.unrestricted {
 		options.LoadRestrictions = types.LoadRestrictionsNone
 	}
 	return krusty.MakeKustomizer(options).Run(disk, disk.root)

@@ -72,7 +72,7 @@ func (k *Kustomization) asDeployed(drafts document.Drafts) (_ *Kustomization, un
 	replaced := Replaces(k.Dir, drafts)
 	if parent := path.Join(k.Dir, ".."); slices.Equal(replaced, []string{parent}) {
 		component := document.NewList(document.NewString(filepath.Base(document.RealPath(k.Dir))))
-		return &Kustomization{Dir: parent, Remote: k.Remote, Overrides: document.NewMapping().Set(component, "components")}, false
+		return &Kustomization{Dir: parent, Overrides: document.NewMapping().Set(component, "components")}, false
 	}
 	return k, slices.ContainsFunc(replaced, func(name string) bool { return FileIn(name) == "" })
 }

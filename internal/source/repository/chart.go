@@ -40,8 +40,7 @@ func (f *Finder) Chart(wanted Chart, dependent string) (Found, *Missing) {
 func (f *Finder) findChart(wanted Chart, dependent string) (Found, *Missing) {
 	if strings.HasPrefix(wanted.Repository, "@") || strings.HasPrefix(wanted.Repository, "alias:") {
 		if _, given := f.StandIn(wanted.Repository); !given {
-			entry, _ := addedToHelm(wanted.Repository)
-			wanted.Repository = entry.URL
+			wanted.Repository = addedToHelm(wanted.Repository).URL
 		}
 	}
 	if dir, ok := f.StandIn(wanted.url()); ok {
@@ -62,15 +61,6 @@ func (f *Finder) findChart(wanted Chart, dependent string) (Found, *Missing) {
 		}
 	}
 	return found, missing
-}
-
-// elsewhere looks outside the scan.
-func (f *Finder) elsewhere(wanted Chart) (Found, *Missing) {
-	if cached, ok := best(f.inHelmsCache(wanted), wanted.Version); ok {
-		return Found{cached.path, fmt.Sprintf("version %s of the chart %s was taken from Helm's cache", cached.version, wanted.Name)}, nil
-	}
-	reason := fmt.Sprintf("the chart %s of %s was not fetched", wanted, Shown(wanted.Repository))
-	return Found{}, f.notFetched(reason, "--remote-charts", f.options.FetchCharts, wanted.Repository)
 }
 
 // inStandIn takes another version only from a stand-in for the very chart.

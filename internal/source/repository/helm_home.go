@@ -19,10 +19,18 @@ import (
 type added struct {
 	Name string `json:"name"`
 	URL  string `json:"url"`
+
+	Username        string `json:"username"`
+	Password        string `json:"password"`
+	PassCredentials bool   `json:"pass_credentials_all"`
+	CAFile          string `json:"caFile"`
+	CertFile        string `json:"certFile"`
+	KeyFile         string `json:"keyFile"`
+	Insecure        bool   `json:"insecure_skip_tls_verify"`
 }
 
-// addedToHelm returns the user's entry for a repository, which a chart may give as "@NAME" or "alias:NAME".
-func addedToHelm(repository string) (entry added, ok bool) {
+// addedToHelm returns the user's entry for a repository, which a chart may give as "@NAME" or "alias:NAME". If there is none, it has only the URL.
+func addedToHelm(repository string) added {
 	var file struct {
 		Repositories []added `json:"repositories"`
 	}
@@ -30,10 +38,10 @@ func addedToHelm(repository string) (entry added, ok bool) {
 	_ = yaml.Unmarshal([]byte(text), &file)                                                                          // Helm itself reports a broken one
 	for _, entry := range file.Repositories {
 		if repository == "@"+entry.Name || repository == "alias:"+entry.Name || Same(entry.URL, repository) {
-			return entry, true
+			return entry
 		}
 	}
-	return added{URL: repository}, false
+	return added{URL: repository}
 }
 
 func helmsRepositoryCache() string {
@@ -54,8 +62,7 @@ func (f *Finder) inHelmsCache(wanted Chart) []localChart {
 	if len(charts) == 0 {
 		return nil
 	}
-	entry, _ := addedToHelm(wanted.Repository)
-	text, err := os.ReadFile(filepath.Join(helmsRepositoryCache(), entry.Name+"-index.yaml"))
+	text, err := os.ReadFile(filepath.Join(helmsRepositoryCache(), addedToHelm(wanted.Repository).Name+"-index.yaml"))
 	if err != nil {
 		return slices.DeleteFunc(charts, func(c localChart) bool { return !sameVersion(c.version, wanted.Version) })
 	}

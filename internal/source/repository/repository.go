@@ -14,6 +14,9 @@ type Options struct {
 	FetchCharts bool   // from HTTP and OCI repositories
 	FetchGit    bool
 	Offline     bool // overrules both
+
+	CAFiles  []string // certificates to trust, besides the system's
+	Insecure []string // hosts that may have an untrusted certificate, or no TLS
 }
 
 // StandIn is a directory that the user says is the repository at a URL.
@@ -51,6 +54,10 @@ type Finder struct {
 	inScan  func() []localChart
 
 	charts     memo[chartQuestion, answer]
+	checkouts  memo[gitQuestion, answer]
+	files      memo[string, answer]
+	indexes    memo[string, fetchedIndex]
+	downloads  memo[string, error]
 	standIns   memo[string, []localChart]
 	helmsCache func() []localChart
 }
