@@ -40,8 +40,9 @@ func (l *loader) renderOverlay(at entry) piece {
 
 // kustomization returns a directory to render as the options say.
 func (l *loader) kustomization(dir string) *kustomize.Kustomization {
-	outside := kustomize.Outside{Remote: l.findRemote, Chart: l.findChart, Release: l.release}
-	return &kustomize.Kustomization{Dir: dir, Outside: outside, Unrestricted: l.optionsAt(document.RealPath(dir)).Unrestricted}
+	k := kustomize.New(dir, kustomize.Outside{Remote: l.findRemote, Chart: l.findChart, Release: l.release})
+	k.Unrestricted = l.optionsAt(document.RealPath(dir)).Unrestricted
+	return k
 }
 
 func renderKustomization(unit *Unit, in setting) piece {

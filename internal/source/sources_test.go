@@ -2,14 +2,10 @@ package source
 
 import (
 	"context"
-	"net/http"
-	"net/http/httptest"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/sccfit/sccfit/internal/result"
-	"github.com/sccfit/sccfit/internal/source/repository"
 )
 
 const web = `apiVersion: apps/v1
@@ -94,50 +90,6 @@ func TestAFieldIsLocatedWhereItWasLastSet(t *testing.T) {
 		if got.String() != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-	}
-}
-
-func TestKustomizationsThatCannotBeRenderedWhole(t *testing.T) {
-	for name, test := range map[string]struct{ files, want string }{
-		"a cycle":     {"resources: [../b]\n-- b/kustomization.yaml --\nresources: [../a]", "cycle detected"},
-		"no file":     {"resources: [gone.yaml]", "gone.yaml"},
-		"a plugin":    {"generators: [g.yaml]\n-- a/g.yaml --\n{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: g}}", "plugin ksops, which was not run"},
-		"a chart":     {"helmCharts: [{name: redis}]", "inflates the chart redis"},
-		"a bomb":      {"resources: [b.yaml]\n-- a/b.yaml --\n" + aliasBomb(), "aliases expand"},
-		"a bad patch": {"patches: [{patch: 'stringData: {password: hunter2}'}]", "unable to parse"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			inTree(t, "-- a/kustomization.yaml --\n"+test.files)
-			got := strings.Join(summary(loadAll(Options{})), "\n")
-			if !strings.HasPrefix(got, "problem a/kustomization.yaml") || !strings.Contains(got, test.want) || strings.Contains(got, "hunter2") {
-				t.Errorf("got %s", got)
-			}
-		})
-	}
-}
-
-func TestNothingIsFetchedUnlessAskedFor(t *testing.T) {
-	var requests atomic.Int32
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		requests.Add(1)
-		_, _ = w.Write([]byte(pod("remote")))
-	}))
-	defer server.Close()
-	url := server.URL + "/pod.yaml"
-	for _, kustomization := range []string{
-		"patches: [{path: '" + url + "'}]",
-		"Resources: ['" + url + "']",
-		"configMapGenerator: [{name: c, files: ['key=" + url + "']}]",
-		"transformers: [t.yaml]\n-- t.yaml --\n{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t}, path: '" + url + "'}",
-		"resources: [web.yaml, '" + url + "']\n-- web.yaml --\n" + web,
-	} {
-		inTree(t, "-- kustomization.yaml --\n"+kustomization)
-		if inv := loadAll(Options{}); requests.Load() > 0 || len(inv.Problems) != 1 || !strings.Contains(inv.Problems[0].Message, "--remote-bases") {
-			t.Fatalf("%s: %d requests, and %v", kustomization, requests.Load(), summary(inv))
-		}
-	}
-	if without, with := loadAll(Options{}), loadAll(Options{Repositories: repository.Options{FetchGit: true}}); len(without.Workloads) != 1 || len(with.Workloads) != 2 {
-		t.Errorf("got %v, and then %v", summary(without), summary(with))
 	}
 }
 

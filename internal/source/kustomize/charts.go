@@ -88,7 +88,7 @@ func (k *Kustomization) inflate(asked request, drafts document.Drafts) (given re
 	if given.Found, given.Missing = k.findChart(asked.File, settings); given.Missing != nil {
 		return given
 	}
-	release := k.Outside.Release(given.Found.Path)
+	release := k.outside.Release(given.Found.Path)
 	release.Name, release.Namespace = cmp.Or(settings.Text("releaseName"), settings.Text("nameTemplate"), "release-name"), cmp.Or(settings.Text("namespace"), "default")
 	release.Kubernetes, release.Set = !k.SeesCluster, nil
 	for _, version := range settings.All("apiVersions") {
@@ -131,7 +131,7 @@ func (k *Kustomization) findChart(file string, settings *document.Node) (reposit
 	if wanted.Repository == "" {
 		return repository.Found{}, &repository.Missing{Cause: repository.NotThere, Reason: "the chart " + local + " is not there", Settle: "put it there, or give it a repo"}
 	}
-	return k.Outside.Chart(file, wanted)
+	return k.outside.Chart(file, wanted)
 }
 
 // mainValues merges valuesInline with the values file as kustomize does, which takes a null away before Helm can see it.

@@ -29,8 +29,7 @@ import (
 
 // Kustomization is a directory to render.
 type Kustomization struct {
-	Dir     string
-	Outside Outside
+	Dir string
 	// SeesCluster says that its helmCharts are told of the cluster's APIs, as Argo CD tells them and kustomize alone does not.
 	SeesCluster bool
 	// Overrides is an Argo CD Application's "kustomize" settings, if there are any.
@@ -44,6 +43,13 @@ type Kustomization struct {
 	Files document.Drafts
 	// Without has the real paths of the files whose objects are to be left out.
 	Without map[string]bool
+
+	outside Outside
+}
+
+// New returns a directory to render. A Kustomization that is made otherwise finds nothing in other repositories.
+func New(dir string, outside Outside) *Kustomization {
+	return &Kustomization{Dir: dir, outside: outside}
 }
 
 // Output is what a kustomization renders to.
@@ -159,7 +165,7 @@ func (j rendering) run() (Output, error) {
 		return disk.output, nil
 	}
 	if lacksPart := len(disk.output.Omitted)+len(disk.output.Gaps) > 0 || disk.lacksData; err != nil && disk.refusal == nil && lacksPart {
-		if partial, built := j.buildWithoutDependents(); partial != nil {
+		if partial, built := j.buildWithoutDependents(); partial != nil && len(partial.output.Omitted)+len(partial.output.Gaps) > 0 {
 			disk, resources, err = partial, built, nil
 		}
 	}

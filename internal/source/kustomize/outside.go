@@ -32,12 +32,12 @@ type reply struct {
 
 func (k *Kustomization) answer(asked request, drafts document.Drafts) (given reply) {
 	switch {
-	case k.Outside.Remote == nil:
+	case k.outside.Remote == nil:
 		given.Missing = &repository.Missing{Reason: "it takes a part from another repository", Settle: "scan what `kustomize build` prints"}
 	case asked.Chart != "":
 		return k.inflate(asked, drafts)
 	default:
-		given.Found, given.Missing = k.Outside.Remote(asked.File, asked.Remote)
+		given.Found, given.Missing = k.outside.Remote(asked.File, asked.Remote)
 	}
 	return given
 }
