@@ -13,6 +13,9 @@ import (
 // cacheName is the directory, in sccfit's cache, for all that was fetched. Its number is the version of the layout.
 const cacheName = "fetched-sources-1"
 
+// ownCache is how a message names it.
+const ownCache = "the cache"
+
 var unsafeInName = regexp.MustCompile(`[^\w.+-]`)
 
 func safeName(name string) string { return unsafeInName.ReplaceAllString(name, "_") }
@@ -72,9 +75,10 @@ func write(name string, content []byte) error {
 }
 
 // fromCache is the note on a copy that may be out of date. cause is nil if fetching was not tried.
-func fromCache(what string, cause error) string {
+func fromCache(what, cache string, cause error) string {
+	note := fmt.Sprintf("%s was taken from %s, and may be out of date", what, cache)
 	if cause != nil {
-		return fmt.Sprintf("%s was taken from the cache, and may be out of date: %s", what, describe(cause))
+		note += ": " + describe(cause)
 	}
-	return what + " was taken from the cache, and may be out of date"
+	return note
 }

@@ -33,11 +33,18 @@ func (c Chart) packageName(version string) string { return safeName(c.Name+"-"+v
 func (f *Finder) elsewhere(wanted Chart) (Found, *Missing) {
 	dir := f.cacheFor(wanted.Name, identity(wanted.url()))
 	cached, isCached := f.cachedChart(dir, wanted)
-	if isCached && wanted.isPinned() {
+	what, cache := fmt.Sprintf("the chart %s of %s", wanted, Shown(wanted.Repository)), ownCache
+	if path.Dir(cached.path) != dir {
+		cache = "Helm's cache"
+	}
+	switch {
+	case !isCached || !wanted.isPinned():
+	case cache == ownCache:
 		return Found{Path: cached.path}, nil
+	default:
+		return Found{cached.path, what + " was taken from " + cache}, nil
 	}
 	var err error
-	what := fmt.Sprintf("the chart %s of %s", wanted, Shown(wanted.Repository))
 	if f.options.FetchCharts && !f.options.Offline && wanted.isFetchable() {
 		var found Found
 		if found, err = f.fetchChart(dir, wanted); err == nil {
@@ -46,7 +53,7 @@ func (f *Finder) elsewhere(wanted Chart) (Found, *Missing) {
 	}
 	switch {
 	case isCached:
-		return Found{cached.path, fromCache(fmt.Sprintf("version %s of %s", cached.version, what), err)}, nil
+		return Found{cached.path, fromCache(fmt.Sprintf("version %s of %s", cached.version, what), cache, err)}, nil
 	case err != nil && wanted.isOCI():
 		host, _, _ := strings.Cut(identity(wanted.Repository), "/")
 		return Found{}, failed(what, wanted.Repository, "log in with `helm registry login "+quote.Word(host)+"`", err)

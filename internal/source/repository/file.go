@@ -38,7 +38,7 @@ func (f *Finder) findFile(url string) answer {
 		}
 	}
 	if _, absent := os.Stat(name); absent == nil && dir != "" {
-		return answer{found: Found{name, fromCache(what, err)}}
+		return answer{found: Found{name, fromCache(what, ownCache, err)}}
 	} else if err != nil {
 		return answer{missing: failed(what, url, "download it", err)}
 	}

@@ -57,7 +57,7 @@ func (f *Finder) findCheckout(url, revision string) answer {
 	}
 	switch {
 	case isCached:
-		return answer{found: Found{path.Join(dir, string(known)), fromCache(what, err)}}
+		return answer{found: Found{path.Join(dir, string(known)), fromCache(what, ownCache, err)}}
 	case err != nil:
 		return answer{missing: &Missing{Unreachable, what + " could not be fetched: " + describe(err), "see that git can clone it with no prompt, or pass " + StandInFlag(url, "DIR")}}
 	}
