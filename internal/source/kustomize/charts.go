@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
 
@@ -169,6 +170,9 @@ func manifestsOf(output helm.Output, settings *document.Node) (text []byte) {
 		case hook != "" && settings.Text("skipHooks") == "true", strings.Contains(hook, "test") && settings.Text("skipTests") == "true":
 		case strings.Contains(object.Name, "/crds/") && !strings.Contains(object.Name, "/templates/") && settings.Text("includeCRDs") != "true":
 		default:
+			if object.Node.Text("metadata", "namespace") != "" { // which the kustomization's namespace then leaves alone
+				object.Node.Set(document.NewString("true"), "metadata", "annotations", konfig.HelmGeneratedAnnotation)
+			}
 			text = slices.Concat(text, []byte("---\n"), object.Node.JSON(), []byte("\n"))
 		}
 	}

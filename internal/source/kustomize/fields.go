@@ -13,7 +13,7 @@ import (
 // built-in plugin's settings. They are in lower case: kustomize takes any.
 var referenceKeys = []string{
 	"resources", "bases", "components", "crds", "configurations", "generators", "transformers", "validators",
-	"patchesstrategicmerge", "path", "paths", "files", "envs", "env", "targetfilepath",
+	"patches", "patchesstrategicmerge", "path", "paths", "files", "envs", "env", "targetfilepath",
 }
 
 func eachReference(root *document.Node, visit func(reference *document.Node)) {
