@@ -34,11 +34,12 @@ func (d Dockerfile) Model(ctx context.Context) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	build, err := dockerfile.Model(ctx, source, d.options())
+	bases := map[string]*Image{}
+	build, err := dockerfile.Model(ctx, source, d.options(bases))
 	if err != nil {
 		return nil, err
 	}
-	return new(Image).builtBy(build), nil
+	return new(Image).builtBy(build, bases[build.BaseRef]), nil
 }
 
 // Reconcile joins the Dockerfile with an image that was built from it. The facts
@@ -50,14 +51,16 @@ func (d Dockerfile) Reconcile(ctx context.Context, built *Image) (*Image, error)
 	if err != nil {
 		return nil, err
 	}
-	build, err := dockerfile.Reconcile(ctx, source, d.options(), built.forBuild())
+	bases := map[string]*Image{}
+	build, err := dockerfile.Reconcile(ctx, source, d.options(bases), built.forBuild())
 	if err != nil {
 		return nil, err
 	}
-	return built.builtBy(build), nil
+	return built.builtBy(build, bases[build.BaseRef]), nil
 }
 
-func (d Dockerfile) options() dockerfile.Options {
+// options puts each image that the build reads in bases.
+func (d Dockerfile) options(bases map[string]*Image) dockerfile.Options {
 	options := dockerfile.Options{Context: d.Context, Target: d.Target, Args: d.Args, From: d.From, Env: d.Env, NoContext: d.NoContext}
 	if d.Base != nil {
 		options.Base = func(ctx context.Context, ref string) (*dockerfile.Image, error) {
@@ -65,6 +68,7 @@ func (d Dockerfile) options() dockerfile.Options {
 			if err != nil {
 				return nil, err
 			}
+			bases[ref] = img
 			return img.forBuild(), nil
 		}
 	}
@@ -77,6 +81,14 @@ func (img *Image) Dockerfile() string {
 		return ""
 	}
 	return img.build.Source.Path
+}
+
+// Base returns the name of the image that the Dockerfile builds on, and that image if it was read.
+func (img *Image) Base() (ref string, base *Image) {
+	if img.build == nil {
+		return "", nil
+	}
+	return img.build.BaseRef, img.base
 }
 
 // NeedsRebuild reports whether the image shows changes to its Dockerfile or its
@@ -100,9 +112,10 @@ func (img *Image) forBuild() *dockerfile.Image {
 }
 
 // builtBy returns a copy of the image with a build's files and configuration.
-func (img *Image) builtBy(build *dockerfile.Build) *Image {
+func (img *Image) builtBy(build *dockerfile.Build, base *Image) *Image {
 	joined := *img
 	joined.files, joined.config, joined.gap, joined.build = build.Files, build.Config, build.Gap, build
+	joined.base = base
 	joined.original, joined.changes, joined.traces = nil, nil, newTraces()
 	return &joined
 }

@@ -29,6 +29,7 @@ type Image struct {
 
 	// Set for an image that has a Dockerfile.
 	build *dockerfile.Build
+	base  *Image // that the Dockerfile builds on, if it was read
 
 	// Set by With: the image as it was read, and the changes made to it since.
 	original *Image

@@ -87,11 +87,29 @@ func TestReport(t *testing.T) {
 		r.expect(".workload[open] .remedy", "claim data-db-0")
 	})
 
+	t.Run("plan", func(t *testing.T) {
+		r := open(t, browser, write(t, 0, "", "plan", "fixtures/demo"))
+		r.expect("main > :first-child h2", "1 of 5 workloads is ready")
+		bars := r.page.MustElements(".chart a")
+		if len(bars) != len(r.page.MustElements(".change")) || len(bars) < 2 {
+			t.Fatalf("the chart has %d bars", len(bars))
+		}
+		filled := bars[len(bars)-1].MustEval(`() => this.querySelector(".before").getBoundingClientRect().width / this.querySelector("svg").getBoundingClientRect().width`).Num()
+		if filled < 0.79 || filled > 0.81 {
+			t.Errorf("4 of 5 fill %.2f of the last bar", filled)
+		}
+		bars[1].MustClick()
+		r.expect(".change:target pre", "--change manifest-")
+	})
+
 	t.Run("review", func(t *testing.T) {
-		r := open(t, browser, demo)
-		r.page.MustElement(`[name=text]`).MustInput("nothing has this")
-		link := r.page.MustElement("#review a").MustClick()
-		r.expect(".workload[open]", link.MustText())
+		r := open(t, browser, scan(t, "{apiVersion: v1, kind: Pod, metadata: {name: agent}, spec: {hostPID: true, containers: [{name: app, image: app}]}}", "-", "--no-images"))
+		r.expect("#review .grant", "asked for")
+		r.expect("#review .grant dl", "the node's processes")
+		r.check(proto.EmulationSetEmulatedMedia{Media: "print"}.Call(r.page))
+		if starts := r.page.MustElement("#review").MustEval(`() => getComputedStyle(this).breakBefore`).Str(); starts != "page" {
+			t.Errorf("in print, the packet has break-before: %s", starts)
+		}
 	})
 
 	t.Run("phone", func(t *testing.T) {
@@ -127,11 +145,17 @@ func TestReport(t *testing.T) {
 // scan returns the URL of a report whose gate fails.
 func scan(t *testing.T, stdin string, arguments ...string) string {
 	t.Helper()
+	return write(t, 1, stdin, append([]string{"scan"}, arguments...)...)
+}
+
+// write returns the URL of the page that a command writes before it ends with that status.
+func write(t *testing.T, status int, stdin string, arguments ...string) string {
+	t.Helper()
 	dir := t.TempDir()
 	file := filepath.Join(dir, "report.html")
-	command := exec.Command(rig.Plugin(t), append([]string{"scan", "--offline", "-o", "html=" + file}, arguments...)...)
+	command := exec.Command(rig.Plugin(t), append(arguments, "--offline", "-o", "html="+file)...)
 	command.Dir, command.Stdin, command.Env = rig.Root(), strings.NewReader(stdin), append(os.Environ(), "XDG_CACHE_HOME="+dir)
-	if outcome := rig.Run(t, command); outcome.Status != 1 {
+	if outcome := rig.Run(t, command); outcome.Status != status {
 		t.Fatalf("%+v", outcome)
 	}
 	return "file://" + file

@@ -41,6 +41,9 @@ func admission(pod *facts.Pod) result.Admission {
 	if decision.Admitted {
 		admission.PodSecurityContext = new(decision.Pod)
 	}
+	if admitter := pod.Inputs.Policy.SCC(decision.SCC); admitter != nil && decision.SCC != pod.Inputs.Policy.Release().DefaultSCC() {
+		admission.Allows = facts.Allowances(admitter)
+	}
 	if len(decision.Candidates) > 0 {
 		admission.UIDRange, admission.UIDRangeAssumed = pod.Allocation.UIDs.String(), pod.Allocation.Assumed
 	}
@@ -66,6 +69,7 @@ func container(pod *facts.Pod, c *facts.Container) result.Container {
 	}
 	if c.Model != nil {
 		judged.Digest, judged.Dockerfile, judged.NeedsRebuild = c.Model.Digest(), c.Model.Dockerfile(), c.Model.NeedsRebuild() || pod.Inputs.Derived[c.Image]
+		judged.Base, _ = c.Model.Base()
 		judged.ImageUser = new(c.Model.Config().User)
 	}
 	if c.Trace != nil {

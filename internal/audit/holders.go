@@ -7,6 +7,7 @@ import (
 	securityv1 "github.com/openshift/api/security/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -50,11 +51,17 @@ func (r *review) listHolders(entries []rbac.Entry) {
 	shipped := rbac.Entries(r.defaults)
 	for _, h := range entries {
 		for _, name := range h.SCCs {
-			r.audit.Holders = append(r.audit.Holders, result.Holder{SCC: name, Subject: h.Who(), Via: h.Via(), Default: h.Among(shipped)})
+			holder := result.Holder{SCC: name, Subject: h.Who(), Via: h.Via(), Default: h.Among(shipped)}
+			if name == result.EverySCC {
+				holder.Allows = []result.Demand{{Code: result.DemandEverySCC, Privilege: result.Privileged, Reason: "every SCC"}}
+			} else if known := r.policy.SCC(name); known != nil && !holder.Default {
+				holder.Allows = facts.Allowances(known)
+			}
+			r.audit.Holders = append(r.audit.Holders, holder)
 		}
 	}
 	slices.SortFunc(r.audit.Holders, func(a, b result.Holder) int {
 		return cmp.Or(cmp.Compare(a.SCC, b.SCC), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Via, b.Via))
 	})
-	r.audit.Holders = slices.Compact(r.audit.Holders)
+	r.audit.Holders = slices.CompactFunc(r.audit.Holders, func(a, b result.Holder) bool { return a.SCC == b.SCC && a.Subject == b.Subject && a.Via == b.Via })
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,9 +12,8 @@ import (
 	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/scan"
 )
-
-var auditFormats = map[string]func(io.Writer, *result.Audit, report.Style) error{"text": report.WriteAudit, "json": report.WriteAuditJSON}
 
 // notForAudit are the input flags that would hide some of a grant's users, or judge a cluster that does not exist.
 var notForAudit = []string{"selector", "scc", "server-check"}
@@ -39,6 +37,9 @@ something was not read.`,
   # Without reading images, which finds less
   SCCFIT audit -n shop --no-images
 
+  # A page for the security reviewer to print
+  SCCFIT audit -A -o html=review.html
+
   # A snapshot's policy alone, with no cluster
   SCCFIT audit --snapshot prod.yaml`),
 	}
@@ -46,21 +47,31 @@ something was not read.`,
 	for _, name := range notForAudit {
 		command.Flags().Lookup(name).Hidden = true
 	}
-	format := command.Flags().StringP("output", "o", "text", "the output `FORMAT`: text, json")
-	full := command.Flags().BoolP("verbose", "v", false, "list the grants that OpenShift ships one by one, and all evidence")
-	complete(command, "output", []string{"text", "json"})
+	output := addFormatFlags(command, terminal, report.AuditFormats)
+	command.Flags().Lookup("output").Annotations = map[string][]string{notFromFile: {}}
+	command.Flags().Lookup("verbose").Usage = "list the grants that OpenShift ships one by one, and all evidence"
+	for _, name := range []string{"fail-on", "max-privilege", "baseline"} { // an audit has no gate
+		flag := command.Flags().Lookup(name)
+		flag.Hidden, flag.Annotations = true, map[string][]string{notFromFile: {}}
+	}
+	input.config.Remedies.GateObjects = func(judged result.Result) bool { return judged.Privilege != result.Restricted }
 	command.RunE = func(command *cobra.Command, targets []string) error {
-		write := auditFormats[*format]
-		if write == nil {
-			return fmt.Errorf("-o %s: an audit is text or json", *format)
+		if err := output.check(); err != nil {
+			return err
 		}
-		reviewed, err := runAudit(command, input, targets)
+		s, reviewed, err := runAudit(command, input, targets)
 		if err != nil {
 			return err
 		}
-		style := styleOf(terminal.out)
-		style.Full = *full
-		switch err := write(terminal.out, redact.All(reviewed), style); {
+		var results []result.Result
+		if slices.ContainsFunc(output.outputs, showsPacket) {
+			if results, err = s.Judge(command.Context()); err != nil {
+				return err
+			}
+		}
+		judged := output.publish(s.Report(results))
+		judged.Audit = redact.All(reviewed)
+		switch err := output.write(judged, output.style("")); {
 		case err != nil:
 			return err
 		case slices.ContainsFunc(reviewed.Findings, func(f result.AuditFinding) bool { return f.Severity == result.Warning }):
@@ -73,24 +84,27 @@ something was not read.`,
 	return command
 }
 
-func runAudit(command *cobra.Command, input *inputFlags, targets []string) (*result.Audit, error) {
+func showsPacket(o output) bool { return o.format.Name == "html" || o.format.Name == "markdown" }
+
+func runAudit(command *cobra.Command, input *inputFlags, targets []string) (*scan.Scan, *result.Audit, error) {
 	if i := slices.IndexFunc(notForAudit, command.Flags().Changed); i >= 0 {
-		return nil, fmt.Errorf("--%s does not go with audit, which weighs each real grant against all of its workloads", notForAudit[i])
+		return nil, nil, fmt.Errorf("--%s does not go with audit, which weighs each real grant against all of its workloads", notForAudit[i])
 	}
 	from := &input.config.Cluster
 	from.PolicyOnly = input.config.Snapshot != "" && len(targets) == 0 && !from.AllNamespaces
 	s, err := input.load(command.Context(), targets)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case len(s.LiveNamespaces()) > 0 && len(targets) > 0:
-		return nil, errors.New("audit takes a whole project, since a grant may serve any of its workloads: leave out the KIND/NAME")
+		return nil, nil, errors.New("audit takes a whole project, since a grant may serve any of its workloads: leave out the KIND/NAME")
 	case len(s.LiveNamespaces()) > 0 && s.Platform.Source == result.DefaultPolicy:
-		return nil, errors.New("audit reviews a cluster's own grants, so it needs an OpenShift cluster without --openshift, a --snapshot, or files")
+		return nil, nil, errors.New("audit reviews a cluster's own grants, so it needs an OpenShift cluster without --openshift, a --snapshot, or files")
 	}
 	known, complete, err := s.Namespaces(command.Context())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return guard.Call(command.Context(), func() *result.Audit { return audit.Review(s, audit.Namespaces{Known: known, Complete: complete}) })
+	reviewed, err := guard.Call(command.Context(), func() *result.Audit { return audit.Review(s, audit.Namespaces{Known: known, Complete: complete}) })
+	return s, reviewed, err
 }

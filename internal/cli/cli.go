@@ -75,6 +75,7 @@ func newRoot(terminal *terminal) *cobra.Command {
 	root.AddCommand(
 		newScanCommand(terminal),
 		newExplainCommand(terminal),
+		newPlanCommand(terminal),
 		newFixCommand(terminal),
 		newVerifyCommand(terminal),
 		newPreflightCommand(terminal),

@@ -69,7 +69,7 @@ func (v *configValue) load(command *cobra.Command, arguments []string, terminal 
 		v.exclusions = append(v.exclusions, source.Exclusion{Pattern: pattern})
 	}
 	// Saved runs keep their own terms, so only a file that is named may change them.
-	if v.named != noConfig && (v.named != "" || command.Name() != "report") {
+	if v.named != noConfig && (v.named != "" || command.Name() != "report" && (command.Name() != "plan" || !slices.ContainsFunc(arguments, isSavedResults))) {
 		targets := slices.DeleteFunc(slices.Clone(arguments), func(name string) bool { return flags.Lookup("exclude") == nil || !scan.IsPath(name) })
 		if err := v.discover(targets, settableFlags(command.Root())); err != nil {
 			return err
@@ -86,6 +86,9 @@ func (v *configValue) load(command *cobra.Command, arguments []string, terminal 
 	return v.apply(flags, v.file)
 }
 
+// notFromFile marks a flag that means something else for its command, so that a file's value for scan must not reach it.
+const notFromFile = "sccfit/not-from-file"
+
 // policyFlags each say what to judge against, so one on the command line beats any in the file.
 var policyFlags = []string{"openshift", "snapshot", "live"}
 
@@ -101,7 +104,7 @@ func (v *configValue) apply(flags *pflag.FlagSet, files ...*configFile) error {
 	policyTyped := slices.ContainsFunc(policyFlags, flags.Changed)
 	for _, file := range files {
 		for _, setting := range file.settings {
-			if flag := flags.Lookup(setting.name); flag != nil && (!policyTyped || !slices.Contains(policyFlags, setting.name)) {
+			if flag := flags.Lookup(setting.name); flag != nil && flag.Annotations[notFromFile] == nil && (!policyTyped || !slices.Contains(policyFlags, setting.name)) {
 				if err := v.set(flag, file, setting); err != nil {
 					return file.errorAt(setting.line, "%s: %v", setting.name, err)
 				}

@@ -19,10 +19,11 @@ import (
 
 // folder is a directory whose config file governs only a part of the run.
 type folder struct {
-	file   *configFile
-	above  []*configFile // the files of the folders that it is in, outermost first
-	input  *inputFlags   // as the command line and those files set them
-	output *outputFlags
+	file     *configFile
+	above    []*configFile // the files of the folders that it is in, outermost first
+	defaults []*configFile // those above its git checkout, which say only what its own file does not
+	input    *inputFlags   // as the command line and those files set them
+	output   *outputFlags
 }
 
 // discover reads the config files in, above and below the targets. One that governs them all is the run's own.
@@ -39,7 +40,7 @@ func (v *configValue) discover(targets []string, settable map[string]*pflag.Flag
 		if err != nil {
 			return err
 		}
-		above := slices.DeleteFunc(slices.Clone(files), func(other *configFile) bool { return !other.governs(name) })
+		above, defaults := v.filesAbove(name, files)
 		if len(above) > 0 {
 			v.confine(file, above[0])
 		}
@@ -47,13 +48,34 @@ func (v *configValue) discover(targets []string, settable map[string]*pflag.Flag
 		if outside := slices.IndexFunc(targets, func(target string) bool { return !file.governs(target) }); len(files) == 1 && (outside < 0 || v.named != "") {
 			v.file = file
 		} else {
-			v.folders = append(v.folders, &folder{file: file, above: above})
+			v.folders = append(v.folders, &folder{file: file, above: above, defaults: defaults})
 		}
 	}
 	if _, err := os.Stat(configName); err == nil && v.named == "" && (v.file == nil || v.file.name != configName) {
 		v.note(configName, "it governs only what is under its folder; pass --config "+configName+" to apply it to the other targets")
 	}
 	return nil
+}
+
+// filesAbove returns the files that govern another's folder: those in its own git checkout, and those above that.
+// A submodule is no checkout of its own here, since a commit can add one.
+func (v *configValue) filesAbove(name string, files []*configFile) (own, outer []*configFile) {
+	root := realDir(name)
+	for ; root != filepath.Dir(root); root = filepath.Dir(root) {
+		if info, err := os.Stat(filepath.Join(root, ".git")); err == nil && info.IsDir() {
+			break
+		}
+	}
+	for _, other := range files {
+		switch {
+		case !other.governs(name):
+		case isWithin(root, realDir(other.name)) || other.name == v.named:
+			own = append(own, other)
+		default:
+			outer = append(outer, other)
+		}
+	}
+	return own, outer
 }
 
 // candidates lists the config files that may count, each before those below it.
@@ -113,7 +135,7 @@ func (c *configFile) exclusions() (all []source.Exclusion) {
 }
 
 // describesFolder are the keys that say how a folder is deployed, and the limits, which count only where they are stricter.
-var describesFolder = strings.Fields(`namespace openshift uid-range values set param release-name image dockerfile build-context build-arg target
+var describesFolder = strings.Fields(`owner namespace openshift uid-range values set param release-name image dockerfile build-context build-arg target
 	source api-versions helm-version load-restrictor platform profiles offline fail-on max-privilege`)
 
 // confine keeps a file that was added deeper in a repository from loosening the one that its owners guard.
@@ -164,5 +186,13 @@ func (f *folder) bind(typed *pflag.FlagSet, terminal *terminal) error {
 		}
 	})
 	config.file = f.file
-	return cmp.Or(err, config.apply(flags, append(slices.Clone(f.above), f.file)...))
+	files := append(slices.Clone(f.above), f.file)
+	for _, outer := range slices.Backward(f.defaults) { // for all else, an earlier file wins already
+		rest := *outer
+		rest.settings = slices.DeleteFunc(slices.Clone(rest.settings), func(s setting) bool {
+			return isLimit(s.name) && slices.ContainsFunc(f.file.settings, func(own setting) bool { return own.name == s.name })
+		})
+		files = append(files, &rest)
+	}
+	return cmp.Or(err, config.apply(flags, files...))
 }

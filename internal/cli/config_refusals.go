@@ -24,7 +24,7 @@ var refusals = []struct {
 	{regexp.MustCompile(`^(live|all-namespaces|kubeconfig|context|cluster|server|server-check|user|as)$|^as-`), "it reaches a cluster, or chooses as whom"},
 	{regexp.MustCompile(`token|password|username|credential|auth|^client-|^registry-config$`), "it chooses credentials"},
 	{regexp.MustCompile(`insecure|tls|certificate|proxy|(^|-)ca(-|$)|^registries-conf$`), "it decides which servers are trusted"},
-	{regexp.MustCompile(`^(config|help)$`), "it means nothing there"},
+	{regexp.MustCompile(`^(config|help|change)$`), "it means nothing there"},
 }
 
 // onlyForRunning marks the flags that no command but verify takes.

@@ -30,7 +30,7 @@ func (c *configFile) waiver(node *yaml.Node) (result.Waiver, error) {
 	w := result.Waiver{Source: result.Source{File: filepath.ToSlash(c.name), Line: node.Line}}
 	texts := map[string]*string{
 		"workload": &w.Workload, "image": &w.Image, "grant": &w.Grant, "file": &w.File, "namespace": &w.Namespace,
-		"privilege": (*string)(&w.Privilege), "reason": &w.Reason, "expires": &w.Expires,
+		"privilege": (*string)(&w.Privilege), "reason": &w.Reason, "approver": &w.Approver, "ticket": &w.Ticket, "expires": &w.Expires,
 	}
 	err := c.eachKey(node, append(slices.Sorted(maps.Keys(texts)), "rules"), func(key, value *yaml.Node) (err error) {
 		if key.Value == "rules" {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/gate"
@@ -123,6 +124,10 @@ func pick(s *scan.Scan, what string) ([]scan.Subject, error) {
 	var others []string
 	for _, subject := range s.Subjects {
 		w := subject.Workload
+		if image, ok := strings.CutPrefix(what, "image="); ok && slices.ContainsFunc(facts.Containers(&w.Template.Spec), func(c *corev1.Container) bool { return c.Image == image }) {
+			named = append(named, subject)
+			continue
+		}
 		if w.Name != name || !strings.EqualFold(w.Kind, cmp.Or(workload.KindOf(kind), kind)) {
 			others = append(others, w.String())
 			continue

@@ -27,6 +27,7 @@ type fixing struct {
 	write   bool
 	verify  bool
 	only    []string
+	change  string
 	amend   []string
 	options edit.Options
 }
@@ -69,7 +70,8 @@ workload is not as promised afterwards.`,
 	flags.BoolVar(&f.verify, "verify", false, "build and run each remedy in podman or Docker, and improve it until it works")
 	flags.StringVar(&search.Want, "remedy", "", "choose the plan of this `ID`, not the best: "+strings.Join(remedy.IDs(), ", "))
 	flags.BoolVar(&search.KeepAccount, "keep-account", false, "grant to a workload's service account even if it is default, or shared")
-	flags.StringArrayVar(&f.only, "only", nil, "fix just this workload (`KIND/NAME`)")
+	flags.StringArrayVar(&f.only, "only", nil, "fix just this workload, or with image=REF those that run an image (`KIND/NAME`)")
+	flags.StringVar(&f.change, "change", "", "make just the change of this `ID` in a plan")
 	flags.StringVar(&f.options.Overlay, "overlay", "", "put the changes in a new kustomize overlay in `DIR`, and leave the base alone")
 	flags.BoolVar(&f.options.InPlace, "in-place", false, "these files serve only OpenShift, so a change that would harm the cluster being left may go into them")
 	flags.StringArrayVar(&f.amend, "amend", nil, "with --write, write the image REF with one added layer to a new tag, or to oci:DIR (`[REF=]DESTINATION`)")
@@ -102,6 +104,11 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	if err != nil {
 		return err
 	}
+	if f.change != "" {
+		if results = fix.Narrow(s, results, f.change); len(results) == 0 {
+			return fmt.Errorf("--change %s: no workload needs that change now; it is made already, or waits for an earlier one, so run plan again", f.change)
+		}
+	}
 	decisions, choices := fix.Choose(s, results)
 	if err := f.explain(decisions); err != nil {
 		return err
@@ -131,6 +138,9 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	}
 	undone := len(changes.Skipped)+len(broken) > 0 || f.write && len(changes.Fragments) > 0 && len(amendments) == 0
 	status := fix.Status(s, decisions, undone)
+	if f.change != "" && !undone { // the plan lists what was not judged
+		status = result.Passed
+	}
 	f.conclude(s, changes, broken, status)
 	f.concludeAmendments(amendments)
 	f.offerWaivers(decisions)

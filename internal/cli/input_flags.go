@@ -39,6 +39,8 @@ func addInputFlags(command *cobra.Command, terminal *terminal) *inputFlags {
 	set.StringVar(&f.uidRange, "uid-range", "", "the `RANGE` of projects that have none (default "+scan.DefaultRange.UIDs.String()+")")
 	set.StringVar(&f.config.SCC, "scc", "", "what if the SCC of this `NAME` were granted and pinned")
 
+	set.StringVar(&f.config.Owner, "owner", "", "the `NAME` of whoever owns what is scanned, for reports (default from CODEOWNERS)")
+
 	f.addClusterFlags()
 
 	set.BoolVar(&f.config.NoImages, "no-images", false, "judge admission only")

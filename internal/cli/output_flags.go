@@ -25,6 +25,7 @@ type outputFlags struct {
 	failOn, maxPrivilege, baseline string
 	full                           bool
 
+	known   report.FormatList
 	outputs []output
 	limits  gate.Limits
 	earlier *result.Report // the baseline, if there is one
@@ -35,19 +36,24 @@ const never = "never"
 var failLevels = []string{string(result.Rejected), string(result.Fails), string(result.AtRisk), string(result.Unknown), never}
 
 func addOutputFlags(command *cobra.Command, terminal *terminal) *outputFlags {
-	f := &outputFlags{terminal: terminal, command: command}
+	return addFormatFlags(command, terminal, report.Formats)
+}
+
+// addFormatFlags is addOutputFlags for a command with formats of its own.
+func addFormatFlags(command *cobra.Command, terminal *terminal, known report.FormatList) *outputFlags {
+	f := &outputFlags{terminal: terminal, command: command, known: known}
 	flags := command.Flags()
 	choice := func(value *string, name, initial, usage string, values []string) {
 		flags.StringVar(value, name, initial, usage+": "+strings.Join(values, ", "))
 		complete(command, name, values)
 	}
 	flags.StringArrayVarP(&f.formats, "output", "o", nil,
-		"print this `FORMAT`, or write it with FORMAT=FILE; may be repeated: "+strings.Join(report.FormatNames(), ", ")+" (default text)")
-	complete(command, "output", report.FormatNames())
+		"print this `FORMAT`, or write it with FORMAT=FILE; may be repeated: "+strings.Join(known.Names(), ", ")+" (default text)")
+	complete(command, "output", known.Names())
 	choice(&f.failOn, "fail-on", string(result.Fails), "exit 1 at this `VERDICT` or worse", failLevels)
 	choice(&f.maxPrivilege, "max-privilege", string(result.NonRoot), "exit 1 above this `LEVEL`", privilegeNames())
 	flags.StringVar(&f.baseline, "baseline", "", "fail only on what is new or more privileged since this `FILE`, saved with -o json")
-	flags.BoolVarP(&f.full, "verbose", "v", false, "print every remedy whole, with the YAML of its grant")
+	flags.BoolVarP(&f.full, "verbose", "v", false, "print every workload and every remedy whole, with the YAML of its grant")
 	return f
 }
 
@@ -114,7 +120,7 @@ func (f *outputFlags) check() (err error) {
 		}
 		f.limits.Baseline = gate.Since(f.baseline, f.earlier)
 	}
-	f.outputs, err = parseOutputs(f.formats)
+	f.outputs, err = parseOutputs(f.formats, f.known)
 	return err
 }
 
@@ -143,6 +149,7 @@ func (f *outputFlags) fallBackOn(recorded gate.Limits) {
 func (f *outputFlags) publish(judged *result.Report) *result.Report {
 	judged.CoverProblems()
 	judged = redact.Report(judged)
+	judged.Version = version()
 	if f.earlier != nil {
 		gate.NoteRegressions(judged, f.earlier)
 	}

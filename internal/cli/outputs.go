@@ -20,11 +20,11 @@ type output struct {
 }
 
 // parseOutputs adds the default format where every other goes to a file, so that a job's log says why it failed.
-func parseOutputs(arguments []string) ([]output, error) {
+func parseOutputs(arguments []string, known report.FormatList) ([]output, error) {
 	var outputs []output
 	for _, argument := range arguments {
 		name, file, toFile := strings.Cut(argument, "=")
-		format, err := report.FindFormat(name)
+		format, err := known.Find(name)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +42,7 @@ func parseOutputs(arguments []string) ([]output, error) {
 		outputs = append(outputs, output{format, file})
 	}
 	if !slices.ContainsFunc(outputs, func(o output) bool { return o.file == "" }) {
-		outputs = append(outputs, output{format: report.Formats[0]})
+		outputs = append(outputs, output{format: known[0]})
 	}
 	return outputs, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sccfit/sccfit/internal/gate"
+	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -28,7 +29,7 @@ func (f *outputFlags) privilegeGate(judged ...result.Result) *result.Gate {
 // addPrivilegeLimit gives a command that has no gate the gate's limit and waivers, for its remedies.
 func addPrivilegeLimit(input *inputFlags) *outputFlags {
 	command := input.command
-	limit := &outputFlags{terminal: input.terminal, command: command, failOn: never}
+	limit := &outputFlags{terminal: input.terminal, command: command, failOn: never, known: report.Formats}
 	command.Flags().StringVar(&limit.maxPrivilege, "max-privilege", string(result.NonRoot),
 		"also offer a remedy for a workload that works, if its privilege is above this `LEVEL`: "+strings.Join(privilegeNames(), ", "))
 	complete(command, "max-privilege", privilegeNames())

@@ -34,22 +34,27 @@ date. The exit status is that of scan.`,
 		if err := output.check(); err != nil {
 			return err
 		}
-		parts, reports := make([]report.Saved, len(files)), make([]*result.Report, len(files))
-		for i, file := range files {
-			var err error
-			if reports[i], err = readSaved(file, terminal); err != nil {
-				return err
-			}
-			parts[i] = report.Saved{File: file, Report: reports[i]}
-		}
-		output.fallBackOn(gate.Recorded(files, reports))
-		merged, err := report.Merge(parts)
+		merged, err := output.merge(files)
 		if err != nil {
 			return err
 		}
 		return output.finish(merged, "")
 	}
 	return command
+}
+
+// merge reads saved results into one report, and takes on the limits under which each was gated.
+func (f *outputFlags) merge(files []string) (*result.Report, error) {
+	parts, reports := make([]report.Saved, len(files)), make([]*result.Report, len(files))
+	for i, file := range files {
+		var err error
+		if reports[i], err = readSaved(file, f.terminal); err != nil {
+			return nil, err
+		}
+		parts[i] = report.Saved{File: file, Report: reports[i]}
+	}
+	f.fallBackOn(gate.Recorded(files, reports))
+	return report.Merge(parts)
 }
 
 func readSaved(name string, terminal *terminal) (*result.Report, error) {

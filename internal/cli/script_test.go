@@ -53,7 +53,7 @@ func scriptParams() testscript.Params {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"sccfit": runPlugin, "image": writeImage, "valid-report": checkSchema,
 			"valid-sarif": fileCheck(checkSARIF), "valid-junit": fileCheck(checkJUnit), "resave": resave, "pack": pack,
-			"paste-waivers": pasteWaivers, "keeps-fields": keepsFields, "unmark": unmark,
+			"paste-waivers": pasteWaivers, "keeps-fields": keepsFields, "unmark": unmark, "follow-plan": followPlan, "repeat-manifest": repeatManifest,
 		},
 	}
 }

@@ -26,7 +26,7 @@ func TestNoPlantedSecretReachesAnOutput(t *testing.T) {
 	flags := "--offline --image shop/app=oci:image --set db.password=Hush-set,licence=Hush-second --param LICENCE=Hush-param --build-arg GIT=Hush-arg"
 	var formats strings.Builder
 	formats.WriteString("-v")
-	for _, name := range report.FormatNames() {
+	for _, name := range report.Formats.Names() {
 		formats.WriteString(" -o " + name + "=" + filepath.Join(out, name))
 	}
 	marker := regexp.MustCompile(`.{0,60}(?:[Hh]ush|SHVzaC|72 117 115 104).{0,30}`) // also as base64, and as a list of bytes

@@ -37,7 +37,7 @@ Exit status: 0 passed; 1 the gate failed; 2 could not run, as with no engine;
 	input, output, runs := addInputFlags(command, terminal), addOutputFlags(command, terminal), addRunFlags(command, terminal)
 	input.config.Remedies.GateObjects = output.objectsToPrivilege
 	var only []string
-	command.Flags().StringArrayVar(&only, "only", nil, "run just this workload (`KIND/NAME`)")
+	command.Flags().StringArrayVar(&only, "only", nil, "run just this workload, or with image=REF those that run an image (`KIND/NAME`)")
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		if err := output.check(); err != nil {
 			return err

@@ -101,6 +101,9 @@ func (c *comparison) successors(old *workload.Workload, overlay string) []scan.S
 
 func (c *comparison) checkPromise(outcome edit.Outcome) {
 	old, remedy := outcome.Workload, outcome.Remedy
+	if remedy.Partial { // it promises only to leave the workload no worse off
+		return
+	}
 	if old == nil {
 		c.checkBare(outcome)
 		return

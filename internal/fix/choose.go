@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/edit"
+	"github.com/sccfit/sccfit/internal/migration"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 )
@@ -68,4 +69,17 @@ func Status(s *scan.Scan, decisions []Decision, undone bool) result.Status {
 		}
 	}
 	return status
+}
+
+// Narrow keeps of a scan's subjects, and of their results, those that a plan's change is for. Each has that part as its only remedy.
+func Narrow(s *scan.Scan, results []result.Result, change string) (narrowed []result.Result) {
+	var subjects []scan.Subject
+	for i, judged := range results {
+		if part := migration.Part(&judged, change); part != nil {
+			judged.Remedies = []result.Remedy{*part}
+			subjects, narrowed = append(subjects, s.Subjects[i]), append(narrowed, judged)
+		}
+	}
+	s.Subjects = subjects
+	return narrowed
 }

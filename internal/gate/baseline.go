@@ -33,16 +33,7 @@ func (c *comparison) excuse(objections []objection, report *result.Report, gate 
 			o.InBaseline = had(pairs[*o.Result], o)
 		}
 	}
-	gate.Baseline = &result.Baseline{File: c.file}
-	paired := map[*result.Result]bool{}
-	for _, r := range pairs {
-		paired[r] = true
-	}
-	for i, title := range c.earlier.Titles() {
-		if r := &c.earlier.Results[i]; r.Kind != result.KindImage && !paired[r] {
-			gate.Baseline.Gone = append(gate.Baseline.Gone, title)
-		}
-	}
+	gate.Baseline = c.progress(report, pairs)
 	return append(objections, c.loosened(report, gate, pairs, now)...)
 }
 

@@ -90,7 +90,7 @@ func termsOver(gate *result.Gate, file string) (index int) {
 type change struct{ name, message string }
 
 // changeNoVerdict are the flags that a baseline's run may have had otherwise.
-var changeNoVerdict = strings.Fields(`output verbose offline baseline deadline jobs shard keep-account in-place only remedy cache-size`)
+var changeNoVerdict = strings.Fields(`output owner change verbose offline baseline deadline jobs shard keep-account in-place only remedy cache-size`)
 
 // Compares reports whether a change to a flag may hide a fault from the gate.
 func Compares(flag string) bool { return !slices.Contains(changeNoVerdict, flag) }

@@ -33,6 +33,7 @@ func objectTo(report *result.Report, gate *result.Gate) []objection {
 		terms := gate.TermsAt(r.Terms)
 		for _, o := range append(toVerdict(r, terms), toPrivilege(r, terms)...) {
 			o.result, o.Result, o.Subject, o.Source, o.Terms = r, new(i), titles[i], cmp.Or(o.Source, r.Source), r.Terms
+			o.Provenance = r.Provenance
 			all = append(all, o)
 		}
 	}
@@ -40,6 +41,13 @@ func objectTo(report *result.Report, gate *result.Gate) []objection {
 		all = append(all, toGrant(&report.Grants[i], report, gate.TermsAt(report.Grants[i].Terms))...)
 	}
 	all = append(all, toCoverage(report)...)
+	if report.IsEstate() {
+		for i := range all {
+			if o := &all[i]; o.result == nil && o.Repository != "" {
+				o.Subject += " of " + o.Repository
+			}
+		}
+	}
 	// No repository may fall to a shard. The merged report answers for them all.
 	if len(report.Results) == 0 && (report.Shard == nil || report.Shard.Count == 1) {
 		all = append(all, objection{Objection: result.Objection{
@@ -54,7 +62,7 @@ func toCoverage(report *result.Report) (all []objection) {
 	for _, problem := range report.Problems {
 		if problem.Mistake {
 			all = append(all, objection{brief: "has a mistake", Objection: result.Objection{
-				Check: result.CheckMistake, Subject: problem.Source.String(), Message: problem.Message, Source: problem.Source, Terms: problem.Terms,
+				Check: result.CheckMistake, Subject: problem.Source.String(), Message: problem.Message, Source: problem.Source, Terms: problem.Terms, Provenance: problem.Provenance,
 				Effect: result.Incomplete, Fingerprint: digest(result.CheckMistake, problem.Source.File), Settle: "mend that line",
 			}})
 		}
@@ -62,7 +70,7 @@ func toCoverage(report *result.Report) (all []objection) {
 	for i := range report.Coverage.NotJudged {
 		n := &report.Coverage.NotJudged[i]
 		o := objection{unjudged: n, Objection: result.Objection{
-			Check: n.Check, Subject: cmp.Or(n.Subject, n.Source.String()), Message: n.Reason, Source: n.Source, Terms: n.Terms,
+			Check: n.Check, Subject: cmp.Or(n.Subject, n.Source.String()), Message: n.Reason, Source: n.Source, Terms: n.Terms, Provenance: n.Provenance,
 			Effect: result.Incomplete, Fingerprint: digest(n.Check, n.Namespace, cmp.Or(n.Subject, n.Source.File)), Settle: n.Settle,
 		}}
 		if n.Check == result.CheckUnread && n.Source.File != "" {
@@ -157,7 +165,7 @@ func toGrant(grant *result.ShippedGrant, report *result.Report, terms *result.Te
 		reason = fmt.Sprintf("it lets %s use an SCC", grant.To)
 	}
 	o := objection{grant: grant, Objection: result.Objection{
-		Check: result.CheckGrant, Subject: grant.Title(), Source: grant.Source, Effect: result.Failed, Terms: grant.Terms,
+		Check: result.CheckGrant, Subject: grant.Title(), Source: grant.Source, Effect: result.Failed, Terms: grant.Terms, Provenance: grant.Provenance,
 		Message: excess(grant.Privilege, terms, reason), Settle: "grant a narrower SCC or role, such as nonroot-v2",
 		Fingerprint: digest(result.CheckGrant, grant.Kind, grant.Namespace, grant.Name, grant.To),
 	}}

@@ -11,7 +11,7 @@ import (
 // byName pairs each workload with at most one earlier one, so that a move or a new name is not new, and a copy is.
 func byName(now, earlier []result.Result) []*result.Result {
 	pairs, taken := make([]*result.Result, len(now)), map[*result.Result]bool{}
-	for _, key := range []func(*result.Result) string{identity, name, nameAlone, contents} {
+	for _, key := range []func(*result.Result) string{identityInRepository, identity, name, nameAlone, contents} {
 		// Of several that share a key, those that fare alike belong together.
 		for _, key := range []func(*result.Result) string{func(r *result.Result) string { return key(r) + standing(r) }, key} {
 			free := map[string][]*result.Result{}
@@ -34,6 +34,8 @@ func byName(now, earlier []result.Result) []*result.Result {
 	}
 	return pairs
 }
+
+func identityInRepository(r *result.Result) string { return identity(r) + r.Repository }
 
 func name(r *result.Result) string { return r.Title() + " in " + r.Namespace }
 

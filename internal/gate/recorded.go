@@ -108,6 +108,9 @@ func (m *remembered) add(report *result.Report, gate *result.Gate) {
 	} else if was != nil { // what one part of a run did not judge, another may have
 		m.baseline.Gone = slices.DeleteFunc(m.baseline.Gone, func(title string) bool { return !slices.Contains(was.Gone, title) })
 	}
+	if was := gate.Baseline; was != nil {
+		m.baseline.Mended, m.baseline.New = append(m.baseline.Mended, was.Mended...), append(m.baseline.New, was.New...)
+	}
 	for i, key := range keys(report, gate.Objections) {
 		o := gate.Objections[i]
 		excused, seen := m.excused[key]

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/assess/ownership"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -68,11 +70,25 @@ func (p *plan) imageEdits() []result.ImageEdit {
 	changes := imageChanges(p.steps)
 	for _, c := range p.before.Containers {
 		if len(changes[c.Image]) > 0 {
-			edits = append(edits, result.ImageEdit{Image: c.Image, Dockerfile: c.Model.Dockerfile(), Changes: changes[c.Image]})
+			edits = append(edits, p.imageEdit(c, changes[c.Image]))
 			delete(changes, c.Image)
 		}
 	}
 	return edits
+}
+
+func (p *plan) imageEdit(c *facts.Container, changes []model.Change) result.ImageEdit {
+	edit := result.ImageEdit{Image: c.Image, Dockerfile: c.Model.Dockerfile(), Changes: changes}
+	ref, base := c.Model.Base()
+	if edit.Base = ref; base != nil {
+		edit.BaseDockerfile = base.Dockerfile()
+	}
+	for _, s := range p.steps {
+		if s.image == c.Image && len(s.changes) > 0 && s.words != "" {
+			edit.Steps = addOnce(edit.Steps, s.words)
+		}
+	}
+	return edit
 }
 
 func (p *plan) summary() string {

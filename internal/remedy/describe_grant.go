@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -13,7 +14,7 @@ import (
 
 func (p *plan) describeGrant(remedy *result.Remedy) {
 	g, w := p.grant, p.before.Workload
-	described := &result.Grant{SCC: g.scc.Name, ServiceAccount: g.account, SideEffects: p.sideEffects(), Commands: g.commands(w)}
+	described := &result.Grant{SCC: g.scc.Name, ServiceAccount: g.account, Allows: facts.Allowances(g.scc), SideEffects: p.sideEffects(), Commands: g.commands(w)}
 	described.Objects, described.Custom = g.manifests(w)
 	described.Justification = p.justify(described.SideEffects)
 	remedy.Grant = described

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -10,17 +10,22 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 )
 
-// WriteAuditJSON prints an audit for programs.
-func WriteAuditJSON(out io.Writer, audit *result.Audit, _ Style) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(audit)
+// AuditFormats lists the ways to render a report's Audit, the default first. Markdown and HTML need the report's results too.
+var AuditFormats = FormatList{{"text", writeAudit}, {"json", writeAuditJSON}, {"markdown", writeAuditMarkdown}, {"html", folding(writeHTML)}}
+
+func writeAuditJSON(out io.Writer, report *result.Report, _ Style) error {
+	return encodeJSON(out, report.Audit)
 }
 
-// WriteAudit prints who may use each SCC, and then the findings.
-func WriteAudit(out io.Writer, audit *result.Audit, style Style) error {
-	p := newPage(out, style)
+func writeAuditMarkdown(out io.Writer, report *result.Report, _ Style) error {
+	_, err := fmt.Fprintf(out, "%s\n## Audit of SCC grants\n\n%s, judged against %s.\n%s", markdownMarker, Count(report.Audit.Workloads, "workload"), span(Against(report)),
+		cmp.Or(markdownPacket(newPacket(report), true), "\nNo grant above restricted-v2 exists or is asked for.\n"))
+	return err
+}
+
+// writeAudit prints who may use each SCC, and then the findings.
+func writeAudit(out io.Writer, report *result.Report, style Style) error {
+	p, audit := newPage(out, style), report.Audit
 	p.holders(audit.Holders)
 	warnings := 0
 	for _, finding := range audit.Findings {

@@ -14,6 +14,7 @@ type closing struct {
 	Headline string   // "The gate is incomplete: 1 thing was not judged."
 	Stops    []stop   // what leaves the gate incomplete, whether or not something failed too
 	Failures []stop   // what fails it
+	Progress []string // since the baseline, a sentence each
 	LeftOut  []string // a sentence each
 }
 
@@ -27,7 +28,7 @@ type stop struct {
 
 func closingOf(report *result.Report) closing {
 	gate := gateOf(report)
-	c := closing{LeftOut: leftOut(report.Coverage)}
+	c := closing{Progress: progress(report), LeftOut: leftOut(report.Coverage)}
 	type topic struct {
 		result int
 		effect result.Status
@@ -77,7 +78,7 @@ func closingOf(report *result.Report) closing {
 
 func stopOf(gate *result.Gate, o *result.Objection) stop {
 	s := stop{Subject: o.Subject, Place: o.Source.String(), Check: o.Check, Text: o.Message, Settle: o.Settle, Waiver: o.Waive, Config: ".sccfit.yaml"}
-	if s.Place == s.Subject {
+	if strings.HasPrefix(s.Subject, s.Place) {
 		s.Place = ""
 	}
 	if config := gate.TermsAt(gate.TermsAt(o.Terms).WaiversOf).Config; config != nil {
@@ -103,7 +104,7 @@ func countOf(n int, one, many string) string {
 
 // Lines gives the closing as plain text.
 func (c closing) Lines() []string {
-	lines := append(slices.Clone(c.LeftOut), c.Headline)
+	lines := slices.Concat(c.Progress, c.LeftOut, []string{c.Headline})
 	for _, s := range c.Stops {
 		lines = append(lines, s.String())
 	}
@@ -190,6 +191,8 @@ func someOf(names []string, count, most int) string {
 	return strings.Join(names, ", ")
 }
 
+var howFarSeen = map[result.Basis]string{result.Observed: "run", result.Traced: "traced", result.OnPermissions: "not run"}
+
 // readiness splits the ready workloads by how far their start-up was seen: " (21 traced, 18 not run)".
 func readiness(report *result.Report) string {
 	counts := map[result.Basis]int{}
@@ -198,12 +201,14 @@ func readiness(report *result.Report) string {
 			counts[r.Basis]++
 		}
 	}
-	parts := []string{
-		countOf(counts[result.Observed], "run", "run"), countOf(counts[result.Traced], "traced", "traced"),
-		countOf(counts[result.OnPermissions], "not run", "not run"),
+	var parts []string
+	for _, basis := range []result.Basis{result.Observed, result.Traced, result.OnPermissions} {
+		if counts[basis] > 0 {
+			parts = append(parts, fmt.Sprint(counts[basis], " ", howFarSeen[basis]))
+		}
 	}
-	if text := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", "); text != "" {
-		return " (" + text + ")"
+	if len(parts) > 0 {
+		return " (" + strings.Join(parts, ", ") + ")"
 	}
 	return ""
 }
@@ -213,6 +218,9 @@ const stopsShown = 10
 
 func (p *page) closing(report *result.Report) {
 	c, gate := closingOf(report), report.Gate
+	for _, sentence := range c.Progress {
+		p.paragraph("", plain, sentence)
+	}
 	for _, sentence := range c.LeftOut {
 		p.paragraph("", faint, sentence)
 	}

@@ -118,7 +118,7 @@ func waiverState(w *result.Waiver) string {
 }
 
 func waiverText(w *result.Waiver) string {
-	return fmt.Sprintf("waiver of %s (%s): %s", waiverScope(w), waiverState(w), w.Reason)
+	return fmt.Sprintf("waiver of %s (%s): %s", waiverScope(w), waiverState(w), w.Reason) + waiverFacts(w)
 }
 
 // terms words what the gate asked, and what else shaped it, a sentence each.
@@ -138,14 +138,22 @@ func terms(gate *result.Gate) []string {
 			}
 		}
 		sentences = append(sentences, fmt.Sprintf("The baseline %s excuses %s.", baseline.File, Count(excused, "objection")))
-		const shown = 10
-		if gone := slices.Clone(baseline.Gone); len(gone) > 0 {
-			if len(gone) > shown {
-				gone = append(gone[:shown], fmt.Sprintf("and %d more", len(gone)-shown))
-			}
-			sentences = append(sentences, "No longer judged: "+strings.Join(gone, ", ")+".")
+	}
+	return sentences
+}
+
+// progress words what has changed since the baseline, a sentence each.
+func progress(report *result.Report) (sentences []string) {
+	const shown = 10
+	baseline := cmp.Or(gateOf(report).Baseline, &result.Baseline{})
+	say := func(format string, titles []string) {
+		if len(titles) > 0 {
+			sentences = append(sentences, fmt.Sprintf(format, someOf(titles, len(titles), shown)))
 		}
 	}
+	say("Mended since the baseline: %s. Save the baseline again, or it will excuse their faults if they return.", baseline.Mended)
+	say("New or worse since the baseline: %s.", baseline.New)
+	say("No longer judged: %s.", baseline.Gone)
 	return sentences
 }
 

@@ -33,6 +33,10 @@ func writeGitLab(out io.Writer, report *result.Report, style Style) error {
 		const check = "coverage"
 		all = append(all, alert{Objection: &result.Objection{Check: check, InBaseline: true}, text: strings.Join(sentences, " "), file: ".sccfit.yaml", fingerprint: check})
 	}
+	if sentences := progress(report); len(sentences) > 0 {
+		const check = "baseline"
+		all = append(all, alert{Objection: &result.Objection{Check: check, InBaseline: true}, text: strings.Join(sentences, " "), file: report.Gate.Baseline.File, fingerprint: check})
+	}
 	issues := make([]qualityIssue, len(all))
 	for i, a := range all {
 		issues[i] = qualityIssue{

@@ -14,9 +14,9 @@ import (
 // The bytes that each part of a comment may take. Together, and with the
 // headings, they stay under the 65,536 characters that GitHub allows.
 const (
-	roomForList    = 3_000 // each of nine
-	roomForTable   = 13_000
-	roomForDetails = 23_000
+	roomForList    = 2_500 // each of twelve
+	roomForTable   = 12_000
+	roomForDetails = 21_000
 	longestSpan    = 400
 	longestDetails = 4_000
 )
@@ -32,15 +32,18 @@ func writeMarkdown(out io.Writer, report *result.Report, style Style) error {
 	var page strings.Builder
 	fmt.Fprintf(&page, "%s\n### sccfit: %s\n\n", markdownMarker, strings.ToLower(headline(gate.Status)))
 	fmt.Fprintf(&page, "**%s**%s. Judged against %s.\n", Count(len(report.Results), noun(report)), prefixed(": ", tally(report)), span(Against(report)))
-	page.WriteString(bullets("", gate.Reasons))
+	page.WriteString(bullets("", gate.Reasons) + bullets("Since the baseline", progress(report)))
 
 	var rows, folds []string
-	titles := report.Titles()
+	titles, estate := report.Titles(), report.IsEstate()
 	for _, i := range pressingFirst(each) {
-		r := &report.Results[i]
-		rows = append(rows, markdownRow(r, titles[i], each[i]))
+		r, title := &report.Results[i], titles[i]
+		if estate {
+			title = strings.Replace(title, " of "+r.Repository, "", 1) + prefixed(", ", whose(r.Provenance))
+		}
+		rows = append(rows, markdownRow(r, title, each[i]))
 		if len(each[i].objections) > 0 || r.Verdict.Severity() != result.Info {
-			folds = append(folds, markdownFold(r, titles[i], details(r, each[i], style.Full)))
+			folds = append(folds, markdownFold(r, title, details(r, each[i], style.Full)))
 		}
 	}
 	if len(rows) > 0 {
@@ -54,6 +57,7 @@ func writeMarkdown(out io.Writer, report *result.Report, style Style) error {
 	if style.FixCommand != "" && slices.ContainsFunc(report.Results, func(r result.Result) bool { return len(r.Remedies) > 0 }) {
 		page.WriteString("\nSee the fixes as a diff: " + span(style.FixCommand) + "\n")
 	}
+	page.WriteString(markdownPacket(newPacket(report), style.Full))
 	page.WriteString(markdownClosing(closingOf(report)))
 	_, err := io.WriteString(out, page.String())
 	return err
@@ -75,19 +79,10 @@ func markdownClosing(c closing) string {
 }
 
 func markdownLists(report *result.Report, rest standing) string {
-	var others, waivers, notes, layers []string
+	var others, notes, layers []string
 	for _, o := range rest.objections {
 		if o.Subject != "" && (!o.Stands() || o.Effect == result.Failed) {
 			others = append(others, objectionText(o)+prefixed("; ", excuse(rest.gate, o)))
-		}
-	}
-	// Those that a reviewer has not seen, or must renew, come first.
-	pressing := func(w result.Waiver) bool { return w.New || w.State == result.Expired }
-	for _, first := range []bool{true, false} {
-		for _, waiver := range rest.gate.Waivers {
-			if pressing(waiver) == first {
-				waivers = append(waivers, waiverText(&waiver))
-			}
 		}
 	}
 	for _, note := range report.Notes {
@@ -96,7 +91,7 @@ func markdownLists(report *result.Report, rest standing) string {
 	for _, layer := range report.Layers {
 		layers = append(layers, fmt.Sprintf("%s: %s %s", blame(layer), layer.Digest, layer.Instruction))
 	}
-	return bullets("Files and grants", others) + bullets("Waivers", waivers) + bullets("Terms", terms(rest.gate)) + bullets("Notes", notes) +
+	return bullets("Files and grants", others) + bullets("Terms", terms(rest.gate)) + bullets("Notes", notes) +
 		bullets(layersHeading, layers)
 }
 
@@ -143,6 +138,10 @@ func markdownFold(r *result.Result, title, text string) string {
 }
 
 func bullets(heading string, texts []string) string {
+	return bulletsWithin(roomForList, heading, texts)
+}
+
+func bulletsWithin(room int, heading string, texts []string) string {
 	if len(texts) == 0 {
 		return ""
 	}
@@ -153,7 +152,7 @@ func bullets(heading string, texts []string) string {
 	if heading != "" {
 		heading = "\n**" + heading + "**\n"
 	}
-	return heading + "\n" + within(roomForList, items)
+	return heading + "\n" + within(room, items)
 }
 
 // within joins as many whole pieces as there is room for, and counts the rest.
@@ -169,9 +168,11 @@ func within(room int, pieces []string) string {
 	return text.String()
 }
 
-// span makes a code span that the text cannot end.
-func span(text string) string {
-	if text = strings.TrimSpace(clip(printable.Line(text), longestSpan)); text == "" {
+func span(text string) string { return wholeSpan(clip(printable.Line(text), longestSpan)) }
+
+// wholeSpan makes a code span that the text cannot end.
+func wholeSpan(text string) string {
+	if text = strings.TrimSpace(printable.Line(text)); text == "" {
 		return ""
 	}
 	ticks := strings.Repeat("`", longestRun(text)+1)

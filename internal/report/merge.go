@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -22,14 +23,24 @@ func Merge(parts []Saved) (*result.Report, error) {
 		}
 	}
 	merged := &result.Report{SchemaVersion: result.SchemaVersion, Policy: parts[0].Policy, Results: []result.Result{}}
+	var files []string // that each result came from
 	for _, part := range parts {
+		before := len(merged.Results)
 		merged.Results = addResults(merged.Results, part.Results)
+		for range merged.Results[before:] {
+			files = append(files, part.File)
+		}
 		merged.Problems = union(merged.Problems, part.Problems)
 		merged.Notes = union(merged.Notes, part.Notes)
 		merged.Grants = append(merged.Grants, part.Grants...)
 		known := merged.Coverage.NotJudged
 		merged.Coverage.Add(part.Coverage)
 		merged.Coverage.NotJudged = union(known, part.Coverage.NotJudged)
+	}
+	for i, file := range files { // outside a checkout, only the saved file tells whose a result is
+		if r := &merged.Results[i]; len(parts) > 1 && r.Source.File != "" {
+			r.Repository = cmp.Or(r.Repository, file)
+		}
 	}
 	slices.SortStableFunc(merged.Grants, result.CompareGrants)
 	merged.Grants = slices.CompactFunc(merged.Grants, func(a, b result.ShippedGrant) bool { return reflect.DeepEqual(a, b) })

@@ -24,7 +24,8 @@ type overview struct {
 	Efforts    []effortTotal
 	Causes     []*group
 	Images     []*group
-	Review     []*workloadView // those that have more than restricted, or are to be granted it
+	Packet     *packet
+	Owners     []string // each repository, and each owner
 	Others     []*result.Objection
 	Namespaces []string
 }
@@ -75,12 +76,15 @@ func newOverview(report *result.Report, style Style) *overview {
 		w.join(causes, images)
 		totals[w.Effort]++
 		o.Workloads, o.Namespaces = append(o.Workloads, w), append(o.Namespaces, r.Namespace)
-		if r.Privilege != result.Restricted || w.Effort == grantEffort {
-			o.Review = append(o.Review, w)
+		for _, name := range []string{r.Repository, r.Owner} {
+			if name != "" {
+				o.Owners = union(o.Owners, []string{name})
+				w.Keys += fmt.Sprintf("owner=%d ", slices.Index(o.Owners, name))
+			}
 		}
 	}
 	o.Causes, o.Images, o.Namespaces = causes.sorted(), images.sorted(), slices.Compact(slices.Sorted(slices.Values(o.Namespaces)))
-	slices.SortStableFunc(o.Review, func(a, b *workloadView) int { return b.Privilege.Rank() - a.Privilege.Rank() })
+	o.Packet = newPacket(report)
 	for _, kind := range efforts {
 		o.Efforts = append(o.Efforts, effortTotal{kind, totals[kind]})
 	}

@@ -15,10 +15,13 @@ type Format struct {
 	Write writer
 }
 
-// Formats lists them, the default first.
-var Formats = []Format{
+// FormatList is the formats that one command has, the default first.
+type FormatList []Format
+
+// Formats are those of a scan.
+var Formats = FormatList{
 	{"text", folding(writeText)}, {"json", folding(writeJSON)}, {"sarif", writeSARIF}, {"junit", writeJUnit}, {"markdown", folding(writeMarkdown)},
-	{"html", folding(writeHTML)}, {"github", writeGitHub}, {"gitlab", writeGitLab},
+	{"html", folding(writeHTML)}, {"github", writeGitHub}, {"gitlab", writeGitLab}, {"csv", writeCSV},
 }
 
 type writer = func(io.Writer, *result.Report, Style) error
@@ -30,20 +33,20 @@ func folding(write writer) writer {
 	}
 }
 
-// FindFormat returns the format of that name.
-func FindFormat(name string) (Format, error) {
-	for _, format := range Formats {
+// Find returns the format of that name.
+func (list FormatList) Find(name string) (Format, error) {
+	for _, format := range list {
 		if format.Name == name {
 			return format, nil
 		}
 	}
-	return Format{}, fmt.Errorf("no output format %q; choose %s", name, strings.Join(FormatNames(), ", "))
+	return Format{}, fmt.Errorf("no output format %q; choose %s", name, strings.Join(list.Names(), ", "))
 }
 
-// FormatNames lists the formats' names.
-func FormatNames() []string {
-	names := make([]string, len(Formats))
-	for i, format := range Formats {
+// Names lists the formats' names.
+func (list FormatList) Names() []string {
+	names := make([]string, len(list))
+	for i, format := range list {
 		names[i] = format.Name
 	}
 	return names

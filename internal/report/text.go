@@ -13,10 +13,26 @@ func writeText(out io.Writer, report *result.Report, style Style) error {
 	p := newPage(out, style)
 	manyNamespaces := slices.ContainsFunc(report.Results, func(r result.Result) bool { return r.Namespace != report.Results[0].Namespace })
 	each, rest := standings(report)
+	estate := report.IsEstate()
+	var healthy []*result.Result
 	for i := range report.Results {
-		p.heading(&report.Results[i], manyNamespaces)
-		p.body(&report.Results[i])
+		r := &report.Results[i]
+		if len(report.Results) > 1 && !p.Full && needsNoAttention(r, each[i]) {
+			healthy = append(healthy, r)
+			continue
+		}
+		p.heading(r, manyNamespaces)
+		if owner := whose(r.Provenance); estate && owner != "" {
+			p.paragraph("  ", faint, owner)
+		}
+		p.body(r)
 		p.excuses(each[i])
+		p.line()
+	}
+	for _, r := range healthy {
+		p.heading(r, manyNamespaces, inBrief(r, estate))
+	}
+	if len(healthy) > 0 {
 		p.line()
 	}
 	for _, problem := range report.Problems {
@@ -34,6 +50,24 @@ func writeText(out io.Writer, report *result.Report, style Style) error {
 	return p.Flush()
 }
 
+// needsNoAttention reports whether a workload runs with no privilege, and there is nothing more to say of it.
+func needsNoAttention(r *result.Result, s standing) bool {
+	return r.Verdict.Severity() == result.Info && r.Privilege == result.Restricted && r.Trial == nil && len(s.objections)+len(r.Remedies)+len(r.Data) == 0 &&
+		!slices.ContainsFunc(r.Findings, func(f result.Finding) bool { return f.Rule != overridden })
+}
+
+// inBrief gives "by restricted-v2 as 1000680000:0, not run".
+func inBrief(r *result.Result, estate bool) string {
+	text := strings.TrimPrefix(Outcome(r), "admitted ")
+	if r.Verdict == result.Ready {
+		text += ", " + howFarSeen[r.Basis]
+	}
+	if estate {
+		text += prefixed("; ", whose(r.Provenance))
+	}
+	return text + prefixed("; ", otherPlaces(r))
+}
+
 // ProblemLabel says what kind of problem it is.
 func ProblemLabel(problem result.Problem) string {
 	if problem.Mistake {
@@ -49,7 +83,7 @@ func located(source result.Source, message string) string {
 	return source.String() + ": " + message
 }
 
-func (p *page) heading(r *result.Result, withNamespace bool) {
+func (p *page) heading(r *result.Result, withNamespace bool, more ...string) {
 	title, where := r.Title(), place(r.Source)
 	if withNamespace {
 		title += " in " + r.Namespace
@@ -60,7 +94,12 @@ func (p *page) heading(r *result.Result, withNamespace bool) {
 	if r.Published != nil {
 		where = alsoKnownAs(r.Published)
 	}
-	p.line(p.paint(verdictInk[r.Verdict], strings.ToUpper(string(r.Verdict))), "  ", p.paint(bold, title), "   ", p.paint(faint, where))
+	p.line(p.paint(verdictInk[r.Verdict], strings.ToUpper(string(r.Verdict))), "  ", p.paint(bold, title), "   ", p.paint(faint, strings.Join(append([]string{where}, more...), "   ")))
+}
+
+// whose gives "in git.example/shop/web, owned by @shop/web".
+func whose(p result.Provenance) string {
+	return strings.TrimPrefix(prefixed("in ", p.Repository)+prefixed(", owned by ", p.Owner), ", ")
 }
 
 // place gives "base/web.yaml:3 (overlay prod)".

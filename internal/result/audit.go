@@ -17,10 +17,11 @@ const EverySCC = "*"
 
 // Holder is a subject that may use an SCC, and what lets it.
 type Holder struct {
-	SCC     string `json:"scc"`
-	Subject string `json:"subject"`           // "ServiceAccount shop/web"
-	Via     string `json:"via"`               // "RoleBinding shop/web-anyuid"
-	Default bool   `json:"default,omitempty"` // OpenShift ships it so
+	SCC     string   `json:"scc"`
+	Subject string   `json:"subject"`           // "ServiceAccount shop/web"
+	Via     string   `json:"via"`               // "RoleBinding shop/web-anyuid"
+	Default bool     `json:"default,omitempty"` // OpenShift ships it so
+	Allows  []Demand `json:"allows,omitempty"`  // beyond restricted-v2
 }
 
 // AuditFinding is one thing that an audit found.

@@ -8,27 +8,15 @@ import (
 // FoldCopies returns the report with one result for all the copies of a workload that are judged alike and fare alike at
 // the gate, as when several overlays render one base. The places of the others go to its AlsoAt. It leaves r as it is.
 func (r *Report) FoldCopies() *Report {
-	named := map[string]int{}
-	for i := range r.Results {
-		named[r.Results[i].Namespace+" "+r.Results[i].Title()]++
-	}
-	if len(named) == len(r.Results) {
-		return r
-	}
-	folded, objections := *r, r.objectionsByResult()
-	folded.Results = nil
-	first, moved := map[string]int{}, map[int]int{}
-	for i := range r.Results {
-		result, key := &r.Results[i], ""
-		if named[result.Namespace+" "+result.Title()] > 1 {
-			key = withoutPlaces(*result, objections[i])
+	folded, moved := *r, map[int]int{}
+	folded.Results = make([]Result, 0, len(r.Results))
+	for i, first := range r.FirstCopies() {
+		if first == i {
+			moved[i], folded.Results = len(folded.Results), append(folded.Results, r.Results[i])
+		} else {
+			kept := &folded.Results[moved[first]]
+			kept.AlsoAt = append(kept.AlsoAt, r.Results[i].Source)
 		}
-		if j, seen := first[key]; seen && key != "" {
-			folded.Results[j].AlsoAt = append(folded.Results[j].AlsoAt, result.Source)
-			continue
-		}
-		first[key], moved[i] = len(folded.Results), len(folded.Results)
-		folded.Results = append(folded.Results, *result)
 	}
 	if r.Gate != nil {
 		folded.Gate = new(*r.Gate)
@@ -44,6 +32,26 @@ func (r *Report) FoldCopies() *Report {
 		}
 	}
 	return &folded
+}
+
+// FirstCopies returns, for each result, the index of the first that is the same but for its place.
+func (r *Report) FirstCopies() []int {
+	named := map[string]int{}
+	for i := range r.Results {
+		named[r.Results[i].Namespace+" "+r.Results[i].Title()]++
+	}
+	firsts, byContent, objections := make([]int, len(r.Results)), map[string]int{}, r.objectionsByResult()
+	for i := range r.Results {
+		if firsts[i] = i; named[r.Results[i].Namespace+" "+r.Results[i].Title()] == 1 {
+			continue
+		}
+		content := withoutPlaces(r.Results[i], objections[i])
+		if _, seen := byContent[content]; !seen {
+			byContent[content] = i
+		}
+		firsts[i] = byContent[content]
+	}
+	return firsts
 }
 
 func (r *Report) objectionsByResult() map[int][]Objection {

@@ -21,6 +21,7 @@ type NotJudged struct {
 	Reason    string `json:"reason"`
 	Settle    string `json:"settle,omitempty"` // what would get it judged
 	Terms     int    `json:"terms,omitempty"`  // see Gate.TermsAt
+	Provenance
 }
 
 // PassedOver counts the files, or folders, that were left alone for one reason.
@@ -98,7 +99,7 @@ func (r *Report) CoverProblems() {
 	for _, problem := range r.Problems {
 		if !problem.Mistake {
 			whole.NotJudged = append(whole.NotJudged, NotJudged{
-				Check: CheckUnread, Source: problem.Source, Reason: problem.Message, Settle: "mend that, and scan again", Terms: problem.Terms,
+				Check: CheckUnread, Source: problem.Source, Reason: problem.Message, Settle: "mend that, and scan again", Terms: problem.Terms, Provenance: problem.Provenance,
 			})
 		}
 	}

@@ -77,6 +77,7 @@ type Objection struct {
 	Settle  string `json:"settle,omitempty"` // what to do about it
 	Waive   string `json:"waive,omitempty"`  // an item for a config file's waivers that would excuse it
 	Terms   int    `json:"terms,omitempty"`  // see Gate.TermsAt
+	Provenance
 
 	Result  *int `json:"result,omitempty"`  // an index into the report's results
 	Finding *int `json:"finding,omitempty"` // an index into that result's findings
@@ -101,9 +102,11 @@ type Waiver struct {
 	Rules     []string  `json:"rules,omitempty"`
 	Privilege Privilege `json:"privilege,omitempty"` // the highest that it allows
 
-	Reason  string `json:"reason"`
-	Expires string `json:"expires"` // its last day in UTC, as YYYY-MM-DD
-	Source  Source `json:"source,omitzero"`
+	Reason   string `json:"reason"`
+	Approver string `json:"approver,omitempty"`
+	Ticket   string `json:"ticket,omitempty"`
+	Expires  string `json:"expires"` // its last day in UTC, as YYYY-MM-DD
+	Source   Source `json:"source,omitzero"`
 
 	Terms int         `json:"terms,omitempty"` // see Gate.TermsAt
 	State WaiverState `json:"state"`
@@ -122,8 +125,10 @@ const (
 
 // Baseline is the earlier run that the gate compared with.
 type Baseline struct {
-	File string   `json:"file"`
-	Gone []string `json:"gone,omitempty"` // workloads that it judged, and this run did not
+	File   string   `json:"file"`
+	Gone   []string `json:"gone,omitempty"`   // workloads that it judged, and this run did not
+	Mended []string `json:"mended,omitempty"` // workloads that now run, or have less privilege
+	New    []string `json:"new,omitempty"`    // workloads that no longer run, are new and do not, or have more privilege
 }
 
 // Config is what a config file did to a run.

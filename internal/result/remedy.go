@@ -58,6 +58,9 @@ type Remedy struct {
 	Images     []ImageEdit     `json:"images,omitempty"`
 	Objects    []Object        `json:"objects,omitempty"` // other than a grant's, such as a claim
 	Grant      *Grant          `json:"grant,omitempty"`
+
+	// Partial marks a part of a remedy, after which the workload still waits for the rest.
+	Partial bool `json:"-"`
 }
 
 // Choose returns the remedy that a name asks for, or the default if the name is empty.
@@ -165,13 +168,18 @@ type ImageEdit struct {
 	Image      string         `json:"image"`                // as the workload names it
 	Dockerfile string         `json:"dockerfile,omitempty"` // empty for a vendor's image
 	Changes    []model.Change `json:"changes"`
+	Steps      []string       `json:"steps,omitempty"` // those of the remedy's that these changes make; a new USER comes last
+	// Base is the image that the Dockerfile builds on, and BaseDockerfile what builds that, if it is in the scan.
+	Base           string `json:"base,omitempty"`
+	BaseDockerfile string `json:"baseDockerfile,omitempty"`
 }
 
 // Grant lets one service account use one SCC. The pin and the account's name
 // in the pod template are among the remedy's Fields.
 type Grant struct {
-	SCC            string `json:"scc"`
-	ServiceAccount string `json:"serviceAccount"`
+	SCC            string   `json:"scc"`
+	ServiceAccount string   `json:"serviceAccount"`
+	Allows         []Demand `json:"allows,omitempty"` // beyond restricted-v2
 
 	// Objects go beside the workload: its account, a Role where one is needed, and the RoleBinding.
 	Objects []Object `json:"objects"`

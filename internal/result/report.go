@@ -11,6 +11,7 @@ const SchemaVersion = 1
 // Report is the outcome of a run.
 type Report struct {
 	SchemaVersion int            `json:"schemaVersion"`
+	Version       string         `json:"version,omitempty"` // of the sccfit that made it
 	Policy        Policy         `json:"policy"`
 	Results       []Result       `json:"results"`
 	Problems      []Problem      `json:"problems,omitempty"`
@@ -20,6 +21,10 @@ type Report struct {
 	Layers        []BlamedLayer  `json:"layers,omitempty"`
 	Coverage      Coverage       `json:"coverage,omitzero"`
 	Gate          *Gate          `json:"gate,omitempty"`
+
+	// These are set by the commands that show one with the report. Each has a JSON form of its own.
+	Plan  *Plan  `json:"-"`
+	Audit *Audit `json:"-"`
 }
 
 // Policy says what the workloads were judged against.
@@ -55,7 +60,7 @@ func (r *Report) Counts() map[Verdict]int {
 	return counts
 }
 
-// Titles gives each result's title, with its namespace or its origin where another has the same.
+// Titles gives each result's title, with its namespace, its repository or its origin where another has the same.
 func (r *Report) Titles() []string {
 	titles := make([]string, len(r.Results))
 	for i := range titles {
@@ -77,6 +82,7 @@ func (r *Report) Titles() []string {
 		}
 	}
 	qualify(func(r *Result) string { return " in " + r.Namespace })
+	qualify(func(r *Result) string { return " of " + cmp.Or(r.Repository, "no repository") })
 	qualify(func(r *Result) string { return " (" + cmp.Or(r.Source.Via, r.Source.File, "live") + ")" })
 	return titles
 }

@@ -29,6 +29,7 @@ type Result struct {
 	// AlsoAt has the places of the workload's other copies that are judged alike.
 	AlsoAt []Source `json:"alsoAt,omitempty"`
 	Terms  int      `json:"terms,omitempty"` // see Gate.TermsAt
+	Provenance
 	// Published is set for an image in a pre-flight check.
 	Published *Published `json:"published,omitempty"`
 
@@ -74,6 +75,8 @@ type Admission struct {
 	Pin            string `json:"pin,omitempty"`     // the SCC that the pod requires
 	Skipped        string `json:"skipped,omitempty"` // why no SCC applies
 	ServiceAccount string `json:"serviceAccount"`
+	// Allows is what the admitting SCC allows beyond restricted-v2.
+	Allows []Demand `json:"allows,omitempty"`
 
 	UIDRange        string `json:"uidRange,omitempty"` // the project's, as "start/size"
 	UIDRangeAssumed bool   `json:"uidRangeAssumed,omitempty"`
@@ -107,6 +110,7 @@ type Container struct {
 
 	Digest       string  `json:"digest,omitempty"`
 	Dockerfile   string  `json:"dockerfile,omitempty"`
+	Base         string  `json:"base,omitempty"` // the image that its Dockerfile builds on
 	NeedsRebuild bool    `json:"needsRebuild,omitempty"`
 	ImageUser    *string `json:"imageUser,omitempty"` // absent if the image was not read
 	Program      string  `json:"program,omitempty"`

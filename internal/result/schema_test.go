@@ -18,10 +18,15 @@ import (
 
 var update = flag.Bool("update", false, "write the JSON Schema from the types")
 
-const schemaFile = "docs/schema/report.schema.json"
-
 func TestSchemaFollowsTheTypes(t *testing.T) {
 	t.Chdir("../..")
+	checkSchema[result.Report](t, "report")
+	checkSchema[result.Plan](t, "plan")
+}
+
+func checkSchema[T any](t *testing.T, name string) {
+	t.Helper()
+	schemaFile := "docs/schema/" + name + ".schema.json"
 	// Later releases add fields, so a reader must allow for more.
 	reflector := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, AllowAdditionalProperties: true, Mapper: special}
 	for _, dir := range []string{"internal/result", "imagescan/model"} {
@@ -29,10 +34,10 @@ func TestSchemaFollowsTheTypes(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	schema := reflector.Reflect(&result.Report{})
-	schema.Title = "sccfit report"
+	schema := reflector.Reflect(new(T))
+	schema.Title = "sccfit " + name
 	schema.Properties.Value("schemaVersion").Const = result.SchemaVersion
-	optionalWhenZero(schema, reflect.TypeFor[result.Report](), schema)
+	optionalWhenZero(schema, reflect.TypeFor[T](), schema)
 
 	want, err := json.MarshalIndent(schema, "", "  ")
 	if err != nil {

@@ -21,6 +21,7 @@ type ShippedGrant struct {
 	// Doubt says why the files do not show what it grants, or to whom. Privilege is then the most that it may be.
 	Doubt string `json:"doubt,omitempty"`
 	Terms int    `json:"terms,omitempty"` // see Gate.TermsAt
+	Provenance
 }
 
 // Title gives "RoleBinding/web-anyuid".

@@ -30,6 +30,7 @@ type Problem struct {
 	Message string `json:"message"`
 	Mistake bool   `json:"mistake,omitempty"` // it was read, but does not say what its author meant
 	Terms   int    `json:"terms,omitempty"`   // see Gate.TermsAt
+	Provenance
 }
 
 // Note is something that a reader should know, and that changes no status: an

@@ -37,6 +37,7 @@ type Config struct {
 	Profiles []string // files, or directories of them
 
 	Remedies remedy.Options
+	Owner    string // of all that is scanned, in place of what CODEOWNERS says
 
 	Folders []Folder
 	Notes   []result.Note // on how the configuration came about, for the report

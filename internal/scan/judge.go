@@ -64,6 +64,7 @@ type verdict struct {
 func (s Subject) verdict() verdict {
 	pod := s.Facts()
 	judged := assess.Judge(pod)
+	judged.Provenance = s.provenance
 	v := verdict{shown: redact.Result(judged, s.secretsIn(pod))}
 	if v.pod = s.toRemedy(pod, judged.Verdict); v.pod != nil {
 		v.exact = judged

@@ -28,8 +28,9 @@ type Scan struct {
 	Supposed  []WhatIf // see Suppose
 
 	live
-	folders []*Scan // each with just the Config and the Platform of one Folder
-	scopes  []*source.Scope
+	folders   []*Scan // each with just the Config and the Platform of one Folder
+	scopes    []*source.Scope
+	checkouts *source.Checkouts
 }
 
 // Load reads the targets' manifests, and the cluster if it has a part. Images wait for ReadImages.
@@ -38,7 +39,7 @@ func Load(ctx context.Context, config Config) (*Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scan{Config: config}
+	s := &Scan{Config: config, checkouts: &source.Checkouts{}}
 	if err := s.open(ctx, targets); err != nil {
 		return nil, err
 	}
@@ -138,6 +139,7 @@ func (s *Scan) bind() error {
 		planner := remedy.NewPlanner(slices.Concat(scope.Workloads, s.neighbours), s.remedyOptions(scope.Terms, objects))
 		for i, w := range workloads {
 			subject := Subject{tree: tree, Workload: w, Inputs: inputs, planner: planner, scope: scope, secrets: secretsOf(w, secrets)}
+			subject.provenance = s.Provenance(w.Origin.Locate(nil), w.Terms)
 			if config.SCC != "" {
 				subject.actual = &actual{scope.Workloads[i], policy}
 			}
@@ -145,6 +147,15 @@ func (s *Scan) bind() error {
 		}
 	}
 	return nil
+}
+
+// Provenance says whose a file is.
+func (s *Scan) Provenance(at result.Source, terms int) (provenance result.Provenance) {
+	if s.checkouts != nil {
+		provenance = s.checkouts.Provenance(at.File)
+	}
+	provenance.Owner = cmp.Or(s.at(terms).Config.Owner, provenance.Owner)
+	return provenance
 }
 
 // Report puts results in their stable order, with what else the scan has to say.
@@ -158,6 +169,7 @@ func (s *Scan) Report(results []result.Result) *result.Report {
 	report.Notes = slices.Concat(s.suppositions(), report.Notes, s.sharedPolicies(), twice.notes)
 	report.Grants, report.Coverage = grants, s.Coverage()
 	report.Coverage.NotJudged = append(report.Coverage.NotJudged, twice.stops...)
+	report.EachProvenance(func(p *result.Provenance, at result.Source, terms int) { *p = s.Provenance(at, terms) })
 	report.CoverProblems()
 	report.Sort()
 	return report

@@ -21,6 +21,8 @@ type Subject struct {
 	planner  *remedy.Planner
 	scope    *source.Scope
 	secrets  secret.Known
+
+	provenance result.Provenance
 }
 
 // remedyOptions are those for the workloads that have these Terms.
@@ -74,6 +76,9 @@ func (s Subject) Choice(remedy result.Remedy) edit.Choice {
 	for _, c := range pod.Containers {
 		if c.Model != nil {
 			choice.Images[c.Image] = c.Model
+			if ref, base := c.Model.Base(); choice.Images[ref] == nil && base != nil { // a plan may move an edit there
+				choice.Images[ref] = base
+			}
 		}
 	}
 	return choice

@@ -58,7 +58,8 @@ func (c *composer) addProject(p composeProject) {
 			objects.Notes = append(objects.Notes, result.Note{Source: w.Origin.Locate(nil), Message: w.String() + ": " + left})
 		}
 	}
-	if len(objects.Workloads) > 0 {
+	objects.Problems = p.Problems
+	if objects.setTerms(terms); len(objects.Workloads)+len(p.Problems) > 0 {
 		c.inv.addUnit(unit, objects)
 	}
 }

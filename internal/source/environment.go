@@ -15,20 +15,25 @@ type layout struct {
 }
 
 type unitPlace struct {
-	real     string
-	parts    []string // of the unit's directory
-	namesOne bool     // they name an environment
+	real       string
+	parts      []string // of the unit's directory
+	repository string   // the real path of its git checkout, if it is in one
+	namesOne   bool     // they name an environment
 	// hasTwin is true for plain files with a workload that another directory has too, as dev/ and prod/ do.
 	hasTwin bool
 }
 
 func newLayout(units []*Unit) layout {
 	tree, holders := layout{map[string]bool{}, map[*Unit]*unitPlace{}}, map[ID]*Unit{}
+	var checkouts Checkouts
 	for _, unit := range units {
 		if unit.dir == "" {
 			continue
 		}
 		tree.places[unit] = &unitPlace{real: document.RealPath(unit.dir), parts: strings.Split(unit.dir, "/"), namesOne: len(workload.Environments(unit.dir)) > 0}
+		if known := checkouts.of(tree.places[unit].real); known != nil {
+			tree.places[unit].repository = known.root
+		}
 		if len(unit.objects.Workloads)+len(unit.objects.definitions) > 0 {
 			tree.dirs[unit.dir] = true
 		}
@@ -53,6 +58,8 @@ func (tree layout) countsFor(provider, unit *Unit) bool {
 		return provider.terms == 0 || provider.terms == unit.terms
 	case provider.folder != "" && !within(provider.folder, to.real): // its config file may have waived what the other's would not
 		return false
+	case from.repository != to.repository && slices.ContainsFunc(provider.objects.definitions, namesNoProject): // each repository has a project of its own
+		return false
 	case provider.Application != nil && unit.Application != nil && provider.Application.cluster.comparable(unit.Application.cluster):
 		return provider.Application.cluster == unit.Application.cluster
 	case from.hasTwin:
@@ -64,6 +71,10 @@ func (tree layout) countsFor(provider, unit *Unit) bool {
 	}
 	exact := provider.plain || unit.plain
 	return !tree.hasVariant(from.parts, to.parts, exact) && !tree.hasVariant(to.parts, from.parts, exact)
+}
+
+func namesNoProject(d *Definition) bool {
+	return d.NamespaceAssumed && d.Namespace == workload.DefaultNamespace
 }
 
 // hasVariant reports whether a directory has a counterpart that is named more like another. With apps/east in the tree,

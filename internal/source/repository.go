@@ -10,10 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-git/go-git/v5/plumbing/format/config"
-
-	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/checkout"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/kustomize"
 	"github.com/sccfit/sccfit/internal/source/repository"
@@ -123,7 +121,7 @@ func (l *loader) otherRepository(file, url, revision, wanted string) (repository
 // it is the highest directory that has the wanted path, from the file up to a target or the working directory.
 func (l *loader) treeOf(file, wanted string) (root string, remotes []string) {
 	if dirs := upToRepository(path.Dir(file)); dirs != nil {
-		return dirs[len(dirs)-1], remotesOf(dirs[len(dirs)-1])
+		return dirs[len(dirs)-1], checkout.At(dirs[len(dirs)-1]).Remotes()
 	}
 	for dir := path.Dir(file); l.withinTargets(dir); dir = path.Dir(dir) {
 		if exists(path.Join(dir, wanted)) {
@@ -169,25 +167,4 @@ func (l *loader) checkGuesses(inv *Inventory) {
 			})
 		}
 	}
-}
-
-// remotesOf returns the URLs of a checkout's remotes. A submodule or a linked worktree keeps them elsewhere.
-func remotesOf(root string) (urls []string) {
-	dir := path.Join(root, ".git")
-	for _, pointer := range []string{"", "commondir"} {
-		if text, err := input.ReadText(path.Join(dir, pointer)); err == nil {
-			target := strings.TrimSpace(strings.TrimPrefix(text, "gitdir:"))
-			if !filepath.IsAbs(target) {
-				target = path.Join(path.Dir(path.Join(dir, pointer)), target)
-			}
-			dir = target
-		}
-	}
-	text, _ := input.ReadText(path.Join(dir, "config")) // without one there is no remote
-	var settings config.Config
-	_ = config.NewDecoder(strings.NewReader(text)).Decode(&settings) // what comes before a fault still counts
-	for _, remote := range settings.Section("remote").Subsections {
-		urls = append(urls, remote.OptionAll("url")...)
-	}
-	return urls
 }

@@ -5,10 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/index"
+
+	"github.com/sccfit/sccfit/internal/source/checkout"
 )
 
 // tracker knows what git has in each repository, by its root. A committed file is
@@ -33,13 +33,7 @@ func (t tracker) has(name string) bool {
 }
 
 func readIndex(root string) tracked {
-	dir := path.Join(root, ".git")
-	if pointer, err := os.ReadFile(dir); err == nil { // of a worktree or a submodule
-		if dir = strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")); !filepath.IsAbs(dir) {
-			dir = path.Join(root, dir)
-		}
-	}
-	file, err := os.Open(path.Join(dir, "index"))
+	file, err := os.Open(path.Join(checkout.At(root).Dir, "index"))
 	if err != nil {
 		return tracked{unread: !errors.Is(err, fs.ErrNotExist)}
 	}

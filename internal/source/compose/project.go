@@ -15,12 +15,14 @@ import (
 	"github.com/compose-spec/compose-go/v2/types"
 	"github.com/sirupsen/logrus"
 
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // Project is what `docker compose` would run from some files, with every profile on.
 type Project struct {
 	Services []*Service
+	Problems []result.Problem
 	Parts    []string // the files that it includes or extends
 }
 
@@ -57,7 +59,14 @@ func Load(ctx context.Context, names []string, root string) (*Project, error) {
 		loaded.Parts = append(loaded.Parts, part.path)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Services)) {
-		if config := p.Services[name]; config.Provider == nil { // a provider runs outside any container
+		switch config := p.Services[name]; {
+		case config.Provider != nil: // it runs outside any container
+		case config.Image == "" && config.Build == nil:
+			loaded.Problems = append(loaded.Problems, result.Problem{
+				Source:  (&Origin{files: p.files, service: name}).Locate(nil),
+				Message: "the service " + name + " has no image and no build, here or in a Compose file beside this one",
+			})
+		default:
 			service, err := p.convert(&config)
 			if err != nil {
 				return nil, err
@@ -117,9 +126,6 @@ func (p *project) addService(name string, attributes map[string]any) error {
 		} else {
 			return fmt.Errorf("service %s: %w", name, err)
 		}
-	}
-	if service.Image == "" && service.Build == nil && service.Provider == nil {
-		return fmt.Errorf("service %s has no image and no build, here or in a Compose file beside this one", name)
 	}
 	p.Services[name] = service
 	return nil

@@ -31,7 +31,7 @@ func (c Chart) packageName(version string) string { return safeName(c.Name+"-"+v
 
 // elsewhere looks outside the scan. A range means the repository's highest version, so for one the network comes before any cache.
 func (f *Finder) elsewhere(wanted Chart) (Found, *Missing) {
-	dir := f.cacheFor(wanted.Name, identity(wanted.url()))
+	dir := f.cacheFor(wanted.Name, Identity(wanted.url()))
 	cached, isCached := f.cachedChart(dir, wanted)
 	what, cache := fmt.Sprintf("the chart %s of %s", wanted, Shown(wanted.Repository)), ownCache
 	if path.Dir(cached.path) != dir {
@@ -55,7 +55,7 @@ func (f *Finder) elsewhere(wanted Chart) (Found, *Missing) {
 	case isCached:
 		return Found{cached.path, fromCache(fmt.Sprintf("version %s of %s", cached.version, what), cache, err)}, nil
 	case err != nil && wanted.isOCI():
-		host, _, _ := strings.Cut(identity(wanted.Repository), "/")
+		host, _, _ := strings.Cut(Identity(wanted.Repository), "/")
 		return Found{}, failed(what, wanted.Repository, "log in with `helm registry login "+quote.Word(host)+"`", err)
 	case err != nil:
 		return Found{}, failed(what, wanted.Repository, "log in with `helm repo add NAME "+quote.Word(Shown(wanted.Repository))+" --username USER`", err)

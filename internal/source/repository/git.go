@@ -31,13 +31,13 @@ func (f *Finder) Git(url, revision string) (Found, *Missing) {
 		return Found{Path: dir}, nil
 	}
 	revision = cmp.Or(revision, "HEAD")
-	got := f.checkouts.get(gitQuestion{identity(url), revision}, func() answer { return f.findCheckout(url, revision) })
+	got := f.checkouts.get(gitQuestion{Identity(url), revision}, func() answer { return f.findCheckout(url, revision) })
 	return got.found, got.missing
 }
 
 // findCheckout keeps each checkout under its commit, and a file for each revision with the commit that it last meant.
 func (f *Finder) findCheckout(url, revision string) answer {
-	dir, pointer := f.cacheFor(Name(url), identity(url)), fmt.Sprintf("revision-%x", revision)
+	dir, pointer := f.cacheFor(Name(url), Identity(url)), fmt.Sprintf("revision-%x", revision)
 	what := fmt.Sprintf("the repository %s at %s", Shown(url), revision)
 	known, _ := os.ReadFile(path.Join(dir, pointer))
 	_, absent := os.Stat(path.Join(dir, string(known), ".git"))

@@ -15,8 +15,8 @@ var (
 	azureSSH    = regexp.MustCompile(`^ssh\.(dev\.azure\.com)/v3/`)
 )
 
-// identity is the same for each spelling of one repository's URL, over whichever protocol.
-func identity(url string) string {
+// Identity is the same for each spelling of one repository's URL, over whichever protocol.
+func Identity(url string) string {
 	parts := spelling.FindStringSubmatch(strings.ToLower(strings.TrimSpace(url)))
 	scheme, host, port, rest := parts[1], parts[2], parts[3], parts[4]
 	if port != "" && port != "443" && port != "80" && !strings.Contains(scheme, "ssh") {
@@ -27,10 +27,10 @@ func identity(url string) string {
 }
 
 // Same reports whether two URLs are those of one repository.
-func Same(a, b string) bool { return identity(a) == identity(b) }
+func Same(a, b string) bool { return Identity(a) == Identity(b) }
 
 // Name returns the last part of a repository's URL, which forks and mirrors keep.
-func Name(url string) string { return path.Base(identity(url)) }
+func Name(url string) string { return path.Base(Identity(url)) }
 
 // Shown returns a URL without the parts that may hold a credential: its user, and its query.
 func Shown(url string) string { return credentials.ReplaceAllString(url, "$1") }

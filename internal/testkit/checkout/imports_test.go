@@ -24,7 +24,7 @@ var tiers = [][]string{
 	{"internal/cluster", "internal/remedy", "internal/gate"},
 	{"internal/edit"},
 	{"internal/scan"},
-	{"internal/audit", "internal/preflight", "internal/verify", "internal/report"},
+	{"internal/audit", "internal/migration", "internal/preflight", "internal/verify", "internal/report"},
 	{"internal/fix"},
 	{"tui"},
 	{"internal/cli"},

@@ -1,0 +1,225 @@
+package migration
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sccfit/sccfit/internal/result"
+)
+
+// describe gives a change its words, its roles and its command.
+func (p *planner) describe(s *step, change *result.Change) {
+	switch {
+	case s.kind == result.VerifyChange:
+		p.describeVerify(s, change)
+	case s.settles:
+		p.describeUnsolved(s, change)
+	case s.kind == result.DataChange:
+		p.describeData(s, change)
+	case s.editsImage():
+		change.ID, change.Command = s.id(), p.commands("fix", "--change", s.id(), "--write")
+		p.describeImage(s, change)
+	default:
+		change.ID, change.Command = s.id(), p.commands("fix", "--change", s.id(), "--write")
+		p.describePods(s, change)
+	}
+}
+
+// tally counts sentences, each once for a workload.
+type tally map[string]*tallied
+
+type tallied struct{ count, order int }
+
+func (t tally) add(sentences ...string) {
+	for _, sentence := range appendNew(nil, sentences...) {
+		if t[sentence] == nil {
+			t[sentence] = &tallied{order: len(t)}
+		}
+		t[sentence].count++
+	}
+}
+
+// commonest gives the sentences by how many workloads have them. One that only some of all have says how many.
+func (t tally) commonest(all int) []string {
+	const most = 8
+	sentences := slices.SortedFunc(maps.Keys(t), func(a, b string) int { return cmp.Or(t[b].count-t[a].count, t[a].order-t[b].order) })
+	for i, sentence := range sentences {
+		if t[sentence].count < all {
+			sentences[i] = fmt.Sprintf("%s (%d of %d)", sentence, t[sentence].count, all)
+		}
+	}
+	if len(sentences) > most {
+		return append(sentences[:most-1], fmt.Sprintf("and %d more, which the command shows without --write", len(sentences)-most+1))
+	}
+	return sentences
+}
+
+func (p *planner) describeImage(s *step, change *result.Change) {
+	var edits []result.ImageEdit
+	var images []string
+	for _, i := range s.members {
+		part := Part(&p.results[i], s.id())
+		edits, change.Details = append(edits, part.Images...), appendNew(change.Details, part.Steps...)
+		for _, edit := range chosen(&p.results[i]).Images {
+			if base, _ := baseKey(&p.results[i], edit); base == s.key {
+				images = appendNew(images, cmp.Or(edit.Dockerfile, edit.Image))
+			}
+		}
+	}
+	change.Who = []result.Actor{result.ImageOwner}
+	switch edit := edits[0]; {
+	case s.kind == result.DockerfileChange:
+		change.Summary = "edit " + edit.Dockerfile + ", and rebuild its image"
+	case s.kind == result.VendorImageChange:
+		change.Summary = "build a fixed image on " + edit.Image
+		change.Details = append(change.Details, "then push it, and name it in the manifests in place of "+edit.Image)
+	case edit.Dockerfile != "" && strings.HasPrefix(s.what, edit.Dockerfile+" "):
+		change.Summary = fmt.Sprintf("edit %s, the base of %d images, and rebuild them", edit.Dockerfile, len(images))
+	default:
+		change.Summary = fmt.Sprintf("change the base that %d images share%s, and rebuild them", len(images), p.baseName(s, edit))
+		change.Details = append(change.Details, "that base is not built here, so the command makes the change in each of the images; if the base is yours, make it there once")
+	}
+}
+
+// baseName names a base by its reference, or else by the layer that is to blame.
+func (p *planner) baseName(s *step, edit result.ImageEdit) string {
+	if edit.Base != "" {
+		return ", " + edit.Base
+	}
+	for _, finding := range p.results[s.members[0]].Findings {
+		if by := finding.SetBy; by.Digest != "" && strings.HasPrefix(s.what, by.Digest) {
+			return fmt.Sprintf(", up to the layer %.19s (%s)", by.Digest, by.Instruction)
+		}
+	}
+	return ""
+}
+
+func (p *planner) describePods(s *step, change *result.Change) {
+	edits := tally{}
+	for _, i := range s.members {
+		remedy := chosen(&p.results[i])
+		steps := slices.Clone(remedy.Steps)
+		for _, image := range remedy.Images {
+			steps = slices.DeleteFunc(steps, func(words string) bool { return slices.Contains(image.Steps, words) })
+		}
+		for _, action := range remedy.Actions {
+			if action.Stage != result.ImageStage && !comesFirst(action) {
+				change.Who = appendNew(change.Who, action.Who)
+			}
+			if action.Stage == result.DataStage && !comesFirst(action) {
+				steps = append(steps, "then "+action.Do)
+			}
+		}
+		edits.add(steps...)
+	}
+	change.Details = edits.commonest(len(s.members))
+	whom := change.Workloads[0].Title()
+	if len(change.Workloads) > 1 {
+		whom = fmt.Sprintf("%d workloads", len(change.Workloads))
+	}
+	switch s.kind {
+	case result.GrantChange:
+		change.Summary = fmt.Sprintf("grant %s to %s, which a cluster admin applies first", s.what, whom)
+	case result.ChartChange:
+		change.Summary = fmt.Sprintf("change how the chart %s renders %s", s.what, whom)
+	case result.ByHandChange:
+		change.Summary = "give the pod that will run " + whom + " what it needs, since no manifest holds that pod yet"
+		change.Command = p.commands("fix", "--change", s.id())
+	default:
+		change.Summary = "edit " + whom + ", to clear " + strings.Join(p.rulesOf(s), ", ")
+		if len(edits) == 1 {
+			change.Summary, change.Details = "edit "+whom+": "+change.Details[0], nil
+		}
+	}
+}
+
+// rulesOf lists the rules that stand in the way of a step's workloads.
+func (p *planner) rulesOf(s *step) (rules []string) {
+	for _, i := range s.members {
+		for _, finding := range p.results[i].Findings {
+			if finding.Verdict != "" {
+				rules = appendNew(rules, finding.Rule)
+			}
+		}
+	}
+	if len(rules) == 0 {
+		return []string{result.CheckPrivilege}
+	}
+	return rules
+}
+
+func (p *planner) describeData(s *step, change *result.Change) {
+	actions := tally{}
+	for _, i := range s.members {
+		for _, action := range chosen(&p.results[i]).Actions {
+			if comesFirst(action) {
+				actions.add(action.Do)
+				change.Who = appendNew(change.Who, action.Who)
+			}
+		}
+	}
+	change.Summary, change.Command = "prepare the stored data, just before the next change is deployed", p.commands("scan", "-v")
+	change.Details = actions.commonest(0)
+}
+
+// only gives the flags that narrow a command to a step's workloads, or to their image where they are many.
+func only(change *result.Change, image string) (flags []string) {
+	const most = 5
+	if len(change.Workloads) > most && image != "" {
+		return []string{"--only", "image=" + image}
+	}
+	var names []string
+	for _, w := range change.Workloads {
+		names = appendNew(names, w.Kind+"/"+w.Name)
+	}
+	for _, name := range names {
+		if len(names) <= most {
+			flags = append(flags, "--only", name)
+		}
+	}
+	return flags
+}
+
+func (p *planner) describeVerify(s *step, change *result.Change) {
+	doubts := tally{}
+	for _, i := range s.members {
+		if remedy := chosen(&p.results[i]); remedy != nil {
+			doubts.add(remedy.Caveats...)
+			continue
+		}
+		for _, finding := range p.results[i].Findings {
+			if finding.Verdict == result.Unknown || finding.Verdict == result.AtRisk {
+				doubts.add(finding.Message)
+			}
+		}
+	}
+	change.Summary, change.Details = "run "+s.what+", to find out whether it works", doubts.commonest(0)
+	if s.what == "" {
+		change.Summary = "make the unread images readable, with a login or --image, and run them"
+	}
+	change.Who, change.Command = []result.Actor{result.Developer}, p.commands("verify", only(change, s.what)...)
+}
+
+func (p *planner) describeUnsolved(s *step, change *result.Change) {
+	reasons := tally{}
+	var offered string
+	for _, i := range s.members {
+		r := &p.results[i]
+		reasons.add(r.NoRemedy...)
+		for _, remedy := range r.Remedies {
+			offered = cmp.Or(offered, remedy.ID)
+			for _, harm := range remedy.Harms {
+				reasons.add(fmt.Sprintf("--remedy %s: %s", remedy.ID, harm.Message))
+			}
+		}
+	}
+	change.Summary = "look into " + strings.Join(p.rulesOf(s), ", ") + ", for which no fix was found"
+	change.Details, change.Who, change.Command = reasons.commonest(0), []result.Actor{result.Developer}, p.commands("scan", "-v")
+	if offered != "" {
+		change.Summary = "choose a fix for " + strings.Join(p.rulesOf(s), ", ") + ", since each gives something up"
+		change.Command = p.commands("fix", append(only(change, ""), "--remedy", offered)...)
+	}
+}
