@@ -37,6 +37,9 @@ type LogLine struct {
 	// line names, or else Unnamed. With no Unnamed, the line must name one.
 	Action, Unnamed string
 	Capabilities    []string
+
+	Or    FaultKind // another kind that the line fits as well
+	Doubt string    // what else, that is no denial, gives the same line
 }
 
 // Edit is a way to clear a fault that is worked out from the fault and the pod.

@@ -75,7 +75,9 @@ var FaultDefinitions = []FaultDefinition{
 			"directory, such as a home of mode 0700, cannot use any relative path.",
 		Fix: "Give group 0 read and search permission on it, or set another `workingDir`.",
 		Logs: []LogLine{
-			{Precedence: 6, Errno: EACCES, Action: "enter {path}", Unnamed: "a directory", Pattern: `(?i)chdir to cwd|\bchdir\b|\bcd: |change (?:working )?directory`},
+			{Precedence: 6, Errno: EACCES, Action: "enter {path}", Unnamed: "a directory", Pattern: `(?i)chdir to cwd|\bchdir\b|getcwd|uv_cwd|\bcd: |change (?:working )?dir`},
+			{Precedence: 6, Action: "enter its working directory", Pattern: `Could not locate Gemfile`,
+				Doubt: "the file may also be missing, or the working directory wrong"},
 		},
 	},
 	{
@@ -98,7 +100,7 @@ var FaultDefinitions = []FaultDefinition{
 		Fix: "Remove the file capability if it is not needed. If it is NET_BIND_SERVICE, the container may add that with " +
 			"no grant.",
 		Logs: []LogLine{
-			{Precedence: 5, Errno: EPERM, Action: "run {path}", Pattern: execCall},
+			{Precedence: 5, Errno: EPERM, Action: "run {path}", Pattern: execCall + `|^\S+: (?:line )?\d+: \S+: Operation not permitted$`},
 		},
 	},
 	{
@@ -110,6 +112,15 @@ var FaultDefinitions = []FaultDefinition{
 			"entrypoint edits. A VOLUME does not help, as OpenShift mounts nothing for it.",
 		Fix: "Give group 0 the missing permission on just that path. For an empty directory of scratch files, an emptyDir " +
 			"needs no rebuild. Never make it world-writable.",
+		Logs: []LogLine{
+			{Precedence: 7, Action: "write {path}", Unnamed: "its SQLite database, or the directory that holds it", Or: FaultReadOnly,
+				Pattern: `(?i)attempt to write a readonly database|on a read-only directory`},
+			{Precedence: 7, Action: "open its SQLite database", Or: FaultReadOnly, Pattern: `(?i)unable to open database file|SQLITE_CANTOPEN`,
+				Doubt: "SQLite says the same of a directory that is missing"},
+			{Precedence: 7, Action: "write {path}", Or: FaultReadOnly, Pattern: `\(read-only file system\?\)`,
+				Doubt: "the script prints that guess for any file that it cannot change, and goes on"},
+			{Precedence: 7, Action: "write {path}", Pattern: `MVStoreException: Could not open file`, Doubt: "H2 says the same of any error in opening it"},
+		},
 	},
 	{
 		Kind: FaultWrite, Use: UseHome, Evidence: whereHomeIs,
@@ -153,13 +164,20 @@ var FaultDefinitions = []FaultDefinition{
 		Summary: "Start-up needs to own a file, not just to write it",
 		Cause: "Only its owner may change a file's mode, and programs such as PostgreSQL insist on owning their data " +
 			"directory. No directory of the image belongs to an assigned UID, nor does a volume's mount point: fsGroup " +
-			"changes only its group.",
-		Fix: "Let the program create its directory one level down, so that it owns it. Run a script's chmod only as root.",
+			"changes only its group. Others insist on a private mode, which fsGroup undoes: it adds group read and write to all that " +
+			"is on a claim, at each mount, and group read to a Secret.",
+		Fix: "Let the program create its directory one level down, so that it owns it. Run a script's chmod only as root. To keep a " +
+			"mode on a claim, set `fsGroupChangePolicy: OnRootMismatch`, and restore the mode once.",
 		Logs: []LogLine{
 			{Precedence: 7, Action: "use {path} without owning it", Unnamed: "a file",
 				Pattern: `(?i)has wrong ownership|dubious ownership|bad owner or permissions|must be owned by|is not owned by`},
+			{Precedence: 7, Action: "use {path} with a mode that opens it to others", Unnamed: "a file",
+				Pattern: `(?i)has invalid permissions|has group or world access|must be accessible by owner only|(?:permissions|mode) .*(?:are|is) too open|can only be writable by the owner`},
+			{Precedence: 7, Action: "use a temporary directory that all may write and that has no sticky bit, such as an emptyDir; set TMPDIR to a directory that it makes there",
+				Pattern: `could not find a temporary directory|(?:TMPDIR|temporary path|/tmp) is world-writable`},
+			{Precedence: 10, Errno: EPERM, Action: "use {path} without owning it", Pattern: `handle-open: open: |FileSystemException: `},
 			{Precedence: 8, Errno: EPERM, Action: "change the mode or times of {path}", Unnamed: "a file",
-				Pattern: `(?i)\bf?chmod|\butime|\bchtimes|copystat|copymode|(?:chang\w+|preserv\w+|set\w*) (?:the )?(?:permissions|mode|times)`},
+				Pattern: `(?i)\bf?chmod|\butime|\bchtimes|copystat|copymode|setPosixFilePermissions|SetUnixFileMode|(?:chang\w+|preserv\w+|set\w*) (?:the )?(?:permissions|mode|times)`},
 		},
 	},
 	{
@@ -206,7 +224,7 @@ var FaultDefinitions = []FaultDefinition{
 			{Precedence: 3, Action: "find its UID in /etc/passwd",
 				Pattern: `(?i)no user exists for uid|cannot find name for user ID|getpwuid\S*:? .*(?:not found|fail)|` +
 					`could not look up (?:effective|local) user ID|user: unknown userid|uv_os_get_passwd|whoami: unknown uid|unknown uid \d+|` +
-					`you do not exist in the passwd database|invalid null input: name|can't find user for \d+|I have no name!`},
+					`you do not exist in the passwd database|invalid null input: name|local user with ID \d+ does not exist|getpwuid\(\): uid not found|No username set in the environment|can't find user for \d+|I have no name!`},
 		},
 	},
 	{
@@ -219,7 +237,7 @@ var FaultDefinitions = []FaultDefinition{
 		Logs: []LogLine{
 			{Precedence: 3, Action: "pass its own check of who runs it", Pathless: true, Unless: `(?i)\b(?:as|by|with) (?:an? |non|-)`,
 				Pattern: `(?i)(?:must|needs? to|has to|should|can only) (?:be )?(?:run|started|executed) (?:as|by|with) (?:the )?(?:user )?\S+|` +
-					`(?:must|need to) be (?:root|superuser)|please run (?:\w+ )*as \S+|requires? (?:root|superuser)|are you root\?`},
+					`(?:must|need to) be (?:root|superuser)|please run (?:\w+ )*as \S+|only root (?:may|can)|requires? (?:root|superuser)|are you root\?`},
 		},
 	},
 	{
@@ -232,8 +250,8 @@ var FaultDefinitions = []FaultDefinition{
 		Fix: "Set the pod sysctl `net.ipv4.ip_unprivileged_port_start` to 0, which needs no grant. Or listen on a high " +
 			"port, and move the Service's targetPort and the probes with it.",
 		Logs: []LogLine{
-			{Precedence: 4, Errno: EACCES, Action: "listen on {port}", Unnamed: "a port below 1024", Capabilities: []string{"NET_BIND_SERVICE"}, Pathless: true,
-				Pattern: `(?i)\b(?:bind\w*|listen\w*|make_sock|BindException|SocketException|start server)\b|\bsocket\b.* port \d`},
+			{Precedence: 4, Errno: EACCES, Action: "listen on {port}", Unnamed: "a port below 1024", Capabilities: []string{"NET_BIND_SERVICE"}, Pathless: true, Unless: `(?i)pid file|unix socket`,
+				Pattern: `(?i)\b(?:bind\w*|listen\w*|make_sock|BindException|SocketException|UvException|start server)\b|\bsocket\b.* port \d`},
 		},
 	},
 	{

@@ -54,7 +54,9 @@ type Fault struct {
 	NextStart bool
 
 	Steps []Step // how start-up gets here, outermost first; the last step is the one that acts
-	Log   string // the error that the container's log would show
+	Log   string // the error that the container's log would show, where its wording is known
+	// Logged is true if Log is no prediction: a container has printed that line.
+	Logged bool
 
 	Path    string // what is acted on, with links resolved as far as they exist
 	Blocker *File  // the entry that refuses: Path itself, or a directory above it

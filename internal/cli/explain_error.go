@@ -2,15 +2,12 @@ package cli
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
 	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/report"
 )
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // explainError says what the event or log on standard input means.
 func explainError(terminal *terminal) error {
@@ -21,7 +18,7 @@ func explainError(terminal *terminal) error {
 	if err != nil {
 		return fmt.Errorf("reading standard input: %w", err)
 	}
-	diagnoses := diagnose.Read(lineEnds.Replace(input.Text(log)))
+	diagnoses := diagnose.Read(input.Text(log))
 	if len(diagnoses) == 0 {
 		fmt.Fprintln(terminal.out, "Not recognised: this text shows no refusal by an SCC, Pod Security or the kubelet, and no denied file, port or user.\n"+
 			"That does not clear the UID. `"+terminal.commandLine("verify")+"` runs the container as both users, and compares.")

@@ -47,6 +47,9 @@ func (p *page) reason(reason diagnose.Reason) {
 	if reason.Quote != "" {
 		p.paragraph("    ", faint, reason.Quote)
 	}
+	if reason.Doubt != "" {
+		p.paragraph("    ", plain, "not certain: "+reason.Doubt)
+	}
 	if reason.Advice != "" {
 		p.paragraph("    "+p.paint(green, "fix  "), plain, reason.Advice)
 	}

@@ -11,7 +11,7 @@ import (
 var (
 	// objectionStart finds each entry of the list in an SCC refusal. Volumes,
 	// sysctls and seccomp, and containers before 4.14, come with no provider.
-	objectionStart = regexp.MustCompile(`(?:provider "?([\w.-]+)"?: (?:(\S+): )?|((?:spec|pod)\.\S+): )(Invalid value|Forbidden|Required value): `)
+	objectionStart = regexp.MustCompile(`(?:provider "?([\w.-]+)"?: (?:(\S+): )?|((?:spec|pod)\.\S+|\b(?:fsGroup|supplementalGroups|seLinuxOptions\S*|capabilities\.add|(?:\w+\.)?securityContext\.\S+)): )(Invalid value|Forbidden|Required value): `)
 	objectionEnd   = regexp.MustCompile(`\] (?:Warning|Normal|\d+[smh]\w*) |\]["'] | Error creating: | pods "`)
 	missingPin     = regexp.MustCompile(`(?i)required scc[/ ]"?([\w.-]+)"? not found`)
 	noProviders    = regexp.MustCompile(`no providers available to validate pod request|unable to find annotation openshift\.io/sa\.scc\.[\w-]+`)

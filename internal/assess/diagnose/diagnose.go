@@ -34,13 +34,14 @@ type Reason struct {
 	Message string
 	Quote   string   // the words that say so
 	Rules   []string // the id of its rule; several where the words fit more than one
+	Doubt   string   // what else the words may mean
 	Advice  string   // what to do, where no rule says
 }
 
 // Read explains an event, a kubelet's error or a container's log. It returns
 // nothing for text in which it recognises no refusal.
 func Read(text string) []Diagnosis {
-	text = ansi.Strip(text)
+	text = lineEnds.Replace(ansi.Strip(text))
 	var diagnoses []Diagnosis
 	for _, read := range []func(string) Diagnosis{readAdmission, readPodSecurity, readKubelet, readLog} {
 		if diagnosis := read(text); len(diagnosis.Reasons) > 0 {

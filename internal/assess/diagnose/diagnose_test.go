@@ -46,6 +46,22 @@ func TestRead(t *testing.T) {
 			"Error: container has runAsNonRoot and image has non-numeric user (app), cannot verify user is non-root",
 			[]string{"run-as-non-root: runAsNonRoot is true, no UID is set, and the image's USER is a name, app"},
 		},
+		"the oldest releases": {
+			refusal + `[fsGroup: Invalid value: []int64{7}: 7 is not an allowed group spec.containers[0].securityContext.runAsUser: Invalid value: 7: must be: 9]`,
+			[]string{"fixed-id: the pod sets fsGroup to 7, which is outside the range of the SCC", "fixed-id: containers[0] asks for UID 7, but the SCC allows only 9"},
+		},
+		"not on PATH": {
+			`exec: \"shop\": executable file not found in $PATH`,
+			[]string{"missing-program not-executable: the command, shop, is not in the image, or this UID may not run it or search its directory on PATH"},
+		},
+		"a mount": {
+			`error mounting \"/var/lib/kubelet/x\" to rootfs at \"/a/b\": mkdir /merged/a/b: read-only file system`,
+			[]string{"container-not-created: a volume cannot be mounted on /a/b: read-only file system"},
+		},
+		"a guess": {
+			"10-hook.sh: info: can not modify /etc/nginx/a.conf (read-only file system?)",
+			[]string{"unwritable-path read-only-path: the program may be unable to write /etc/nginx/a.conf"},
+		},
 		"log":   {"starting\nmkdir: cannot create directory '/a': Permission denied", []string{"unwritable-path: mkdir cannot create /a"}},
 		"other": {"Back-off pulling image", nil},
 	} {
@@ -64,7 +80,7 @@ func TestRead(t *testing.T) {
 func TestEveryRuleNamedExists(t *testing.T) {
 	ids := []string{"no-usable-scc"}
 	for _, known := range kubeletErrors {
-		ids = append(ids, known.rule)
+		ids = append(ids, strings.Fields(known.rule)...)
 	}
 	for _, check := range podSecurityChecks {
 		ids = append(ids, check.rule)

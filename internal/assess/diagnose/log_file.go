@@ -3,56 +3,93 @@ package diagnose
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
+const failedTo = `(?:cannot|can'?t|unable to|could ?n[o']t|failed to|not able to)`
+
 var (
-	// elsewhere is a refusal by a server, which no UID cures.
-	elsewhere = regexp.MustCompile(`(?i)permission denied (?:\((?:publickey|password)|for (?:table|schema|database|relation|sequence|user)|to create (?:database|role|extension))|` +
-		`code = PermissionDenied|\bcode: 403\b|\b403 forbidden|\bdial tcp|permission denied, please try again`)
-	unwritable  = regexp.MustCompile(`(?i)(?:\bnot|n't) writ(?:e)?able|\bunwrit(?:e)?able|(?:cannot|can't|unable to|could not|failed to) create (?:the )?(?:\w+ )?director(?:y|ies)\b[^:]*(?::? \S*/\S*)?$`)
-	makesDir    = regexp.MustCompile(`(?i)mkdir|makedirs|createDirector|mkdtemp|(?:creat\w+|make) (?:[\w-]+ ){0,3}(?:dir|directory|directories|folder)\b`)
-	writes      = regexp.MustCompile(`(?i)creat|writ|\btouch\b|append|\block|renam|remov|unlink|\bmove\b|symlink|symbolic link|\bsav(?:e|ing)\b|temporary|\bbind\b|\blisten\b|\blog\b|_log\b|\bpid|install|OutputStream|file_put_contents|\btee: |, ['"][wax]b?\+?['"]`)
-	reads       = regexp.MustCompile(`(?i)\bread|\bload|scandir|opendir|\bl?stat\b|config(?:uration)? file|(?:\bcat|\bsource|\s\.): |\brequire|\binclude|InputStream|file_get_contents|, ['"]rb?['"]`)
+	// elsewhere is a refusal by a server, by the application itself or by the runtime, which no UID cures, or else Ruby's last try for a temporary directory.
+	elsewhere = regexp.MustCompile(`(?i)permission denied,? (?:\((?:publickey|password|keyboard|gssapi)|(?:for|to|on|by) [^/'"]|please try again)|permission denied: user=|` +
+		`code ?[=:] ?PermissionDenied|PERMISSION_DENIED|\b(?:code|status\w*|http)[:= ]+"?40[13]\b|\b40[13] (?:forbidden|unauthorized)|Forbidden \(Permission|SQLSTATE|\b42501\b|` +
+		`\bdial tcp|\bconnect (?:EACCES|EPERM) \d|connect(?:\(\))? to \[?\d|etcdserver:|\barn:aws|is not authorized|springframework\.security|\bs?ftp\b|\b550 |\bavc: |mounting \S+ to rootfs|^\. is not writable|\b[A-Z]:\\`)
+	// fromKernel is an error number, which no application's own refusal has.
+	fromKernel = regexp.MustCompile(`(?i)\bE(?:ACCES|ROFS)\b|\b(?:13|30)\b[\s:,\])"'-]+(?:kind|permission|read-only)|(?:err(?:no|code)|os error)[:= ]+(?:13|30)\b|\(13\)|IOException|nio\.file\.`)
+	aboutFiles = regexp.MustCompile(`(?i)\b(?:files?|dir|director(?:y|ies)|folder|mkdir|f?open\w*|writ\w+|log|pid|lock|socket|temp\w*|rename|unlink)\b.*[:(] ?permission denied`)
+	// unwritable is what a program says when it keeps the error to itself. Anything after a colon is another reason.
+	unwritable = regexp.MustCompile(`(?i)(?:\bnot|n't) (?:readable (?:and|or) )?writ(?:e)?able|not accessible (?:for|by) user|\bunwrit(?:e)?able|must be (?:present and )?writ(?:e)?able|(?:no|n't have|not have|missing) write (?:access|permission)|` +
+		failedTo + ` (?:create (?:[\w"-]+ ){0,3}(?:director(?:y|ies)|dir|folder)\b|write (?:(?:in|into|to)\b|PATH))[^:]*(?::? \W?PATH[^:]*)?$`)
+	aPlace     = regexp.MustCompile(`(?i)\b(?:directory|folder|location) .*writ(?:e)?able`)
+	otherError = regexp.MustCompile(`(?i)no space left|quota|no such file|not a directory|file exists|input/output|too many open|stale file|\bENO(?:SPC|ENT)\b`)
+
+	makesDir = regexp.MustCompile(`(?i)mk_?dir|makedirs|createDirector|mkdtemp|create_dir|ensure_dir|(?:creat\w+|make)[ _](?:[\w"-]+[ _]){0,3}(?:dir|directory|directories|folder)\b`)
+	writes   = regexp.MustCompile(`(?i)creat\w*(?: \W?PATH| (?:[\w-]+ ){0,3}(?:file|link|database|socket|cache))|createNewFile|createTemp|writ|\btouch\b|append|\block|renam|remov|delet|unlink|\bmove\b|move_|copyfile|symlink|` +
+		`\bsav(?:e|ing)\b|temp(?:orary| name)|\bbind\b[(:]|\blisten\b|\blog ?file|_log\b|\bpid ?file|install|redirect to|OutputStream|file_put_contents|\b(?:tee|ln|cp): (?:PATH|can)|, ['"][wax]b?\+?['"]`)
+	reads = regexp.MustCompile(`(?i)\bread(?:ing|file|_\w+|All\w+)?\b|\bload(?:ing)?\b|scandir|opendir|\bl?stat\b|\baccess \W?PATH|config(?:uration)? file|(?:\bcat|\bsource|\bfind|\s\.): |\brequire(?:_once)?\(|\binclude|InputStream|file_get_contents|, ['"]rb?['"]`)
+	opens = regexp.MustCompile(`\bopen \W?PATH`)
+
 	writtenName = regexp.MustCompile(`\.(?:log|pid|lock|sock|tmp|db|sqlite3?)$|^/(?:var|run|tmp|data)/|/(?:logs?|cache|tmp|data)/`)
-	readName    = regexp.MustCompile(`\.(?:conf|cfg|ya?ml|toml|ini|env|pem|key|crt|properties)$|^/etc/`)
+	readName    = regexp.MustCompile(`\.(?:conf|cfg|ya?ml|toml|ini|env|pem|key|crt|properties)$|^/etc/|/secrets/`)
 	homeName    = regexp.MustCompile(`^/+\.[\w-]`)
 )
 
+// fileDenial reads a line that is of no particular kind as a read or a write.
 func fileDenial(e entry) (Denial, bool) {
 	path := e.path()
-	wording := strings.ReplaceAll(e.text+e.call(), cmp.Or(path, "\x00"), "")
-	found := Denial{Fault: model.Fault{Kind: model.FaultWrite, Path: path, Directory: makesDir.MatchString(wording)}}
+	wording := strings.ReplaceAll(withoutOtherPaths(e.text), cmp.Or(path, "\x00"), "PATH")
+	found := Denial{Fault: model.Fault{Kind: model.FaultWrite, Path: path, Directory: makesDir.MatchString(wording + e.call())}}
 	what := cmp.Or(path, "a file that the log does not name")
-	switch {
-	case elsewhere.MatchString(e.text):
-		return Denial{}, false
+	switch denied := accessDenied.MatchString(e.text); {
 	case readOnly.MatchString(e.text):
 		found.Kind, found.Action = model.FaultReadOnly, "write "+what
 		if strings.Contains(e.text, "No usable temporary directory") {
 			found.Path, found.Directory, found.Action = "/tmp", true, "write in /tmp"
 		}
-	case !accessDenied.MatchString(e.text) && (path == "" || !unwritable.MatchString(e.text)):
+	case denied && path == "" && !fromKernel.MatchString(e.text) && !aboutFiles.MatchString(wording),
+		!denied && (path == "" && !aPlace.MatchString(wording) || !unwritable.MatchString(wording) || otherError.MatchString(wording)):
 		return Denial{}, false
 	case found.Directory:
 		found.Action = "create " + cmp.Or(path, "a directory")
-	case writes.MatchString(wording) || homeName.MatchString(path):
-		found.Action = "write " + what
-	case reads.MatchString(wording):
-		found.Kind, found.Action = model.FaultRead, "read "+what
 	default:
-		found.Action, found.ReadOrWrite = "open "+what, true
-		if readName.MatchString(path) && !writtenName.MatchString(path) {
-			found.Kind = model.FaultRead
+		found.Kind, found.ReadOrWrite = accessIn(wording, e.call(), path)
+		found.Action = map[bool]string{true: "read ", false: "write "}[found.Kind == model.FaultRead] + what
+		if found.ReadOrWrite {
+			found.Action = "open " + what
 		}
 	}
 	if found.Kind != model.FaultRead {
 		found.Use = useOf(found.Path)
 	}
 	return found, true
+}
+
+// accessIn tells a read from a write: by the call in a stack trace, by the line's last verb, or
+// else by the file's name. The verbs before a bare "open" say only what the program was about.
+func accessIn(wording, call, path string) (kind model.FaultKind, unsure bool) {
+	named := model.FaultWrite
+	if readName.MatchString(path) && !writtenName.MatchString(path) {
+		named = model.FaultRead
+	}
+	for _, text := range []string{call, wording} {
+		switch write, read := lastAt(writes, text), lastAt(reads, text); {
+		case homeName.MatchString(path):
+			return model.FaultWrite, false
+		case write > read:
+			return model.FaultWrite, named == model.FaultRead && opens.MatchString(text)
+		case read > write:
+			return model.FaultRead, named == model.FaultWrite && opens.MatchString(text)
+		}
+	}
+	return named, true
+}
+
+func lastAt(pattern *regexp.Regexp, text string) int {
+	if all := pattern.FindAllStringIndex(text, -1); all != nil {
+		return all[len(all)-1][0]
+	}
+	return -1
 }
 
 // useOf says what a written path is for, where its name tells. A hidden
@@ -65,47 +102,4 @@ func useOf(path string) model.Use {
 		return model.UseScratch
 	}
 	return ""
-}
-
-var (
-	// codePlace is where in a program or a script an error arose, which is not what was denied.
-	codePlace = regexp.MustCompile(`^\S+: (?:line )?\d+: |\S+\.\w+:\d+(?::\d+)?(?::in [` + "`" + `'][^']*')?| in \S+ on line \d+|\b[a-z][\w+.-]*://\S+|\d+/\w+/\d+|^\S*/\S+: (?:cannot|can't|could not|failed|unable|error)`)
-	anyPath   = regexp.MustCompile("(?:^|[\\s'\"`‘(\\[=:])((?:\\.{0,2}/|[\\w.-]+/)[^\\s'\"`’()\\[\\],;:]*)")
-	bareName  = regexp.MustCompile(`(?i)(?:denied|permitted|file system)[:,] (?:\w+ )?'([^']+)'|['"‘]([^'"’\s]+)['"’]\)?(?: failed)?:? \(?(?:\d+: )?(?:permission|operation|read-only)|` +
-		`\b(?:open|mkdir|create|dir|chown|chmod) ([\w.-]+): (?:permission|operation|read-only)|@ \w+ - (\S+)|Exception: ([\w.-]+)(?: \(|$)`)
-	pathField = regexp.MustCompile(`\bpath:? '?(/[^\s',]+)`)
-)
-
-// path returns the path that an entry is about. Node and npm give it on a line of its own.
-func (e entry) path() string {
-	if path := pathIn(e.text); path != "" {
-		return path
-	}
-	if match := bareName.FindStringSubmatch(codePlace.ReplaceAllString(e.text, " ")); match != nil {
-		return cmp.Or(match[1:]...)
-	}
-	if strings.Contains(e.text, "EACCES") || strings.Contains(e.text, "EROFS") {
-		for _, line := range e.after {
-			if match := pathField.FindStringSubmatch(line); match != nil {
-				return match[1]
-			}
-		}
-	}
-	return ""
-}
-
-// pathIn returns the last path in a line, and an absolute one if there is any:
-// errors are wrapped from the left, and a copy names its destination last.
-func pathIn(line string) string {
-	var relative string
-	for _, match := range slices.Backward(anyPath.FindAllStringSubmatch(codePlace.ReplaceAllString(line, " "), -1)) {
-		switch path := strings.TrimRight(match[1], "."); {
-		case path == "/" || path == "fork/exec" || strings.EqualFold(path, "I/O") || strings.EqualFold(path, "create/write"):
-		case strings.HasPrefix(path, "/"):
-			return path
-		default:
-			relative = cmp.Or(relative, path)
-		}
-	}
-	return relative
 }

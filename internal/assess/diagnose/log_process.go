@@ -13,14 +13,12 @@ import (
 
 // The three errors of the kernel that matter, as C, Go, Node, Java, Ruby and Rust spell them.
 var (
-	accessDenied = regexp.MustCompile(`(?i)permission denied|\bEACCES\b|AccessDeniedException|access is denied|\berr(?:no|code)[:= ]+13\b|\bos error 13\b`)
+	accessDenied = regexp.MustCompile(`(?i)permission denied|\bEACCES\b|file\.AccessDeniedException|AccessDeniedException(?:: |\[)[./]|Access to the path .* is denied|` +
+		`\berr(?:no|code)[:= ]+13\b|\bos error 13\b|error number 13\b`)
 	notPermitted = regexp.MustCompile(`(?i)operation not permitted|\bEPERM\b|\berr(?:no|code)[:= ]+1\b`)
 	readOnly     = regexp.MustCompile(`(?i)read-only file ?system|\bEROFS\b|No usable temporary directory`)
+	anyErrno     = regexp.MustCompile(accessDenied.String() + "|" + notPermitted.String() + "|" + readOnly.String())
 )
-
-func refused(line string) bool {
-	return accessDenied.MatchString(line) || notPermitted.MatchString(line)
-}
 
 // knownLine is a model.LogLine that is ready to match.
 type knownLine struct {
@@ -46,10 +44,10 @@ var (
 
 func (k knownLine) denial(e entry) (Denial, bool) {
 	if words := errnoWords[k.Errno]; words != nil && !words.MatchString(e.text) ||
-		!k.pattern.MatchString(e.text+e.call()) || k.unless.MatchString(e.text) || k.Pathless && refused(e.text) && pathIn(e.text) != "" {
+		!k.pattern.MatchString(e.text+e.call()) || k.unless.MatchString(e.text) || k.Pathless && anyErrno.MatchString(e.text) && pathIn(e.text) != "" {
 		return Denial{}, false
 	}
-	fault, named := model.Fault{Kind: k.kind, Action: k.Action, Capabilities: k.Capabilities}, ""
+	fault, named := model.Fault{Kind: k.kind, Action: k.Action, Capabilities: k.Capabilities, Doubt: k.Doubt}, ""
 	switch {
 	case strings.Contains(k.Action, "{port}"):
 		if fault.Port = e.port(); fault.Port != 0 {
@@ -61,40 +59,64 @@ func (k knownLine) denial(e entry) (Denial, bool) {
 		}
 		fault.Path = named
 	default:
-		return Denial{Fault: fault}, true
+		return Denial{Fault: fault, Or: k.Or}, true
 	}
 	named = cmp.Or(named, k.Unnamed)
 	fault.Action = strings.NewReplacer("{port}", named, "{path}", named).Replace(k.Action)
-	return Denial{Fault: fault}, named != ""
+	return Denial{Fault: fault, Or: k.Or}, named != ""
 }
 
 var (
-	portNumber = regexp.MustCompile(`(?i)(?:\bport[ =:]+"?|(?:\d\.\d+|\]|\*|localhost|::|[\s"'(=]):|['"], )(\d{1,5})\b`)
+	portNumber = regexp.MustCompile(`(?i)(?:\bport[ =:]+"?|(?:\d\.\d+|\]|[*+]|localhost|::|[\s"'(=]):|['"], )(\d{1,5})\b`)
 	timeOfDay  = regexp.MustCompile(`\d\d:\d\d:\d\d`)
 )
 
-// port returns the low port that an entry or a line near it names, or 0.
+// lowestOpenPort and those above it are refused only by SELinux or the like, whatever the UID.
+const lowestOpenPort = 1024
+
+// port returns the lowest port that an entry names, or else a low one that a line near it does, or 0.
 func (e entry) port() int {
-	for _, line := range slices.Concat([]string{e.text}, e.after, e.before) {
-		for _, match := range portNumber.FindAllStringSubmatch(timeOfDay.ReplaceAllString(line, ""), -1) {
-			if port, _ := strconv.Atoi(match[1]); port > 0 && port < 1024 {
-				return port
-			}
+	if own := portsIn(e.text + e.call()); len(own) > 0 {
+		return slices.Min(own)
+	}
+	for _, line := range slices.Concat(e.after, e.before) {
+		if near := portsIn(line.text); len(near) > 0 && slices.Min(near) < lowestOpenPort {
+			return slices.Min(near)
 		}
 	}
 	return 0
 }
 
-var pythonError = regexp.MustCompile(`^\w*Error: \[Errno \d+\]`)
+func portsIn(line string) (ports []int) {
+	for _, match := range portNumber.FindAllStringSubmatch(timeOfDay.ReplaceAllString(line, ""), -1) {
+		if port, _ := strconv.Atoi(match[1]); port > 0 {
+			ports = append(ports, port)
+		}
+	}
+	return ports
+}
 
-// call returns the statement that a Python traceback shows above its error,
-// which alone says what was attempted.
-func (e entry) call() string {
+var (
+	pythonError = regexp.MustCompile(`^\w*Error: \[Errno \d+\]`)
+	// libraryFrame is a call of the standard library in a stack trace of Java or .NET.
+	libraryFrame = regexp.MustCompile(`^\s*at (?:java\.base/)?((?:java|sun|System)\.(?:io|nio|IO|Net)\.[\w.<>$]+)`)
+)
+
+// call returns what a stack trace shows of the call that failed: the statement above
+// a Python error, or the frames below one of Java or .NET.
+func (e entry) call() (call string) {
 	if !pythonError.MatchString(e.text) {
-		return ""
+		for _, line := range e.after {
+			if frame := libraryFrame.FindStringSubmatch(line.text); frame != nil {
+				call += " " + frame[1]
+			} else if !strings.Contains(line.text, "---") { // .NET's inner exception
+				break
+			}
+		}
+		return call
 	}
 	for _, line := range slices.Backward(e.before) {
-		if statement := strings.Trim(line, " \t\r^~"); statement != "" && !strings.HasPrefix(statement, `File "`) {
+		if statement := strings.Trim(line.text, " \t^~"); statement != "" && !strings.HasPrefix(statement, `File "`) {
 			return " " + statement
 		}
 	}

@@ -2,6 +2,8 @@ package diagnose
 
 import (
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -65,13 +67,50 @@ func TestDenials(t *testing.T) {
 		"the server must be run as a daemon":                   "",
 		"open /etc/app.yaml: no such file or directory":        "",
 	} {
-		var got []string
-		for _, d := range Denials(log) {
-			got = append(got, spell(d))
+		expect(t, log, want)
+	}
+}
+
+func TestRealLogs(t *testing.T) {
+	text, err := os.ReadFile("testdata/logs.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, sample := range strings.Split(regexp.MustCompile(`(?m)^#.*\n`).ReplaceAllString(string(text), ""), "\n=")[1:] {
+		want, log, _ := strings.Cut(sample, "\n")
+		expect(t, log, strings.TrimSpace(want))
+	}
+}
+
+func TestLinesKeepTheirSource(t *testing.T) {
+	for log, want := range map[string]string{
+		"[pod/web-0/app] up":                                                        "web-0 app up",
+		"web-5d8f7c9b6d-x2x7k proxy up":                                             "web-5d8f7c9b6d-x2x7k proxy up",
+		`Defaulted container "app" out of: app, proxy` + "\r\nup":                   " app up",
+		`{"message":"up","kubernetes":{"pod_name":"web-0","container_name":"app"}}`: "web-0 app up",
+	} {
+		if line := Lines(log)[0]; line.Pod+" "+line.Container+" "+line.text != want {
+			t.Errorf("%s: got %+v, want %s", log, line, want)
 		}
-		if strings.Join(got, "; ") != want {
-			t.Errorf("%s\n got %q, want %q", log, got, want)
-		}
+	}
+}
+
+func TestALongLineKeepsItsErrorAndNoSecret(t *testing.T) {
+	filler := strings.Repeat("word ", 200)
+	denials := Denials(filler + "password=hunter2secret open /a: permission denied " + filler)
+	if log := denials[0].Log; !strings.Contains(log, "open /a: permission denied") || strings.Contains(log, "hunter2") || len(log) > longestLine+10 {
+		t.Error(log)
+	}
+}
+
+func expect(t *testing.T, log, want string) {
+	t.Helper()
+	var got []string
+	for _, d := range DenialsIn(Lines(log)) {
+		got = append(got, spell(d))
+	}
+	if strings.Join(got, "; ") != want {
+		t.Errorf("%s\n got %q, want %q", log, got, want)
 	}
 }
 
@@ -91,6 +130,9 @@ func spell(d Denial) string {
 	}
 	if d.Use == "home" {
 		text += " home"
+	}
+	if d.Doubt != "" {
+		text += " perhaps"
 	}
 	return text
 }
