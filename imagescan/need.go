@@ -53,6 +53,7 @@ func (v *View) Check(need model.Need) (model.Fault, bool) {
 	}
 	fault := denial.Fault
 	fault.Actor, fault.Log, fault.Doubt, fault.Directory = need.Actor, need.Log, need.Doubt, need.Directory
+	fault.Logged = need.Log != ""
 	if fault.Steps = nil; need.Step != (model.Step{}) {
 		fault.Steps = []model.Step{need.Step}
 	}

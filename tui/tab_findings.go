@@ -130,7 +130,7 @@ func evidence(finding *result.Finding, width int) paint.Block {
 		block.Wrap(nil, paint.Plain.Text(text), width)
 	}
 	if finding.Log != "" {
-		block.Wrap(paint.Muted.Text("log: "), paint.Muted.Text(finding.Log), width)
+		block.Wrap(paint.Muted.Text(finding.LogLabel()), paint.Muted.Text(finding.Log), width)
 	}
 	return block
 }

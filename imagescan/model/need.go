@@ -17,7 +17,7 @@ type Need struct {
 	Capabilities []string // those that allow it, without "CAP_"
 	UID          int64    // for FaultUserCheck, the user as whom it is known to work
 
-	// These are passed on to the fault.
+	// These are passed on to the fault. Log is a line that the container has printed.
 	Step       Step
 	Log, Doubt string
 }

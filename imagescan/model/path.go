@@ -1,6 +1,7 @@
 package model
 
 import (
+	"path"
 	"regexp"
 	"strings"
 )
@@ -15,3 +16,27 @@ var scratchPath = regexp.MustCompile(`^/(var/)?(run|lock)(/|$)|/\.?(tmp|temp|cac
 
 // IsScratch reports whether a path's name says that nobody expects it to last.
 func IsScratch(name string) bool { return scratchPath.MatchString(name) }
+
+var codeFile = regexp.MustCompile(`\.(py|[cm]?js|ts|rb|ru|php|p[lm]|lua|exs?|sh|jar|war|class|dll|so)$`)
+
+// IsCode reports whether a file's name is that of a script, a library or a program's archive.
+func IsCode(name string) bool { return codeFile.MatchString(name) }
+
+var (
+	// plainName is made of words, each with at most one digit at its end: "App_Data", "db.sqlite3".
+	plainName = regexp.MustCompile(`^[._]*(?:(?:[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*|[A-Z]+)\d?(?:[._ -]+|$))+$`)
+	// temporaryName is what mkstemp and its kin make, where they happen to draw only letters.
+	temporaryName = regexp.MustCompile(`^\.?(?:tmp|sed|php)[._-]?\w{6,}|XXX|[^aeiouy._ -]{6}`)
+)
+
+// WithoutRunSpecificNames cuts a clean path off before the first part that is not in the image, and
+// that looks as if the next run would name it otherwise: by a PID, a date, an ID or a random draw.
+func WithoutRunSpecificNames(name string, exists func(string) bool) string {
+	kept := name
+	for at := name; at != path.Dir(at) && !exists(at); at = path.Dir(at) {
+		if part := path.Base(at); !plainName.MatchString(part) || temporaryName.MatchString(part) {
+			kept = path.Dir(at)
+		}
+	}
+	return kept
+}

@@ -29,6 +29,7 @@ type fixing struct {
 	only    []string
 	change  string
 	amend   []string
+	logs    logFlags
 	options edit.Options
 }
 
@@ -47,8 +48,8 @@ for OpenShift in a chart, unless --in-place is given. Nothing is written outside
 the targets. After --write, the targets are scanned again.
 
 Exit status: 0 every workload that needs a remedy has one; 1 one has none;
-2 could not run; 3 something was not read, a change could not be written, or a
-workload is not as promised afterwards.`,
+2 could not run; 3 something was not read, a change could not be written, a log
+led to no fault, or a workload is not as promised afterwards.`,
 		Example: terminal.examples(`
   # Review the changes, then write them
   SCCFIT fix deploy/ --dockerfile quay.io/shop/web=Dockerfile
@@ -56,6 +57,9 @@ workload is not as promised afterwards.`,
 
   # Run the remedy too, to find what reading cannot see inside a compiled program
   SCCFIT fix deploy/ --dockerfile quay.io/shop/web=Dockerfile --verify
+
+  # Take a crashing pod's log as evidence
+  oc logs deployment/web --previous | SCCFIT fix deploy/ --only deployment/web --from-log -
 
   # Keep one workload's UID instead
   SCCFIT fix deploy/ --only statefulset/db --remedy nonroot
@@ -75,6 +79,7 @@ workload is not as promised afterwards.`,
 	flags.StringVar(&f.options.Overlay, "overlay", "", "put the changes in a new kustomize overlay in `DIR`, and leave the base alone")
 	flags.BoolVar(&f.options.InPlace, "in-place", false, "these files serve only OpenShift, so a change that would harm the cluster being left may go into them")
 	flags.StringArrayVar(&f.amend, "amend", nil, "with --write, write the image REF with one added layer to a new tag, or to oci:DIR (`[REF=]DESTINATION`)")
+	f.logs.add(flags)
 	complete(command, "remedy", remedy.IDs())
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		if search.Want != "" && !slices.Contains(remedy.IDs(), search.Want) {
@@ -92,12 +97,20 @@ workload is not as promised afterwards.`,
 }
 
 func (f *fixing) run(ctx context.Context, targets []string) error {
+	logs, err := f.readLogs(targets)
+	if err != nil {
+		return err
+	}
 	s, err := f.input.load(ctx, targets)
 	if err != nil {
 		return err
 	}
 	whole := *s // what --only leaves out must be no worse off either
 	if err := narrow(s, f.only); err != nil {
+		return err
+	}
+	explained, err := f.takeLogs(s, logs)
+	if err != nil {
 		return err
 	}
 	results, err := f.judge(ctx, s)
@@ -136,7 +149,7 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	if err := f.show(changes); err != nil {
 		return err
 	}
-	undone := len(changes.Skipped)+len(broken) > 0 || f.write && len(changes.Fragments) > 0 && len(amendments) == 0
+	undone := !explained || len(changes.Skipped)+len(broken) > 0 || f.write && len(changes.Fragments) > 0 && len(amendments) == 0
 	status := fix.Status(s, decisions, undone)
 	if f.change != "" && !undone { // the plan lists what was not judged
 		status = result.Passed

@@ -158,6 +158,7 @@ func (c *comparison) checkOthers() {
 				continue
 			}
 			was, _ := old.Verdict()
+			now.Inputs.Observed = old.Inputs.Observed
 			if is, _ := now.Verdict(); is.Verdict.Rank() < min(was.Verdict.Rank(), result.Admitted.Rank()) {
 				c.report(now.Workload, "was %s, and is %s after the change: %s", verdictWords(was.Verdict), verdictWords(is.Verdict), is.Findings[0].Message)
 			}

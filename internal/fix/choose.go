@@ -54,7 +54,7 @@ func unread(judged result.Result) string {
 	return "it could not be judged"
 }
 
-// Status is the one exit policy of fix. undone says that a change cannot be written, or is not as promised.
+// Status is the one exit policy of fix. undone says that a change cannot be written or is not as promised, or that a log led to nothing.
 func Status(s *scan.Scan, decisions []Decision, undone bool) result.Status {
 	status := result.Passed
 	if undone || len(s.Inventory.Problems)+len(s.Coverage().NotJudged) > 0 || len(s.Subjects) == 0 {

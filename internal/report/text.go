@@ -185,7 +185,7 @@ func (p *page) finding(r *result.Result, finding result.Finding) {
 		p.paragraph("    ", plain, evidence)
 	}
 	if finding.Log != "" {
-		p.paragraph("    "+p.paint(faint, "log: "), faint, finding.Log)
+		p.paragraph("    "+p.paint(faint, finding.LogLabel()), faint, finding.Log)
 	}
 }
 

@@ -148,4 +148,13 @@ type Finding struct {
 	Steps    []model.Step `json:"steps,omitempty"`    // how start-up gets there
 	Evidence []string     `json:"evidence,omitempty"` // a sentence each
 	Log      string       `json:"log,omitempty"`      // the error that the user would see
+	Logged   bool         `json:"logged,omitempty"`   // a container has printed that line; otherwise it is a prediction
+}
+
+// LogLabel tells a line that a container has printed from one that it is expected to.
+func (f Finding) LogLabel() string {
+	if f.Logged {
+		return "log: "
+	}
+	return "expected log: "
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
-// present readies a trace for people: it spells unknown parts, fills in default
-// messages, and hides whatever looks like a secret that was given in the clear.
+// present readies a trace for people: it spells unknown
+// parts, and hides whatever looks like a secret that was given in the clear.
 func present(m *proc.Machine, trace *model.Trace, spots []model.BlindSpot) {
 	var known secret.Known
 	for name, value := range m.Env {
@@ -31,9 +31,6 @@ func present(m *proc.Machine, trace *model.Trace, spots []model.BlindSpot) {
 }
 
 func presentFault(fault *model.Fault, hide func(string) string) {
-	if fault.Log == "" {
-		fault.Log = fault.Actor + ": cannot " + fault.Action + ": " + fault.Kind.Definition().Errno.Text()
-	}
 	fault.Actor, fault.Path = proc.Show(fault.Actor), proc.Show(fault.Path)
 	fault.Action, fault.Log, fault.Doubt = hide(fault.Action), hide(fault.Log), hide(fault.Doubt)
 	fault.Consequence = hide(fault.Consequence)

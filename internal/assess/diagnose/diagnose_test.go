@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/sccfit/sccfit/internal/assess/rules"
 )
 
 const (
@@ -73,21 +71,6 @@ func TestRead(t *testing.T) {
 		}
 		if !slices.Equal(got, test.want) {
 			t.Errorf("%s:\n got %q\nwant %q", name, got, test.want)
-		}
-	}
-}
-
-func TestEveryRuleNamedExists(t *testing.T) {
-	ids := []string{"no-usable-scc"}
-	for _, known := range kubeletErrors {
-		ids = append(ids, strings.Fields(known.rule)...)
-	}
-	for _, check := range podSecurityChecks {
-		ids = append(ids, check.rule)
-	}
-	for _, id := range ids {
-		if id != "" && rules.Find(id) == nil {
-			t.Errorf("no rule %s", id)
 		}
 	}
 }

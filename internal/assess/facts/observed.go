@@ -9,7 +9,7 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 )
 
-// Observation is what real runs have shown of one container. All but Run still
+// Observation is what real runs, here or in a cluster, have shown of one container. All but Run still
 // holds after an edit, so remedies are judged against it too.
 type Observation struct {
 	Needs     []model.Need  // what reading had not found
@@ -41,15 +41,22 @@ func (o Observation) observe(c *Container, trace *model.Trace, view *imagescan.V
 	for i := range trace.Faults {
 		fault := &trace.Faults[i]
 		if at := slices.IndexFunc(o.Confirmed, fault.Same); at >= 0 {
-			fault.Doubt, fault.Log = "", o.Confirmed[at].Log
+			if fault.Doubt = ""; o.Confirmed[at].Log != "" {
+				fault.Log, fault.Logged = o.Confirmed[at].Log, true
+			}
 		}
 	}
 	for _, need := range o.Needs {
 		if view == nil {
 			break
 		}
-		if fault, denied := view.Check(need); denied && !slices.ContainsFunc(trace.Faults, func(f model.Fault) bool { return f.Same(fault) }) {
+		fault, denied := view.Check(need)
+		switch at := slices.IndexFunc(trace.Faults, fault.Same); {
+		case denied && at < 0:
 			trace.Faults = append(trace.Faults, fault)
+		case denied && fault.Logged && fault.Doubt == "":
+			known := &trace.Faults[at]
+			known.Doubt, known.Log, known.Logged = "", fault.Log, true
 		}
 	}
 	if o.Run != nil && o.Run.Image == c.Model && reflect.DeepEqual(o.Run.Process, c.Process) {

@@ -59,9 +59,9 @@ func Message(fault model.Fault) string {
 
 func findingOf(pod *facts.Pod, c *facts.Container, fault model.Fault, d model.FaultDefinition) result.Finding {
 	finding := at(pod, c.Path().Child("image"), result.Fails, Message(fault))
-	finding.Path, finding.Steps, finding.Log = fault.Path, fault.Steps, fault.Log
+	finding.Path, finding.Steps, finding.Log, finding.Logged = fault.Path, fault.Steps, fault.Log, fault.Logged
 	finding.SetBy = setBy(c, fault)
-	if blocker := fault.Blocker; blocker != nil && fault.Kind != model.FaultReadOnly {
+	if blocker := fault.Blocker; blocker != nil && fault.Kind != model.FaultReadOnly && !onForeignVolume(pod, fault) {
 		finding.Evidence = append(finding.Evidence, describeFile(*blocker, fault.Volume))
 		if blocker.Origin.File != "" {
 			finding.Source = result.Source{File: blocker.Origin.File, Line: blocker.Origin.Line}
@@ -80,6 +80,11 @@ func findingOf(pod *facts.Pod, c *facts.Container, fault model.Fault, d model.Fa
 		finding.Evidence = append(finding.Evidence, "not certain: "+fault.Doubt)
 	}
 	return finding
+}
+
+// onForeignVolume reports whether the owner and mode of what refuses are not known.
+func onForeignVolume(pod *facts.Pod, fault model.Fault) bool {
+	return fault.Volume != "" && fault.Missing == 0 && slices.ContainsFunc(pod.Volumes(), func(v model.Volume) bool { return v.Name == fault.Volume && v.Type == model.Foreign })
 }
 
 func setBy(c *facts.Container, fault model.Fault) model.Origin {
