@@ -116,6 +116,9 @@ func (c *comparison) checkPromise(outcome edit.Outcome) {
 		c.report(old, "is no longer among what the targets render")
 	}
 	for _, now := range successors {
+		if i := slices.IndexFunc(c.before.Subjects, func(was scan.Subject) bool { return was.Workload == old }); i >= 0 {
+			now.Inputs.Observed = c.before.Subjects[i].Inputs.Observed // what was seen of it still holds
+		}
 		if c.checked[now.Workload] = true; old.Kind != result.KindComposeService || !remedy.NeedsPod() { // no file holds its pod
 			c.hold(now, remedy, outcome.Amended)
 		}
