@@ -26,10 +26,12 @@ func (p *project) compile(name string) string {
 }
 
 // imageOf writes an image of one program, and returns it as a source. more is as testimage.Parse reads it.
-func (p *project) imageOf(name, more string) string {
+func (p *project) imageOf(name, more string) string { return p.imageWithMode(name, "0755", more) }
+
+func (p *project) imageWithMode(name, mode, more string) string {
 	program, err := os.ReadFile(p.compile(name))
 	p.check(err)
-	image := testimage.MustParse(p, "user 500\nentrypoint /"+name+"\n"+more+"\nlayer COPY\nfile /"+name+" 0755")
+	image := testimage.MustParse(p, "user 500\nentrypoint /"+name+"\n"+more+"\nlayer COPY\nfile /"+name+" "+mode)
 	image.Layers[len(image.Layers)-1].Files[0].Content = string(program)
 	return image.Layout(p)
 }

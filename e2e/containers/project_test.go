@@ -1,9 +1,10 @@
 //go:build e2e
 
-// Package containers runs sccfit against a real podman.
+// Package containers runs sccfit against real engines.
 package containers
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/sccfit/sccfit/e2e/rig"
@@ -24,14 +26,18 @@ var engineName = flag.String("engine", engine.Podman, "the engine that sccfit is
 type project struct {
 	*testing.T
 	dir, temporary string
+	state          string // podman's, if it has its own
 	env            []string
+	engine         string
+	programs       map[string]string   // what is run in place of a name
+	user           *syscall.Credential // if not the tests' own
 }
 
 // newProject starts from a copy of a directory, if one is named.
 func newProject(t *testing.T, from string) *project {
 	rig.Need(t, "podman")
 	t.Parallel()
-	p := &project{T: t, dir: t.TempDir(), env: []string{"XDG_CACHE_HOME=" + t.TempDir()}}
+	p := &project{T: t, dir: t.TempDir(), engine: *engineName, programs: map[string]string{}, env: []string{"XDG_CACHE_HOME=" + t.TempDir()}}
 	if from != "" {
 		p.check(os.CopyFS(p.dir, os.DirFS(from)))
 	}
@@ -51,8 +57,8 @@ func (p *project) write(name, content string) {
 }
 
 func (p *project) command(program string, arguments ...string) *exec.Cmd {
-	command := exec.Command(program, arguments...)
-	command.Dir, command.Env = p.dir, append(os.Environ(), p.env...)
+	command := exec.Command(cmp.Or(p.programs[program], program), arguments...)
+	command.Dir, command.Env, command.SysProcAttr = p.dir, append(os.Environ(), p.env...), &syscall.SysProcAttr{Credential: p.user}
 	return command
 }
 
@@ -90,7 +96,7 @@ func (p *project) buildArchive(tag string) string {
 // plugin never looks for an image in a registry.
 func (p *project) plugin(arguments ...string) *exec.Cmd {
 	if arguments[0] == "verify" || slices.Contains(arguments, "--verify") {
-		arguments = slices.Concat(arguments, []string{"--engine=" + *engineName})
+		arguments = slices.Concat(arguments, []string{"--engine=" + p.engine})
 	}
 	return p.command(rig.Plugin(p), slices.Concat(arguments, []string{"--offline", "--openshift=4.18"})...)
 }
@@ -145,19 +151,26 @@ func assignedID() string {
 // temporary files, so that leftovers can be counted.
 func newIsolated(t *testing.T, from string) *project {
 	p := newProject(t, from)
+	p.ownStorage()
+	return p
+}
+
+func (p *project) ownStorage() {
 	dir, err := os.MkdirTemp("", "podman-") // podman refuses a long path
 	p.check(err)
 	conf := filepath.Join(dir, "storage.conf")
 	p.check(os.WriteFile(conf, []byte("[storage]\ndriver = 'overlay'\n"+
 		"runroot = '"+dir+"/run'\ngraphroot = '"+dir+"/root'\nrootless_storage_path = '"+dir+"/root'\n"), 0o644))
-	p.temporary = p.TempDir()
+	p.state, p.temporary = dir, p.TempDir()
 	p.env = append(p.env, "CONTAINERS_STORAGE_CONF="+conf, "TMPDIR="+p.temporary)
 	p.Cleanup(func() {
 		p.podman("rm", "--all", "--force", "--time=0")
 		p.podman("rmi", "--all", "--force")
+		if p.user != nil {
+			p.podman("system", "migrate") // ends the process that holds the user namespace
+		}
 		p.check(os.RemoveAll(dir))
 	})
-	return p
 }
 
 // onlyPodman is for a test that looks into the engine.

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,6 +44,16 @@ func TestSnapshot(t *testing.T) {
 			}
 		}
 	})
+	t.Run("tracers", func(t *testing.T) {
+		// The same flags build the plugin for macOS and Windows, so those have the tracers too.
+		for _, architecture := range []string{"amd64", "arm64"} {
+			tracer := read(t, checkout.Path("internal", "verify", "trace", "prebuilt", "sccfit-trace-"+architecture))
+			if !strings.Contains(read(t, filepath.Join(unpacked, "oc-sccfit")), tracer) {
+				t.Errorf("the plugin lacks the tracer for %s", architecture)
+			}
+		}
+		contains(t, verifyJob(t, unpacked, t.TempDir(), false), traced)
+	})
 	t.Run("image", func(t *testing.T) { checkImage(t, unpacked) })
 }
 
@@ -71,6 +82,31 @@ func TestGoInstall(t *testing.T) {
 	install.Env = append(os.Environ(), "GOBIN="+bin)
 	rig.Must(t, install)
 	use(t, bin)
+
+	cache := t.TempDir()
+	contains(t, verifyJob(t, bin, cache, false), "needs Go on PATH to build its tracer")
+	contains(t, verifyJob(t, bin, cache, true), traced)
+	contains(t, verifyJob(t, bin, cache, false), traced) // from the cache
+}
+
+const traced = "denied: chmod: fchmodat /srv: EPERM"
+
+// verifyJob runs a job that is denied something, and returns the report.
+func verifyJob(t *testing.T, bin, cache string, withGo bool) string {
+	rig.NeedDebian(t)
+	const pod = `{apiVersion: v1, kind: Pod, metadata: {name: job}, spec: {containers: [{name: job, image: "` + rig.Debian + `", command: [chmod, "700", /srv]}]}}`
+	command := asUser(t, bin, filepath.Join(bin, "oc-sccfit"), "verify", "-", "--offline", "--engine=podman")
+	command.Stdin = strings.NewReader(pod)
+	command.Env = append(command.Env, "XDG_CACHE_HOME="+cache, "GOCACHE="+strings.TrimSpace(rig.Must(t, exec.Command("go", "env", "GOCACHE"))))
+	if !withGo {
+		path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+			_, err := os.Stat(filepath.Join(dir, "go"))
+			return err == nil
+		})
+		command.Env = append(command.Env, "PATH="+strings.Join(path, string(os.PathListSeparator)))
+	}
+	outcome := rig.Run(t, command)
+	return strings.Join(strings.Fields(outcome.Stdout+outcome.Stderr), " ")
 }
 
 // use does the main job on a copy of the demo, with the plugin that is in bin.

@@ -12,7 +12,10 @@ import (
 )
 
 func main() {
-	programs := map[string]func() error{"ledger": ledger, "reader": reader, "orders": orders, "witness": witness, "idler": idler, "glutton": glutton}
+	programs := map[string]func() error{
+		"ledger": ledger, "reader": reader, "orders": orders, "witness": witness, "idler": idler, "glutton": glutton,
+		"uploads": uploads, "vault": vault, "supervisor": supervisor, "stamper": stamper,
+	}
 	if err := programs[filepath.Base(os.Args[0])](); err != nil {
 		log.Fatal(err)
 	}
