@@ -189,7 +189,8 @@ func (m *comparison) suspects(step int) []suspect {
 // the cause: the earlier ones, it got past.
 func (m *comparison) recordFailure(step int) {
 	m.Run.Failed = true
-	suspects, inferred := m.suspects(step), m.newInferredNeeds()
+	suspects := m.suspects(step)
+	inferred := m.newInferredNeeds()
 	explained := false
 	for i, s := range suspects {
 		last := i == len(suspects)-1
@@ -228,11 +229,17 @@ func (m *comparison) addInferredNeeds() {
 	}
 }
 
-// newInferredNeeds are the control's needs that are denied, and that no fault covers yet.
+// newInferredNeeds are the control's needs that are denied, that no fault covers yet, and that the attempt did not do without.
 func (m *comparison) newInferredNeeds() []inferredNeed {
+	covered := slices.Clone(m.c.Faults())
+	for i := range m.calls {
+		if call := &m.calls[i]; call.wanted && call.effect == Harmless && (m.Run.Failed || call.replaced) {
+			fault, _ := m.check(call) // one that is not denied is like no other
+			covered = append(covered, fault)
+		}
+	}
 	return slices.DeleteFunc(m.controlNeeds(), func(s inferredNeed) bool {
-		return slices.ContainsFunc(m.c.Faults(), func(fault model.Fault) bool { return sameFix(fault, s.fault) }) ||
-			slices.ContainsFunc(m.calls, func(call deniedCall) bool { return call.replaced && call.need.Path == s.Path && call.Port == s.Port })
+		return slices.ContainsFunc(covered, func(fault model.Fault) bool { return sameFix(fault, s.fault) })
 	})
 }
 

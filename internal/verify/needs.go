@@ -98,23 +98,29 @@ func (m *comparison) needOf(denial diagnose.Denial) (model.Need, model.Fault, bo
 	return need, model.Fault{}, false
 }
 
-// corroborates reports whether more than a line of a log speaks for opening a file that exists.
-// An error also names the source file that raised it.
+// corroborates reports whether more than a line of a log speaks for a path. An error also
+// names the source file that raised it, and other words that only look like a path.
 func (m *comparison) corroborates(need model.Need) bool {
-	file, err := m.view.Stat(need.Path)
-	isFile := func(name string) bool {
+	if need.Kind != model.FaultWrite && need.Kind != model.FaultRead {
+		return true
+	}
+	name := need.Path
+	if rest, inHome := strings.CutPrefix(name, "~/"); inHome {
+		name = path.Join(m.seen.home, rest)
+	}
+	file, missing := m.view.Stat(name)
+	exists := missing == nil && file.Type != model.Directory
+	related := func(name string) bool {
 		other, _ := m.view.Stat(name) // a missing entry has a path too
-		return other.Path == file.Path
+		return model.Within(other.Path, file.Path) || !exists && model.Within(file.Path, other.Path) && other.Type != model.Directory
 	}
 	switch {
-	case err != nil || file.Type == model.Directory || need.Kind != model.FaultWrite && need.Kind != model.FaultRead:
+	case slices.ContainsFunc(m.seen.events, func(e trace.Event) bool { return e.Denied() && e.Path != "" && related(e.Path) }):
 		return true
-	case slices.ContainsFunc(m.seen.events, func(e trace.Event) bool { return e.Denied() && isFile(e.Path) }):
+	case need.Kind == model.FaultWrite && slices.ContainsFunc(m.control.writes, func(w write) bool { return related(w.path) }):
 		return true
-	case need.Kind == model.FaultRead:
-		return !m.seen.whole()
 	}
-	return slices.ContainsFunc(m.control.writes, func(w write) bool { return isFile(w.path) })
+	return !m.seen.whole() && (!exists || need.Kind == model.FaultRead)
 }
 
 // waysToOpen lists what a bare "permission denied" on a path may have been, likeliest first.

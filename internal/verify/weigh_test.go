@@ -68,6 +68,7 @@ func TestWhatTracesShow(t *testing.T) {
 		{"the first upload", result.Started, "POST 500, !write /srv/a/1f3.png", "POST 201, write /srv/a/9c0.png", result.Fails, unwritable, "/srv/a/1f3.png"},
 		{"a denial at start, and a failure later", result.Started, "!write /srv/a/db, POST 500", "write /srv/a/db, POST 201", result.Fails, unwritable, "/srv/a/db"},
 		{"an upload that is not there afterwards", result.Started, "POST 201, !write /srv/a/n, GET 404", "POST 201, write /srv/a/n, GET 200", result.Fails, unwritable, "/srv/a/n"},
+		{"a cache is not opened along with the cause", result.Started, "!write /srv/cache/n, POST 500, !write /srv/a/n", "write /srv/cache/n, POST 201, write /srv/a/n", result.Fails, unwritable, "/srv/a/n"},
 		{"a worse answer with no denial", result.Started, "POST 503", "POST 201", result.Fails, "run-failed", "status 503"},
 		{"a swallowed upload", result.Started, "POST 201, !write /srv/a/n", "POST 201, write /srv/a/n", result.AtRisk, unwritable, "POST /x gets status 201, but"},
 		{"a log of the loss is no fallback", result.Started, "POST 201, !write /srv/a/n, write /tmp/errors.log", "POST 201, write /srv/a/n", result.AtRisk, unwritable, "/srv/a/n"},
@@ -95,6 +96,13 @@ func TestWhatTracesShow(t *testing.T) {
 			wantJudged(t, judged, tt.verdict, result.Observed, tt.rules, tt.names)
 		})
 	}
+}
+
+func TestAPathThatOnlyALogNamesIsNotOpened(t *testing.T) {
+	seen := tracedRun(result.Crashed, "!write /srv/a/db")
+	seen.log = "open /srv/b/site.conf: permission denied\nmkdir /srv/b/new: permission denied"
+	judged := assess.Judge(observe(service.Facts(t), seen, tracedControl("write /srv/a/db")))
+	wantJudged(t, judged, result.Fails, result.Observed, "unwritable-path", "/srv/a/db")
 }
 
 func TestARequestThatFailsInBothRunsIsNoPass(t *testing.T) {

@@ -14,7 +14,7 @@ const (
 	TestWrite  Op = "test-write"  // access(W_OK), which changes nothing
 	Look       Op = "look"        // stat, or any other access; recorded only when denied
 	Enter      Op = "enter"       // chdir; recorded only when denied
-	Execute    Op = "execute"     // execve
+	Execute    Op = "execute"     // execve, or a test for it that is denied
 	Chmod      Op = "chmod"       // or setting a file's times, which is also for its owner alone
 	Chown      Op = "chown"       // to another owner or group
 	Bind       Op = "bind"        // a TCP or UDP port; a Unix socket is a Write

@@ -41,10 +41,7 @@ func (e *entered) events(errno syscall.Errno) []trace.Event {
 		readMemory(e.tid, e.value(e.openHow), flags[:])
 		event.Op, event.Directory = opening(binary.NativeEndian.Uint64(flags[:]))
 	case e.accessMode != 0:
-		const writeOK = 2
-		if event.Op = trace.Look; e.value(e.accessMode)&writeOK != 0 {
-			event.Op = trace.TestWrite
-		}
+		event.Op = accessing(e.value(e.accessMode), event.Denied())
 	}
 	if errno == 0 && (event.Op == trace.Look || event.Op == trace.Enter || event.Op == trace.Privileged) {
 		return nil
@@ -74,6 +71,17 @@ func opening(flags uint64) (op trace.Op, directory bool) {
 		return trace.Write, directory
 	}
 	return trace.Read, directory
+}
+
+func accessing(mode uint64, denied bool) trace.Op {
+	const executeOK, writeOK = 1, 2
+	switch {
+	case mode&writeOK != 0:
+		return trace.TestWrite
+	case mode&executeOK != 0 && denied:
+		return trace.Execute
+	}
+	return trace.Look
 }
 
 func (e *entered) bound(event trace.Event) []trace.Event {
