@@ -14,11 +14,13 @@ import (
 	"github.com/sccfit/sccfit/internal/testkit/testpod"
 )
 
+// uploadsFiles are all root's, so that static analysis has nothing to go by.
 const uploadsFiles = `expose 8080
-	dir /srv/files 0755 500:500
-	dir /srv/notes 0755 500:500
-	dir /srv/archive 0755 500:500
-	dir /var/cache/uploads 0755 500:500`
+	user 0
+	dir /srv/files
+	dir /srv/notes
+	dir /srv/archive
+	dir /var/cache/uploads`
 
 func (p *project) wantDenial(judged result.Result, verdict result.Verdict, denial string, effect result.Effect) {
 	p.Helper()

@@ -21,6 +21,7 @@ type comparison struct {
 	view          *imagescan.View
 	seen, control attempt
 	calls         []deniedCall
+	unused        []string // what it may not do, was guessed to, and did not try under traffic
 }
 
 // compare works out what is known of a container once this attempt is added to the earlier ones.

@@ -48,7 +48,9 @@ func (m *comparison) controlNeeds() []inferredNeed {
 // inControlsHome is inHome for a path of the control's. One that the two runs each looked for in their own HOME moves with it too.
 func (m *comparison) inControlsHome(name string) string {
 	rest, below := strings.CutPrefix(name, strings.TrimSuffix(m.control.home, "/")+"/")
-	if below && slices.ContainsFunc(m.calls, func(call deniedCall) bool { return model.Within("~/"+rest, call.need.Path) && strings.HasPrefix(call.need.Path, "~/") }) {
+	if below && slices.ContainsFunc(m.calls, func(call deniedCall) bool {
+		return model.Within("~/"+rest, call.need.Path) && strings.HasPrefix(call.need.Path, "~/")
+	}) {
 		return "~/" + rest
 	}
 	return inHome(name, m.control.home)

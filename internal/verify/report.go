@@ -81,6 +81,9 @@ func (m *comparison) blindSpots(hasTraffic bool) (spots []result.BlindSpot) {
 			add(result.BlindNoTraffic, "what "+secret.Mask(got.step.String(), m.seen.secrets...)+" would do was not seen ("+got.detail+")")
 		}
 	}
+	for _, action := range m.unused {
+		add(result.BlindNoTraffic, "it could not "+action+", and this traffic did not make it try")
+	}
 	switch {
 	case m.seen.failsAgain():
 		add(result.BlindSecondStart, "its second start did not work, and the runs do not show that to be OpenShift's doing")

@@ -2,11 +2,13 @@ package verify
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
 	"github.com/sccfit/sccfit/internal/verify/trace"
+	"github.com/sccfit/sccfit/internal/verify/traffic"
 )
 
 // check asks the model about a call that the kernel denied.
@@ -61,13 +63,53 @@ func (m *comparison) weighDeniedCalls(done []inferredNeed) []inferredNeed {
 		}
 		lost = append(lost, fault)
 	}
-	// A guess from the program's source gives way to what was seen of that very path.
-	for _, fault := range m.c.Faults() {
-		if slices.ContainsFunc(harmless, fault.Same) && !slices.ContainsFunc(lost, func(f model.Fault) bool { return sameFix(f, fault) }) {
-			m.Refuted = append(m.Refuted, fault)
+	done = slices.DeleteFunc(done, m.loseUntried)
+	for _, s := range done {
+		lost = append(lost, s.fault)
+	}
+	m.settleGuesses(harmless, lost)
+	return done
+}
+
+// healthCheck matches the paths whose requests exercise nothing.
+var healthCheck = regexp.MustCompile(`(?i)health|ready|readiness|live|ping|status|metrics|version`)
+
+// settleGuesses refutes what static analysis could only infer of an opaque program, where the runs show better.
+func (m *comparison) settleGuesses(harmless, needed []model.Fault) {
+	answered := func(test func(traffic.Step) bool) bool {
+		return slices.ContainsFunc(m.seen.answers, func(a answer) bool { return a.grade == served && test(a.step) })
+	}
+	stored := answered(traffic.Step.Stores)
+	exercised := stored || answered(func(step traffic.Step) bool { return !healthCheck.MatchString(step.URL.Path) })
+	allServed := !slices.ContainsFunc(m.seen.answers, func(a answer) bool { return a.grade == broken })
+	for _, guess := range m.c.Faults() {
+		concerns := func(f model.Fault) bool {
+			return sameFix(f, guess) || f.Path != "" && guess.Path != "" && model.Within(f.Path, guess.Path)
+		}
+		switch {
+		case guess.Consequence != "" || m.refutes(guess) || slices.ContainsFunc(needed, concerns):
+		case slices.ContainsFunc(harmless, guess.Same):
+			m.Refuted = append(m.Refuted, guess)
+		case !exercised || !allServed || m.c.Trace.Understood || !m.seen.whole() || !m.control.whole():
+		case slices.ContainsFunc(harmless, concerns):
+			m.Refuted = append(m.Refuted, guess)
+		case !m.isAboutTheWholeProgram(guess): // a line of its source or its settings asks for it, and traffic did not get there
+		case stored || !m.isEmptyDirectory(guess.Path): // an empty directory is there to be filled, which a GET does not do
+			m.Refuted, m.unused = append(m.Refuted, guess), append(m.unused, guess.Action)
 		}
 	}
-	return slices.DeleteFunc(done, m.loseUntried)
+}
+
+// isAboutTheWholeProgram reports whether a fault has no step but the one that starts an opaque program.
+func (m *comparison) isAboutTheWholeProgram(fault model.Fault) bool {
+	return fault.LastStep().File == "" || slices.ContainsFunc(m.c.Trace.BlindSpots, func(spot model.BlindSpot) bool {
+		return spot.Kind == model.BlindProgram && spot.Step == fault.LastStep()
+	})
+}
+
+func (m *comparison) isEmptyDirectory(name string) bool {
+	entries, err := m.view.ReadDir(name)
+	return err == nil && len(entries) == 0
 }
 
 // loseUntried records a write that its own user makes for a request, where the attempt

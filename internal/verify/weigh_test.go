@@ -25,8 +25,8 @@ func tracedRun(outcome result.Outcome, parts string) attempt {
 	for part := range strings.SplitSeq(parts, ",") {
 		words := append(strings.Fields(part), "", "", "")
 		number, _ := strconv.Atoi(words[1]) // most are paths
-		if words[0] == "GET" || words[0] == "POST" {
-			step, _ := traffic.Request(words[0] + " /x") // it is sound
+		if request := map[string]string{"GET": "GET /x", "POST": "POST /x", "HEALTH": "GET /healthz"}[words[0]]; request != "" {
+			step, _ := traffic.Request(request) // it is sound
 			got := answer{step: step, container: "app", grade: gradeOf(number), detail: fmt.Sprint("status ", number), content: sha256.Sum256([]byte(words[2]))}
 			a.answers = append(a.answers, got)
 			continue
@@ -95,6 +95,15 @@ func TestWhatTracesShow(t *testing.T) {
 			judged := assess.Judge(observe(service.Facts(t), tracedRun(tt.outcome, tt.seen), tracedControl(tt.control)))
 			wantJudged(t, judged, tt.verdict, result.Observed, tt.rules, tt.names)
 		})
+	}
+}
+
+func TestTrafficSettlesAGuess(t *testing.T) {
+	pod := testpod.Case{Script: "exec /app", User: "500", Files: "program /app\ndir /srv/uploads 500:500"}
+	for traffic, want := range map[string]result.Verdict{"": result.AtRisk, "HEALTH 200": result.AtRisk, "GET 200": result.AtRisk, "POST 401": result.AtRisk, "POST 201": result.Ready} {
+		if judged := assess.Judge(observe(pod.Facts(t), tracedRun(result.Started, traffic), tracedControl(traffic))); judged.Verdict != want {
+			t.Errorf("with %q it is %s, want %s: %+v", traffic, judged.Verdict, want, judged.Findings)
+		}
 	}
 }
 
