@@ -121,12 +121,13 @@ func TestANullThatHelm3And4ReadDifferently(t *testing.T) {
 
 func TestAChartIsJudgedPastWhatStopsHelm(t *testing.T) {
 	files := userChart("shop", "shop", "1.0.0") + `-- shop/templates/secret.yaml --
-{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {p: {{ required "give a password" .Values.password | quote }} }}
+{{ $_ := required "give a password" .Values.password }}
+{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {p: {{ b64enc .Values.password | quote }} }}
 -- shop/templates/job.yaml --
 {{ if not .Values.host }}{{ fail "give a host" }}{{ end }}
 `
 	inTree(t, files)
-	expectAccount(t, loadAll(Options{}), "Pod/shop-shop", "give a password; pass --set password=VALUE", "cannot render templates/job.yaml", "give a host")
+	expectAccount(t, loadAll(Options{}), "Pod/shop-shop", "give a password; pass --set password=VALUE", "cannot render templates/job.yaml", "give a host", "!cannot render templates/secret.yaml")
 	inTree(t, files+"-- shop/values-prod.yaml --\n{host: h, password: p}")
 	expect(t, loadAll(Options{}), "Pod/shop-shop project shop/templates/pod.yaml:2 chart shop with values-prod.yaml")
 }

@@ -128,7 +128,7 @@ func TestNothingIsFetchedUnlessAskedFor(t *testing.T) {
 	} {
 		inTree(t, "-- kustomization.yaml --\n"+kustomization)
 		for _, options := range []repository.Options{{CacheDir: cache}, {CacheDir: cache, FetchGit: true, Offline: true}} {
-			if inv := loadAll(Options{Repositories: options}); requests.Load() > 0 || len(inv.Problems)+len(inv.Coverage.NotJudged) != 1 {
+			if inv := loadAll(Options{Repositories: options}); requests.Load() > 0 || len(inv.Problems)+len(inv.Coverage.NotJudged)+len(inv.Notes) != 1 {
 				t.Fatalf("%s: %d requests, and %s", kustomization, requests.Load(), account(inv))
 			}
 		}

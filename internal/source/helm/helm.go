@@ -137,8 +137,8 @@ func (r *Release) render(ready prepared) (output Output, err error) {
 	if output.Partial = len(text.failures)+len(text.required) > 0; err != nil {
 		return output, nil //nolint:nilerr // Omitted has the cause
 	}
-	for _, message := range text.required {
-		output.Omitted = append(output.Omitted, requiredValue(loaded, message))
+	for _, required := range text.required {
+		output.Omitted = append(output.Omitted, required.omission())
 	}
 	// Helm installs whatever is in crds/ as it stands, be it a definition or not.
 	for _, crd := range loaded.CRDObjects() {

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -20,8 +21,18 @@ const mostFailures = 20
 type rendered struct {
 	files    map[string]string
 	failures []failure
-	required []string // the chart's message for each required value that is not set
+	required []requirement
 }
+
+// requirement is a value that a chart requires, and that is not set.
+type requirement struct {
+	message   string
+	isLiteral bool     // the message stands in a template; one that was put together may hold a value
+	keys      []string // nil if the templates do not show which value it is
+	isFilled  bool
+}
+
+const placeholder = "<required>"
 
 type failure struct {
 	template string
@@ -35,14 +46,17 @@ func renderTemplates(ready prepared) (r rendered, err error) {
 		if value != nil && value != "" {
 			return value
 		}
-		if !slices.Contains(r.required, message) {
-			r.required = append(r.required, message)
+		if !slices.ContainsFunc(r.required, func(known requirement) bool { return known.message == message }) {
+			r.required = append(r.required, requirementIn(ready.chart, message))
 		}
-		return "<required>"
+		return placeholder
 	}
 	for {
 		if r.files, err = (engine.Engine{CustomTemplateFuncs: functions}).Render(ready.chart, ready.scope); err == nil {
 			return r, nil
+		}
+		if r.fillIn(ready.values()) { // a template may use the value itself, once it has required it
+			continue
 		}
 		name := dropTemplateIn(err.Error(), ready.chart)
 		if r.failures = append(r.failures, failure{name, err}); name == "" || len(r.failures) > mostFailures {
@@ -78,24 +92,36 @@ func dropTemplateIn(message string, of *chart.Chart) (dropped string) {
 	return dropped
 }
 
-// requiredValue names a value that a chart asks for with a message, if its templates show which that is.
-func requiredValue(of *chart.Chart, message string) result.NotJudged {
+func requirementIn(of *chart.Chart, message string) requirement {
 	const value = `\$?\.Values\.([\w.]+)`
-	call := `required\s+["` + "`]" + regexp.QuoteMeta(message) + "[\"`]"
-	asks := regexp.MustCompile(call + `\s+` + value + `|` + value + `\s*\|\s*` + call)
-	key, quoted := "KEY", ""
+	call := `required\s+["` + "`]" + regexp.QuoteMeta(strings.ToValidUTF8(message, "")) + "[\"`]"
+	asks, found := regexp.MustCompile(call+`\s+`+value+`|`+value+`\s*\|\s*`+call), requirement{message: message}
 	eachTemplate(of, func(owner *chart.Chart, _ string, template *common.File) {
-		if strings.Contains(string(template.Data), message) { // one that was put together may hold a value
-			quoted = ": " + strings.Join(strings.Fields(message), " ")
-		}
+		found.isLiteral = found.isLiteral || strings.Contains(string(template.Data), message)
 		if match := asks.FindSubmatch(template.Data); match != nil {
-			key = strings.Join(append(keysOf(owner), string(match[1])+string(match[2])), ".")
+			found.keys = append(keysOf(owner), strings.Split(string(match[1])+string(match[2]), ".")...)
 		}
 	})
-	return result.NotJudged{
-		Reason: "a required value is not set, so the chart was judged with a placeholder for it" + quoted,
-		Settle: "pass --set " + key + "=VALUE, or the --values that have it",
+	return found
+}
+
+// fillIn gives the required values their placeholder, and reports whether that changed any.
+func (r rendered) fillIn(values map[string]any) (changed bool) {
+	for i, required := range r.required {
+		r.required[i].isFilled = true
+		if keys := required.keys; keys != nil && tableOf(values, keys) != nil && !required.isFilled {
+			tableOf(values, keys)[keys[len(keys)-1]], changed = placeholder, true
+		}
 	}
+	return changed
+}
+
+func (r requirement) omission() result.NotJudged {
+	reason := "a required value is not set, so the chart was judged with a placeholder for it"
+	if r.isLiteral && r.message != "" {
+		reason += ": " + strings.Join(strings.Fields(r.message), " ")
+	}
+	return result.NotJudged{Reason: reason, Settle: "pass --set " + cmp.Or(strings.Join(r.keys, "."), "KEY") + "=VALUE, or the --values that have it"}
 }
 
 // keysOf returns where a subchart's values are among the release's.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
-	"github.com/sccfit/sccfit/internal/source/repository"
 )
 
 const (
@@ -149,13 +148,14 @@ func (d *disk) keeps(key string, reference *document.Node, file string, mayBeDir
 // leaveOutData marks a generator for which a file is missing, as one with secrets is in every checkout.
 // Its object is then left out of the output, and so is one from outside the scan, whose content is unknown.
 func (d *disk) leaveOutData(generator *document.Node, file string) {
-	var absent []string
+	omitted, lacksFile := len(d.output.Omitted), false
 	isAbsent := func(item *document.Node) bool {
 		written := sourceOf(item)
 		local, ok := d.localize(written, file, false)
-		if item.Value = strings.TrimSuffix(item.Value, written) + local; !ok {
-			absent = append(absent, repository.Shown(written))
+		if item.Value = strings.TrimSuffix(item.Value, written) + local; !ok && !isRemote(written) {
+			d.omit(d.display(file), written+" is not there", "put it in place")
 		}
+		lacksFile = lacksFile || !ok
 		return !ok
 	}
 	for _, key := range []string{"envs", "files"} {
@@ -166,9 +166,12 @@ func (d *disk) leaveOutData(generator *document.Node, file string) {
 	if old := generator.Get("env"); !old.IsEmpty() && isAbsent(old) {
 		generator.Delete(old)
 	}
-	if len(absent) > 0 {
+	if lacksFile {
 		extend(generator, "literals", document.NewString(unknownData+"=true"))
 		d.lacksData = true
-		d.note(d.display(file), fmt.Sprintf("%s is not there, so what %s holds is unknown; put it in place to have that judged", strings.Join(absent, ", "), generator.Text("name")))
 	}
+	for _, absent := range d.output.Omitted[omitted:] { // data makes no pod, so it is no stop
+		d.note(d.display(file), fmt.Sprintf("%s, so what %s holds is unknown; to have that judged, %s", absent.Reason, generator.Text("name"), absent.Settle))
+	}
+	d.output.Omitted = d.output.Omitted[:omitted]
 }
