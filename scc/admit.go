@@ -22,6 +22,8 @@ type Decision struct {
 
 	// Contexts are as admission leaves them; for a refused pod, as they were written.
 	Contexts
+	// Injected are the containers that webhooks add. Each has a security context, in the same state as Contexts.
+	Injected []corev1.Container
 
 	// Candidates holds every SCC in admission order, whatever the pin. Only Explain fills it.
 	Candidates []Candidate
@@ -73,9 +75,45 @@ func (p *Policy) Admit(request Request) Decision { return p.decide(request, fals
 func (p *Policy) Explain(request Request) Decision { return p.decide(request, true) }
 
 func (p *Policy) decide(request Request, explain bool) Decision {
+	if request.Webhooks == nil {
+		return p.decideOnce(request, nil, explain)
+	}
+	written, first := Written(&request.Template.Spec), p.decideOnce(request, nil, false)
+	request.Template = first.fill(request.Template)
+	allocation, _ := p.Allocation(request.Namespace) // the decision has the error
+	injected, err := request.Webhooks(request.Template, allocation)
+	decision := p.decideOnce(request, injected, explain)
+	if err != nil && first.Admitted {
+		decision.Admitted, decision.SCC, decision.Refusal = false, "", err.Error()
+	}
+	if !decision.Admitted {
+		decision.Contexts = written
+	}
+	return decision
+}
+
+// fill returns a copy of a pod that has these contexts.
+func (c Contexts) fill(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
+	filled := *template
+	spec := &filled.Spec
+	all := withContexts(slices.Concat(spec.InitContainers, spec.Containers), c.Containers)
+	spec.SecurityContext, spec.InitContainers, spec.Containers = &c.Pod, all[:len(spec.InitContainers)], all[len(spec.InitContainers):]
+	return &filled
+}
+
+func withContexts(containers []corev1.Container, contexts []corev1.SecurityContext) []corev1.Container {
+	containers = slices.Clone(containers)
+	for i := range containers {
+		containers[i].SecurityContext = &contexts[i]
+	}
+	return containers
+}
+
+func (p *Policy) decideOnce(request Request, injected []corev1.Container, explain bool) Decision {
 	allocation, unallocated := p.Allocation(request.Namespace)
-	seen := p.podOf(request, allocation)
+	seen := p.podOf(request, injected, allocation)
 	decision := Decision{Contexts: Written(&request.Template.Spec), Skipped: p.skips(request)}
+	decision.Injected = withContexts(injected, Written(&corev1.PodSpec{Containers: injected}).Containers)
 	if decision.Skipped != "" {
 		decision.Admitted = true
 		return decision
@@ -103,7 +141,9 @@ func (p *Policy) decide(request Request, explain bool) Decision {
 		tried := try(s, seen)
 		candidate.Violations = tried.violations
 		if eligible && candidate.Fits() {
-			decision.Admitted, decision.SCC, decision.Contexts = true, s.Name, tried.Contexts
+			own := len(tried.Containers) - len(injected)
+			decision.Admitted, decision.SCC, decision.Injected = true, s.Name, withContexts(injected, tried.Containers[own:])
+			decision.Contexts = Contexts{tried.Pod, tried.Containers[:own]}
 		}
 		if explain {
 			decision.Candidates = append(decision.Candidates, candidate)

@@ -1,8 +1,12 @@
 package scc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 // Field names the rule of an SCC that a pod breaks.
@@ -34,6 +38,8 @@ type Violation struct {
 	Field   Field
 	Path    string // in the pod, where the value was written: "spec.containers[0].securityContext.runAsUser"
 	Message string
+	// Injected names the container, where it is one that a webhook adds. Path then starts with "injected".
+	Injected string
 }
 
 const podContextPath = "spec.securityContext"
@@ -57,7 +63,10 @@ func try(s *stored, p *pod) *attempt {
 	a.sysctls()
 	a.volumes()
 	for i, c := range p.containers {
-		context := &a.Containers[i]
+		if c.injected {
+			a.Containers = append(a.Containers, *cmp.Or(c.SecurityContext, &corev1.SecurityContext{}))
+		}
+		context, earlier := &a.Containers[i], len(a.violations)
 		a.user(c, context)
 		a.containerSELinux(c, context)
 		a.containerSeccomp(c, context)
@@ -65,6 +74,11 @@ func try(s *stored, p *pod) *attempt {
 		a.escalation(c, context)
 		a.readOnlyRoot(c, context)
 		a.hostAccess(c, context)
+		for j := earlier; c.injected && j < len(a.violations); j++ {
+			if v := &a.violations[j]; strings.HasPrefix(v.Path, c.path) {
+				v.Injected, v.Message = c.Name, "in the injected container "+c.Name+", "+v.Message
+			}
+		}
 	}
 	return a
 }

@@ -21,7 +21,13 @@ type Request struct {
 	Creator Subject
 	// Ordinary judges the pod as in any project, even if its namespace skips SCC admission.
 	Ordinary bool
+	// Webhooks adds containers to the pod, if anything does.
+	Webhooks Webhooks
 }
+
+// Webhooks returns the containers that mutating webhooks add to a pod in a project, or why they refuse it.
+// They see the pod as an SCC has left it, and admission then runs again on what they make of it.
+type Webhooks func(pod *corev1.PodTemplateSpec, project Allocation) ([]corev1.Container, error)
 
 // AccountName returns the service account that a pod runs as.
 func AccountName(spec *corev1.PodSpec) string {
@@ -31,7 +37,7 @@ func AccountName(spec *corev1.PodSpec) string {
 // pod is a Request as the SCC plugin sees it.
 type pod struct {
 	*corev1.PodTemplateSpec
-	containers []container // init containers first
+	containers []container // init containers first, and injected ones last
 	volumes    []volume
 	release    Release
 	allocation Allocation
@@ -39,17 +45,21 @@ type pod struct {
 
 type container struct {
 	*corev1.Container
-	path string // "spec.containers[0]"
+	path     string // "spec.containers[0]"
+	injected bool
 }
 
-func (p *Policy) podOf(request Request, allocation Allocation) *pod {
+func (p *Policy) podOf(request Request, injected []corev1.Container, allocation Allocation) *pod {
 	spec := &request.Template.Spec
 	seen := &pod{PodTemplateSpec: request.Template, release: p.release, allocation: allocation}
 	for i := range spec.InitContainers {
-		seen.containers = append(seen.containers, container{&spec.InitContainers[i], indexed("spec.initContainers", i)})
+		seen.containers = append(seen.containers, container{&spec.InitContainers[i], indexed("spec.initContainers", i), false})
 	}
 	for i := range spec.Containers {
-		seen.containers = append(seen.containers, container{&spec.Containers[i], indexed("spec.containers", i)})
+		seen.containers = append(seen.containers, container{&spec.Containers[i], indexed("spec.containers", i), false})
+	}
+	for i := range injected {
+		seen.containers = append(seen.containers, container{&injected[i], indexed("injected", i), true})
 	}
 	for i := range spec.Volumes {
 		seen.volumes = append(seen.volumes, volumeOf(&spec.Volumes[i], i))

@@ -29,7 +29,7 @@ func conclude(pod *facts.Pod, findings []result.Finding, spots []result.BlindSpo
 	verdict := result.Unknown
 	switch {
 	case !pod.Decision.Admitted, slices.ContainsFunc(spots, func(spot result.BlindSpot) bool { return spot.Kind.PreventsVerdict() }):
-	case pod.Inputs.Images == nil:
+	case pod.Inputs.Images == nil, pod.Workload.Controller.AdmissionOnly:
 		verdict = result.Admitted
 	case every(started):
 		verdict = result.Ready

@@ -136,7 +136,7 @@ func (c *configFile) exclusions() (all []source.Exclusion) {
 
 // describesFolder are the keys that say how a folder is deployed, and the limits, which count only where they are stricter.
 var describesFolder = strings.Fields(`owner namespace openshift uid-range values set param release-name image dockerfile build-context build-arg target
-	source api-versions helm-version load-restrictor platform profiles offline fail-on max-privilege`)
+	source api-versions helm-version load-restrictor mesh-cni platform profiles offline fail-on max-privilege`)
 
 // confine keeps a file that was added deeper in a repository from loosening the one that its owners guard.
 func (v *configValue) confine(file, outer *configFile) {

@@ -31,6 +31,7 @@ func (f *sourceFlags) add(set *pflag.FlagSet, files *source.Options) {
 	set.StringArrayVar(&f.apiVersions, "api-versions", nil, "tell charts that the cluster also serves this `API`, as GROUP/VERSION or GROUP/VERSION/KIND")
 	set.StringVar(&f.loadRestrictor, "load-restrictor", "", "with the `NAME` "+loadRestrictors[1]+", a kustomization may load files from outside its directory")
 	set.StringArrayVar(&files.Params, "param", nil, "set an OpenShift Template's parameter (`NAME=VALUE`)")
+	set.BoolVar(&files.MeshCNI, "mesh-cni", false, "Istio or Linkerd has its CNI plugin on the cluster, as OpenShift Service Mesh always does")
 	set.StringArrayVar(&f.standIns, "source", nil, "the git or chart repository at URL is in DIR (`URL=DIR`)")
 	set.BoolVar(&files.Repositories.FetchCharts, "remote-charts", false, "fetch charts from HTTP and OCI repositories, into the cache")
 	set.BoolVar(&files.Repositories.FetchGit, "remote-bases", false, "fetch git repositories and kustomize's remote files, into the cache")

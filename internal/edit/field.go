@@ -37,7 +37,7 @@ func (t podTemplate) item(list *document.Node, name string) *document.Node {
 			return item
 		}
 	}
-	return nil
+	return list.Named(name)
 }
 
 // checkWrittenOut refuses a mapping or list that a parameter or placeholder stands for.

@@ -54,7 +54,7 @@ func Plan(choices []Choice, opts Options) (*Changeset, error) {
 	var reasons []error
 	for {
 		p := &planner{opts: opts, tree: tree, drafts: map[string]*draft{}, scripts: map[string]bool{}, outcomes: map[*Choice]Outcome{}, failed: map[*Choice]error{}}
-		p.plan(remaining)
+		p.planWithResources(remaining)
 		if len(p.failed) == 0 {
 			changes := p.changeset(remaining)
 			if changes.Skipped = skipped; len(remaining) > 0 {

@@ -40,12 +40,8 @@ var checks = []rules.Rule{{
 	Cause: "The files do not show those pods. A kind that sccfit does not know comes under this check too, unless its group or its name shows that it only configures something.",
 	Fix:   "Scan the project on a cluster, where the pods exist, and waive the resource with this rule. For a kind that makes no pod, waive `KIND/*`.",
 }, {
-	ID: result.CheckSidecar, Summary: "A webhook adds containers to the workload's pods",
-	Cause: "An injected container has its own UID and capabilities, so admission may refuse a pod whose own containers fit.",
-	Fix:   "Scan the manifest with the containers injected, or waive the workload with this rule.",
-}, {
 	ID: result.CheckMistake, Summary: "A manifest does not say what its author meant",
-	Cause: "The API server refuses a quoted number, drops a misspelt or misplaced field, and keeps only the last of a duplicate key.",
+	Cause: "The API server refuses a quoted number or an invalid pod, drops a misspelt or misplaced field, and keeps only the last of a duplicate key.",
 	Fix:   "Mend the line, and scan again: the verdict may change.",
 }, {
 	ID: result.CheckEmpty, Summary: "No workload was judged",

@@ -100,7 +100,7 @@ func toVerdict(r *result.Result, terms *result.Terms) []objection {
 		effect, brief := effectOf(finding.Verdict, terms), string(finding.Verdict)
 		if finding.Rule == result.RuleDerivedImage {
 			effect, brief = result.Incomplete, "its fixed image is not in use yet"
-		} else if r.Verdict == result.Ready {
+		} else if r.Verdict == result.Ready || finding.Rule == result.RuleInvalidPod {
 			continue
 		}
 		if effect != result.Passed {
@@ -136,7 +136,9 @@ func settle(finding *result.Finding) string {
 func toPrivilege(r *result.Result, terms *result.Terms) []objection {
 	var all []objection
 	for i := range r.Demands {
-		if demand := &r.Demands[i]; demand.Privilege.Rank() > terms.MaxPrivilege.Rank() {
+		// What the platform gives by default is a matter only for those who ask for less than the default.
+		demand := &r.Demands[i]
+		if demand.Privilege.Rank() > terms.MaxPrivilege.Rank() && (!demand.ByDefault || terms.MaxPrivilege == result.Restricted) {
 			all = append(all, objection{demand: demand, Objection: result.Objection{
 				Check: result.CheckPrivilege, Message: excess(demand.Privilege, terms, demand.Reason), Effect: result.Failed,
 				Fingerprint: digest(identity(r), result.CheckPrivilege, string(demand.Code)), Settle: "take that setting out, or apply its fix",

@@ -52,7 +52,7 @@ func (p *Planner) needsOwnAccount(pod *facts.Pod) bool {
 	name := scc.AccountName(pod.Spec())
 	// An account that was not read may have anything.
 	shared := len(p.byAccount[workload.Key{Namespace: w.Namespace, Name: name}]) > 1 && policy.ServiceAccount(w.Namespace, name) != nil
-	return !p.options.KeepAccount && (name == "default" || shared) && len(p.ownTies(pod)) == 0
+	return !p.options.KeepAccount && (name == "default" || shared) && len(p.ownTies(pod)) == 0 && w.Refuses(account.set(name)) == nil
 }
 
 // shortName is a workload's name, as part of an object's.

@@ -128,7 +128,7 @@ func (p *plan) summarize(of summaryTemplate) string {
 // proof says how far judging again has borne the plan out.
 func (p *plan) proof() result.Proof {
 	switch {
-	case len(p.notFollowed()) > 0 || !p.needsNoGuess():
+	case len(p.notFollowed()) > 0 || !p.needsNoGuess() || len(p.after.AssumedCNI()) > 0:
 		return result.Unproven
 	case len(obstacles(p.after)) > 0:
 		return result.Doubtful
@@ -141,6 +141,9 @@ func (p *plan) doubts() []string {
 	var doubts []string
 	for _, o := range obstacles(p.after) {
 		doubts = append(doubts, o.message+": "+o.fault.Doubt)
+	}
+	for _, mesh := range p.after.AssumedCNI() {
+		doubts = append(doubts, mesh+" must have its CNI plugin")
 	}
 	switch images := p.notFollowed(); {
 	case slices.ContainsFunc(p.after.Containers, unread):

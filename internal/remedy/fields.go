@@ -124,6 +124,10 @@ func setEnv(c *facts.Container, name, value string) result.FieldEdit {
 
 func setPin(name string) result.FieldEdit { return requiredSCC.set(name) }
 
+func canPin(pod *facts.Pod) bool {
+	return pod.Inputs.Policy.Release().HonoursPin() && pod.Workload.Refuses(setPin("")) == nil
+}
+
 func pin(name string) step {
 	return step{words: "pin " + name, fields: []result.FieldEdit{setPin(name)}}
 }

@@ -14,6 +14,9 @@ import (
 // firstSteps returns the steps with which a strategy starts, before any fault is
 // looked at. If it cannot start, the reason is empty where the strategy has no bearing.
 func (r *strategy) firstSteps(pod *facts.Pod) (steps []step, failure string, ok bool) {
+	if why := pod.Workload.Controller.NoGrant; why != "" && r.grants {
+		return nil, why, false
+	}
 	steps = removeRefusedSysctls(pod)
 	if r.simplifies {
 		simpler := r.simplify(pod)
@@ -40,9 +43,15 @@ func (r *strategy) firstSteps(pod *facts.Pod) (steps []step, failure string, ok 
 	if i := slices.IndexFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == r.scc }); i >= 0 {
 		var fixed []scc.Field
 		for _, violation := range pod.Decision.Candidates[i].Violations {
-			if fix, fixable := fixViolation(pod, violation.Field); fixable && !slices.Contains(fixed, violation.Field) {
+			if fix, fixable := fixViolation(pod, violation.Field); fixable && violation.Injected == "" && !slices.Contains(fixed, violation.Field) {
 				fixed, steps = append(fixed, violation.Field), append(steps, fix)
 			}
+		}
+	}
+	steps = append(steps, fitInjected(pod, r.scc)...)
+	for _, s := range steps {
+		if err := pod.Workload.Refuses(s.fields...); err != nil {
+			return nil, err.Error(), false
 		}
 	}
 	return steps, "", true

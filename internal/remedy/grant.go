@@ -55,12 +55,12 @@ func (p *Planner) grantFor(before *facts.Pod, edited *workload.Workload, r *stra
 	} else {
 		g.scc = cmp.Or(policy.SCC(r.scc), &constraints{ObjectMeta: metav1.ObjectMeta{Name: r.scc}})
 	}
-	if policy.Release().HonoursPin() {
+	if canPin(before) && !r.unpinned {
 		g.fields = append(g.fields, setPin(g.scc.Name))
 	}
 	_ = result.ApplyEdits(&edited.Template, g.fields) // every template has a place for these
 	g.bind(policy, edited.Namespace)
-	if !policy.Release().HonoursPin() {
+	if !canPin(before) {
 		g.outrank(policy, edited)
 	}
 	return g

@@ -167,6 +167,7 @@ func keepIDs(pod *facts.Pod, r *strategy) (steps []step, failure string, ok bool
 func stateUIDs(pod *facts.Pod, uids []*int64) []step {
 	var steps []step
 	alike := !slices.ContainsFunc(uids, func(uid *int64) bool { return uid == nil || uids[0] == nil || *uid != *uids[0] })
+	alike = alike && pod.Workload.Refuses(podSettings(pod).runAsUser.set(nil)) == nil
 	for i, c := range pod.Containers {
 		if uids[i] == nil || pod.AskedUID(c) != nil {
 			continue

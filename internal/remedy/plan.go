@@ -69,7 +69,7 @@ func (p *plan) with(steps []step) *plan {
 	edited := *p.before.Workload
 	edited.Template = *edited.Template.DeepCopy()
 	for _, s := range steps {
-		if result.ApplyEdits(&edited.Template, s.fields) != nil {
+		if edited.Refuses(s.fields...) != nil || result.ApplyEdits(&edited.Template, s.fields) != nil {
 			return nil
 		}
 	}

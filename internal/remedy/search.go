@@ -111,7 +111,7 @@ func (p *Planner) buildPlan(pod *facts.Pod, r *strategy) (*plan, failure) {
 
 // admit has the plan's own SCC admit the pod, pinning it where another would win.
 func (p *plan) admit() (*plan, string) {
-	if !p.admitted() && p.strategy.grantFree() && p.after.Inputs.Policy.Release().HonoursPin() {
+	if !p.admitted() && p.strategy.grantFree() && canPin(p.after) {
 		if p.after.Decision.Pin != "" {
 			if unpinned := p.plus(unpin(p.after.Decision.Pin)); unpinned.admitted() {
 				return unpinned, ""

@@ -51,6 +51,7 @@ type strategy struct {
 	simplifies          bool // it first takes away what needs no privilege on OpenShift
 	lowers              bool // it is for a pod that works, so it counts only if it lowers the privilege
 	onRequest           bool // it is searched only when it is asked for by name
+	unpinned            bool // its grant comes with no pin
 	leavesData          bool // it takes no step that moves data
 	minimalCapabilities bool // root gets only the capabilities that its start-up needs
 }
@@ -144,7 +145,7 @@ func held(pod *facts.Pod, target string) []*strategy {
 // pod without what it does not need, and for the pod as it is written.
 func grants(pod *facts.Pod) []*strategy {
 	nonRoot := pod.Inputs.Policy.Release().NonRootSCC()
-	strategies := []*strategy{{id: idNonRoot, label: "under " + nonRoot, identity: ownUser, scc: nonRoot, grants: true, simplifies: true}}
+	strategies := append(forLinkerd(pod), &strategy{id: idNonRoot, label: "under " + nonRoot, identity: ownUser, scc: nonRoot, grants: true, simplifies: true})
 	custom := func(narrowID string, r strategy) strategy {
 		r.grants, r.prepare = true, allowEscalationWhereImplied
 		narrow := r

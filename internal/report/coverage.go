@@ -158,6 +158,7 @@ var passReasons = map[result.PassReason][2]string{
 	result.Owned:             {"object that another workload made", "objects that other workloads made"},
 	result.DeployedService:   {"Compose service that a manifest deploys", "Compose services that manifests deploy"},
 	result.UnusedPatch:       {"unused patch that changes no pod's security", "unused patches that change no pod's security"},
+	result.SamePods:          {"pipeline or run of pods that were judged already", "pipelines or runs of pods that were judged already"},
 	result.UnusedValues:      {"values file that is not in use", "values files that are not in use"},
 	result.UnreadDockerfile:  {"Dockerfile", "Dockerfiles"},
 	result.PlatformNamespace: {"namespace of the platform's own", "namespaces of the platform's own"},

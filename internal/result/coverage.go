@@ -43,6 +43,7 @@ const (
 	DeployedService   PassReason = "compose-service"    // a manifest deploys the same application
 	Owned             PassReason = "owned"              // another workload among the files made it; Paths names the objects
 	UnusedPatch       PassReason = "unused-patch"       // nothing applies it, and it changes nothing that admission sees
+	SamePods          PassReason = "same-pods"          // a pipeline or a run, all of whose pods were judged with the Task or template that it names
 	UnusedValues      PassReason = "unused-values"      // the flags or an Application say which values count
 	UnreadDockerfile  PassReason = "dockerfile"         // images were left out, or it builds a tool for developers, or nothing to run
 	PlatformNamespace PassReason = "platform-namespace" // Paths names the namespaces

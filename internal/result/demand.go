@@ -7,6 +7,8 @@ type Demand struct {
 	Code      DemandCode `json:"code,omitempty"`
 	Privilege Privilege  `json:"privilege"`
 	Reason    string     `json:"reason"`
+	// ByDefault is true where the pod does not ask for it, and the platform gives it to all of its kind.
+	ByDefault bool `json:"byDefault,omitempty"`
 }
 
 // DemandCode says what a demand is for, and never changes once released. Some are followed by a value, or by * for any.

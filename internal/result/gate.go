@@ -67,6 +67,9 @@ const (
 // RuleDerivedImage has no verdict, and yet leaves the gate incomplete: what was judged is not what would be deployed.
 const RuleDerivedImage = "derived-image"
 
+// RuleInvalidPod is the finding for a Problem that is a Mistake, and that the gate objects to as that.
+const RuleInvalidPod = "invalid-pod"
+
 // Objection is one thing that keeps the gate from passing, unless it is excused.
 type Objection struct {
 	Check   string `json:"check"`             // a rule's id, or one of the gate's own checks

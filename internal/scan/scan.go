@@ -31,6 +31,7 @@ type Scan struct {
 	folders   []*Scan // each with just the Config and the Platform of one Folder
 	scopes    []*source.Scope
 	checkouts *source.Checkouts
+	injection *injection
 }
 
 // Load reads the targets' manifests, and the cluster if it has a part. Images wait for ReadImages.
@@ -113,6 +114,7 @@ func (s *Scan) fileOptions() source.Options {
 func (s *Scan) bind() error {
 	bases, tree, objects := map[int]*scc.Policy{}, s.tree(), s.Inventory.AllObjects()
 	s.Subjects, s.scopes = nil, s.Inventory.Scopes()
+	s.injection = s.newInjection()
 	for _, scope := range s.scopes {
 		if len(scope.Workloads) == 0 {
 			continue
@@ -122,12 +124,16 @@ func (s *Scan) bind() error {
 			bases[scope.Terms] = platform.policy()
 		}
 		inputs := facts.Inputs{
-			Policy: bases[scope.Terms].With(scope.Policy), Scope: &scope.Scope, Hidden: platform.Hidden, FromUIDRange: config.FromUIDRange,
+			Policy: withPipelines(bases[scope.Terms].With(scope.Policy), scope.Workloads), Scope: &scope.Scope, Hidden: platform.Hidden, FromUIDRange: config.FromUIDRange,
 			ReleaseAssumed: platform.ReleaseAssumed, BuiltInPolicy: platform.Source == result.DefaultPolicy, RangeGiven: config.UIDRange != scc.Range{},
 		}
 		scope.Storage.Append(platform.Storage)
 		if !config.NoImages {
 			inputs.Images, inputs.Derived = s.Images.ofContainer, s.Images.sets[imageSetKey{terms: scope.Terms}].derived
+		}
+		for _, w := range scope.Workloads {
+			s.injection.addTo(w, inputs.Policy, config.Files.MeshCNI)
+			asItIsRun(w, inputs.Policy)
 		}
 		policy, workloads, secrets := inputs.Policy, scope.Workloads, config.secrets()
 		if config.SCC != "" {
@@ -142,6 +148,8 @@ func (s *Scan) bind() error {
 			subject.provenance = s.Provenance(w.Origin.Locate(nil), w.Terms)
 			if config.SCC != "" {
 				subject.actual = &actual{scope.Workloads[i], policy}
+			} else {
+				subject.Inputs.Policy = whenItRuns(w, scope, bases[scope.Terms], policy)
 			}
 			s.Subjects = append(s.Subjects, subject)
 		}

@@ -59,6 +59,7 @@ func (s *Scan) shippedGrants() (_ []result.ShippedGrant, twice definedTwice) {
 		if _, known := views[scope.Terms]; !known {
 			platform := &s.at(scope.Terms).Platform
 			base := platform.policy().With(scc.Objects{SCCs: []securityv1.SecurityContextConstraints{{ObjectMeta: metav1.ObjectMeta{Name: anySCC}}}})
+			base = withPipelinesSCC(base)
 			views[scope.Terms] = grantView{grantFinder: f, platform: platform, base: base, policy: base.With(backdrop), terms: scope.Terms}
 			// An edited role or SCC reaches whoever holds it already.
 			views[scope.Terms].record(append(rbac.Entries(platform.Objects), everyone), true)

@@ -10,9 +10,11 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -82,6 +84,17 @@ func (v grantView) recordUnbound(d *source.Definition) {
 				Kind: d.Kind, Name: d.Name, To: "Group system:serviceaccounts:" + d.Name, SCC: anySCC,
 				Allows: []result.Demand{{Code: result.DemandEverySCC, Privilege: result.Privileged, Reason: "any pod, since its run level skips SCC admission"}},
 			})
+		}
+	}
+	for _, namespace := range d.Policy().Namespaces {
+		if name := namespace.Annotations[pipelineSCCAnnotation]; name != "" && name != workload.PipelineSCC {
+			grant := result.ShippedGrant{Kind: d.Kind, Name: d.Name, To: result.AccountTitle(d.Name, workload.PipelineAccount), SCC: name}
+			if known := v.policy.SCC(name); known == nil {
+				grant.Privilege, grant.Doubt = result.Privileged, "the SCC "+name+" is not in the scan"
+			} else if grant.Allows = facts.Allowances(known); len(grant.Allows) == 0 {
+				continue
+			}
+			v.add(grant)
 		}
 	}
 	for _, role := range d.Policy().ClusterRoles {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/custom"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/spelling"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -14,7 +15,7 @@ const settleLive = "scan its project on a cluster, where the pods exist"
 
 // addOther takes an object that is no workload. It is silent only if there is a reason to think that it makes no pod.
 func (inv *Inventory) addOther(o object) {
-	switch group, spec := o.group(), o.node.Get("spec"); {
+	switch group := o.group(); {
 	case o.is("HelmRelease", "helm.toolkit.fluxcd.io", "helm.fluxcd.io"), o.is("HelmChart", "helm.cattle.io"):
 		inv.notJudged(o, result.CheckUnrendered, "its chart was not rendered", "scan the chart with these values, or what `helm template` prints")
 	case o.is("ApplicationSet", argoGroup):
@@ -28,13 +29,29 @@ func (inv *Inventory) addOther(o object) {
 	case group == "skaffold" && hasKey(o.node, "remoteChart"):
 		inv.notJudged(o, result.CheckUnrendered, "it deploys a chart from a repository", "scan what `skaffold render` prints")
 	case o.key().Name == "", inGroups(group, toolGroups), o.kind == "CustomResourceDefinition": // nothing that a cluster would run
+	case custom.Knows(group, o.kind):
+		inv.addResource(o)
+	default:
+		inv.addUnknown(o)
+	}
+}
+
+// addUnknown takes a custom resource whose operator is not known. It judges as much of its pods as is written, and names the rest.
+func (inv *Inventory) addUnknown(o object) {
+	group := o.group()
+	podless := inGroups(group, podlessGroups)
+	switch judged := !inGroups(group, patternGroups) && !changesPods(o) && inv.addResource(o); {
 	case embedsPods(o.node):
 		inv.notJudged(o, result.CheckUnrendered, "it holds a workload or a grant, which its controller applies", "scan that by itself")
 	case changesPods(o):
 		inv.notJudged(o, result.CheckOperatorPods, "it changes the security settings of other workloads' pods", settleLive)
-	case slices.Contains(podMakers[group], o.kind), !inGroups(group, podlessGroups) && describesPods(spec):
+	case judged:
+		inv.notJudged(o, result.CheckOperatorPods, "only what it says of its pods was judged: its operator may add containers, volumes and defaults", settleLive)
+	case o.is("Gateway", "gateway.networking.k8s.io"):
+		inv.notJudged(o, result.CheckOperatorPods, "the controller of its class, "+o.node.Text("spec", "gatewayClassName")+", may run a proxy for it", settleLive)
+	case slices.Contains(podMakers[group], o.kind), !podless && describesPods(o.node.Get("spec")):
 		inv.notJudged(o, result.CheckOperatorPods, "its pods are made later, by an operator", settleLive)
-	case !inGroups(group, podlessGroups) && !isNamedAsSetting(o.kind):
+	case !podless && !isNamedAsSetting(o.kind):
 		inv.notJudged(o, result.CheckOperatorPods, "sccfit does not know this kind of "+group+", whose operator may make pods", settleLive)
 	}
 }
@@ -42,7 +59,7 @@ func (inv *Inventory) addOther(o object) {
 // mayMakePods judges by its names alone an object that could not be parsed.
 func mayMakePods(group, kind string) bool {
 	isKnown := !strings.Contains(group, ".") || inGroups(group, toolGroups) || inGroups(group, podlessGroups) || isNamedAsSetting(kind)
-	return workload.KindNamed(kind).Name != "" || slices.Contains(podMakers[group], kind) || !isKnown
+	return workload.KindNamed(kind).Name != "" || custom.Knows(group, kind) || slices.Contains(podMakers[group], kind) || !isKnown
 }
 
 // isBuiltIn reports whether only the API server could know the object's kind, and no operator.

@@ -2,9 +2,11 @@ package source
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/custom"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -22,7 +24,12 @@ type Definition struct {
 // ID tells one object from another on a cluster.
 type ID struct{ Kind, Namespace, Name string }
 
-func identify(w *workload.Workload) ID { return ID{w.Kind, w.Namespace, w.Name} }
+func identify(w *workload.Workload) ID {
+	if w.Kind == custom.OperatorKind { // its own name has its version, and a cluster runs only one
+		return ID{w.Kind, w.Namespace, path.Base(w.Name)}
+	}
+	return ID{w.Kind, w.Namespace, w.Name}
+}
 
 // Source is where it is written.
 func (d *Definition) Source() result.Source { return d.object.place.source(d.object, d.object.node) }

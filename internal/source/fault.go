@@ -5,8 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/custom"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/spelling"
+	"github.com/sccfit/sccfit/internal/workload"
+	"github.com/sccfit/sccfit/internal/workload/validate"
 )
 
 // Where each field that bears on admission belongs.
@@ -61,6 +65,23 @@ func (inv *Inventory) reportFaults(o object, keys []string, faults []document.Fa
 	return usable
 }
 
+// validate reports the fields for which the API server refuses a workload's pod.
+func (inv *Inventory) validate(o object, w *workload.Workload) {
+	w.Invalid = validate.Pod(w, HasPlaceholder)
+	if selector := o.node.Get("spec", "selector", "matchLabels"); o.group() == "apps" {
+		for _, label := range selector.All() {
+			if value, ok := w.Template.Labels[label.Key]; value != label.Value && !HasPlaceholder(label.Key+label.Value+value) || !ok && label.Value == "" {
+				w.Invalid = append(w.Invalid, workload.Invalid{Field: result.NewPath("metadata", "labels"), Message: "metadata.labels does not match the selector's " + label.Key})
+			}
+		}
+	}
+	for _, invalid := range w.Invalid {
+		inv.Problems = append(inv.Problems, result.Problem{
+			Source: w.Origin.Locate(invalid.Field), Message: fmt.Sprintf("%s: the API server refuses it: %s", w, invalid.Message), Mistake: true,
+		})
+	}
+}
+
 func (inv *Inventory) reportRepeated(o object, field string, node *document.Node) {
 	if node.Repeated == document.OtherValue {
 		inv.mistake(o, node, "%s is a duplicate key, and only this last value counts: keep one", field)
@@ -82,7 +103,7 @@ func (inv *Inventory) reportUnknown(o object, field string, fault document.Fault
 	switch home := securityFields[node.Key]; {
 	case node.IsEmpty():
 		// It asks for nothing. Old Templates have "capabilities: {}" on every container.
-	case home != "" && o.isWorkload():
+	case home != "" && (o.isWorkload() || custom.Knows(o.group(), o.kind)):
 		inv.mistake(o, node, "%s has no effect there: %s belongs in %s", field, node.Key, home)
 	case meant != "" && (securityFields[meant] != "" || inSecurityContext(fault.Path) || isSCC || slices.Contains(judgedFields, meant)):
 		inv.mistake(o, node, "%s is not a field, and has no effect: did you mean %s?", field, meant)

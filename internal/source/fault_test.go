@@ -59,7 +59,7 @@ var slips = []struct {
 	{", image: app", "", []string{"problem -:1: Deployment/web: is a patch and not a whole workload, " +
 		"since it has no selector, and a container has no image; scan the kustomization that applies it"}},
 	{"apps/v1", "apps.kruise.io/v1", []string{
-		"operator-pods -:1 Deployment/web"}},
+		"Deployment/web project -:6", "operator-pods -:1 Deployment/web"}},
 	{"1001", "{{ .Values.uid }}", []string{"problem -:8: a key is a mapping; if this is a template, render it first"}},
 	{"spec:", aliasBomb() + "spec:", []string{"problem -:15: aliases expand to far more values than the document has bytes"}},
 	{"{name: web}", "&self {name: *self}", []string{"problem -:3: values are nested more than 1000 deep"}},

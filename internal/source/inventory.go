@@ -9,6 +9,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
+	"github.com/sccfit/sccfit/internal/workload/inject"
 )
 
 // Inventory is everything that was read from a set of targets, and all that was not.
@@ -21,12 +22,15 @@ type Inventory struct {
 	Manifests []string // the plain files that held an object
 	// Groups has the members of each of OpenShift's Groups that is among the files.
 	Groups map[string][]string
+	// Injectors is what the files show of how each injector of sidecars is set up.
+	Injectors inject.Installations
 
 	Problems []result.Problem
 	Notes    []result.Note
 	Coverage result.Coverage
 
 	units       []*Unit
+	resources   []*resource
 	definitions []*Definition // of the objects in Scope
 	streams     []stream
 	composed    []composeProject
@@ -63,6 +67,7 @@ func (inv *Inventory) LayOver(live *Inventory) {
 func (inv *Inventory) mergeDeployed(more *Inventory) {
 	inv.Workloads = append(inv.Workloads, more.Workloads...)
 	inv.AddObjects(&more.Scope)
+	inv.resources = append(inv.resources, more.resources...)
 	inv.definitions = append(inv.definitions, more.definitions...)
 }
 
@@ -71,6 +76,9 @@ func (inv *Inventory) mergeRemarks(more *Inventory) {
 	inv.Manifests = append(inv.Manifests, more.Manifests...)
 	for name, members := range more.Groups {
 		inv.addMembers(name, members)
+	}
+	for name, installation := range more.Injectors {
+		inv.Injectors = inv.Injectors.With(name, installation)
 	}
 	inv.Problems = append(inv.Problems, more.Problems...)
 	inv.Notes = append(inv.Notes, more.Notes...)

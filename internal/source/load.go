@@ -31,6 +31,8 @@ type Options struct {
 
 	Repositories repository.Options
 
+	MeshCNI bool // the cluster's service meshes have their CNI plugins
+
 	Exclude []Exclusion
 	Folders []Folder
 }
@@ -167,6 +169,7 @@ func (l *loader) addPieces(inv *Inventory, pieces []piece) {
 
 // link resolves what needs the whole inventory.
 func (l *loader) link(inv *Inventory) {
+	inv.readWaitingResources()
 	for _, o := range inv.builders {
 		if o.kind == "BuildConfig" {
 			l.addBuildConfig(inv, o)

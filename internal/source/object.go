@@ -102,6 +102,7 @@ func (inv *Inventory) notJudged(o object, check, reason, settle string) {
 
 func (inv *Inventory) add(o object) {
 	inv.addMentions(o)
+	inv.addInstallation(o)
 	switch {
 	case strings.HasSuffix(o.kind, "List") && o.node.Get("items") != nil:
 		inv.addList(o)

@@ -21,6 +21,8 @@ type Scope struct {
 	// Shared is the part of Policy that comes from overlays and charts with no workload. If there is any, Own is the rest.
 	Shared []SharedPolicy
 	Own    scc.Objects
+
+	ordered *bool // whether any of Definitions is a hook or in a wave, once that has been asked
 }
 
 // SharedPolicy is the policy of a unit that has no workload, such as an overlay of RBAC.

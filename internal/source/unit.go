@@ -50,7 +50,7 @@ func (inv *Inventory) addUnit(unit *Unit, rendered *Inventory) {
 
 // UnitOf returns what rendered a workload, or nil for a plain file or a live object.
 func UnitOf(w *workload.Workload) *Unit {
-	switch origin := w.Origin.(type) {
+	switch origin := HolderOf(w).(type) {
 	case *Written:
 		return origin.Unit
 	case *Rendered:

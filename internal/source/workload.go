@@ -14,13 +14,7 @@ import (
 )
 
 func (inv *Inventory) addWorkload(o object) {
-	key := o.key()
-	w := &workload.Workload{
-		APIVersion: o.apiVersion, Kind: o.kind, Namespace: key.Namespace, Name: key.Name,
-		NamespaceAssumed: o.node.Text("metadata", "namespace") == "",
-		Origin:           o.place.origin(o),
-		Replicas:         replicasOf(o), Terms: o.terms,
-	}
+	w := o.workload()
 	for _, owner := range o.node.All("metadata", "ownerReferences") {
 		if owner.Text("controller") == "true" {
 			w.Observed.Owner = owner.Text("kind") + "/" + owner.Text("name")
@@ -43,7 +37,21 @@ func (inv *Inventory) addWorkload(o object) {
 		inv.problem(o, o.node, "a container has no name, so the API server would refuse the pod")
 	default:
 		followImageTriggers(o, w)
-		inv.Workloads = append(inv.Workloads, w)
+		inv.validate(o, w)
+		if inv.Workloads = append(inv.Workloads, w); o.kind == "DeploymentConfig" {
+			inv.addHooks(o, w)
+		}
+	}
+}
+
+// workload returns the object as one, with no template yet.
+func (o object) workload() *workload.Workload {
+	key := o.key()
+	return &workload.Workload{
+		APIVersion: o.apiVersion, Kind: o.kind, Namespace: key.Namespace, Name: key.Name,
+		NamespaceAssumed: o.node.Text("metadata", "namespace") == "",
+		Origin:           o.place.origin(o),
+		Replicas:         replicasOf(o), Terms: o.terms,
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload/inject"
 )
 
 // Workload is an object that makes pods.
@@ -24,6 +25,13 @@ type Workload struct {
 	// text, so a workload that has any must not pass.
 	Placeholders []Placeholder
 
+	// Invalid are the fields for which the API server refuses the pod.
+	Invalid []Invalid
+
+	Controller Controller
+	Injectors  []inject.Injector // that add containers to its pods
+	Late       []Late            // what it needs, and runs before
+
 	Observed Observed // zero unless it comes from a cluster, or from a dump of one
 
 	Origin Origin
@@ -38,8 +46,13 @@ type Placeholder struct {
 }
 
 // TemplateKeys returns the keys that lead from the object to its pod template.
-// A Pod has none: it is its own template.
-func (w *Workload) TemplateKeys() []string { return KindNamed(w.Kind).Template }
+// A Pod has none: it is its own template. Nor has a pod that a controller puts together.
+func (w *Workload) TemplateKeys() []string {
+	if w.Controller.Name != "" {
+		return nil
+	}
+	return KindNamed(w.Kind).Template
+}
 
 const (
 	// DefaultNamespace is where a workload is judged if nothing says where it is deployed.

@@ -88,22 +88,23 @@ func OnKubernetes(w *workload.Workload, inputs Inputs) *Pod {
 func Request(w *workload.Workload) scc.Request {
 	return scc.Request{
 		Namespace: w.Namespace, Template: &w.Template, ClaimTemplates: len(w.ClaimTemplates) > 0,
-		Ordinary: !workload.IsPlatformOwn(w.Namespace),
+		Ordinary: !workload.IsPlatformOwn(w.Namespace), Webhooks: webhooks(w),
 	}
 }
 
 func gather(w *workload.Workload, inputs Inputs, decision scc.Decision, onOpenShift bool) *Pod {
 	pod := &Pod{Inputs: inputs, Workload: w, Decision: decision}
+	pod.refuseWithoutAccount()
 	pod.Allocation, _ = inputs.Policy.Allocation(w.Namespace) // the decision has the error
 	for i, spec := range Containers(&w.Template.Spec) {
-		c := &Container{Container: spec, Init: i < len(w.Template.Spec.InitContainers), Context: decision.Containers[i]}
+		c := &Container{Container: spec, Init: i < len(w.Template.Spec.InitContainers), Context: pod.Decision.Containers[i]}
 		c.Process = pod.credentials(c)
 		pod.Containers = append(pod.Containers, c)
 	}
 	if onOpenShift {
 		pod.PodSecurity = pod.podSecurity()
 	}
-	if inputs.Images != nil {
+	if inputs.Images != nil && !w.Controller.AdmissionOnly {
 		running := imagescan.NewPod(pod.Volumes())
 		if pod.start(running); onOpenShift {
 			pod.addNextStartFaults(running)

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -40,8 +41,11 @@ func (p *Pod) Demands() []result.Demand {
 			all.add(result.DemandSysctl.For(sysctl.Name), "it sets the unsafe sysctl %s", sysctl.Name)
 		}
 	}
-	for _, c := range p.Containers {
-		p.addUser(&all, c)
+	for _, c := range slices.Concat(p.Containers, p.Injected()) {
+		earlier := len(all)
+		if p.addUser(&all, c); len(all) > earlier && c.Process.UID == nil && p.UnderPipelineSCC() {
+			all[earlier].ByDefault = true
+		}
 		p.addContext(&all, c)
 	}
 	if group := p.Decision.Pod.FSGroup; group != nil && !p.Allocation.UIDs.Contains(*group) && !p.InUserNamespace() &&
@@ -49,6 +53,11 @@ func (p *Pod) Demands() []result.Demand {
 		all.add(result.DemandOwnGroup, "its fsGroup, %d, is outside the project's range", *group)
 	}
 	return all
+}
+
+// UnderPipelineSCC reports whether the pod is Tekton's, and has the SCC that OpenShift Pipelines gives every run.
+func (p *Pod) UnderPipelineSCC() bool {
+	return p.Workload.Controller.Name == workload.Tekton && p.Decision.SCC == workload.PipelineSCC
 }
 
 var restrictedVolumes = []string{"configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"}

@@ -58,6 +58,8 @@ func (p *Pod) process(c *Container, secrets secrecy) model.Process {
 			ReadOnly: mount.ReadOnly || isReadOnly(p.volumeSource(mount.Name)),
 		})
 	}
+	injected, _ := p.injectedMounts()
+	process.Mounts = append(process.Mounts, injected...)
 	return process
 }
 

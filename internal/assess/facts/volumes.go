@@ -12,7 +12,7 @@ import (
 
 // Volumes returns the pod's volumes as the kubelet sets them up.
 func (p *Pod) Volumes() []model.Volume {
-	var volumes []model.Volume
+	_, volumes := p.injectedMounts()
 	for _, claim := range p.Workload.ClaimTemplates {
 		volumes = append(volumes, p.claimed(claim.Name))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -25,7 +26,7 @@ var idleGrant = Rule{
 		}
 		var findings []result.Finding
 		for _, candidate := range pod.Decision.Candidates {
-			if grant, ok := deliberate(pod, candidate); ok && candidate.SCC != pod.Decision.SCC {
+			if grant, ok := deliberate(pod, candidate); ok && candidate.SCC != pod.Decision.SCC && candidate.SCC != workload.PipelineSCC {
 				finding := at(pod, nil, information, fmt.Sprintf("the grant of %s does nothing here: %s", candidate.SCC, whyIdle(pod, candidate)))
 				finding.Evidence = []string{"granted by " + grant.String()}
 				if candidate.Fits() && pod.Decision.Pin == "" {

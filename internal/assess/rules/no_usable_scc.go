@@ -18,6 +18,7 @@ var noUsableSCC = Rule{
 		"`openshift.io/sa.scc` annotations, or none.",
 	check: func(pod *facts.Pod) []result.Finding {
 		switch decision := pod.Decision; {
+		case pod.LacksAccount(): // late-grant says so
 		case decision.Refusal != "" && decision.Pin != "":
 			pin := result.NewPath("metadata", "annotations", securityv1.RequiredSCCAnnotation)
 			return []result.Finding{at(pod, pin, result.Rejected, decision.Refusal)}

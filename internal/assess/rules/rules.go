@@ -25,12 +25,12 @@ type Rule struct {
 func All() []*Rule { return all }
 
 var all = slices.Concat([]*Rule{
-	&noUsableSCC, &missedGrant, &fixedID, &hostAccess, &addedCapability, &forbiddenSetting, &podSecurity,
+	&invalidPod, &lateGrant, &noUsableSCC, &missedGrant, &fixedID, &hostAccess, &addedCapability, &forbiddenSetting, &injectedSidecar, &podSecurity,
 	&sccSkipped, &unexpectedSCC, &idleGrant, &userOverridden, &lostGroupZero, &hostPathLabel,
 	&kubeletSysctl, &userNamespaceRange, &userNamespaceStorage, &runAsNonRoot,
 }, faultRules(), []*Rule{
 	&runFailed, &runInconclusive, &swallowedDenial, &toleratedDenial,
-	&dataOwnership, &serverCheck, &sccUnread, &creatorSCC, &assumedRange, &assumedRelease, &unfilledValue, &imageUnread, &startUpUnread, &staleImage, &needsRebuild, &derivedImage,
+	&dataOwnership, &controllerPod, &serverCheck, &sccUnread, &creatorSCC, &assumedRange, &assumedRelease, &unfilledValue, &imageUnread, &startUpUnread, &staleImage, &needsRebuild, &derivedImage,
 })
 
 // Find returns the rule with that id, or nil.

@@ -21,7 +21,7 @@ var unexpectedSCC = Rule{
 		candidates := pod.Decision.Candidates
 		winner := slices.IndexFunc(candidates, func(c scc.Candidate) bool { return c.SCC == pod.Decision.SCC })
 		usual := slices.IndexFunc(candidates, func(c scc.Candidate) bool { return c.SCC == "restricted-v2" && c.Usable() && c.Fits() })
-		if winner < 0 || usual <= winner || pod.Decision.Pin != "" {
+		if winner < 0 || usual <= winner || pod.Decision.Pin != "" || pod.UnderPipelineSCC() {
 			return nil
 		}
 		first, why := candidates[winner], "it sorts first"

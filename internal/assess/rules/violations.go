@@ -17,7 +17,7 @@ func violationsOf(fields ...scc.Field) func(*facts.Pod) []result.Finding {
 		}
 		var findings []result.Finding
 		for _, violation := range nearest.Violations {
-			if slices.Contains(fields, violation.Field) {
+			if slices.Contains(fields, violation.Field) && violation.Injected == "" {
 				findings = append(findings, at(pod, pod.PathOf(violation.Path), result.Rejected, violation.Message))
 				findings[len(findings)-1].Evidence = []string{"refused by " + nearest.SCC}
 			}

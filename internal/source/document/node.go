@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Kind is the type of a value, in JSON's terms.
@@ -57,10 +58,18 @@ func (n *Node) Get(keys ...string) *Node {
 	return n
 }
 
-// Named returns the item of a list whose "name" is name, or nil.
+// IndexName is what stands for the name of an item that has none.
+func IndexName(index int) string { return "#" + strconv.Itoa(index) }
+
+// Named returns the item of a list whose "name", or whose IndexName, is name, or nil.
 func (n *Node) Named(name string) *Node {
 	if n == nil || n.Kind != List {
 		return nil
+	}
+	if digits, ok := strings.CutPrefix(name, "#"); ok {
+		if i, err := strconv.Atoi(digits); err == nil && i >= 0 && i < len(n.Children) {
+			return &n.Children[i]
+		}
 	}
 	return n.find(func(item *Node) bool { return item.Text("name") == name })
 }
