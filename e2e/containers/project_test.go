@@ -37,7 +37,7 @@ type project struct {
 func newProject(t *testing.T, from string) *project {
 	rig.Need(t, "podman")
 	t.Parallel()
-	p := &project{T: t, dir: t.TempDir(), engine: *engineName, programs: map[string]string{}, env: []string{"XDG_CACHE_HOME=" + t.TempDir()}}
+	p := &project{T: t, dir: t.TempDir(), engine: *engineName, programs: map[string]string{}, env: []string{"XDG_CACHE_HOME=" + t.TempDir(), rig.GoCache(t)}}
 	if from != "" {
 		p.check(os.CopyFS(p.dir, os.DirFS(from)))
 	}

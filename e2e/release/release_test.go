@@ -97,7 +97,7 @@ func verifyJob(t *testing.T, bin, cache string, withGo bool) string {
 	const pod = `{apiVersion: v1, kind: Pod, metadata: {name: job}, spec: {containers: [{name: job, image: "` + rig.Debian + `", command: [chmod, "700", /srv]}]}}`
 	command := asUser(t, bin, filepath.Join(bin, "oc-sccfit"), "verify", "-", "--offline", "--engine=podman")
 	command.Stdin = strings.NewReader(pod)
-	command.Env = append(command.Env, "XDG_CACHE_HOME="+cache, "GOCACHE="+strings.TrimSpace(rig.Must(t, exec.Command("go", "env", "GOCACHE"))))
+	command.Env = append(command.Env, "XDG_CACHE_HOME="+cache, rig.GoCache(t))
 	if !withGo {
 		path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 			_, err := os.Stat(filepath.Join(dir, "go"))

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/sccfit/sccfit/internal/testkit/checkout"
@@ -45,6 +46,12 @@ func Plugin(t testing.TB) string {
 		t.Fatalf("%v; run make e2e, which builds it first", err)
 	}
 	return path
+}
+
+// GoCache is the variable that keeps Go's build cache where it is, for a plugin that builds its tracer under a new XDG_CACHE_HOME.
+func GoCache(t testing.TB) string {
+	t.Helper()
+	return "GOCACHE=" + strings.TrimSpace(Must(t, exec.Command("go", "env", "GOCACHE")))
 }
 
 // Outcome is how a program ended.

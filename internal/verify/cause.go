@@ -48,7 +48,8 @@ func causeOf(seen, control attempt) cause {
 // worseStep returns the first step in which the container does worse than as its own user, from 1, or else 0.
 func worseStep(seen, control attempt) int {
 	for i, got := range seen.answers[:min(len(seen.answers), len(control.answers))] {
-		if want := control.answers[i]; got.container == seen.name && want.grade != notSent && got.grade > want.grade {
+		want := control.answers[i].grade
+		if worse := got.grade > want || got.grade == notSent && !control.slow; got.container == seen.name && want != notSent && worse {
 			return i + 1
 		}
 	}

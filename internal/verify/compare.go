@@ -42,7 +42,7 @@ func compare(pod *facts.Pod, c *facts.Container, seen, control attempt) *compari
 	switch {
 	case step > 0:
 		got := seen.answers[step-1]
-		m.Run.Failure = fmt.Sprintf("%s gets %s as %s, and %s as its own user", got.step, got.detail, seen.User, control.answers[step-1].detail)
+		m.Run.Failure = fmt.Sprintf("as %s, %s gets %s; as its own user, %s", seen.User, got.step, got.detail, control.answers[step-1].detail)
 		m.recordFailure(step)
 	case cause == noFailure && port != 0:
 		m.Run.Failure = fmt.Sprintf("it does not listen on port %d as %s, and does as its own user", port, seen.User)

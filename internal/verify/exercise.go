@@ -137,9 +137,9 @@ func (w *watch) command(ctx context.Context, step int, command string) answer {
 func (w *watch) request(ctx context.Context, step traffic.Step, port int, cookies http.CookieJar) answer {
 	switch {
 	case port == 0:
-		return answer{detail: "not sent, as no TCP port is open"}
+		return answer{detail: "no open port to go to"}
 	case w.connector(port) == nil:
-		return answer{grade: broken, detail: "not sent, as there is no tracer and the image has no bash or nc"}
+		return answer{grade: broken, detail: "no way in, as there is no tracer and the image has no bash or nc"}
 	}
 	status, body, err := w.send(ctx, step, port, cookies)
 	if err != nil {

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/internal/verify/engine"
@@ -101,6 +102,10 @@ type verifier struct {
 func withVerifier(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options, work func(*verifier) (result.Result, error)) (Verified, error) {
 	if s.Images == nil {
 		return Verified{}, errors.New("a container cannot be run without its image; leave out --no-images")
+	}
+	hasImage := func(c *facts.Container) bool { return c.Model != nil || c.Unread != nil }
+	if !slices.ContainsFunc(subject.Facts().Containers, hasImage) { // an operator picks them
+		return Verified{Subject: subject, Result: subject.Judge()}, nil
 	}
 	found, err := engine.Find(ctx, options.Engine)
 	if err != nil {

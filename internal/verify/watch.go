@@ -16,6 +16,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/verify/engine"
+	"github.com/sccfit/sccfit/internal/verify/traffic"
 )
 
 const (
@@ -63,7 +64,8 @@ func (r *podRun) newWatch(c containerConfig) *watch {
 	policy := r.config.pod.Spec().RestartPolicy
 	mayEnd := w.toEnd || r.config.pod.Bare() || policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
 	w.mustKeepRunning = !mayEnd && r.config.pod.Workload.Kind != "Pod" // a lone Pod is often a job that names no policy
-	if !mayEnd && !w.hasReadinessCheck() {
+	getsRequests := slices.ContainsFunc(r.Traffic, func(step traffic.Step) bool { return step.Command == "" })
+	if !mayEnd && !w.hasReadinessCheck() && (!getsRequests || !w.alone) {
 		w.timeout /= 3 // there is nothing to wait for but a crash
 	}
 	return w
@@ -110,14 +112,22 @@ func (w *watch) follow(ctx context.Context) {
 		}
 		return alive.Err() == nil
 	}
+	settled := func() bool {
+		if w.toEnd || !w.ready(ctx) || !pause(w.settling) {
+			return false
+		}
+		w.awaitIdle(alive)
+		return w.ready(ctx)
+	}
 
 	ready := false
 	for !ready && time.Since(begun) < w.timeout && pause(pollEvery) {
 		a.slow = time.Since(begun) > w.timeout/2
-		if !w.toEnd && w.ready(ctx) && pause(w.settling) {
-			w.awaitIdle(alive)
-			ready = w.ready(ctx)
-		}
+		ready = settled()
+	}
+	if !ready && !w.toEnd && alive.Err() == nil { // on a busy machine, it may be nearly there
+		w.awaitIdle(alive)
+		ready = settled()
 	}
 	switch {
 	case ready:
