@@ -95,6 +95,8 @@ type Path struct {
 	// Directory is the default, for a directory. It is "" for one that has none.
 	Directory *string `yaml:"directory,omitempty"`
 	Setting   `yaml:",inline"`
+	// ParentEnv is a variable that replaces the directory above the default, as XDG_CACHE_HOME does.
+	ParentEnv string `yaml:"parentEnv,omitempty"`
 	// Variant is another default, which some builds have compiled in.
 	Variant *Variant `yaml:"variant,omitempty"`
 	// SubPath is added to whichever path applies.

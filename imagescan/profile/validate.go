@@ -69,6 +69,8 @@ func (p *Path) problem(written bool) string {
 		return "give a file, a directory, a flag or an env"
 	case strings.Contains(name, "$") || strings.HasPrefix(name, "~") && !strings.HasPrefix(name+"/", "~/"):
 		return "a path expands nothing but a leading ~/; name a variable with env, and what follows it with subPath"
+	case p.ParentEnv != "" && (name == "" || strings.ContainsAny(p.ParentEnv, "$= ")):
+		return "parentEnv is only a variable's name, and needs a default whose parent it replaces"
 	case !slices.Contains([]Content{"", Data, Scratch}, p.Holds):
 		return "holds is data or scratch"
 	case p.Recursive && (!written || p.Directory == nil), p.Replaced && (!written || p.Directory != nil):

@@ -116,6 +116,11 @@ func (p *Process) ChangeMode(name string, change func(mode model.Mode, dir bool)
 	return nil
 }
 
+// AsOwner is any call that only a file's owner may make, such as setting its times.
+func (p *Process) AsOwner(name string) error {
+	return p.ChangeMode(name, func(mode model.Mode, _ bool) model.Mode { return mode })
+}
+
 // Chown gives a file to a user and a group.
 func (p *Process) Chown(name string, uid, gid ID) error { return p.chown(name, uid, gid, false) }
 

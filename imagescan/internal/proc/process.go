@@ -86,6 +86,15 @@ func (p *Process) Name() string { return p.Exe.Name }
 // Config is the configuration of the image.
 func (p *Process) Config() model.Config { return p.run.machine.config }
 
+// Command is the container's own command, with its arguments.
+func (p *Process) Command() []string { return p.run.machine.Argv }
+
+// StartWith returns the change that runs a line of shell before the container's command.
+func (p *Process) StartWith(line string) model.Change {
+	first := p.Command()[0]
+	return model.ReplaceArguments([]string{first}, []string{"/bin/sh", "-c", line + ` && exec "$@"`, "sh", first})
+}
+
 // RunsImageCommand reports whether the container runs its image's own ENTRYPOINT and CMD.
 func (p *Process) RunsImageCommand() bool {
 	m := p.run.machine

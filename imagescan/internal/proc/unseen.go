@@ -130,4 +130,3 @@ func (p *Process) blindToLeftovers() {
 		}
 	}
 }
-

@@ -66,4 +66,3 @@ func TestBuildOnAnUnreadBase(t *testing.T) {
 		t.Errorf("/a is %s", got)
 	}
 }
-

@@ -5,7 +5,6 @@ package startup
 import (
 	"errors"
 
-	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/program"
 	"github.com/sccfit/sccfit/imagescan/internal/explore"
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
@@ -86,6 +85,6 @@ func catalog(shells *shell.Interpreter, own []profile.Profile) proc.Catalog {
 		if exe.Interpreter != "" {
 			return nil
 		}
-		return application(program.WithEntry(own, evidence.General, false))
+		return application(program.WithEntry(own, program.Unknown, false))
 	}
 }

@@ -93,3 +93,18 @@ func TestTrustStores(t *testing.T) {
 		{"openssl x509 -req -CA /etc/app/ca.crt -CAcreateserial -out /tmp/a", "write /etc/app/ca.srl"},
 	})
 }
+
+func TestCallsForOwnersAndForRoot(t *testing.T) {
+	checkScripts(t, tools("chrt ionice unshare sg localedef"), [][2]string{
+		{`[ "$(ls -nd /volume | cut -d' ' -f3)" = "$(id -u)" ] || exit 1`, "user-check"},
+		{`[ "$(ls -ld /volume | awk '{print $3}')" = root ] || exit 1`, ""},
+		{"touch -r /etc/passwd /volume", "not-owner /volume"},
+		{"ln /etc/app/app.conf /tmp/a", "write /etc/app/app.conf"},
+		{"tar -C /etc -cf - app | tar -C /volume --same-owner -xf -", "chown /volume"},
+		{"chrt -f 10 true", "capability"},
+		{"ionice -c3 chrt --idle 0 touch /data/a", "write /data/a"},
+		{"unshare -m true", "capability"},
+		{"sg app -c true", "switch-user"},
+		{"localedef -i en_US en_US; helper", "unread"},
+	})
+}

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ func (s scope) arguments(tokens []token) arguments {
 	for _, arg := range split(tokens, ",") {
 		switch {
 		case len(arg) == 0:
+		case len(arg) == 3 && arg[0].is("lifespan") && arg[1].is("="):
+			s.atStart = append(s.atStart, arg[2].value)
 		case len(arg) > 2 && arg[1].is("="):
 			args.named[arg[0].value] = s.evaluate(arg[2:])
 		case len(arg) == 1 && arg[0].opens("{"):
@@ -49,6 +52,9 @@ func (s scope) arguments(tokens []token) arguments {
 	}
 	return args
 }
+
+// userMark starts the value of an entry of /etc/passwd, before the user's name.
+const userMark = "\x1e"
 
 // callee is what is called.
 type callee struct {
@@ -69,6 +75,9 @@ func (c callee) subject(args arguments) string {
 
 // call gives the result of the functions that paths and ports are made with.
 func (s scope) call(c callee, args arguments) string {
+	if value, ok := s.text(c, args); ok {
+		return value
+	}
 	first := args.get(0, "")
 	switch name := c.last(); name {
 	case "join", "Path", "joinpath", "resolve":
@@ -84,8 +93,14 @@ func (s scope) call(c callee, args arguments) string {
 		} else if proc.KnownPrefix(joined) != "" {
 			return path.Clean(s.p.Abs(joined))
 		}
-	case "str", "int", "Number", "parseInt", "String", "normpath", "normalize", "fileURLToPath":
+	case "str", "int", "Number", "parseInt", "String", "normpath", "normalize", "fileURLToPath", "sorted", "list":
 		return first
+	case "stat", "statSync": // the path stands for its result
+		return c.subject(args)
+	case "getpwnam": // and the name for this one
+		return userMark + first
+	case "len":
+		return length(first)
 	case "URL":
 		if base := args.get(1, ""); path.IsAbs(base) && proc.Known(first) {
 			return joinPath([]string{path.Dir(base), first}, true)
@@ -111,6 +126,9 @@ func (s scope) call(c callee, args arguments) string {
 		return s.p.TempDir()
 	case "getuid", "geteuid":
 		return account.Decimal(s.p.UID())
+	case "getuser":
+		s.act(c, args)
+		return cmp.Or(s.p.Getenv("LOGNAME"), s.p.Getenv("USER"), s.p.Accounts().UserName(s.p.UID()))
 	case "getenv", "get":
 		if name == "getenv" || strings.HasSuffix(c.name, "environ.get") {
 			return s.variable(first, args.get(1, "default"))
@@ -121,7 +139,13 @@ func (s scope) call(c callee, args arguments) string {
 		}
 	case "access":
 		if s.python && proc.Known(first) && args.get(1, "") == "W_OK" {
-			return boolean(s.p.Allowed(first)&model.Write != 0)
+			err := s.p.Access(first, model.Write)
+			s.refused = proc.Cause(err)
+			return boolean(err == nil)
+		}
+	case "accessSync":
+		if args.get(1, "") == "W_OK" {
+			s.need(s.p.Access(first, model.Write), c.line)
 		}
 	case "toString":
 		return c.receiver

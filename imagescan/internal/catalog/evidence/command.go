@@ -1,20 +1,26 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // spawn follows a call that runs another program, and reports whether it is one.
 func (s scope) spawn(c callee, args arguments) bool {
-	command, checked := args.get(0, "args"), true
+	argv, checked := commandOf(args.get(0, "args")), true
 	switch name := c.last(); {
+	case strings.HasPrefix(c.name, "os.exec"):
+		s.handOver(c, args)
+		return true
 	case name == "execSync", name == "check_call", name == "check_output":
-	case c.name == "os.execvp", c.name == "os.execv", c.name == "os.execvpe":
-		if rest := itemsOf(args.get(1, "")); rest != nil {
-			command = listOf(append([]string{command}, rest[1:]...))
+	case name == "execFileSync", name == "spawnSync", name == "spawn" && !s.python:
+		argv, checked = append([]string{args.get(0, "")}, itemsOf(args.get(1, ""))...), name == "execFileSync"
+		if args.has(1, "") && !isList(args.get(1, "")) {
+			return true
 		}
 	case c.name == "subprocess.run":
 		checked = args.get(-1, "check") == yes
@@ -22,10 +28,6 @@ func (s scope) spawn(c callee, args arguments) bool {
 		checked = false
 	default:
 		return false
-	}
-	argv := itemsOf(command)
-	if argv == nil {
-		argv = []string{"/bin/sh", "-c", command}
 	}
 	if s.doubt != "" || s.tolerated || args.has(-1, "cwd") || args.has(-1, "env") || slices.ContainsFunc(argv, isVague) {
 		return true
@@ -39,6 +41,39 @@ func (s scope) spawn(c callee, args arguments) bool {
 		s.p.Ignore(status)
 	}
 	return true
+}
+
+// handOver follows os.exec and its kin, with which an entrypoint ends.
+func (s scope) handOver(c callee, args arguments) {
+	argv := itemsOf(args.get(1, ""))
+	if strings.HasPrefix(c.last(), "execl") && len(args.positional) > 1 {
+		argv = slices.Clone(args.positional[1:])
+	}
+	if len(argv) > 0 {
+		argv[0] = cmp.Or(args.get(0, ""), argv[0])
+	}
+	if len(argv) == 1 && strings.Contains(argv[0], " ") {
+		argv = commandOf(argv[0])
+	}
+	p := s.p.At(s.step(c.line))
+	switch {
+	case s.doubt == doubtFunction || s.replaced || p.Status().Failed():
+	case len(argv) == 0 || isVague(argv[0]):
+		p.Blind(model.BlindStep, p.Name()+" hands over to a command that could not be worked out")
+	case s.doubt != "" || strings.HasSuffix(c.last(), "e"): // with variables of its own
+		p.Risk(p.Spawn(argv...), proc.Note{Doubt: cmp.Or(s.doubt, "the variables that it is started with are not known")})
+	default:
+		p.Exec(argv...)
+		s.replaced = true
+	}
+}
+
+// commandOf reads a list as a command's words, and any other value as a line for the shell.
+func commandOf(value string) []string {
+	if argv := itemsOf(value); argv != nil {
+		return argv
+	}
+	return []string{"/bin/sh", "-c", value}
 }
 
 func isVague(word string) bool { return !proc.Known(word) || strings.TrimSpace(word) == "" }

@@ -30,11 +30,15 @@ func spell(pairs ...string) []spelling {
 	return all
 }
 
+// execArguments is how Python hands over to the command in its arguments.
+const execArguments = `os.execvp('', sys.argv[1:])`
+
 var (
 	documentation = regexp.MustCompile(`(?ms)^=[a-z].*?^=(end|cut)\b|^__(END|DATA)__$.*`)
 
 	ruby = &dialect{checked: regexp.MustCompile(``), inert: documentation, spellings: spell(
-		`\s+(do|\{)\s*\|.*`, ``,
+		`\s+(do|\{)\s*\|.*|;$`, ``, `\b(Tempfile\.(new|create|open)|Dir\.mktmpdir)\b.*`, `rubyTemporary()`,
+		`^(Kernel\.)?exec\b\s*\(?\*ARGV\)?$`, execArguments, `^(?:Kernel\.)?exec\b\s*\(?(.*?)\)?$`, `os.execvp('', [$1])`, `\bARGV\b`, `sys.argv[1:]`,
 		`^([A-Z][\w:]*\.\w+)\s+([^=\s].*)`, `$1($2)`,
 		`^set\s+:port,(.*)`, `serve(port=$1)`,
 		`"([^"#]*)#\{`, `f"$1{`, `#\{`, `{`,
@@ -42,11 +46,13 @@ var (
 		`\b__dir__\b`, `__dirname`, `\bDir\.(home|tmpdir)\b`, `os.$1()`, `\|\|`, ` or `,
 		`\bFile\.(join|dirname)\b`, `os.path.$1`, `\bFile\.open\b`, `open`, `\b(File|IO)\.write\b|\bFileUtils\.touch\b`, `writeFile`,
 		`\bFileUtils\.(mkdir_p|makedirs|mkdir)\b|\bDir\.mkdir\b`, `makedirs`, `\bLogger\.new\b`, `FileHandler`,
+		`\bFileUtils\.cp\b`, `copy`, `\bFileUtils\.cp_r\b`, `copytree`, `\bFileUtils\.ln_sf?\b`, `symlink`,
 		`\bSQLite3::Database\.(new|open)\b`, `sqlite3.connect`,
 		`\bTCPServer\.(new|open)\((.*)\)`, `TCPServer(($2))`, `\b[\w:]+Server\.new\b`, `serve`, `:Port\s*=>|\bPort:`, `port=`, `(\w):\s`, `$1=`,
 	)}
-	perl = &dialect{checked: regexp.MustCompile(`\b(die|croak|make_path)\b`), inert: documentation, spellings: spell(
+	perl = &dialect{checked: regexp.MustCompile(`\b(die|croak|make_path|exec)\b`), inert: documentation, spellings: spell(
 		`\s*(\bor|\|\|)\s*(die|croak)\b.*|;\s*$`, ``, `\b(my|our)\s+`, ``,
+		`^exec\b\s*\(?@ARGV\)?$`, execArguments, `^exec\b\s*\(?(.*?)\)?$`, `os.execvp('', [$1])`, `\$ARGV\[`, `sys.argv[1:][`,
 		`\$ENV\{['"]?(\w+)['"]?\}`, `os.getenv('$1')`, `\s//\s|\|\|`, ` or `,
 		`^open\b\s*\(?\s*\$?\w+\s*,\s*['"]>>?['"]\s*,\s*(.*?)\)?$`, `writeFile($1)`, `^(mkdir|make_path)\b\s*\(?(.*?)\)?$`, `makedirs($2)`,
 		`.*\bLocalPort\s*=>\s*([$\w]+).*`, `serve(port=$1)`,
@@ -55,13 +61,15 @@ var (
 	php = &dialect{checked: regexp.MustCompile(`\b(die|exit|new)\b`), inert: regexp.MustCompile(`(?ms)^\s*/\*.*?\*/`), spellings: spell(
 		`^(//|\*|/\*).*|\s*(\bor|\|\|)\s*(die|exit)\b.*|;\s*$`, ``, `\?:|\?\?`, ` or `, `\b__DIR__\b`, `__dirname`,
 		`\bfile_put_contents\b`, `writeFile`, `\bfopen\b`, `open`, `\bsys_get_temp_dir\b`, `gettempdir`,
+		`\$argv\b`, `sys.argv`,
 		`\bnew SQLite3\b`, `sqlite3.connect`, `\bnew PDO\((['"])sqlite:`, `sqlite3.connect($1`,
 		`"([^"${]*)\{?\$(\w+)\}?([^"$]*)"`, `f"$1{$2}$3"`, `\s\.\s`, ` + `, `\$(\w)`, `$1`,
 	)}
 )
 
 var (
-	conditional = regexp.MustCompile(`^\s|\b(if|unless|while|until|for|foreach|def|sub|function)\b`)
+	conditional  = regexp.MustCompile(`^\s|\b(if|unless|while|until|for|foreach|def|sub|function)\b`)
+	statementEnd = regexp.MustCompile(`; *`)
 	// handler is any sign that a file catches errors.
 	handler = regexp.MustCompile(`\b(rescue|eval\s*\{|catch)`)
 	// modifier is the usual guard round making a directory, which changes nothing.
@@ -72,6 +80,12 @@ func (d *dialect) judge(p *proc.Process, file string) {
 	app := newApplication(p, file, true)
 	app.dialect = d
 	app.judge(file)
+}
+
+func (d *dialect) inline(p *proc.Process, source string) {
+	app := newApplication(p, "-", true)
+	app.dialect = d
+	app.inline(statementEnd.ReplaceAllString(strings.TrimSpace(source), ";\n"))
 }
 
 func (d *dialect) run(s scope) {

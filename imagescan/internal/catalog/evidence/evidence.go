@@ -12,7 +12,21 @@ import (
 
 // General judges a program by its flags, variables and configuration files, and
 // by what the image's own user could do that this one cannot.
-func General(p *proc.Process) {
+func General(p *proc.Process) { general(p, code{}) }
+
+// code is what an application's own source showed. It is zero for a program that has none.
+type code struct {
+	entry string // the file that was run
+	// whole is true if none of its own files was too large to read, or too many.
+	whole bool
+	// inert is true if it has no word and no import with which a file could be made.
+	inert bool
+	// unplaced is its first write to a path that could not be worked out.
+	unplaced model.Step
+	opened   []string // the files that it is seen to read
+}
+
+func general(p *proc.Process, seen code) {
 	if p.Profiled {
 		p.Followed()
 		return
@@ -26,9 +40,17 @@ func General(p *proc.Process) {
 	p.IfLast(func(p *proc.Process) {
 		judgeSettings(p, variablesOf(p))
 		judgeExposed(p, slices.Concat(sources...))
-		judgeOwnership(p, namesWritablePlace(p, slices.Concat(slices.Concat(sources...), variablesOf(p))))
+		moved := namesWritablePlace(p, slices.Concat(slices.Concat(sources...), variablesOf(p)))
+		judgeOwnership(p, moved)
+		judgeFramework(p)
+		if !moved {
+			judgeWorkingDir(p, seen)
+		}
 	})
-	p.MarkUnknownWrites()
+	if !seen.inert {
+		judgeArguments(p, seen)
+		p.MarkUnknownWrites()
+	}
 }
 
 // Python judges an application by its entry file, which it needs to read, and then as General does.
@@ -42,11 +64,18 @@ func PythonFactory(p *proc.Process, file, function string) {
 }
 
 // Inline is Python, or else Node, for code that is given on the command line.
-func Inline(p *proc.Process, code string, python bool) {
-	app := newApplication(p, "-", python)
-	scope{application: app, main: true}.read(code[:min(len(code), maxSource)])
-	app.finish()
+func Inline(p *proc.Process, source string, python bool) {
+	newApplication(p, "-", python).inline(source)
 }
+
+// InlineRuby is Inline for Ruby.
+func InlineRuby(p *proc.Process, source string) { ruby.inline(p, source) }
+
+// InlinePerl is Inline for Perl.
+func InlinePerl(p *proc.Process, source string) { perl.inline(p, source) }
+
+// InlinePHP is Inline for PHP.
+func InlinePHP(p *proc.Process, source string) { php.inline(p, source) }
 
 // Node is Python for JavaScript.
 func Node(p *proc.Process, file string) { newApplication(p, file, false).judge(file) }

@@ -1,11 +1,14 @@
 package evidence
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 )
 
@@ -50,7 +53,7 @@ func (s scope) evaluate(tokens []token) string {
 		return unknown
 	}
 	if len(split(tokens, "if", "?", "for")) > 1 {
-		return unknown
+		return s.choose(tokens)
 	}
 	if parts := split(tokens, "or", "||", "??"); len(parts) > 1 {
 		return s.shortCircuit(parts, yes)
@@ -65,6 +68,36 @@ func (s scope) evaluate(tokens []token) string {
 		return unknown
 	}
 	return s.operation(tokens)
+}
+
+// choose is "a if condition else b" and "condition ? a : b".
+func (s scope) choose(tokens []token) string {
+	parts := split(tokens, "?", ":")
+	if s.python {
+		if parts = split(tokens, "if", "else"); len(parts) == 3 {
+			parts[0], parts[1] = parts[1], parts[0]
+		}
+	}
+	if len(parts) != 3 || mentions(tokens, "for") {
+		return unknown
+	}
+	switch truth(s.evaluate(parts[0])) {
+	case yes:
+		return s.evaluate(parts[1])
+	case no:
+		return s.evaluate(parts[2])
+	}
+	return unknown
+}
+
+// compare is an ordering of two whole numbers.
+func compare(a, operator, b string) string {
+	x, errX := strconv.Atoi(a)
+	y, errY := strconv.Atoi(b)
+	if errX != nil || errY != nil {
+		return unknown
+	}
+	return boolean(strings.Contains(operator, [3]string{"<", "=", ">"}[cmp.Compare(x, y)+1]))
 }
 
 func (s scope) shortCircuit(parts [][]token, stop string) string {
@@ -84,6 +117,16 @@ func (s scope) operation(tokens []token) string {
 			return unknown
 		}
 		return boolean((a == b) == tokens[len(parts[0])].is("==", "==="))
+	}
+	if parts := split(tokens, "<", "<=", ">", ">="); len(parts) == 2 {
+		return compare(s.evaluate(parts[0]), tokens[len(parts[0])].value, s.evaluate(parts[1]))
+	}
+	if parts := split(tokens, "%"); len(parts) == 2 && len(parts[0]) == 1 && parts[0][0].kind == text {
+		values := s.evaluate(parts[1])
+		if !isList(values) {
+			values = listOf([]string{values})
+		}
+		return fillFields(percentField, parts[0][0].value, arguments{positional: itemsOf(values)})
 	}
 	for _, op := range []string{"+", "/"} {
 		parts := split(tokens, op)
@@ -127,6 +170,11 @@ func (s scope) chain(tokens []token) string {
 			receiver, value, name = value, s.attribute(name, value, tokens[i].value), name+"."+tokens[i].value
 		case t.opens("(") && strings.HasSuffix(name, ".forEach") && s.forEach(receiver, t.inner):
 			value = unknown
+		case t.opens("(") && strings.HasSuffix(name, ".slice") && isList(receiver):
+			value = s.subscript(receiver, split(t.inner, ","), true)
+		case t.opens("[") && isList(value):
+			bounds := split(t.inner, ":")
+			value = s.subscript(value, bounds, len(bounds) > 1)
 		case t.opens("("):
 			if isList(receiver) { // it may be changed in place
 				s.names[tokens[0].value], receiver = unknown, unknown
@@ -155,6 +203,9 @@ func (s scope) atom(t token) string {
 		return t.value
 	case t.opens("{"): // its keys are names too
 		for key, value := range s.arguments([]token{t}).named {
+			if s.settings && s.doubt != "" {
+				value = unknown
+			}
 			if _, taken := s.names[key]; !taken {
 				s.names[key] = value
 			}
@@ -217,6 +268,20 @@ func (s scope) attribute(of, value, name string) string {
 		return unknown
 	case of == "process.env" || strings.HasSuffix(of, "environ"):
 		return s.variable(name, no)
+	case of == "sys" && name == "argv":
+		return listOf(append([]string{s.file}, s.args...))
+	case of == "process" && name == "argv" && s.seen.entry == "":
+		return listOf(append([]string{s.p.Name()}, s.args...))
+	case of == "process" && name == "argv":
+		return listOf(append([]string{s.p.Name(), s.file}, s.args...))
+	case path.IsAbs(value) && proc.Known(value) && slices.Contains([]string{"name", "stem", "st_uid", "uid"}, name):
+		return s.ofFile(value, name)
+	case strings.HasPrefix(value, userMark) && name == "pw_uid":
+		if uid, ok := s.p.Accounts().UID(value[len(userMark):]); ok {
+			return account.Decimal(uid)
+		}
+	case name == "length":
+		return length(value)
 	case of == "require" && name == "main":
 		return "__main__"
 	case of == "import.meta" && (name == "url" || name == "filename"):

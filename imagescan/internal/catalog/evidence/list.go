@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
@@ -52,4 +53,50 @@ func (s scope) forEach(list string, callback []token) bool {
 		s.invoke(fn, &arguments{positional: []string{item}})
 	}
 	return true
+}
+
+// subscript is list[i], list[from:to] and list.slice(from, to).
+func (s scope) subscript(list string, bounds [][]token, slice bool) string {
+	items := itemsOf(list)
+	at := []int{0, len(items)}
+	for i, bound := range bounds {
+		if len(bound) == 0 {
+			continue
+		}
+		n, err := strconv.Atoi(s.evaluate(bound))
+		if err != nil || i > 1 || n < 0 {
+			return unknown
+		}
+		at[i] = min(n, len(items))
+	}
+	switch {
+	case at[0] >= at[1]:
+		return no
+	case slice:
+		return listOf(items[at[0]:at[1]])
+	}
+	return items[at[0]]
+}
+
+// length is that of a list.
+func length(value string) string {
+	if items := itemsOf(value); items != nil {
+		return strconv.Itoa(len(items))
+	}
+	return unknown
+}
+
+// unpack assigns the items of a list to several names.
+func (s scope) unpack(targets [][]token, list string) {
+	items := itemsOf(list)
+	for i, target := range targets {
+		if len(target) == 0 {
+			continue
+		}
+		value := unknown
+		if len(target) == 1 && i < len(items) && s.doubt == "" {
+			value = items[i]
+		}
+		s.names[target[len(target)-1].value] = value
+	}
 }

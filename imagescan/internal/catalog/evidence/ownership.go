@@ -53,11 +53,22 @@ func judgeOwnership(p *proc.Process, moved bool) {
 	}
 	switch {
 	case !owner.IsRoot():
-		for _, dir := range setAside(p, owner, moved) {
-			doubtIfDenied(p, fill(p, dir), "", "it was made for "+who+", but what "+p.Name()+" writes is not known")
-		}
+		judgeSetAside(p, owner, "/", moved)
 	case !moved:
 		judgeOwnState(p)
+	}
+}
+
+// judgeSetAside doubts the places below root that were made for another user to write to.
+func judgeSetAside(p, owner *proc.Process, root string, moved bool) {
+	doubt := "it was made for the image's own user, " + p.Accounts().UserName(owner.UID()) + ", but what " + p.Name() + " writes is not known"
+	for _, dir := range setAside(p, owner, root, moved) {
+		var use model.Use
+		for _, file := range databases(owner, dir) {
+			use = model.UseData
+			doubtIfDenied(p, p.Access(file, model.Write), use, doubt)
+		}
+		doubtIfDenied(p, fill(p, dir), use, doubt)
 	}
 }
 
@@ -98,7 +109,7 @@ func survey(p *proc.Process, root string, pick func(string, *tree.Node) bool) []
 		case !node.Unsettled && pick(at, node):
 			picked = append(picked, at)
 			return fs.SkipDir
-		case strings.Count(at, "/") >= maxDepth:
+		case strings.Count(at, "/")-strings.Count(strings.TrimSuffix(root, "/"), "/") >= maxDepth:
 			return fs.SkipDir
 		}
 		return nil
@@ -108,10 +119,15 @@ func survey(p *proc.Process, root string, pick func(string, *tree.Node) bool) []
 
 // setAside finds the places that were given to the image's user to be written
 // to. A tree of code that it merely owns is not one, nor is a home that is not used.
-func setAside(p, owner *proc.Process, moved bool) []string {
+func setAside(p, owner *proc.Process, root string, moved bool) []string {
 	user, _ := p.Accounts().UserByID(owner.UID())
-	return survey(p, "/", func(at string, node *tree.Node) bool {
-		if node.UID != owner.UID() || node.Mode&0o200 == 0 || p.Allowed(at)&model.Write != 0 {
+	return survey(p, root, func(at string, node *tree.Node) bool {
+		if node.UID != owner.UID() || node.Mode&0o200 == 0 {
+			return false
+		}
+		if closed := func(name string) bool { return p.Allowed(name)&model.Write == 0 }; node.IsDir() && databases(owner, at) != nil {
+			return closed(at) || slices.ContainsFunc(databases(owner, at), closed)
+		} else if !closed(at) {
 			return false
 		}
 		if !node.IsDir() { // data that was made at build time, in a directory that is open
@@ -122,6 +138,35 @@ func setAside(p, owner *proc.Process, moved bool) []string {
 		}
 		return isEmpty(node) || slices.Contains(stateNames, path.Base(at)) && !holdsCode(node) || slices.Contains(stateParents, path.Dir(at))
 	})
+}
+
+// databases lists the SQLite files in a directory that belong to the image's own user.
+func databases(owner *proc.Process, dir string) (files []string) {
+	if node := owner.Files().At(dir); node != nil && node.IsDir() {
+		for _, name := range node.Names() {
+			if file := node.Child(name); writtenTypes[path.Ext(name)] == model.UseData && file.Type == model.Regular && file.UID == owner.UID() && file.Mode&0o200 != 0 {
+				files = append(files, path.Join(dir, name))
+			}
+		}
+	}
+	return files
+}
+
+// judgeWorkingDir doubts a program whose working directory a RUN line handed to
+// the image's own user. Many frameworks keep a state file or a PID file there. An
+// application of which all was read, and showed no write, is let off.
+func judgeWorkingDir(p *proc.Process, seen code) {
+	owner := p.AsImageUser()
+	dir, err := p.Stat(".")
+	if owner == nil || owner.IsRoot() || err != nil || dir.Unsettled || dir.UID != owner.UID() || !strings.HasPrefix(madeBy(dir.Node), "RUN") {
+		return
+	}
+	user, _ := p.Accounts().UserByID(owner.UID())
+	own := seen.entry == "" || model.Within(seen.entry, dir.Path) && !strings.Contains(seen.entry, "/bin/") && !strings.Contains(seen.entry, "/node_modules/")
+	if dir.Path == user.Home && !strings.Contains(madeBy(dir.Node), "chown") || seen.whole && own && seen.unplaced == (model.Step{}) || p.MountedReadOnly(dir.Path) {
+		return
+	}
+	doubtIfDenied(p, p.CreateIn(dir.Path), "", "it was handed to the image's own user, "+p.Accounts().UserName(owner.UID())+", but what "+p.Name()+" writes is not known")
 }
 
 // isEmpty overlooks hidden files, such as the one that keeps a directory in git.

@@ -3,6 +3,7 @@ package evidence
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,7 +38,12 @@ type application struct {
 	functions map[string]*function
 	database  string      // the SQLite file that was last opened
 	later     []*function // callbacks
-	caught    int         // the denials that handlers have caught
+	atStart   []string    // the functions that a framework calls before it serves
+	args      []string
+	seen      code
+	refused   *proc.Denial // what the last condition found that it may not write
+	replaced  bool         // it has handed over to another program
+	caught    int          // the denials that handlers have caught
 }
 
 type function struct {
@@ -54,14 +60,17 @@ type scope struct {
 	lines         []string
 	main          bool
 	doubt         string
-	tolerated     bool // a handler catches its errors
-	dependsOnUser bool // it runs because of who the process is
+	tolerated     bool         // a handler catches its errors
+	dependsOnUser bool         // it runs because of who the process is
+	because       *proc.Denial // it runs because of this
+	conditional   bool         // it runs because a condition is known to hold
 	depth         int
 }
 
 func newApplication(p *proc.Process, file string, python bool) *application {
 	return &application{
-		p: p, python: python, root: path.Dir(p.Abs(file)),
+		p: p, python: python, root: path.Dir(p.Abs(file)), args: p.Args[max(slices.Index(p.Args, file), 0)+1:],
+		seen:    code{entry: p.Abs(file), whole: true, inert: true},
 		modules: map[string]bool{}, names: map[string]string{}, options: map[string]string{}, functions: map[string]*function{},
 	}
 }
@@ -79,10 +88,26 @@ func (app *application) judge(file string) {
 	app.finish()
 }
 
+func (app *application) inline(source string) {
+	app.seen.entry = ""
+	if len(source) > maxSource || !proc.Known(source) {
+		app.seen.whole, app.seen.inert = false, false
+	}
+	scope{application: app, main: true}.read(source[:min(len(source), maxSource)])
+	app.finish()
+}
+
 // finish follows the functions that nothing was seen to call, and then looks at the program from outside.
 func (app *application) finish() {
-	if fn := app.functions[app.factory]; fn != nil && !fn.called {
-		fn.scope.invoke(fn, &arguments{})
+	if app.replaced {
+		app.p.Blind(model.BlindProgram, "what "+app.p.Name()+" does before it hands over is known only in part")
+		judgeStep(app.p, app.seen)
+		return
+	}
+	for _, name := range append([]string{app.factory}, app.atStart...) {
+		if fn := app.functions[name]; fn != nil && !fn.called {
+			fn.scope.invoke(fn, &arguments{})
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(app.functions)) {
 		app.later = append(app.later, app.functions[name])
@@ -95,7 +120,7 @@ func (app *application) finish() {
 			from.invoke(fn, nil)
 		}
 	}
-	General(app.p)
+	general(app.p, app.seen)
 }
 
 func (s scope) load(file string) {
@@ -103,16 +128,22 @@ func (s scope) load(file string) {
 	if proc.Denied(err) {
 		s.need(err, 0)
 	}
-	if err != nil || s.modules[entry.Path] || len(s.modules) >= maxModules || entry.Size > maxSource {
+	if s.modules[entry.Path] {
 		return
 	}
-	source, _ := s.p.ReadFile(file)
+	if err != nil || len(s.modules) >= maxModules || entry.Size > maxSource {
+		s.seen.whole, s.seen.inert = false, false
+		return
+	}
+	source, _ := s.p.ReadFile(file) // then it is a mark
+	s.seen.whole = s.seen.whole && proc.Known(source)
 	s.modules[entry.Path], s.file = true, entry.Path
 	s.read(source)
 }
 
 func (s scope) read(source string) {
 	s.lines = strings.Split(source, "\n")
+	s.seen.inert = s.seen.inert && s.dialect == nil && proc.Known(source) && !effectWord.MatchString(source)
 	switch {
 	case path.Ext(s.file) == ".json":
 		s.evaluate(lex(source, false)) // which makes its keys names
@@ -139,8 +170,16 @@ func (s scope) include(name string) {
 	}
 	if i := slices.IndexFunc(candidates, func(file string) bool { return s.p.Exists(file) && !s.p.IsDir(file) }); i >= 0 {
 		s.load(candidates[i])
+	} else if top, _, _ := strings.Cut(strings.TrimPrefix(name, "node:"), "."); !slices.Contains(inertModules, top) {
+		s.seen.inert = false
 	}
 }
+
+// inertModules are standard ones that make no file, but by a call that effectWord matches.
+var (
+	inertModules = strings.Fields("os sys re json math time datetime platform socket random secrets string base64 hashlib uuid argparse path crypto")
+	effectWord   = regexp.MustCompile(`\b(\w*open|system|exec\w*|\w*spawn\w*|mk\w+|makedirs|rename\w*|replace|\w*link|bind|eval|FileType|__import__|getattr)\b|\bimport\s*\(`)
+)
 
 // need reports a denial, as far as this scope makes it matter.
 func (s scope) need(err error, line int) { s.needFor("", err, line) }
@@ -158,7 +197,7 @@ func (s scope) needFor(use model.Use, err error, line int) {
 		note.BlindSpot = model.BlindBranch
 	}
 	switch fault := proc.Cause(err).Fault; {
-	case s.dialect != nil || fault.Kind == model.FaultUserCheck || fault.Path == "" && s.python:
+	case fault.Log != "", s.dialect != nil || fault.Kind == model.FaultUserCheck || fault.Path == "" && s.python:
 		note.Log = ""
 	case s.python:
 		note.Log = "OSError: {error}: '{path}'"

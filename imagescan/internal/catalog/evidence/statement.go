@@ -1,10 +1,12 @@
 package evidence
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
@@ -15,7 +17,7 @@ func (s scope) run(statements [][]token) bool {
 	}
 	taken := no // whether a branch of the present if has been
 	for i, statement := range statements {
-		if len(statement) == 0 || !s.p.SpendOn(256) {
+		if len(statement) == 0 || s.replaced || !s.p.SpendOn(256) {
 			continue
 		}
 		returns := false
@@ -28,6 +30,10 @@ func (s scope) run(statements [][]token) bool {
 			taken, returns = s.branch(statement[2:], taken)
 		case first.is("else"):
 			_, returns = s.branch(append([]token{{kind: group, value: "(", inner: []token{{value: "1"}}}}, statement[1:]...), taken)
+		case first.is("@") && startsUp(statement) && i+1 < len(statements):
+			if at := slices.IndexFunc(statements[i+1], func(t token) bool { return t.opens("(") }); at > 0 {
+				s.atStart = append(s.atStart, statements[i+1][at-1].value)
+			}
 		case first.is("try"):
 			s.attempt(body(statement), catcher(statements[i+1:]))
 		default:
@@ -41,6 +47,12 @@ func (s scope) run(statements [][]token) bool {
 		}
 	}
 	return false
+}
+
+// startsUp reports whether a decorator has a web framework call a function before it serves.
+func startsUp(decorator []token) bool {
+	event := decorator[len(decorator)-1].inner
+	return mentions(decorator, "before_serving", "before_server_start") || mentions(decorator, "on_event") && len(event) == 1 && event[0].value == "startup"
 }
 
 func body(statement []token) [][]token {
@@ -59,7 +71,9 @@ func (s scope) branch(tokens []token, earlier string) (taken string, returns boo
 	if statements == nil {
 		condition, statements = tokens[:1], [][]token{tokens[1:]}
 	}
+	s.refused = nil
 	holds := truth(s.evaluate(condition))
+	s.because = cmp.Or(s.refused, s.because)
 	if holds == no {
 		return earlier, false
 	}
@@ -70,6 +84,7 @@ func (s scope) branch(tokens []token, earlier string) (taken string, returns boo
 		s.run(statements)
 		return unknown, false
 	}
+	s.conditional = true
 	return yes, s.run(statements)
 }
 
@@ -109,6 +124,8 @@ func (s scope) statement(tokens []token) (returns bool) {
 	}
 	switch first := tokens[0]; {
 	case first.is("except", "catch", "@"):
+	case first.is("continue"):
+		return true
 	case first.is("def", "function") && len(tokens) > 3:
 		s.functions[tokens[1].value] = &function{scope: s, parameters: tokens[2].inner, body: body(tokens)}
 	case first.is("import", "from"):
@@ -122,11 +139,14 @@ func (s scope) statement(tokens []token) (returns bool) {
 		}
 		s.tolerated = s.tolerated || mentions(tokens[:len(tokens)-1], "suppress")
 		return s.run(body(tokens))
+	case first.is("assert"):
+		condition := split(tokens[1:], ",")[0]
+		s.branch([]token{{kind: group, value: "(", inner: append([]token{{value: "not"}}, condition...)}, {value: "raise", line: first.line}}, no)
 	case first.is("for"):
 		s.loop(tokens)
-	case first.is("return", "raise", "throw"):
+	case first.is("return", "yield", "raise", "throw"):
 		s.evaluate(tokens[1:])
-		if !first.is("return") {
+		if first.is("raise", "throw") {
 			s.quit(first.line)
 		}
 		return true
@@ -202,6 +222,13 @@ func (s scope) assign(tokens []token) {
 		s.destructure(name.inner, source)
 		return
 	}
+	if name.opens("[") && len(target) == 1 {
+		target = name.inner
+	}
+	if targets := split(target, ","); len(targets) > 1 {
+		s.unpack(targets, s.evaluate([]token{{kind: group, value: "(", inner: source}}))
+		return
+	}
 	if name.opens("[") && len(name.inner) == 1 { // app.config["UPLOADS"]
 		name = name.inner[0]
 	}
@@ -217,7 +244,17 @@ func (s scope) assign(tokens []token) {
 	if before, ok := s.names[name.value]; (ok || s.settings) && before != value && (s.doubt != "" || ok && s.tolerated) {
 		value = unknown
 	}
-	s.names[name.value] = value
+	if s.names[name.value] = value; len(target) > 3 && target[2].is("environ", "env") && s.doubt != doubtFunction {
+		s.export(name.value, value)
+	}
+}
+
+// export sets a variable for the programs that are started from now on.
+func (s scope) export(name, value string) {
+	if s.doubt != "" {
+		value = unknown
+	}
+	s.p.Setenv(name, value)
 }
 
 // destructure is JavaScript's const {PORT = 80} = process.env.
@@ -259,9 +296,15 @@ func (s scope) invoke(fn *function, args *arguments) {
 	}
 }
 
-// quit is an exit of the program's own accord, which matters if it is because of who the process is.
+// quit is an exit of the program's own accord. It matters if it is because of a denial or of
+// who the process is. A server's is an exit like a script's, which an earlier denial may explain.
 func (s scope) quit(line int) {
-	if s.dependsOnUser {
+	switch p := s.p.At(s.step(line)); {
+	case s.because != nil:
+		s.need(s.because, line)
+	case s.dependsOnUser:
 		s.need(s.p.Deny(model.Fault{Kind: model.FaultUserCheck, Action: "pass its own check of the user"}), line)
+	case s.doubt == "" && !s.tolerated && s.conditional && p.Status().Server:
+		p.Need(p.GiveUp(proc.Incidental))
 	}
 }

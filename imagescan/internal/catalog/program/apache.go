@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
+	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
@@ -78,6 +79,15 @@ func apache(p *proc.Process) {
 	dropRoot(worker, config.Last("User"))
 	for _, root := range config.All("DocumentRoot") {
 		servable(worker, under(state.root, root))
+	}
+	if slices.ContainsFunc(config.All("LoadModule"), func(s conf.Setting) bool {
+		return matches("php* wsgi perl passenger cgi cgid fcgid", moduleName(s.Value()))
+	}) {
+		var roots []string
+		for _, root := range config.All("DocumentRoot") { // a framework keeps its state beside the public directory
+			roots = append(roots, strings.TrimSuffix(strings.TrimSuffix(path.Clean(under(state.root, root).Value()), "/public"), "/web"))
+		}
+		evidence.Hosted(p, config.Last("User").Value(), roots...)
 	}
 }
 

@@ -20,11 +20,5 @@ func bundler(p *proc.Process) {
 		need(p, value(gemfile+".lock"), (*proc.Process).Touch, proc.Note{Log: denied})
 	}
 	_, command := conf.Flags{Known: "gemfile=", Ordered: true}.Parse(operands[1:])
-	if _, err := p.LookPath(operand(command, 0)); err == nil {
-		p.Exec(command...)
-	} else if operand(command, 0) == "puma" {
-		p.Applet(command...) // a gem's own program, which only Bundler can find
-	} else {
-		evidence.General(p)
-	}
+	runInstalled(p, command)
 }

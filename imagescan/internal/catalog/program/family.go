@@ -77,7 +77,16 @@ func (f family) mayBe(exe proc.Executable) bool {
 	return exe.Interpreter == "" || exe.Holder != "" || f.scripted
 }
 
-var families = sync.OnceValue(table)
+// families is table, made once. A family may ask Find, so sync.OnceValue would be a cycle.
+func families() []family {
+	tabled.once.Do(func() { tabled.families = table() })
+	return tabled.families
+}
+
+var tabled struct {
+	once     sync.Once
+	families []family
+}
 
 func matches(patterns, name string) bool {
 	for pattern := range strings.FieldsSeq(patterns) {

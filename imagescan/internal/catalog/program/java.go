@@ -78,6 +78,18 @@ func systemProperties(args []string) (properties conf.Settings) {
 	return properties
 }
 
+var embeddedDatabase = regexp.MustCompile(`^jdbc:(?:h2|hsqldb|sqlite|derby):(?:file:)?([./~][^;?$]*)(?:[;?]|$)`)
+
+// gradle keeps its own files, and those that it fetches, in the user's home.
+func gradle(p *proc.Process) {
+	flags, _ := getopt(p, "gradle-user-home|g=")
+	home, use := flags.Last("gradle-user-home").Or(p.Getenv("GRADLE_USER_HOME")), model.UseScratch
+	if home.Value() == "" {
+		home, use = value(inHome(p, ".gradle")), model.UseHome
+	}
+	directory(p, home, use, "Could not create parent directory for lock file {path}")
+}
+
 // springBoot reads the settings that are outside the jar. Other frameworks use server.port too.
 func springBoot(p *proc.Process) {
 	properties := systemProperties(p.Args)
@@ -91,6 +103,14 @@ func springBoot(p *proc.Process) {
 	config = slices.Concat(config, variables(p, "", "."), properties, flags)
 	if port := config.Last("server.port", "quarkus.http.port"); isNumber(port.Value()) {
 		listen(p, port, "java.net.BindException: {error}")
+	}
+	const doubt = "it is only the application's settings that say it writes there"
+	need(p, config.Last("logging.file.name"), touchAll, proc.Note{Use: model.UseScratch, Doubt: doubt})
+	later(p, config.Last("logging.file.path"), model.UseScratch, "", doubt)
+	for _, s := range config {
+		if match := embeddedDatabase.FindStringSubmatch(s.Value()); match != nil && config.Last(s.Name).Value() == s.Value() {
+			later(p, s.With(path.Dir(strings.Replace(match[1], "~", p.Getenv("HOME"), 1))), model.UseData, "", doubt)
+		}
 	}
 	need(p, properties.Last("java.io.tmpdir").Or("/tmp"), func(p *proc.Process, dir string) error {
 		if !p.Exists(dir) {

@@ -16,7 +16,7 @@ func mongod(p *proc.Process) {
 	config = append(config, flags...)
 	scratchFile(p, config.Last("systemLog.path"), "Failed to open {path}")
 	scratchFile(p, config.Last("processManagement.pidFilePath"), "Cannot write pid file to {path}: {error}")
-	privateKey(p, config.Last("security.keyFile"), "Error reading file {path}: {error}", "permissions on {path} are too open")
+	closedKey(p, config.Last("security.keyFile"), "Error reading file {path}: {error}", "permissions on {path} are too open")
 	directory(p, config.Last("storage.dbPath").Or("/data/db"), model.UseData, "Attempted to create a lock file on a read-only directory: {path}")
 	listen(p, config.Last("net.port").Or("27017"), "Error setting up listener: {error}")
 	if !flags.Has("nounixsocket") && config.Last("net.unixDomainSocket.enabled").Or("true").On() {

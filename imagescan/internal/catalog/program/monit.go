@@ -10,7 +10,7 @@ func monit(p *proc.Process) {
 	flags, _ := getopt(p, "conf|c= daemon|d= group|g= logfile|l= pidfile|p= statefile|s=")
 	control := flags.Last("conf").Or("/etc/monit/monitrc")
 	p.Blind(model.BlindProgram, "what monit's control file asks for was not followed")
-	if file, ok := keyInImage(p, control.Value()); ok && isShared(p, file) {
+	if file, ok := findKey(p, control.Value()); ok && isShared(p, file) {
 		need(p, control, refuseKey("use a control file with group or world access, "), proc.Note{Log: "The control file '{path}' permission is wrong, maximum 0700 allowed"})
 		return
 	}

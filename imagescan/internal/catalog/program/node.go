@@ -30,7 +30,7 @@ func node(p *proc.Process) {
 		manifest, _ := reader{parse: conf.YAML}.loadAny(p, entry+"/package.json")
 		entry = path.Join(entry, manifest.Last("main").Or("index.js").Value())
 	}
-	evidence.Node(p, cmp.Or(firstExisting(p, entry+".js"), entry))
+	script(p, cmp.Or(firstExisting(p, entry+".js"), entry), operands[1:], evidence.Node)
 }
 
 // nodePackage is the package.json of the working directory.
@@ -47,15 +47,15 @@ func (n nodePackage) script(name string) conf.Setting {
 
 // run runs a script with its hooks, and reports whether there is one.
 func (n nodePackage) run(p *proc.Process, name string, args []string) bool {
-	script := n.script(name)
+	line := n.script(name)
 	if name == "start" && p.Exists("server.js") {
-		script = script.Or("node server.js")
+		line = line.Or("node server.js")
 	}
-	if script.Value() == "" {
+	if line.Value() == "" {
 		return false
 	}
 	useLocalPrograms(p)
-	for _, s := range []conf.Setting{n.script("pre" + name), script.With(script.Value() + " " + strings.Join(args, " ")), n.script("post" + name)} {
+	for _, s := range []conf.Setting{n.script("pre" + name), line.With(line.Value() + " " + strings.Join(args, " ")), n.script("post" + name)} {
 		if s.Value() != "" && !p.Adopt(p.At(s.Step).Shell(s.Value())) {
 			break
 		}
@@ -158,18 +158,41 @@ func npmExec(p *proc.Process, flags conf.Settings, command []string) {
 	evidence.General(p)
 }
 
-// yarn falls back to a cache under /tmp.
+// corepack is for a package manager that is only Corepack's shim, which fetches the real one into its cache.
+func corepack(p *proc.Process) {
+	if !strings.Contains(p.Exe.Path, "/corepack/dist/") {
+		return
+	}
+	cache, use := userDirectory(p, "XDG_CACHE_HOME", ".cache", "node/corepack")
+	if home := p.Getenv("COREPACK_HOME"); home != "" {
+		cache, use = value(home), model.UseScratch
+	}
+	if names, _ := p.ReadDir(cache.Value()); len(names) == 0 {
+		need(p, cache, makeWritable, proc.Note{
+			Use: use, Log: "Error: EACCES: permission denied, mkdir '{path}'", Doubt: "this is known from the documentation of Corepack, and was not measured",
+		})
+	}
+}
+
+// yarn falls back to a cache under /tmp. pnpm runs scripts in the same way.
 func yarn(p *proc.Process) {
-	flags, operands := conf.Flags{Known: "cwd= cache-folder=", Ordered: true}.Parse(p.Args[1:])
+	flags, operands := conf.Flags{Known: "cwd|dir|C= cache-folder= filter=", Ordered: true}.Parse(p.Args[1:])
 	enter(p, flags.Last("cwd"), "")
-	if operand(operands, 0) == "run" {
+	corepack(p)
+	if command := operand(operands, 0); command == "run" || command == "exec" {
 		operands = operands[1:]
 	}
 	switch command := cmp.Or(operand(operands, 0), "install"); {
 	case command == "add", command == "install" && readPackage(p).lacksDependencies(p, false):
 		installModules(p, "error An unexpected error occurred: \"EACCES: permission denied, mkdir '{path}'\".")
 	case command == "install":
-	case !readPackage(p).run(p, command, operands[1:]):
+	case flags.Has("filter"):
+		evidence.General(p)
+	case readPackage(p).run(p, command, operands[1:]):
+	case p.Exists("node_modules/.bin/" + command):
+		useLocalPrograms(p)
+		p.Exec(operands...)
+	default:
 		evidence.General(p)
 	}
 }

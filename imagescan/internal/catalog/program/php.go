@@ -57,6 +57,7 @@ func phpFPM(p *proc.Process) {
 		}
 	}
 	scratchFile(p, under(state, global.Last("pid")), "ERROR: Unable to create the PID file ({path}).: {error} ({errno})")
+	evidence.Hosted(p, config.Last("user").Value(), "/var/www")
 }
 
 func fpmPool(p *proc.Process, name, prefix string, pool conf.Settings) {
@@ -85,11 +86,14 @@ func php(p *proc.Process) {
 	flags, operands := conf.Flags{Known: "server|S= docroot|t= file|f= run|r= d= c=", Ordered: true}.Parse(p.Args[1:])
 	server := flags.Last("server")
 	listen(p, server, "Failed to listen on "+server.Value()+" (reason: {error})")
-	script := flags.Last("file").Or(operand(operands, 0))
-	readable(p, script, "Could not open input file: {path}")
-	if server.Set() || flags.Has("run") || !p.Exists(script.Value()) {
+	file := flags.Last("file").Or(operand(operands, 0))
+	readable(p, file, "Could not open input file: {path}")
+	switch {
+	case flags.Has("run"):
+		application(p, operands, func(p *proc.Process) { evidence.InlinePHP(p, flags.Last("run").Value()) })
+	case server.Set() || !p.Exists(file.Value()):
 		application(p, operands, evidence.General)
-	} else {
-		application(p, operands, func(p *proc.Process) { evidence.PHP(p, script.Value()) })
+	default:
+		application(p, operands, func(p *proc.Process) { evidence.PHP(p, file.Value()) })
 	}
 }

@@ -49,6 +49,8 @@ func meet(p *proc.Process, n profile.Need, flags conf.Settings, note proc.Note) 
 // defaultOf is what a need is for where nothing overrides it, or "".
 func defaultOf(p *proc.Process, n profile.Need) string {
 	switch at := n.Path(); {
+	case at != nil && p.Getenv(at.ParentEnv) != "":
+		return path.Join(p.Getenv(at.ParentEnv), path.Base(at.Default()))
 	case at != nil && at.Variant != nil && p.Exists(at.Variant.IfExists):
 		return at.Variant.Path
 	case at != nil:

@@ -132,6 +132,50 @@ profiles:
   - write: {flag: [--output, -o]}
     log: "gpg: can't create '{path}': {error}"
 
+- name: Go
+  programs: "**/bin/go"
+  queries: [version, env, help]
+  measuredBy: go-build-cache
+  omits: what go builds and runs is not known
+  needs:
+  - create: &buildCache {directory: ~/.cache/go-build, env: GOCACHE, parentEnv: XDG_CACHE_HOME, holds: scratch}
+    log: "failed to initialize build cache at {path}: {reason}"
+  - write: *buildCache
+    ifDenied: at-risk
+    because: go can use a cache that holds all it needs
+    log: "open {path}: {reason}"
+
+- name: Helm
+  programs: "**/helm"
+  queries: [version, env, -h]
+  measuredBy: helm-repo-add
+  omits: what Helm reads and installs is not known
+  needs:
+  - write: {directory: ~/.config/helm, env: HELM_CONFIG_HOME, parentEnv: XDG_CONFIG_HOME, holds: scratch}
+    if: add
+    unless: --repository-config
+    log: "Error: mkdir {path}: {reason}"
+  - write: {directory: ~/.cache/helm, flag: --repository-cache, env: HELM_CACHE_HOME, parentEnv: XDG_CACHE_HOME, holds: scratch}
+    if: add
+    log: "Error: open {path}: {reason}"
+
+- name: logrotate
+  programs: logrotate
+  queries: [-d, --debug]
+  getopt: true
+  otherFlags: [--log, -l, --mail, -m]
+  measuredBy: logrotate-job
+  omits: which logs logrotate changes was not followed
+  needs:
+  - write:
+      file: /var/lib/logrotate.status
+      flag: [--state, -s]
+      variant: {ifExists: /var/lib/logrotate, path: /var/lib/logrotate/status}
+      replaced: true
+      holds: scratch
+    unless: /dev/null
+    log: "error: error creating stub state file {path}: {error}"
+
 - name: Database clients
   programs: ["**/pg_isready", "**/mysql", "**/mariadb", "**/mysqladmin", "**/mariadb-admin", "**/redis-cli", "**/valkey-cli"]
   needs: []

@@ -21,6 +21,9 @@ func application(p *proc.Process, args []string, judge proc.Program) {
 	judge(app)
 }
 
+// pythonTools are the families that Python may be given as a module or a script.
+var pythonTools = strings.Fields("pip gunicorn uvicorn flask celery poetry pipenv uv supervisord")
+
 func python(p *proc.Process) {
 	// Whatever follows -m MODULE is the module's.
 	own, rest := p.Args[1:], []string(nil)
@@ -29,33 +32,39 @@ func python(p *proc.Process) {
 	}
 	flags, operands := conf.Flags{Known: "m= c= W= X=", Ordered: true}.Parse(own)
 	operands = slices.Concat(operands, rest)
-	switch module := flags.Last("m").Value(); {
+	module := flags.Last("m").Value()
+	if dir, name := path.Split(operand(operands, 0)); module == "" && strings.HasSuffix(dir, "/bin/") && value(name).Is(pythonTools...) {
+		module, operands = name, operands[1:]
+	}
+	switch {
 	case module == "http.server":
 		_, port := conf.Flags{Known: "bind|b= directory|d= protocol|p="}.Parse(operands)
 		listen(p, value(cmp.Or(operand(port, 0), "8000")), "PermissionError: [Errno {errno}] {error}")
 	case module == "venv":
 		venv(p, operands)
-	case value(module).Is("pip", "gunicorn", "uvicorn", "flask"):
+	case value(module).Is(pythonTools...):
 		p.Exe.Path, _ = p.LookPath(p.Args[0]) // unresolved, it tells a virtual environment
 		p.Applet(append([]string{module}, operands...)...)
+	case module == "django":
+		django(p, "", operands)
+		application(p, nil, evidence.General)
 	case module != "":
 		pythonModule(p, module, operands)
 	case flags.Has("c"):
 		application(p, operands, func(p *proc.Process) { evidence.Inline(p, flags.Last("c").Value(), true) })
 	case len(operands) == 0 || operands[0] == "-":
-		evidence.Inline(p, p.Stdin.ReadAll(), true)
+		application(p, operands[min(1, len(operands)):], func(p *proc.Process) { evidence.Inline(p, p.Stdin.ReadAll(), true) })
 	default:
-		userPackages(p)
+		userPackages(p, operands[0])
 		if path.Base(operands[0]) == "manage.py" {
 			django(p, operands[0], operands[1:])
 		}
-		evidence.Python(p, operands[0])
+		script(p, operands[0], operands[1:], evidence.Python)
 	}
 }
 
 // pythonModule judges the module of "package.module:object", if it is in the working directory.
 func pythonModule(p *proc.Process, target string, args []string) {
-	userPackages(p)
 	module, object, _ := strings.Cut(target, ":")
 	factory, _, called := strings.Cut(object, "(")
 	switch {
@@ -66,6 +75,8 @@ func pythonModule(p *proc.Process, target string, args []string) {
 	}
 	name := strings.ReplaceAll(strings.TrimSuffix(module, ".py"), ".", "/")
 	file := firstExisting(p, name+".py", name+"/__main__.py", name+"/__init__.py")
+	userPackages(p, file)
+	djangoApplication(p, file)
 	application(p, args, func(p *proc.Process) {
 		if file == "" || module == "" {
 			evidence.General(p)

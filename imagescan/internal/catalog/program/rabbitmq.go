@@ -58,6 +58,8 @@ func erlangCookie(p *proc.Process) {
 		if made, err := p.Stat(name); err == nil {
 			p.Amend(made.Path, func(meta *tree.Meta) { meta.Mode = 0o400 })
 		}
+	case p.Mounted(cookie.Path) && !cookie.Unsettled && cookie.Mode&0o077 != 0:
+		need(p, value(name), refuseSharedKey, proc.Note{Log: "Cookie file {path} must be accessible by owner only"})
 	case !p.IsRoot() && !p.Mounted(cookie.Path):
 		p.Need(p.Own(name), proc.Note{
 			Use: model.UseHome, Log: "Cookie file {path} must be accessible by owner only",

@@ -2,6 +2,7 @@ package program
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"strings"
 
@@ -39,17 +40,32 @@ func puma(p *proc.Process) {
 	config = append(config, flags...)
 	scratchFile(p, config.Last("pidfile"), denied)
 	scratchFile(p, config.Last("state_path"), denied)
+	bufferedRequests(p)
 	rubyScript(p, "config.ru", nil)
 }
 
 func ruby(p *proc.Process) {
 	flags, operands := conf.Flags{Known: "e= I= r= C= E=", Ordered: true}.Parse(p.Args[1:])
 	enter(p, flags.Last("C"), "ruby: Can't chdir to {path}")
-	if flags.Has("e", "c", "S") || len(operands) == 0 {
-		evidence.General(p)
-	} else {
+	switch {
+	case flags.Has("e") && !flags.Has("i"):
+		var lines []string
+		for _, line := range flags.All("e") {
+			lines = append(lines, line.Value())
+		}
+		application(p, operands, func(p *proc.Process) { evidence.InlineRuby(p, strings.Join(lines, "\n")) })
+	case flags.Has("e", "c", "S") || len(operands) == 0:
+		application(p, operands, evidence.General)
+	case path.Base(operands[0]) == "rails":
+		p.Applet(operands...)
+	default:
 		rubyScript(p, operands[0], operands[1:])
 	}
+}
+
+// bufferedRequests doubts a server that has nowhere to keep a large request.
+func bufferedRequests(p *proc.Process) {
+	p.Need(evidence.RubyTemporaryFiles(p), proc.Note{Use: model.UseScratch, Doubt: p.Name() + " starts, and needs a temporary file only for a large request"})
 }
 
 func rubyScript(p *proc.Process, file string, args []string) {

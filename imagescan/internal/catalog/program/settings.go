@@ -9,6 +9,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // value is a setting that is written nowhere: a default, or an operand.
@@ -87,6 +88,35 @@ func unless(s conf.Setting, words ...string) conf.Setting {
 
 // inHome returns a path below HOME.
 func inHome(p *proc.Process, name string) string { return path.Join(p.Getenv("HOME"), name) }
+
+// userDirectory is a name in the directory that a variable gives, or else in one below HOME.
+func userDirectory(p *proc.Process, variable, inPlaceOf, name string) (conf.Setting, model.Use) {
+	if dir := p.Getenv(variable); dir != "" {
+		return value(path.Join(dir, name)), model.UseScratch
+	}
+	return value(inHome(p, path.Join(inPlaceOf, name))), model.UseHome
+}
+
+// builtHome is the HOME of the image's last RUN lines, or "".
+func builtHome(p *proc.Process) string {
+	for _, pair := range slices.Backward(p.Config().Env) {
+		if home, ok := strings.CutPrefix(pair, "HOME="); ok {
+			return home
+		}
+	}
+	owner := p.AsImageUser()
+	if owner == nil {
+		return ""
+	}
+	user, _ := p.Accounts().UserByID(owner.UID())
+	return user.Home
+}
+
+// missesHome is a program's failure to find what the build left in another HOME. A variable can point to it.
+func missesHome(p *proc.Process, what, variable, text string, note proc.Note) {
+	note.Repairs = setEnv("set "+variable+" to "+text, variable, text)
+	p.Need(p.Deny(model.Fault{Kind: model.FaultRead, Action: "find " + what + ", since HOME is " + p.Getenv("HOME")}), note)
+}
 
 // firstExisting returns the first path that is in the image, or "". It is how a
 // family finds a default that differs from one distribution to the next.

@@ -13,7 +13,7 @@ import (
 
 func allFamilies() []family { return slices.Concat(table(), profiledFamilies()) }
 
-const fixtures = "../../../../fixtures/runtime"
+const fixtures = "../../../../fixtures"
 
 func TestMeasuredFamiliesHaveACase(t *testing.T) {
 	for _, f := range allFamilies() {
@@ -23,7 +23,10 @@ func TestMeasuredFamiliesHaveACase(t *testing.T) {
 		var recorded struct {
 			Outcomes map[string]struct{ Works *bool }
 		}
-		text, err := os.ReadFile(filepath.Join(fixtures, f.measured, "case.json"))
+		text, err := os.ReadFile(filepath.Join(fixtures, "runtime", f.measured, "case.json"))
+		if err != nil {
+			text, err = os.ReadFile(filepath.Join(fixtures, "vendored", f.measured, "case.json"))
+		}
 		if err == nil {
 			err = json.Unmarshal(text, &recorded)
 		}

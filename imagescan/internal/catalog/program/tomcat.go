@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
+	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
@@ -35,6 +36,9 @@ func tomcat(p *proc.Process) {
 	host := config.Inside("Host")
 	apps := under(base.Value(), host.Last("appBase").Or("webapps"))
 	wars, _ := p.Glob(apps.Value() + "/*.war")
+	if len(wars) > 0 {
+		evidence.Hosted(p, "")
+	}
 	for _, war := range wars {
 		if unpacked := strings.TrimSuffix(war, ".war"); host.Last("unpackWARs").Or("true").On() && !p.Exists(unpacked) {
 			need(p, apps, (*proc.Process).CreateIn, proc.Note{

@@ -67,6 +67,9 @@ func tar(p *proc.Process) {
 	}
 	if readable(p, file); options.Has("x", "extract") && !options.Has("O") {
 		unpack(p, dir)
+		if options.Has("same-owner") && !p.Can("CHOWN") && !p.Building() {
+			need(p, p.Chown(dir, proc.UnknownID, proc.Keep), "cannot change ownership in")
+		}
 		if len(members) == 0 && !options.Has("strip-components", "skip-old-files") && !slices.Contains(options.Values("exclude"), ".") {
 			setTopDirectory(p, file, dir, options.Has("no-overwrite-dir"))
 		}
@@ -107,7 +110,7 @@ func setTopDirectory(p *proc.Process, file, dir string, noOverwrite bool) {
 	case noOverwrite && !setsModeAllTheSame(p):
 		note.Doubt = "GNU tar 1.34 does so even with --no-overwrite-dir"
 	}
-	if err := p.ChangeMode(dir, func(mode model.Mode, _ bool) model.Mode { return mode }); proc.Denied(err) {
+	if err := p.AsOwner(dir); proc.Denied(err) {
 		p.Need(err, note)
 	}
 }

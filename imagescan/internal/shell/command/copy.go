@@ -149,7 +149,7 @@ func preserving(p *proc.Process, kept []string) func(proc.Entry, string, bool) {
 	return func(source proc.Entry, to string, existed bool) {
 		if existed && (mode || times) && !source.Unsettled && !p.IsBusyBox() {
 			doing := map[bool]string{true: "preserving times for", false: "preserving permissions for"}[times]
-			need(p, p.ChangeMode(to, func(mode model.Mode, _ bool) model.Mode { return mode }), doing)
+			need(p, p.AsOwner(to), doing)
 		}
 		keepAttributes(p, source, to, slices.Contains(kept, "ownership"), mode)
 	}

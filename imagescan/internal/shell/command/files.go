@@ -87,6 +87,8 @@ func touch(p *proc.Process) {
 		case err != nil && options.Has("c", "no-create"):
 		case err != nil:
 			need(p, p.Touch(file), "cannot touch")
+		case options.Has("d", "r", "t", "date", "reference"): // only its owner may set times of its own choice
+			need(p, p.AsOwner(file), "setting times of")
 		default: // a file's owner may set its times, whatever its mode
 			if err := p.Access(file, model.Write); entry.UID != p.UID() && !p.Can("FOWNER") || proc.Denied(err) && proc.Cause(err).Fault.Kind == model.FaultReadOnly {
 				need(p, err, "cannot touch")
@@ -152,7 +154,7 @@ func ln(p *proc.Process) {
 		}
 		if options.Has("s", "symbolic") {
 			need(p, p.Symlink(target, name), "failed to create symbolic link")
-		} else {
+		} else if source, err := p.Stat(target); err != nil || source.UID == p.UID() || p.Can("FOWNER") || need(p, p.Access(target, model.Read|model.Write), "failed to create hard link to") {
 			copier{p: p, attributes: preserving(p, usualAttributes)}.copy(target, name)
 		}
 	})

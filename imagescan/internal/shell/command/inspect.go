@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,21 +60,31 @@ func describe(p *proc.Process, name string, entry proc.Entry, field byte) string
 	return proc.Unknown
 }
 
+// longListing is what ls -l prints before a name. Of that, the owner and the group are known.
+func longListing(p *proc.Process, name string, numeric bool) string {
+	fields := slices.Repeat([]string{proc.Unknown}, 8)
+	if entry, err := p.Lstat(name); err == nil && !entry.Unsettled {
+		letters := map[bool]string{true: "ug", false: "UG"}[numeric]
+		fields[2], fields[3] = describe(p, name, entry, letters[0]), describe(p, name, entry, letters[1])
+	}
+	return strings.Join(fields, " ") + " "
+}
+
 func ls(p *proc.Process) {
 	options, names := Parse(p.Args[1:], "I ignore")
 	if len(names) == 0 {
 		names = []string{"."}
 	}
-	show := func(name string) {
+	show := func(dir, name string) {
 		if options.Has("l", "n") {
-			name = strings.Repeat(proc.Unknown+" ", 8) + name
+			p.Print(longListing(p, path.Join(dir, name), options.Has("n")))
 		}
 		p.Print(name + "\n")
 	}
 	for _, name := range names {
 		entry, err := p.Stat(name)
 		if err == nil && (!entry.IsDir() || options.Has("d")) {
-			show(name)
+			show("", name)
 			continue
 		}
 		children, err := p.ReadDir(name)
@@ -82,7 +93,7 @@ func ls(p *proc.Process) {
 		}
 		for _, child := range children {
 			if (child[0] != '.' || options.Has("a", "A", "almost-all")) && child != options.Value("I", "ignore") {
-				show(child)
+				show(name, child)
 			}
 		}
 		if errors.Is(err, proc.ErrUnknown) {

@@ -18,7 +18,12 @@ var (
 func perl(p *proc.Process) {
 	switch options, operands := ParseLeading(p.Args[1:], "IMmeE"); {
 	case editsInPlace(p):
-	case len(operands) == 0 || options.Has("e", "E", "c"):
+	case options.Has("e", "E"):
+		p.Application(func(p *proc.Process) {
+			p.Args = append(p.Args[:1:1], operands...)
+			evidence.InlinePerl(p, strings.Join(options.Values("e", "E"), "\n"))
+		})
+	case len(operands) == 0 || options.Has("c"):
 		p.Application(evidence.General)
 	default:
 		p.Application(func(p *proc.Process) { evidence.Perl(p, operands[0]) })

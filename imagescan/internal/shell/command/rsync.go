@@ -84,5 +84,5 @@ func syncDirectory(p *proc.Process, options Options, source proc.Entry, dir stri
 	default:
 		return
 	}
-	need(p, p.ChangeMode(dir, func(mode model.Mode, _ bool) model.Mode { return mode }), doing)
+	need(p, p.AsOwner(dir), doing)
 }

@@ -22,7 +22,7 @@ var tools = index(map[string]proc.Program{
 
 	"update-ca-certificates": updateCertificates, "update-ca-trust": updateTrust, "certutil": certutil, "c_rehash": rehash,
 	"zip": zip, "cpio": cpio, "7z 7za 7zr": sevenZip, "zstd unzstd": compress, "split csplit": split,
-	"ldconfig": fills("/etc"), "locale-gen": fills("/usr/lib/locale"), "update-alternatives": fills("/etc/alternatives"),
+	"ldconfig": fills("/etc"), "locale-gen": fills("/usr/lib/locale"), "debconf-set-selections": fills("/var/cache/debconf"), "update-alternatives": fills("/etc/alternatives"),
 	"jq": filter,
 })
 

@@ -22,10 +22,32 @@ var wrapperOptions = map[string]string{
 // wrapper is any command that runs another one as it is.
 func wrapper(p *proc.Process) {
 	options, argv := ParseLeading(p.Args[1:], wrapperOptions[p.Name()])
-	if len(argv) > 0 && (p.Name() == "timeout" && !options.Has("t") || p.Name() == "taskset") {
+	if len(argv) > 0 && (p.Name() == "timeout" && !options.Has("t") || p.Name() == "taskset" || p.Name() == "chrt") {
 		argv = argv[1:]
 	}
+	realTime := p.Name() == "chrt" && !options.Has("o", "b", "i", "other", "batch", "idle", "m") || p.Name() == "ionice" && options.Value("c") == "1" && !options.Has("t")
+	if realTime && !p.Need(p.Capable("SYS_NICE", "ask for real-time priority")) ||
+		(p.Name() == "unshare" || p.Name() == "nsenter") && !p.Need(p.Capable("SYS_ADMIN", "change its namespaces")) {
+		return
+	}
+	if p.Name() == "nsenter" {
+		p.Blind(model.BlindProgram, "what nsenter runs in other namespaces is not known")
+		return
+	}
 	p.Exec(argv...)
+}
+
+// switchGroup is sg, which is setuid.
+func switchGroup(p *proc.Process) {
+	_, operands := Parse(p.Args[1:], "")
+	if len(operands) < 2 {
+		return
+	}
+	if !p.Can("SETGID") && p.NoNewPrivileges() &&
+		!p.Need(p.Deny(model.Fault{Kind: model.FaultSwitchUser, Action: "switch to group " + operands[0], Capabilities: []string{"SETGID"}})) {
+		return
+	}
+	p.Exec("/bin/sh", "-c", operands[1])
 }
 
 func env(p *proc.Process) {
