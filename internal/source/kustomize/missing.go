@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
@@ -131,7 +132,7 @@ func (d *disk) keeps(key string, reference *document.Node, file string, mayBeDir
 	name := filepath.Join(filepath.Dir(file), reference.Value)
 	if !isInline(written) {
 		content, _ := d.drafts.Read(d.actual(name)) // it may be a directory
-		for _, first := range document.Split(string(content)) {
+		for _, first := range document.Split(input.Text(content)) {
 			if plugin, _ = first.Parse(); plugin != nil {
 				break
 			}

@@ -50,10 +50,16 @@ func (f *Finder) findChart(wanted Chart, dependent string) (Found, *Missing) {
 		return f.inStandIn(wanted, dir, false)
 	}
 	siblings := f.siblings(wanted.Name, dependent)
-	if sibling, ok := best(siblings, wanted.Version); ok {
-		return Found{sibling.path, fmt.Sprintf("%s, which is version %s, was taken for the chart %s", sibling.path, sibling.version, wanted)}, nil
+	sibling, fits := best(siblings, wanted.Version)
+	fits = fits && (dependent != "" || wanted.Version != "" && wanted.Version != "*") // many a chart of one's own is named as a public one is
+	taken := Found{sibling.path, fmt.Sprintf("%s, which is version %s, was taken for the chart %s", sibling.path, sibling.version, wanted)}
+	if fits && !f.mayFetch(wanted) { // otherwise the repository itself has the say
+		return taken, nil
 	}
 	found, missing := f.elsewhere(wanted)
+	if missing != nil && fits {
+		return Found{taken.Path, taken.Note + ", since " + missing.Reason}, nil
+	}
 	if missing != nil && len(siblings) > 0 {
 		missing = &Missing{
 			missing.Cause, fmt.Sprintf("%s, and %s is version %s", missing.Reason, siblings[0].path, siblings[0].version),

@@ -29,6 +29,10 @@ func (c Chart) isFetchable() bool {
 
 func (c Chart) packageName(version string) string { return safeName(c.Name+"-"+version) + ".tgz" }
 
+func (f *Finder) mayFetch(wanted Chart) bool {
+	return f.options.FetchCharts && !f.options.Offline && wanted.isFetchable()
+}
+
 // elsewhere looks outside the scan. A range means the repository's highest version, so for one the network comes before any cache.
 func (f *Finder) elsewhere(wanted Chart) (Found, *Missing) {
 	dir := f.cacheFor(wanted.Name, Identity(wanted.url()))
@@ -45,7 +49,7 @@ func (f *Finder) elsewhere(wanted Chart) (Found, *Missing) {
 		return Found{cached.path, what + " was taken from " + cache}, nil
 	}
 	var err error
-	if f.options.FetchCharts && !f.options.Offline && wanted.isFetchable() {
+	if f.mayFetch(wanted) {
 		var found Found
 		if found, err = f.fetchChart(dir, wanted); err == nil {
 			return found, nil

@@ -110,9 +110,9 @@ func addToHelm(t *testing.T, home, url string) {
 }
 
 // outcome is the version that a new scan finds and its note, or the cause and the message.
-func outcome(t *testing.T, options Options, url, version string) string {
+func outcome(t *testing.T, options Options, url, version string, inScan ...string) string {
 	t.Helper()
-	found, missing := NewFinder(t.Context(), options, nil).Chart(Chart{url, "db", version}, "")
+	found, missing := NewFinder(t.Context(), options, inScan).Chart(Chart{url, "db", version}, "")
 	if missing != nil {
 		return fmt.Sprintf("missing %d: %s; %s", missing.Cause, missing.Reason, missing.Settle)
 	}
@@ -193,6 +193,19 @@ func TestAPackageMustHaveItsDigest(t *testing.T) {
 	put(t, dir+"/team/db-1.2.0.tgz", packaged("2.0.0"))
 	addToHelm(t, home, serve(t, files).URL+"/team")
 	expect(t, outcome(t, Options{CacheDir: t.TempDir(), FetchCharts: true}, "alias:team", "1.2.0"), missingFor(Unreachable), "digest")
+}
+
+func TestAChartOfTheSameNameInTheScan(t *testing.T) {
+	home, sibling := newHome(t), t.TempDir()
+	put(t, sibling+"/Chart.yaml", []byte("{name: db, version: 1.3.0}"))
+	_, files := chartFiles(t, "")
+	s := serve(t, files)
+	addToHelm(t, home, s.URL+"/team")
+	expect(t, outcome(t, Options{}, "@team", "1.x", sibling), "1.3.0", "was taken for")
+	expect(t, outcome(t, Options{}, "@team", "", sibling), missingFor(NotFetched), "/team/db="+sibling)
+	expect(t, outcome(t, Options{CacheDir: t.TempDir(), FetchCharts: true}, "@team", "1.x", sibling), "1.10.0", "")
+	s.isDown.Store(true)
+	expect(t, outcome(t, Options{CacheDir: t.TempDir(), FetchCharts: true}, "@team", "1.x", sibling), "1.3.0", "could not be fetched")
 }
 
 func TestHelmsCache(t *testing.T) {
