@@ -104,6 +104,11 @@ d: true`)
 		"not judged: Pod in templates/a.yaml (a.enabled=true); Pod in templates/b.yaml (lean=false,mode=full); Pod in templates/c.yaml", "!templates/d.yaml (")
 }
 
+func TestASeparatorThatRunsIntoTheNextDocument(t *testing.T) {
+	inTree(t, userChart("shop", "shop", "1.0.0")+"-- shop/templates/two.yaml --\n"+pod("a")+"---\n{{- if true -}}\n"+pod("b")+"{{ end }}")
+	expectAccount(t, loadAll(Options{}), "Pod/a", "Pod/b", "!problem")
+}
+
 func TestANullThatHelm3And4ReadDifferently(t *testing.T) {
 	inTree(t, "-- top/Chart.yaml --\n{apiVersion: v2, name: top, version: 1.0.0, dependencies: [{name: sub, version: 1.0.0}]}\n"+
 		"-- top/values.yaml --\nsub: {securityContext: {runAsUser: null}}\n"+userChart("top/charts/sub", "sub", "1.0.0"))

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -154,6 +155,9 @@ func (r *Release) render(ready prepared) (output Output, err error) {
 	return output, nil
 }
 
+// tightSeparator ends a document for Helm, though not in YAML. A template leaves one when it trims the line end after "---".
+var tightSeparator = regexp.MustCompile(`(?m)^---(\S)`)
+
 func (r *Release) addObjects(output *Output, name, text string) {
 	_, relative, _ := strings.Cut(name, "/")
 	made := Object{File: templateFile(r.Chart, relative), Name: name}
@@ -161,7 +165,7 @@ func (r *Release) addObjects(output *Output, name, text string) {
 	if err != nil {
 		made.File = r.File()
 	}
-	for _, doc := range document.Split(text) {
+	for _, doc := range document.Split(tightSeparator.ReplaceAllString(text, "---\n$1")) {
 		if made.Node, err = doc.Parse(); err != nil {
 			output.Gaps = append(output.Gaps, fmt.Sprintf("renders %s to something that was not judged: at its output's %v", relative, err))
 		} else if made.Node != nil {
