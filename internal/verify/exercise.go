@@ -82,7 +82,7 @@ func (r *podRun) exercise(ctx context.Context, watches []*watch) []answer {
 	case <-time.After(afterTraffic):
 	}
 	for _, w := range up {
-		w.awaitIdle(ctx)
+		w.awaitIdle(ctx, r.Timeout/3)
 	}
 	return answers
 }

@@ -28,7 +28,7 @@ func (v *verifier) specOf(config podConfig, r containerConfig, identity model.Id
 		UID: identity.UID, GID: identity.GID, Groups: identity.Groups,
 		NoNewPrivileges: process.NoNewPrivileges, Bounding: process.Capabilities, ReadOnlyRoot: process.ReadOnlyRoot,
 		Network: v.Network, Sysctls: config.sysctls,
-		Memory: v.Memory, Lifetime: v.Timeout*time.Duration(2*len(config.containers)+len(v.Traffic)+1) + 2*time.Minute,
+		Memory: v.Memory, Lifetime: v.Timeout*time.Duration(3*len(config.containers)+len(v.Traffic)+1) + 5*time.Minute,
 	}
 }
 

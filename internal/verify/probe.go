@@ -25,7 +25,7 @@ func (w *watch) ready(ctx context.Context) bool {
 	a := w.attempt
 	ctx, cancel := context.WithTimeout(ctx, probeLimit)
 	defer cancel()
-	tcp, udp, seen := w.container.Sockets(ctx, w.state, w.socketPrinter)
+	tcp, udp, seen := w.container.Sockets(ctx, w.state, w.cat())
 	w.portsHidden = !seen && (w.probe == nil || w.probe.Exec == nil) && ctx.Err() == nil
 	unexpected := func(port int) bool { return !slices.Contains(w.expected, port) }
 	open := portsIn(tcp, tcpListening)
@@ -46,11 +46,11 @@ func (w *watch) ready(ctx context.Context) bool {
 	return passed
 }
 
-func (w *watch) socketPrinter(protocol string) []string {
+func (w *watch) cat() []string {
 	if w.hasTracer {
-		return []string{tracerPath, "sockets", protocol}
+		return []string{tracerPath, "print"}
 	}
-	return []string{"cat", "/proc/net/" + protocol, "/proc/net/" + protocol + "6"}
+	return []string{"cat"}
 }
 
 func (w *watch) makeProbe(ctx context.Context, open []int) (what string, passed bool) {

@@ -189,7 +189,7 @@ func (r *podRun) collect(ctx context.Context, w *watch, steps int) {
 		return
 	}
 	if a.underTracer {
-		a.traceRecord = readTrace(ctx, w.container, steps)
+		a.traceRecord = w.readTrace(ctx, steps)
 	}
 	if r.config.control && a.whole() {
 		a.writes = writesIn(a.events)

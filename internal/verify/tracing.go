@@ -2,17 +2,19 @@ package verify
 
 import (
 	"archive/tar"
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/verify/engine"
 	"github.com/sccfit/sccfit/internal/verify/trace"
 )
@@ -87,33 +89,35 @@ type traceRecord struct {
 	traced   bool
 }
 
-func readTrace(ctx context.Context, container *engine.Container, steps int) traceRecord {
-	var record traceRecord
-	err := container.Copy(ctx, tracePath, func(archive *tar.Reader) error {
-		if _, err := archive.Next(); err != nil {
-			return err
+func (w *watch) readTrace(ctx context.Context, steps int) traceRecord {
+	// An engine cannot copy a file that grows, and cannot run a command in a container that has ended.
+	if w.attempt.Outcome != result.Exited && w.attempt.Outcome != result.Crashed {
+		if text, err := w.container.Exec(ctx, append(w.cat(), tracePath)...); err == nil {
+			return parseTrace(text, steps)
 		}
-		lines := bufio.NewScanner(archive)
-		lines.Buffer(nil, 1<<20)
-		record = parseTrace(lines, steps)
-		return lines.Err()
-	})
-	if err != nil {
+	}
+	var text []byte
+	if err := w.container.Copy(ctx, tracePath, func(archive *tar.Reader) (err error) {
+		if _, err = archive.Next(); err == nil {
+			text, err = io.ReadAll(archive)
+		}
+		return err
+	}); err != nil {
 		return traceRecord{untraced: "its trace could not be read: " + err.Error()}
 	}
-	return record
+	return parseTrace(string(text), steps)
 }
 
-func parseTrace(lines *bufio.Scanner, steps int) traceRecord {
+func parseTrace(text string, steps int) traceRecord {
 	record, step := traceRecord{traced: true}, 0
 	gap := func(reason string) {
 		if !slices.Contains(record.gaps, reason) {
 			record.gaps = append(record.gaps, reason)
 		}
 	}
-	for lines.Scan() {
+	for line := range strings.Lines(text) {
 		var event trace.Event
-		if json.Unmarshal(lines.Bytes(), &event) != nil {
+		if json.Unmarshal([]byte(line), &event) != nil {
 			continue // the last line, as it was being written
 		}
 		switch {

@@ -43,9 +43,9 @@ type watch struct {
 	toEnd           bool // an init container, which has to exit
 	mustKeepRunning bool // a controller's server, which must not
 	probe           *corev1.Probe
-	expected        []int // ports
-	alone           bool  // any port is its own
-	timeout         time.Duration
+	expected        []int         // ports
+	alone           bool          // any port is its own
+	timeout, limit  time.Duration // the time to wait, and --timeout
 	settling        time.Duration
 
 	unprobed    string // why the probe was not made as written
@@ -54,7 +54,7 @@ type watch struct {
 
 func (r *podRun) newWatch(c containerConfig) *watch {
 	w := &watch{
-		config: c, attempt: &attempt{}, toEnd: c.Init && !isSidecar(c), timeout: r.Timeout, settling: settling,
+		config: c, attempt: &attempt{}, toEnd: c.Init && !isSidecar(c), timeout: r.Timeout, limit: r.Timeout, settling: settling,
 		probe: cmp.Or(c.ReadinessProbe, c.StartupProbe, c.LivenessProbe), expected: expectedPorts(c.Container),
 	}
 	if slices.ContainsFunc(c.Faults(), func(f model.Fault) bool { return f.Doubt == "" }) {
@@ -116,7 +116,7 @@ func (w *watch) follow(ctx context.Context) {
 		if w.toEnd || !w.ready(ctx) || !pause(w.settling) {
 			return false
 		}
-		w.awaitIdle(alive)
+		w.awaitIdle(alive, w.limit/3)
 		return w.ready(ctx)
 	}
 
@@ -126,7 +126,7 @@ func (w *watch) follow(ctx context.Context) {
 		ready = settled()
 	}
 	if !ready && !w.toEnd && alive.Err() == nil { // on a busy machine, it may be nearly there
-		w.awaitIdle(alive)
+		w.awaitIdle(alive, w.limit)
 		ready = settled()
 	}
 	switch {
@@ -143,9 +143,9 @@ func (w *watch) follow(ctx context.Context) {
 }
 
 // awaitIdle waits for the container to finish what it is doing, which takes longer on a busy machine.
-func (w *watch) awaitIdle(ctx context.Context) {
+func (w *watch) awaitIdle(ctx context.Context, longest time.Duration) {
 	if w.hasTracer {
-		_, _ = w.container.Exec(ctx, tracerPath, "idle", (w.timeout / 3).String()) // it may have ended
+		_, _ = w.container.Exec(ctx, tracerPath, "idle", longest.String()) // it may have ended
 	}
 }
 

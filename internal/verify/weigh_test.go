@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"bufio"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -192,7 +191,7 @@ func TestTheEffectOfEachAccess(t *testing.T) {
 }
 
 func TestParseTrace(t *testing.T) {
-	parse := func(text string) traceRecord { return parseTrace(bufio.NewScanner(strings.NewReader(text)), 1) }
+	parse := func(text string) traceRecord { return parseTrace(text, 1) }
 	got := parse(`{"op":"read","path":"/a"}
 {"op":"step","step":7}
 {"op":"write","path":"/b","error":"EROFS"}

@@ -113,8 +113,8 @@ func (c *Container) Stop(ctx context.Context) {
 }
 
 // Sockets returns the kernel's tables of the container's TCP and UDP sockets,
-// by protocol. It reads them from outside where it can, and else by a command that prints one.
-func (c *Container) Sockets(ctx context.Context, state State, printer func(protocol string) []string) (tcp, udp string, ok bool) {
+// by protocol. It reads them from outside where it can, and else by cat, a command that prints files.
+func (c *Container) Sockets(ctx context.Context, state State, cat []string) (tcp, udp string, ok bool) {
 	dir := fmt.Sprint("/proc/", state.Pid)
 	mounts, _ := os.ReadFile(dir + "/mountinfo") // the PID may be of another machine
 	local := state.id != "" && strings.Contains(string(mounts), state.id)
@@ -124,7 +124,7 @@ func (c *Container) Sockets(ctx context.Context, state State, printer func(proto
 			v6, _ := os.ReadFile(dir + "/net/" + protocol + "6")
 			return string(v4) + string(v6)
 		}
-		text, _ := c.engine.command(ctx, slices.Concat([]string{"exec", c.Name}, printer(protocol))...).Output()
+		text, _ := c.engine.command(ctx, slices.Concat([]string{"exec", c.Name}, cat, []string{"/proc/net/" + protocol, "/proc/net/" + protocol + "6"})...).Output()
 		return string(text) // cat fails without IPv6, and prints the rest
 	}
 	tcp, udp = read("tcp"), read("udp")

@@ -39,13 +39,3 @@ func dial(family int, address syscall.Sockaddr) (*os.File, error) {
 	}
 	return os.NewFile(uintptr(descriptor), "socket"), nil
 }
-
-func printSockets(protocol string) error {
-	v4, err := os.ReadFile("/proc/net/" + protocol)
-	if err != nil {
-		return err
-	}
-	v6, _ := os.ReadFile("/proc/net/" + protocol + "6") // there may be no IPv6
-	_, err = os.Stdout.Write(append(v4, v6...))
-	return err
-}

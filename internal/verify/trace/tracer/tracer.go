@@ -7,6 +7,7 @@ package tracer
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"runtime"
 	"strconv"
@@ -16,7 +17,7 @@ import (
 const usage = `usage: sccfit-trace run FILE STEP PROGRAM [ARGUMENT...]   run a program, and add its system calls to FILE
        sccfit-trace step FILE STEP                        mark the beginning of a step in FILE
        sccfit-trace connect PORT                          join standard input and output to a port on loopback
-       sccfit-trace sockets PROTOCOL                      print the kernel's table of tcp or udp sockets
+       sccfit-trace print FILE...                         print those of some files that exist
        sccfit-trace idle DURATION                         wait, for at most that long, until no process is busy
        sccfit-trace regroup GID DIRECTORY...              apply an fsGroup, as the kubelet does`
 
@@ -56,8 +57,8 @@ func dispatch(arguments []string) (int, error) {
 			return 0, err
 		}
 		return 0, connect(port)
-	case is("sockets", 1):
-		return 0, printSockets(arguments[1])
+	case is("print", 1):
+		return 0, printFiles(arguments[1:])
 	case is("idle", 1):
 		longest, err := time.ParseDuration(arguments[1])
 		awaitIdle(longest)
@@ -70,4 +71,18 @@ func dispatch(arguments []string) (int, error) {
 		return 0, regroup(gid, arguments[2:])
 	}
 	return 0, errors.New(usage)
+}
+
+// printFiles is cat, for an image that has none.
+func printFiles(names []string) error {
+	for _, name := range names {
+		content, err := os.ReadFile(name)
+		if err == nil {
+			_, err = os.Stdout.Write(content)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
 }
