@@ -10,6 +10,20 @@ import (
 	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
+func TestAnUnreadBaseMayHaveTheCommand(t *testing.T) {
+	for _, text := range []string{"FROM base\nENV MODE=small\n", "FROM base\nCMD [\"--port\", \"8080\"]\n"} {
+		d := imagescan.Dockerfile{Path: "Dockerfile", Context: t.TempDir(), Text: []byte(text)}
+		d.Base = func(context.Context, string) (*imagescan.Image, error) { return nil, errors.New("offline") }
+		partial, err := d.Model(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if trace := imagescan.NewPod(nil).Start(partial, model.Process{UID: new(int64(1000190000))}); len(trace.Faults) > 0 || trace.Unread == "" {
+			t.Errorf("%q gives %+v", text, trace)
+		}
+	}
+}
+
 func TestFixThroughADockerfile(t *testing.T) {
 	check := func(err error) {
 		t.Helper()

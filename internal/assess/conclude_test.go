@@ -60,6 +60,14 @@ func TestBlindSpotsDecideTheBasis(t *testing.T) {
 	}
 }
 
+func TestVariablesFromOutsideAreNamed(t *testing.T) {
+	judged := Judge(testpod.Case{Script: `echo "${APP_DIR:-/tmp}" $OTHER`, Container: "envFrom: [{prefix: APP_, configMapRef: {name: settings}}]"}.Facts(t))
+	const want = "variables come from outside the scan: ConfigMap settings; start-up was followed without APP_DIR, which may be set there"
+	if len(judged.BlindSpots) != 1 || judged.BlindSpots[0].Reason != want {
+		t.Errorf("got %+v", judged.BlindSpots)
+	}
+}
+
 func TestFindingNothingIsNoPass(t *testing.T) {
 	pod := testpod.Case{Script: "id"}.Facts(t)
 	pod.Containers[0].Trace = nil

@@ -111,7 +111,12 @@ func (p *Process) SpawnInPlace(argv ...string) Status {
 
 // Exec runs a command in place of this program.
 func (p *Process) Exec(argv ...string) {
-	status := p.SpawnInPlace(argv...)
+	spawn := p.SpawnInPlace
+	// After an option that is not known, a word that is no command may be that option's value.
+	if own := p.Args[:max(len(p.Args)-len(argv), 0)]; slices.ContainsFunc(own, func(arg string) bool { return strings.HasPrefix(arg, "-") && arg != "--" }) {
+		spawn = p.Spawn
+	}
+	status := spawn(argv...)
 	p.Exit(0)
 	if p.Adopt(status) && status.Unsure {
 		p.MarkUnknownStatus()

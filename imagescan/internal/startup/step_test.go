@@ -7,7 +7,7 @@ import (
 )
 
 func TestAStepThatIsNotFollowed(t *testing.T) {
-	files := tools("redis-server") + "program /usr/sbin/enable-feature\nfile /etc/app/app.conf\n" + script("/limits.py", "import os\nprint(os.cpu_count())") +
+	files := script("/handlers.py", "def save(name):\n    open(name, 'w')") + tools("redis-server ionice") + "program /usr/sbin/enable-feature\nfile /etc/app/app.conf\n" + script("/limits.py", "import os\nprint(os.cpu_count())") +
 		script("/render.py", "import sys\nsource, target = sys.argv[1:3]\nopen(target, 'w').write(open(source).read())") +
 		script("/any.py", "import targets\nfor name in targets.all():\n    open(name, 'w')") +
 		script("/entry.py", "import os, sys\nif len(sys.argv) > 1:\n    os.execvp(sys.argv[1], sys.argv[1:])") + script("/entry.rb", "exec(*ARGV)")
@@ -18,6 +18,9 @@ func TestAStepThatIsNotFollowed(t *testing.T) {
 		{"enable-feature; app", "unread"},
 		{"python3 /any.py; app", "unread"},
 		{"helper --config /etc/app/app.conf; app", ""},
+		{"helper check config /etc/app/app.conf; app", ""},
+		{"python3 /handlers.py; app", ""},
+		{"ionice --some-option 3 true", ""},
 		{"value=$(helper get /etc/app/app.conf); app", ""},
 		{"helper --path /metrics /volume/a; app", ""},
 		{"exec helper /etc/app", ""},

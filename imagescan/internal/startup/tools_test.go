@@ -98,6 +98,7 @@ func TestCallsForOwnersAndForRoot(t *testing.T) {
 	checkScripts(t, tools("chrt ionice unshare sg localedef"), [][2]string{
 		{`[ "$(ls -nd /volume | cut -d' ' -f3)" = "$(id -u)" ] || exit 1`, "user-check"},
 		{`[ "$(ls -ld /volume | awk '{print $3}')" = root ] || exit 1`, ""},
+		{"ls -l /volume | grep -q ready || exit 1", ""},
 		{"touch -r /etc/passwd /volume", "not-owner /volume"},
 		{"ln /etc/app/app.conf /tmp/a", "write /etc/app/app.conf"},
 		{"tar -C /etc -cf - app | tar -C /volume --same-owner -xf -", "chown /volume"},

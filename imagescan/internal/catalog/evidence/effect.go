@@ -99,8 +99,10 @@ func (s scope) useFile(c callee, name string, args arguments) {
 	switch {
 	case proc.KnownPrefix(file) != "" && !isList(file):
 		s.need(change(file), c.line)
-	case file != "" && !s.tolerated && s.seen.unplaced == model.Step{}:
-		s.seen.unplaced = s.step(c.line)
+	case file != "" && !s.tolerated:
+		if s.seen.writesSomewhere = true; s.doubt != doubtFunction {
+			s.seen.unplaced = cmp.Or(s.seen.unplaced, s.step(c.line))
+		}
 	}
 }
 

@@ -21,7 +21,9 @@ type code struct {
 	whole bool
 	// inert is true if it has no word and no import with which a file could be made.
 	inert bool
-	// unplaced is its first write to a path that could not be worked out.
+	// writesSomewhere is true if it writes to a path that could not be worked out.
+	writesSomewhere bool
+	// unplaced is the first such write that start-up may reach.
 	unplaced model.Step
 	opened   []string // the files that it is seen to read
 }

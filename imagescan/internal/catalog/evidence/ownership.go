@@ -163,7 +163,7 @@ func judgeWorkingDir(p *proc.Process, seen code) {
 	}
 	user, _ := p.Accounts().UserByID(owner.UID())
 	own := seen.entry == "" || model.Within(seen.entry, dir.Path) && !strings.Contains(seen.entry, "/bin/") && !strings.Contains(seen.entry, "/node_modules/")
-	if dir.Path == user.Home && !strings.Contains(madeBy(dir.Node), "chown") || seen.whole && own && seen.unplaced == (model.Step{}) || p.MountedReadOnly(dir.Path) {
+	if dir.Path == user.Home && !strings.Contains(madeBy(dir.Node), "chown") || seen.whole && own && !seen.writesSomewhere || p.MountedReadOnly(dir.Path) {
 		return
 	}
 	doubtIfDenied(p, p.CreateIn(dir.Path), "", "it was handed to the image's own user, "+p.Accounts().UserName(owner.UID())+", but what "+p.Name()+" writes is not known")

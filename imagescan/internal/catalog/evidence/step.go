@@ -14,6 +14,8 @@ import (
 var (
 	// inputKey matches the key of a flag that names what is only read.
 	inputKey = regexp.MustCompile(`^(cp|jar|in|input)$|classpath$|template|schema|migration|source|include|plugin|module|static|public|cert|key|password|secret|token`)
+	// onlyChecks matches the name or the subcommand of a tool that checks a file.
+	onlyChecks = regexp.MustCompile(`^[\w-]*(check|checkconf|checkzone|validate|verify|lint|configtest)$`)
 	// rootsTool matches the programs that set a system up, and are not in an sbin directory.
 	rootsTool = regexp.MustCompile(`^(update-|dpkg-|systemd-)|^(localedef|systemctl|timedatectl|newaliases|alternatives|trust|fc-cache|pecl)$`)
 	codeTypes = []string{".py", ".js", ".mjs", ".ts", ".rb", ".pl", ".php", ".sh", ".jar", ".dll", ".sql"}
@@ -24,6 +26,9 @@ var (
 // A path that is there counts only for a step that prepares for another program,
 // and whose output is not kept: that runs for its effects.
 func judgeArguments(p *proc.Process, seen code) {
+	if slices.ContainsFunc(p.Args[:min(len(p.Args), 3)], func(word string) bool { return onlyChecks.MatchString(path.Base(word)) }) {
+		return
+	}
 	inPlace := slices.Contains(p.Args, "--in-place") || slices.Contains(p.Args, "--inplace")
 	for _, flag := range flagsOf(p.Args) {
 		if !mayWrite(p, flag, seen) {

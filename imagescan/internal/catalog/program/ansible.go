@@ -28,7 +28,7 @@ func ansible(p *proc.Process) {
 	if p.Name() == "ansible" || p.Name() == "ansible-playbook" {
 		temporary(config.Last("remote_tmp", "remote_temp").Or("~/.ansible/tmp"),
 			proc.Note{Log: "Failed to create temporary directory.", Doubt: "only a task that runs in this container needs it"})
-		p.Blind(model.BlindProgram, "what the playbook does is not known")
 	}
+	p.Blind(model.BlindProgram, "what "+p.Name()+" is asked to do was not followed")
 	p.MarkUnknownWrites()
 }

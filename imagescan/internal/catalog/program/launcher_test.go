@@ -54,8 +54,8 @@ func TestLaunchers(t *testing.T) {
 		{name: "Helm", run: "/bin/helm template a", opaque: true},
 		{name: "Gradle", run: "/bin/java -jar gradle-wrapper.jar run", want: []string{"write /.gradle?"}},
 		{name: "H2", run: "/bin/java -jar a.jar", files: files{"/app/application.properties": "a.url=jdbc:h2:file:./data/a;B=c"}, want: []string{"write /app/data?"}},
-		{name: "a2enmod", run: "/bin/a2enmod a b", files: apache, want: []string{"write /etc/apache2/mods-enabled/a.load"}},
-		{name: "a2dismod", run: "/bin/a2dismod a b", files: apache, want: []string{"write /etc/apache2/mods-enabled/b.load"}},
+		{name: "a2enmod", run: "/bin/a2enmod a b", files: apache, want: []string{"write /etc/apache2/mods-enabled/a.load", "write /var/lib/apache2/module/enabled_by_admin"}},
+		{name: "a2dismod", run: "/bin/a2dismod a b", files: apache, want: []string{"write /etc/apache2/mods-enabled/b.load", "write /var/lib/apache2/module/disabled_by_admin"}},
 	})
 }
 

@@ -14,7 +14,7 @@ func webServers() []family {
 		{name: "Apache httpd", commands: "apache2", run: apache, queries: "-v -V -l -L -h", measured: "apache-env-www-data",
 			needs: "Configuration with `Define`, `IfDefine` and `IfModule`; ports, keys, logs, the PID file's directory", risks: "With PHP, WSGI or CGI: directories made for its `User`"},
 		{name: "a2enmod and its kin", commands: "a2enmod a2dismod a2ensite a2dissite a2enconf a2disconf", run: apacheSwitch, scripted: true, measured: "apache-a2enmod",
-			needs: "The directory of links, for a change"},
+			needs: "For a change, the directory of links and `/var/lib/apache2`"},
 		{name: "httpd (Apache or BusyBox)", commands: "httpd", run: httpd, queries: "-V -l -L", measured: "busybox-scratch-httpd",
 			needs: "For BusyBox: port, home directory, `-u`"},
 		{name: "Caddy", commands: "caddy", run: caddy, measured: "caddy-internal-tls",

@@ -67,7 +67,7 @@ func tar(p *proc.Process) {
 	}
 	if readable(p, file); options.Has("x", "extract") && !options.Has("O") {
 		unpack(p, dir)
-		if options.Has("same-owner") && !p.Can("CHOWN") && !p.Building() {
+		if options.Has("same-owner") && !p.IsRoot() && !p.Building() {
 			need(p, p.Chown(dir, proc.UnknownID, proc.Keep), "cannot change ownership in")
 		}
 		if len(members) == 0 && !options.Has("strip-components", "skip-old-files") && !slices.Contains(options.Values("exclude"), ".") {

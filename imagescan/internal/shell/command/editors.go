@@ -68,7 +68,7 @@ func xmlstarlet(p *proc.Process) {
 		return
 	}
 	for i, file := range slices.Backward(p.Args) {
-		if i < len(p.Args)-1 && (!p.Exists(file) || strings.HasPrefix(p.Args[i-1], "-")) {
+		if i < 2 || i < len(p.Args)-1 && (!p.Exists(file) || strings.HasPrefix(p.Args[i-1], "-")) {
 			break
 		}
 		p.Ignore(p.Try(func(p *proc.Process) { overwrite(p, file, proc.Maybe) }))

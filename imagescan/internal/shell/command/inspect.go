@@ -64,8 +64,10 @@ func describe(p *proc.Process, name string, entry proc.Entry, field byte) string
 func longListing(p *proc.Process, name string, numeric bool) string {
 	fields := slices.Repeat([]string{proc.Unknown}, 8)
 	if entry, err := p.Lstat(name); err == nil && !entry.Unsettled {
-		letters := map[bool]string{true: "ug", false: "UG"}[numeric]
-		fields[2], fields[3] = describe(p, name, entry, letters[0]), describe(p, name, entry, letters[1])
+		if fields[2], fields[3] = account.Decimal(entry.UID), account.Decimal(entry.GID); !numeric {
+			accounts := p.Accounts()
+			fields[2], fields[3] = accounts.UserName(entry.UID), accounts.GroupName(entry.GID)
+		}
 	}
 	return strings.Join(fields, " ") + " "
 }

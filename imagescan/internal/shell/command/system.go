@@ -28,8 +28,9 @@ var tools = index(map[string]proc.Program{
 
 // Tool returns the command that an executable is, among those that set a system up, or nil.
 func Tool(exe proc.Executable) proc.Program {
-	// pip, npm and a download put an editor in any bin directory.
-	if editor := editors[exe.Name]; editor != nil && !exe.IsShellScript() && (path.Base(exe.Dir) == "bin" || exe.Dir == "/") {
+	// pip and a download put an editor in any bin directory. An application may have an ed or a patch of its own.
+	anywhere := !slices.Contains([]string{"ed", "ex", "patch"}, exe.Name) && !exe.IsShellScript() && (path.Base(exe.Dir) == "bin" || exe.Dir == "/")
+	if editor := editors[exe.Name]; editor != nil && (anywhere || mayBeCommand(exe)) {
 		return editor
 	}
 	if !mayBeCommand(exe) {

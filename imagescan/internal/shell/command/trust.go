@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
@@ -50,7 +51,7 @@ func keytool(p *proc.Process) {
 	store := after(p.Args, "-keystore -destkeystore")
 	if home := path.Dir(path.Dir(p.Exe.Path)); hasAny(p.Args, "-cacerts") && p.Exists(home+"/lib/security/cacerts") {
 		store = home + "/lib/security/cacerts"
-	} else if user, err := p.LookupSelf(); store == "" && !hasAny(p.Args, "-cacerts") && err == nil {
+	} else if user, err := p.LookupSelf(); store == "" && !hasAny(p.Args, "-cacerts") && err == nil && !slices.Contains(p.Args, proc.Maybe) {
 		store = path.Join(user.Home, ".keystore")
 	}
 	switch {
