@@ -5,6 +5,8 @@ import "strings"
 // Process is what a container runtime is asked to start. Whatever is left
 // unset comes from the image.
 type Process struct {
+	Image ImageName // what the pod calls its image, which picks the recordings that are replayed
+
 	UID, GID     *int64
 	Groups       []int64 // supplementary, the volumes' group included
 	StrictGroups bool    // ignore memberships in the image's /etc/group

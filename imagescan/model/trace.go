@@ -5,6 +5,8 @@ type Trace struct {
 	Identity Identity
 	Argv     []string
 	Program  string // the program that start-up ends in, such as "nginx"
+	// Launches lists the programs that any path through start-up runs, in the order met.
+	Launches []Launch
 	// ProgramUID and ProgramGID are who that program ends up as, after any switch
 	// of user, and so who owns the files that it makes.
 	ProgramUID, ProgramGID int64

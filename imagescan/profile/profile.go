@@ -2,7 +2,11 @@
 // It serves the built-in catalogue and a team's own programs alike.
 package profile
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/sccfit/sccfit/imagescan/model"
+)
 
 // Version is that of the format.
 const Version = 1
@@ -24,6 +28,8 @@ type Profile struct {
 	Jar string `yaml:"jar,omitempty"`
 	// Module is the Python module or the Java class that is run.
 	Module string `yaml:"module,omitempty"`
+	// Recorded is set in a profile that verify has saved.
+	Recorded *Recording `yaml:"recorded,omitempty"`
 
 	// Queries are the arguments, besides --version and --help, with which the program only prints something.
 	Queries List `yaml:"queries,omitempty"`
@@ -48,7 +54,7 @@ type Origin struct {
 	Line int
 }
 
-// Need is one thing that a program does. It has exactly one of the first eight fields.
+// Need is one thing that a program does. It has exactly one of the first ten fields.
 type Need struct {
 	// Read is a file or a directory that the program reads, if it is there.
 	Read *Path `yaml:"read,omitempty"`
@@ -60,12 +66,16 @@ type Need struct {
 	Own *Path `yaml:"own,omitempty"`
 	// Private is a file or a directory that only its owner may have access to, if it is there.
 	Private *Path `yaml:"private,omitempty"`
+	// Run is a program that it starts, if it is there.
+	Run *Path `yaml:"run,omitempty"`
 	// Listen is a port or a Unix socket.
 	Listen *Address `yaml:"listen,omitempty"`
 	// Capability is named as in a pod: NET_RAW.
 	Capability string `yaml:"capability,omitempty"`
 	// PasswdEntry is true for a program that looks its own UID up.
 	PasswdEntry bool `yaml:"passwdEntry,omitempty"`
+	// User is the one UID as which the program works.
+	User *int64 `yaml:"user,omitempty"`
 
 	// If holds arguments, one of which must be given for the need to apply.
 	If List `yaml:"if,omitempty"`
@@ -146,7 +156,28 @@ const (
 type List []string
 
 // Path returns the path of a need that has one, or nil.
-func (n Need) Path() *Path { return cmp.Or(n.Read, n.Write, n.Create, n.Own, n.Private) }
+func (n Need) Path() *Path { return cmp.Or(n.Read, n.Write, n.Create, n.Own, n.Private, n.Run) }
+
+// Kind is that of the fault that the need is when it is denied.
+func (n Need) Kind() model.FaultKind {
+	switch {
+	case n.Read != nil:
+		return model.FaultRead
+	case n.Own != nil, n.Private != nil:
+		return model.FaultNotOwner
+	case n.Run != nil:
+		return model.FaultExecute
+	case n.Listen != nil && n.Listen.Socket == "":
+		return model.FaultBind
+	case n.Capability != "":
+		return model.FaultCapability
+	case n.PasswdEntry:
+		return model.FaultNoAccount
+	case n.User != nil:
+		return model.FaultUserCheck
+	}
+	return model.FaultWrite
+}
 
 // Setting returns what overrides the need's default.
 func (n Need) Setting() Setting {

@@ -144,7 +144,7 @@ func TestSchemaFollowsTheTypes(t *testing.T) {
 	}
 	schema := reflector.Reflect(&File{})
 	schema.Title, schema.Properties.Value("version").Const = "sccfit profiles", Version
-	for key := range strings.FieldsSeq("read write create own private listen capability passwdEntry") {
+	for key := range strings.FieldsSeq("read write create own private run listen capability passwdEntry user") {
 		schema.Definitions["Need"].OneOf = append(schema.Definitions["Need"].OneOf, &jsonschema.Schema{Required: []string{key}})
 	}
 	want, err := json.MarshalIndent(schema, "", "  ")

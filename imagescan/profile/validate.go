@@ -43,8 +43,10 @@ func (p *Profile) validate() error {
 
 func (n Need) problem() string {
 	switch {
-	case count(n.Read != nil, n.Write != nil, n.Create != nil, n.Own != nil, n.Private != nil, n.Listen != nil, n.Capability != "", n.PasswdEntry) != 1:
-		return "a need has exactly one of read, write, create, own, private, listen, capability and passwdEntry"
+	case count(n.Read != nil, n.Write != nil, n.Create != nil, n.Own != nil, n.Private != nil, n.Run != nil, n.Listen != nil, n.Capability != "", n.PasswdEntry, n.User != nil) != 1:
+		return "a need has exactly one of read, write, create, own, private, run, listen, capability, passwdEntry and user"
+	case n.User != nil && (*n.User < 0 || *n.User > math.MaxInt32):
+		return "user is a UID"
 	case !slices.Contains([]Outcome{"", Fails, AtRisk, Harmless}, n.IfDenied):
 		return "ifDenied is fails, at-risk or harmless"
 	case n.Capability != "" && !slices.Contains(model.Capabilities, n.Capability):

@@ -1,11 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
-
-	"github.com/sccfit/sccfit/internal/verify"
 )
 
 func newVerifyCommand(terminal *terminal) *cobra.Command {
@@ -30,6 +29,9 @@ Exit status: 0 passed; 1 the gate failed; 2 could not run, as with no engine;
   # Exercise it once it is up
   SCCFIT verify quay.io/shop/api:2.1 --request 'PUT /avatars/7 hello' --requests smoke.http
 
+  # Save what it needed, to check later builds with no engine
+  SCCFIT verify quay.io/shop/api:2.1 --requests smoke.http --record profiles.yaml
+
   # Build it first, and give it what it needs to start
   SCCFIT verify deploy/ --dockerfile quay.io/shop/api=Dockerfile --network --env MODE=demo`),
 		Args: cobra.ArbitraryArgs,
@@ -38,11 +40,16 @@ Exit status: 0 passed; 1 the gate failed; 2 could not run, as with no engine;
 	input.config.Remedies.GateObjects = output.objectsToPrivilege
 	var only []string
 	command.Flags().StringArrayVar(&only, "only", nil, "run just this workload, or with image=REF those that run an image (`KIND/NAME`)")
+	record := &recorder{terminal: terminal}
+	command.Flags().StringVar(&record.name, "record", "", "save what each program needed as a profile in `FILE`, for scan --profiles")
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		if err := output.check(); err != nil {
 			return err
 		}
 		if err := runs.check(); err != nil {
+			return err
+		}
+		if err := record.open(); err != nil {
 			return err
 		}
 		s, err := input.load(command.Context(), targets)
@@ -52,12 +59,15 @@ Exit status: 0 passed; 1 the gate failed; 2 could not run, as with no engine;
 		if err := narrow(s, only); err != nil {
 			return err
 		}
-		results, err := runs.judge(command.Context(), s, verify.Verify)
+		results, err := runs.judge(command.Context(), s, record.verify)
 		if err != nil {
 			return err
 		}
+		if err := record.save(terminal.commandLine(slices.Concat([]string{"scan"}, targets, input.arguments(), []string{"--profiles", record.name})...)); err != nil {
+			return err
+		}
 		fix := slices.Concat([]string{"fix", "--verify"}, targets, input.arguments(), runs.arguments())
-		return output.finish(s.Report(results), terminal.commandLine(fix...))
+		return cmp.Or(output.finish(s.Report(results), terminal.commandLine(fix...)), record.status())
 	}
 	return command
 }

@@ -114,7 +114,7 @@ func (t *Taken) add(subject *scan.Subject, p part) error {
 		return err
 	}
 	note := func(format string, arguments ...any) {
-		if text := subject.MaskIn(pod, fmt.Sprintf(format, arguments...)); !slices.Contains(t.Notes, text) {
+		if text := subject.MaskIn(pod)(fmt.Sprintf(format, arguments...)); !slices.Contains(t.Notes, text) {
 			t.Notes = append(t.Notes, text)
 		}
 	}

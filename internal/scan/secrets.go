@@ -70,5 +70,5 @@ func secretsOf(w *workload.Workload, given secret.Known) secret.Known {
 // Mask hides the secrets in text that is shown beside the subject's result.
 func (s Subject) Mask(text string) string { return s.secrets.Mask(text) }
 
-// MaskIn also hides those that the subject's pod is given.
-func (s Subject) MaskIn(pod *facts.Pod, text string) string { return s.secretsIn(pod).Mask(text) }
+// MaskIn returns a Mask that also hides those that the subject's pod is given.
+func (s Subject) MaskIn(pod *facts.Pod) func(string) string { return s.secretsIn(pod).Mask }

@@ -21,9 +21,11 @@ import (
 // Its own profiles come before all that is built in.
 func Trace(files *tree.Tree, config model.Config, process model.Process, volumes kernel.Volumes, own ...profile.Profile) model.Trace {
 	shells := shell.New()
-	machine, err := proc.NewMachine(files, config, process, volumes, catalog(shells, own))
+	replay, written := program.NewReplay(own, process.Image)
+	machine, err := proc.NewMachine(files, config, process, volumes, catalog(shells, written, replay))
 	if err == nil {
 		trace := explore.Start(machine, func(faults []model.Fault, argv []string) { offerRepairs(shells, faults, argv, files) })
+		replay.Conclude(&trace)
 		trace.Faults = append(machine.Refused, trace.Faults...)
 		return trace
 	}
@@ -67,8 +69,8 @@ func buildCatalog(shells *shell.Interpreter) proc.Catalog {
 	}
 }
 
-func catalog(shells *shell.Interpreter, own []profile.Profile) proc.Catalog {
-	application := func(run proc.Program) proc.Program { return func(p *proc.Process) { p.Application(run) } }
+func catalog(shells *shell.Interpreter, own []profile.Profile, replay *program.Replay) proc.Catalog {
+	application := func(run proc.Program) proc.Program { return func(p *proc.Process) { p.Application(replay.After(run)) } }
 	return func(exe proc.Executable) proc.Program {
 		if profiled := program.Own(own, exe); profiled != nil {
 			return application(profiled)
@@ -80,7 +82,7 @@ func catalog(shells *shell.Interpreter, own []profile.Profile) proc.Catalog {
 			return application(program.WithEntry(own, family, true))
 		}
 		if tool := command.Tool(exe); tool != nil {
-			return program.WithEntry(own, tool, exe.Name == "perl")
+			return replay.After(program.WithEntry(own, tool, exe.Name == "perl"))
 		}
 		if exe.Interpreter != "" {
 			return nil

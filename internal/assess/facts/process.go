@@ -51,7 +51,7 @@ func (p *Pod) process(c *Container, secrets secrecy) model.Process {
 	env := p.environment(c.Container, secrets)
 	process.Env, process.MoreEnv = env.variables, len(env.outside) > 0
 	process.Command, process.Args = env.expandAll(c.Command), env.expandAll(c.Args)
-	process.WorkingDir, process.NoToken = c.WorkingDir, !p.mountsToken()
+	process.Image, process.WorkingDir, process.NoToken = p.imageName(c), c.WorkingDir, !p.mountsToken()
 	for _, mount := range c.VolumeMounts {
 		process.Mounts = append(process.Mounts, model.Mount{
 			Volume: mount.Name, Path: mount.MountPath, SubPath: cmp.Or(mount.SubPath, env.expand(mount.SubPathExpr).Value),

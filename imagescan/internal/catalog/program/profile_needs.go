@@ -85,6 +85,10 @@ func callOf(n profile.Need) call {
 		return func(p *proc.Process, name string) error { return ignoreMissing(p.Own(name)) }
 	case n.Private != nil:
 		return openIfPrivate
+	case n.Run != nil:
+		return runIfThere
+	case n.User != nil:
+		return func(p *proc.Process, _ string) error { return runAs(p, *n.User) }
 	case n.Listen != nil:
 		return listenAt
 	case n.Capability != "":
@@ -98,6 +102,20 @@ func listIfThere(p *proc.Process, dir string) error {
 		return err
 	}
 	return p.Access(dir, model.Read|model.Execute)
+}
+
+func runIfThere(p *proc.Process, name string) error {
+	if !p.Exists(name) {
+		return nil
+	}
+	return p.Access(name, model.Execute)
+}
+
+func runAs(p *proc.Process, uid int64) error {
+	if int64(p.UID()) == uid {
+		return nil
+	}
+	return p.Deny(model.Fault{Kind: model.FaultUserCheck, Action: "work as any UID but " + strconv.FormatInt(uid, 10)})
 }
 
 func touchIfMissing(p *proc.Process, name string) error {
