@@ -18,6 +18,8 @@ import (
 
 // outputFlags say how a report is gated and printed.
 type outputFlags struct {
+	recordCommand string // for the report
+
 	terminal *terminal
 	command  *cobra.Command
 
@@ -158,7 +160,7 @@ func (f *outputFlags) publish(judged *result.Report) *result.Report {
 }
 
 func (f *outputFlags) style(fixCommand string) report.Style {
-	return report.Style{FixCommand: secret.Mask(fixCommand), Full: f.full, Version: version(), Repository: repositoryRoot()}
+	return report.Style{FixCommand: secret.Mask(fixCommand), RecordCommand: secret.Mask(f.recordCommand), Full: f.full, Version: version(), Repository: repositoryRoot()}
 }
 
 // finish gates a report and writes each output. Its error carries the exit status.

@@ -52,6 +52,7 @@ but something is at risk, or was not judged.`,
 		if err != nil {
 			return err
 		}
+		output.recordCommand = terminal.commandLine(slices.Concat([]string{"verify"}, targets, input.arguments(), []string{"--request", "METHOD /PATH", "--record", "profiles.yaml"})...)
 		return output.finish(s.Report(results), terminal.commandLine(slices.Concat([]string{"fix"}, targets, input.arguments())...))
 	}
 	return command

@@ -49,7 +49,7 @@ func configAfter(before *scan.Scan, changes *edit.Changeset) scan.Config {
 	config := before.Config
 	config.Reader.Progress, config.Targets = nil, slices.Concat(config.Targets, changes.NewTargets)
 	for _, w := range before.Inventory.Workloads {
-		if written, ok := w.Origin.(*source.Written); ok && written.File.Path == source.Stdin {
+		if written, ok := source.HolderOf(w).(*source.Written); ok && written.File.Path == source.Stdin {
 			config.Files.Stdin = bytes.NewReader(written.File.Content)
 		}
 	}

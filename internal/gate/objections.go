@@ -122,6 +122,8 @@ func toVerdict(r *result.Result, terms *result.Terms) []objection {
 
 func settle(finding *result.Finding) string {
 	switch rule := rules.Find(finding.Rule); {
+	case rules.Recordable(*finding):
+		return "apply its fix, or run it with `verify --record FILE` and scan with `--profiles FILE`"
 	case finding.Verdict == result.AtRisk:
 		return "apply its fix, or run it with `verify`"
 	case finding.Verdict.Blocks():

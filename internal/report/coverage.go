@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/assess/rules"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -249,6 +250,12 @@ func (p *page) closing(report *result.Report) {
 			p.paragraph("    "+p.paint(green, "to settle it: "), plain, s.Settle)
 		}
 	})
+	recordable := func(r result.Result) bool {
+		return r.Verdict == result.AtRisk && slices.ContainsFunc(r.Findings, rules.Recordable)
+	}
+	if p.RecordCommand != "" && len(c.Stops) > 0 && slices.ContainsFunc(report.Results, recordable) {
+		p.line("To record it, with requests that make it do its work: ", p.paint(cyan, p.RecordCommand))
+	}
 	for _, file := range c.Waivers() {
 		p.paragraph("", faint, file.instruction())
 		p.some(len(file.Lines), func(i int) { p.line(p.paint(cyan, file.Lines[i])) })

@@ -59,6 +59,8 @@ type Style struct {
 
 	// FixCommand is what applies the remedies: "oc sccfit fix deploy/".
 	FixCommand string
+	// RecordCommand is what runs the same targets, and saves a recording.
+	RecordCommand string
 	// Full prints every alternative remedy whole, and generated objects as YAML.
 	Full bool
 	// Version is that of the build, for formats that name their maker.
