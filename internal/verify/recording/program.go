@@ -41,7 +41,8 @@ func within(dir, name string) string {
 
 var (
 	interpreter  = regexp.MustCompile(`^(?:python|pypy|node|nodejs|bun|deno|ruby|php|perl|lua|luajit|dotnet|mono)[\d.]*$`)
-	pythonObject = regexp.MustCompile(`^([A-Za-z_][\w.]*):[A-Za-z_][\w.]*(?:\(\))?$`)
+	pythonObject = regexp.MustCompile(`^([A-Za-z_][\w.]*)(:[A-Za-z_][\w.]*(?:\(\))?)?$`)
+	pythonServer = regexp.MustCompile(`^(?:gunicorn|uvicorn|hypercorn|daphne|granian)\d?$`)
 	javaClass    = regexp.MustCompile(`^(?:[a-z]\w*\.)*[A-Z][\w$]*$`)
 	subcommand   = regexp.MustCompile(`^[a-z][a-z-]{1,19}$`)
 	// version is the part of a name that the next release changes.
@@ -76,7 +77,7 @@ func (r *recorder) findEntry(recorded *profile.Profile) int {
 		case name == "java" && javaClass.MatchString(arg) && !strings.HasPrefix(flag, "-c") && !strings.HasPrefix(flag, "--class"),
 			strings.HasPrefix(name, "python") && flag == "-m":
 			recorded.Module = arg
-		case object != nil && (strings.HasSuffix(name, "corn") || name == "daphne" || name == "granian"):
+		case object != nil && pythonServer.MatchString(name) && r.isModule(object[1], object[2] != "" && !strings.HasPrefix(flag, "-")):
 			recorded.Module = object[1]
 		case interpreter.MatchString(name) && r.exists(file) && !r.isDir(file) && (model.IsCode(file) || i == 1) && !slices.Contains([]string{"-r", "--require", "--import"}, flag):
 			recorded.Script = anyVersion(file)
@@ -86,6 +87,11 @@ func (r *recorder) findEntry(recorded *profile.Profile) int {
 		return i
 	}
 	return 0
+}
+
+// isModule tells a server's application from the value of a flag, such as localhost:http.
+func (r *recorder) isModule(name string, spelledAsOne bool) bool {
+	return spelledAsOne || r.exists(within(r.launch.Dir, strings.ReplaceAll(name, ".", "/")+".py"))
 }
 
 func anyVersion(file string) string {

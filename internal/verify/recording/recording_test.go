@@ -21,7 +21,7 @@ import (
 
 const (
 	server = "/opt/shop/server"
-	files  = "program " + server + "\nprogram /usr/bin/java\nprogram /usr/bin/python3\nfile /opt/shop/app.py\nfile /opt/shop/shop-1.4.2.jar\n" +
+	files  = "program " + server + "\nprogram /usr/bin/java\nprogram /usr/bin/python3\nprogram /usr/bin/gunicorn\nfile /opt/shop/app.py\nfile /opt/shop/shop-1.4.2.jar\n" +
 		"file /opt/shop/shop.conf\nfile /opt/shop/shop.db\ndir /var/log\ndir /srv/store 0775\n"
 )
 
@@ -103,6 +103,7 @@ func TestWhichProgram(t *testing.T) {
 	for command, want := range map[string]string{
 		server + " serve --token=opensesame-now":    "programs: [/opt/shop/server]\n  recorded: {image: app, subcommand: serve}",
 		"java -Xmx1g -jar /opt/shop/shop-1.4.2.jar": "jar: /opt/shop/shop-*.jar",
+		"gunicorn -w 2 opt.shop.app":                "module: opt.shop.app",
 		"java -cp /opt/shop com.shop.Main":          "module: com.shop.Main",
 		"python3 -u /opt/shop/app.py":               "script: /opt/shop/app.py",
 	} {
