@@ -21,9 +21,12 @@ type difference struct {
 // mergeKeys identify the items of the lists that a strategic merge patch merges.
 var mergeKeys = map[string]string{
 	"containers": "name", "initContainers": "name", "env": "name", "volumes": "name", "volumeMounts": "mountPath",
+	"steps": "name", "sidecars": "name", "tasks": "name", "templates": "name", "deployments": "name", // in custom resources
 }
 
-func holdsContainers(key string) bool { return key == "containers" || key == "initContainers" }
+func holdsContainers(key string) bool {
+	return mergeKeys[key] == "name" && key != "env" && key != "volumes"
+}
 
 func itemOf(list *document.Node, key, name string) *document.Node {
 	for _, item := range list.All() {

@@ -250,6 +250,9 @@ func (o *overlay) editResource(c *Choice, _, want *document.Node) error {
 }
 
 func (o *overlay) addMergePatch(c *Choice, have, want *document.Node) error {
+	if c.Workload.Controller.Name != "" {
+		return errors.New("a merge patch would copy a custom resource's lists whole")
+	}
 	patch := want.Only("apiVersion", "kind").Set(document.NewString(o.unaffixed(c.Workload.Name)), "metadata", "name")
 	if namespace := want.Get("metadata", "namespace"); o.onManifests && namespace != nil {
 		patch.Set(namespace, "metadata", "namespace")

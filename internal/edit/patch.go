@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,8 +57,8 @@ func (p jsonPatcher) changeItem(pointer string, list *document.Node, i int, want
 		return
 	}
 	have, pointer := &list.Children[i], pointer+"/"+strconv.Itoa(i)
-	if name := have.Get("name"); name != nil && !have.Equal(want) {
-		p.add("test", pointer+"/name", name)
+	if name := cmp.Or(have.Get("name"), have.Get("image")); name != nil && !have.Equal(want) {
+		p.add("test", pointer+"/"+name.Key, name)
 	}
 	p.change(pointer, have, want)
 }
@@ -91,7 +92,8 @@ func extends(long, short *document.Node) bool {
 		return false
 	}
 	return slices.EqualFunc(short.All(), long.All()[:len(short.Children)], func(a, b *document.Node) bool {
-		return a.Equal(b) || a.Text("name") != "" && a.Text("name") == b.Text("name")
+		nameOf := func(item *document.Node) string { return cmp.Or(item.Text("name"), item.Text("image")) } // a step need not have a name
+		return a.Equal(b) || nameOf(a) != "" && nameOf(a) == nameOf(b)
 	})
 }
 

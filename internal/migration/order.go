@@ -149,7 +149,9 @@ func (s *sorter) placePods(k key) {
 }
 
 // comesFirst reports whether an administrator must prepare data or nodes before a pod is deployed.
-func comesFirst(a result.Action) bool { return a.Stage == result.DataStage && a.Who != result.Developer }
+func comesFirst(a result.Action) bool {
+	return a.Stage == result.DataStage && a.Who != result.Developer
+}
 
 // leftOver returns the steps for the workloads that have no remedy: those to find out about, and then those to decide on.
 func leftOver(results []result.Result, isReady func(i int) bool) []*step {

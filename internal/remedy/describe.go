@@ -159,7 +159,7 @@ func (p *plan) notFollowed() []string {
 	var images []string
 	for _, c := range p.after.Containers {
 		if unread(c) || c.Trace.Unread != "" {
-			images = addOnce(images, c.Image)
+			images = addOnce(images, cmp.Or(c.Image, c.Name))
 		}
 	}
 	return images

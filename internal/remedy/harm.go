@@ -64,6 +64,9 @@ func (p *plan) unreadImageHarms() (harms []result.Harm) {
 	if p.before.Inputs.Images == nil || sameStanding {
 		return nil
 	}
+	if controller := p.before.Workload.Controller; controller.AdmissionOnly {
+		return harm(result.ImageNotRead, "%s chooses what runs, so this is a guess at who that can run as; ask for the guess with --no-images", controller.Name)
+	}
 	for _, c := range p.before.Containers {
 		if unread(c) {
 			harms = addOnce(harms, harm(result.ImageNotRead,

@@ -55,6 +55,9 @@ func (p *plan) holder() string {
 	if g.account == "default" {
 		others = append(others, "any pod that names no account")
 	}
+	if g.account == workload.PipelineAccount && w.Controller.Name == workload.Tekton {
+		others = append(others, "any Tekton run in the project that names no account")
+	}
 	text := "It goes to service account " + g.account
 	if len(others) == 0 {
 		return text + " alone."

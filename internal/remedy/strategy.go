@@ -9,6 +9,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -89,7 +90,7 @@ func (p *Planner) strategies(pod *facts.Pod) []*strategy {
 		return slices.Concat(requested(pod, p.options.SCC), ownNamespace(pod), grants(pod))
 	case blocked(pod):
 		target := lowestUsable(pod)
-		strategies := slices.Concat(editsUnder(pod, target), ownNamespace(pod), held(pod, target), grants(pod))
+		strategies := slices.Concat(underPipelineSCC(pod), editsUnder(pod, target), ownNamespace(pod), held(pod, target), grants(pod))
 		if target != usual && p.OverLimit(pod) {
 			return append(editsUnder(pod, usual), strategies...)
 		}
@@ -135,7 +136,7 @@ func ownNamespace(pod *facts.Pod) []*strategy {
 
 func held(pod *facts.Pod, target string) []*strategy {
 	name := heldSCC(pod)
-	if name == "" || name == target {
+	if name == "" || name == target || name == workload.PipelineSCC && len(underPipelineSCC(pod)) > 0 {
 		return nil
 	}
 	return []*strategy{{id: idHeld, label: "under " + name, identity: asWritten, prefer: preferredPlace(pod), scc: name}}

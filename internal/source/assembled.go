@@ -66,7 +66,27 @@ func (a *Assembled) Edits(w *workload.Workload, fields []result.FieldEdit) ([]Re
 			edits[i].Fields = append(edits[i].Fields, edit.FieldEdit)
 		}
 	}
+	for i := 0; a.pod.Controller.Open && i < len(edits); i++ {
+		edits[i].Fields = append(edits[i].Fields, keepHolders(resources[i].Node, edits[i].Fields)...)
+	}
 	return edits, nil
+}
+
+// keepHolders puts back each mapping that holds nothing but a security context which the edits take
+// away. To an operator that is not known, that mapping may be what switches a component on.
+func keepHolders(root *document.Node, edits []result.FieldEdit) (kept []result.FieldEdit) {
+	removed := map[*document.Node]int{}
+	for _, edit := range edits {
+		last := len(edit.Path) - 1
+		if edit.Op != result.RemoveField || last < 2 {
+			continue
+		}
+		holder, _ := nearest(root, nil, edit.Path[:last-1])
+		if removed[holder]++; len(holder.Children) == 1 && removed[holder] == len(holder.Children[0].Children) {
+			kept = append(kept, result.FieldEdit{Op: result.SetField, Path: edit.Path[:last-1], Value: []byte("{}")})
+		}
+	}
+	return kept
 }
 
 func (r *resource) standIn(w *workload.Workload) *workload.Workload {

@@ -137,6 +137,11 @@ func (inv *Inventory) readWaitingResources() {
 		r.unit.objects.Workloads = append(r.unit.objects.Workloads, part.Workloads...)
 		inv.Merge(part)
 	}
+	index.setRunAccounts(accounts)
+}
+
+// setRunAccounts takes the accounts that runs give to each Task or template.
+func (index resourceIndex) setRunAccounts(accounts map[*document.Node][]string) {
 	for _, r := range index.all {
 		for _, w := range r.pods {
 			given := accounts[w.Origin.(*Assembled).pod.Runs]
@@ -172,17 +177,16 @@ func newResourceIndex(units []*Unit) resourceIndex {
 		}
 	}
 	rank := func(r *resource) int {
-		return 4*rankOf(isRun(r.Kind)) + 2*rankOf(r.Kind == "Pipeline") + rankOf(r.waits)
+		switch {
+		case isRun(r.Kind):
+			return 2
+		case r.Kind == "Pipeline":
+			return 1
+		}
+		return 0
 	}
 	slices.SortStableFunc(index.all, func(a, b *resource) int { return rank(a) - rank(b) })
 	return index
-}
-
-func rankOf(later bool) int {
-	if later {
-		return 1
-	}
-	return 0
 }
 
 // find returns those of a name that are nearest to the one that asks: in its own file or unit, or else in the closest directory.

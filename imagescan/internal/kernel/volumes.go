@@ -36,11 +36,10 @@ func newVolume(spec model.Volume) *volume {
 	switch spec.Type {
 	case model.Scratch:
 		root.Mode = 0o777
-	case model.Projected:
+	case model.Projected, model.Persistent:
 		if spec.MoreFiles {
 			root.Unlisted = origin
 		}
-	case model.Persistent:
 	default:
 		root.Unsettled, root.Unlisted = true, origin
 	}

@@ -41,6 +41,9 @@ func (p *Pod) volume(source corev1.Volume) model.Volume {
 	case "configMap", "secret", "projected", "downwardAPI":
 		return p.projected(source)
 	case "persistentVolumeClaim", "ephemeral":
+		if source.Ephemeral != nil && source.Ephemeral.VolumeClaimTemplate == nil { // it stands for a workspace, which others fill
+			return model.Volume{Name: source.Name, Type: model.Persistent, Group: p.Decision.Pod.FSGroup, MoreFiles: true}
+		}
 		return p.claimed(source.Name)
 	case "iscsi", "fc", "rbd", "awsElasticBlockStore", "azureDisk", "gcePersistentDisk", "cinder", "vsphere":
 		return p.disk(source.Name)

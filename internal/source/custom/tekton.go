@@ -95,11 +95,11 @@ func (by run) only(caller part) run {
 // resolve returns the resources that a reference names, or records that it leads out of the scan.
 func (r *reader) resolve(ref part, kind string) (found []part) {
 	param := func(name string) string { return ref.node.Get("params").Named(name).Text("value") }
-	name, resolver := cmp.Or(ref.text("name"), param("name"), param("pathInRepo")), ref.text("resolver")
+	name, resolver := cmp.Or(ref.text("name"), param("name")), ref.text("resolver")
 	if ref.text("bundle") != "" {
 		resolver = "bundles"
 	}
-	if written := ref.text("kind"); written != "" {
+	if written := ref.text("kind"); written != "" && !strings.EqualFold(written, kind) {
 		kind = written
 	}
 	if resolver == "" || resolver == "cluster" {
@@ -109,7 +109,11 @@ func (r *reader) resolve(ref part, kind string) (found []part) {
 			found = append(found, resource.root())
 		}
 	}
-	if what := strings.TrimSuffix(kind+"/"+name, "/"); len(found) == 0 && resolver != "" {
+	what := kind + "/" + name
+	if name == "" {
+		what = cmp.Or(param("pathInRepo"), "a "+kind)
+	}
+	if len(found) == 0 && resolver != "" {
 		r.missing(ref, what+" from the "+resolver+" resolver")
 	} else if len(found) == 0 {
 		r.missing(ref, what)
@@ -193,22 +197,7 @@ func (r *reader) task(spec part, by run) {
 func (r *reader) steps(spec part, steps []part, by run) {
 	p := r.newPod(by.name, by.at, tekton)
 	p.runs(spec)
-	p.put(podSpec, mapping("serviceAccountName", workload.PipelineAccount, "restartPolicy", "Never"))
-	for _, metadata := range by.metadata {
-		p.takeMetadata(metadata)
-	}
-	for _, account := range by.accounts {
-		if account.node != nil && account.text() == "" { // Tekton takes that as no account
-			account.node = nil
-		}
-		p.take(podSpec.Child("serviceAccountName"), account)
-	}
-	for _, template := range by.podTemplates {
-		if context := p.Template.Get("spec", "securityContext"); context != nil && template.get("securityContext").written() {
-			context.Set(document.NewMapping()) // the upper one replaces it whole
-		}
-		p.takeSpec(template, "securityContext", "volumes", "hostNetwork", "hostUsers", "nodeSelector", "automountServiceAccountToken")
-	}
+	p.takeRun(by)
 	if spec.get("steps").written() || spec.get("volumes").written() {
 		p.takeSpec(spec, "volumes")
 	}
@@ -242,6 +231,25 @@ func (r *reader) steps(spec part, steps []part, by run) {
 	p.settleMounts()
 }
 
+func (p *Pod) takeRun(by run) {
+	p.put(podSpec, mapping("serviceAccountName", workload.PipelineAccount, "restartPolicy", "Never"))
+	for _, metadata := range by.metadata {
+		p.takeMetadata(metadata)
+	}
+	for _, account := range by.accounts {
+		if account.text() == "" { // Tekton takes an empty name as none
+			account.node = nil
+		}
+		p.take(podSpec.Child("serviceAccountName"), account)
+	}
+	for _, template := range by.podTemplates {
+		if context := p.Template.Get("spec", "securityContext"); context != nil && template.get("securityContext").written() {
+			context.Set(document.NewMapping()) // the upper one replaces it whole
+		}
+		p.takeSpec(template, "securityContext", "volumes", "hostNetwork", "hostUsers", "nodeSelector", "automountServiceAccountToken")
+	}
+}
+
 // step returns nil for one whose StepAction is not in the scan.
 func (r *reader) step(p *Pod, name string, template, step part) result.Path {
 	own := step
@@ -250,8 +258,9 @@ func (r *reader) step(p *Pod, name string, template, step part) result.Path {
 		if len(actions) == 0 {
 			return nil
 		}
-		if len(actions) > 1 && step.in == r.head {
-			r.gap("several StepActions are named "+actions[0].in.Name+", and it was judged with only one", "scan it with the one that is deployed")
+		context := func(action part) *document.Node { return action.node.Get("spec", "securityContext") }
+		if slices.ContainsFunc(actions, func(other part) bool { return !context(other).Equal(context(actions[0])) }) && step.in == r.head {
+			r.gap("StepActions with different security contexts are named "+actions[0].in.Name+", and it was judged with only one", "scan it with the one that is deployed")
 		}
 		own = actions[0].get("spec")
 	}

@@ -75,51 +75,61 @@ func calls(template part) (all []part) {
 	return all
 }
 
+// reached is a template that a workflow may run.
+type reached struct {
+	name            string
+	template, owner part // the owner is the spec that has it
+	callers         []part
+}
+
 // templates makes a pod of each template of a workflow that runs one, and of each that it calls in other resources.
 func (r *reader) templates(w workflow) {
-	type named struct {
-		name            string
-		template, owner part
-	}
-	var all []named
-	add := func(name string, template, owner part) {
-		if !slices.ContainsFunc(all, func(other named) bool { return other.template.node == template.node }) {
-			all = append(all, named{name, template, owner})
+	var all []*reached
+	reach := func(name string, template, owner part, callers ...part) {
+		i := slices.IndexFunc(all, func(other *reached) bool { return other.template.node == template.node })
+		if i < 0 {
+			i, all = len(all), append(all, &reached{name: name, template: template, owner: owner})
 		}
+		all[i].callers = append(all[i].callers, callers...)
 	}
 	for _, spec := range w {
-		add("", spec, spec) // for its hooks
+		reach("", spec, spec) // for its hooks
 		for i, template := range spec.items("templates") {
-			add(template.nameOr("template-", i), template, spec)
+			reach(template.nameOr("template-", i), template, spec)
+		}
+		if entry := itemNamed(spec, "templates", w.get("entrypoint").text()); entry.written() {
+			reach("", entry, spec, parentOf(w.get("arguments")))
 		}
 	}
-	arguments := map[*document.Node][]part{}
 	for i := 0; i < len(all); i++ { // the list grows
 		for j, call := range calls(all[i].template) {
-			if inline := call.get("inline"); inline.written() {
-				add(path.Join(all[i].name, call.nameOr("inline-", j)), inline, all[i].owner)
-				arguments[inline.node] = []part{call}
-			}
-			owners, name := []part{all[i].owner}, call.text("template")
-			if ref := call.get("templateRef"); ref.written() {
-				owners, name = r.workflowTemplates(ref), ref.text("template")
-			}
-			for _, owner := range owners {
-				if template := itemNamed(owner, "templates", name); template.written() {
-					add(path.Join(owner.in.Name, name), template, owner)
-					arguments[template.node] = append(arguments[template.node], call)
-				}
+			for _, called := range r.called(all[i], call, j) {
+				reach(called.name, called.template, called.owner, call)
 			}
 		}
 	}
 	for _, each := range all {
-		if each.template.text("name") == w.get("entrypoint").text() {
-			arguments[each.template.node] = append(arguments[each.template.node], w[len(w)-1].or(w[0]))
-		}
 		if each.name != "" {
-			r.template(each.name, each.template, w, argoValues(w, each.template, arguments[each.template.node]))
+			r.template(each.name, each.template, w, argoValues(w, each.template, each.callers))
 		}
 	}
+}
+
+// called returns the templates that a step, a task or a hook may mean.
+func (r *reader) called(from *reached, call part, index int) (all []reached) {
+	if inline := call.get("inline"); inline.written() {
+		return []reached{{name: path.Join(from.name, call.nameOr("inline-", index)), template: inline, owner: from.owner}}
+	}
+	owners, name := []part{from.owner}, call.text("template")
+	if ref := call.get("templateRef"); ref.written() {
+		owners, name = r.workflowTemplates(ref), ref.text("template")
+	}
+	for _, owner := range owners {
+		if template := itemNamed(owner, "templates", name); template.written() {
+			all = append(all, reached{name: path.Join(owner.in.Name, name), template: template, owner: owner})
+		}
+	}
+	return all
 }
 
 func itemNamed(in part, list, name string) part {
