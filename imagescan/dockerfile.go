@@ -1,9 +1,12 @@
 package imagescan
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
+	"github.com/sccfit/sccfit/imagescan/model"
 )
 
 // Dockerfile is a build: a Dockerfile, and what its builder is told.
@@ -17,6 +20,7 @@ type Dockerfile struct {
 	From      string   // if not empty, the image that takes the place of the last FROM's, as in a BuildConfig
 	Env       []string // NAME=value, set after each FROM, as by a BuildConfig
 	NoContext bool     // the context is not at hand, so whatever is copied from it is unknown
+	OpenShift bool     // OpenShift's own builder builds it, which is an older Buildah; otherwise any builder may
 
 	// Base reads an image that FROM or --from names. It is called only for those
 	// that the target depends on. If it is nil, none can be read.
@@ -61,7 +65,7 @@ func (d Dockerfile) Reconcile(ctx context.Context, built *Image) (*Image, error)
 
 // options puts each image that the build reads in bases.
 func (d Dockerfile) options(bases map[string]*Image) dockerfile.Options {
-	options := dockerfile.Options{Context: d.Context, Target: d.Target, Args: d.Args, From: d.From, Env: d.Env, NoContext: d.NoContext}
+	options := dockerfile.Options{Context: d.Context, Target: d.Target, Args: d.Args, From: d.From, Env: d.Env, NoContext: d.NoContext, OpenShift: d.OpenShift}
 	if d.Base != nil {
 		options.Base = func(ctx context.Context, ref string) (*dockerfile.Image, error) {
 			img, err := d.Base(ctx, ref)
@@ -101,6 +105,27 @@ func (img *Image) Stale() string {
 		return ""
 	}
 	return img.build.Stale
+}
+
+// addBuildDoubts takes from a trace the certainty that the image's builder does not give.
+func (img *Image) addBuildDoubts(trace *model.Trace, process model.Process) {
+	if img.build == nil {
+		return
+	}
+	doubts := img.build.Doubts
+	if len(process.Command) > 0 {
+		doubts.Command = ""
+	}
+	if differs := cmp.Or(doubts.Settings, doubts.Command); differs != "" {
+		trace.Faults = slices.Clone(trace.Faults)
+		for i, fault := range trace.Faults {
+			trace.Faults[i].Doubt = cmp.Or(fault.Doubt, differs)
+		}
+		trace.AddBlindSpot(model.BlindSpot{Kind: model.BlindBuilder, Reason: differs})
+	}
+	if doubts.Refused != "" {
+		trace.AddBlindSpot(model.BlindSpot{Kind: model.BlindBuilder, Reason: doubts.Refused})
+	}
 }
 
 func (img *Image) forBuild() *dockerfile.Image {

@@ -39,6 +39,7 @@ func (p *Pod) Start(img *Image, process model.Process) model.Trace {
 		trace.Faults = slices.DeleteFunc(trace.Faults, func(f model.Fault) bool { return f.Kind == model.FaultNoProgram })
 		trace.AddBlindSpot(model.BlindSpot{Kind: model.BlindImage, Reason: img.gap})
 	}
+	img.addBuildDoubts(&trace, process)
 	if trace.Unread != "" {
 		p.Skip(process)
 	}

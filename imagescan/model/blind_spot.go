@@ -23,12 +23,13 @@ const (
 
 // With one of these, nothing can be promised.
 const (
-	BlindImage  BlindSpotKind = "unread-image"    // the image, or its base, was not read
-	BlindStale  BlindSpotKind = "stale-image"     // the image was not built from its Dockerfile
-	BlindFile   BlindSpotKind = "unread-file"     // start-up needs a file, a script or an account that was not read
-	BlindStep   BlindSpotKind = "unfollowed-step" // a step that was not followed may write where this identity cannot
-	BlindSyntax BlindSpotKind = "unparsed"        // a script or a configuration file did not parse
-	BlindLimit  BlindSpotKind = "limit"           // the analysis reached one of its bounds
+	BlindImage   BlindSpotKind = "unread-image"    // the image, or its base, was not read
+	BlindStale   BlindSpotKind = "stale-image"     // the image was not built from its Dockerfile
+	BlindBuilder BlindSpotKind = "builder"         // the image depends on which builder makes it, or its own cannot
+	BlindFile    BlindSpotKind = "unread-file"     // start-up needs a file, a script or an account that was not read
+	BlindStep    BlindSpotKind = "unfollowed-step" // a step that was not followed may write where this identity cannot
+	BlindSyntax  BlindSpotKind = "unparsed"        // a script or a configuration file did not parse
+	BlindLimit   BlindSpotKind = "limit"           // the analysis reached one of its bounds
 )
 
 // PreventsVerdict reports whether a container with such a blind spot cannot be called ready.

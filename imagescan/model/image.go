@@ -82,7 +82,9 @@ type File struct {
 	Link         string   `json:"link,omitempty"`
 	Capabilities []string `json:"capabilities,omitempty"` // permitted file capabilities, without "CAP_"
 	Origin       Origin   `json:"origin,omitzero"`
-	Inexact      bool     `json:"inexact,omitempty"` // an installer sets the mode, so it is known at most in part
+	// Without the built image, the owner or the mode may be known only in part. It is then a guess.
+	UnknownOwner bool `json:"unknownOwner,omitempty"`
+	UnknownMode  bool `json:"unknownMode,omitempty"`
 }
 
 // Mode holds the twelve permission bits, as chmod numbers them.

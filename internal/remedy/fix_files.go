@@ -70,7 +70,7 @@ func (c failingContainer) shareForWriting() []step {
 	if fault.Missing&model.Write == 0 {
 		return c.makeReadable() // a directory on the way cannot be searched
 	}
-	if _, err := c.Model.Stat(blocker.Path); err != nil && blocker.Inexact && blocker.Type == model.Directory { // an installer may have made it, or not
+	if _, err := c.Model.Stat(blocker.Path); err != nil && blocker.UnknownMode && blocker.Type == model.Directory { // an installer may have made it, or not
 		return []step{c.forGroupZero("create "+blocker.Path+" for group 0", model.Change{Op: model.OpMakeDir, Path: blocker.Path})}
 	}
 	var fixes []step

@@ -96,7 +96,7 @@ func (s *Scan) linkBuilds(terms int) (*imageSet, error) {
 		dockerfile := imagescan.Dockerfile{
 			Path: build.Dockerfile, Text: build.Inline, Target: cmp.Or(config.Builds.Target, build.Target), Env: build.Env,
 			Context: cmp.Or(build.Context, filepath.Dir(build.Dockerfile)), Args: overlay(build.Args, config.Builds.Args),
-			From: build.From, NoContext: build.Inline != nil && build.Context == "",
+			From: build.From, OpenShift: build.OpenShift, NoContext: build.Inline != nil && build.Context == "",
 		}
 		isTarget := slices.Contains(s.Config.Targets, build.Dockerfile)
 		if build.Replaces != "" && !isTarget {

@@ -22,6 +22,7 @@ type Build struct {
 	Args       map[string]string
 	Env        []string // NAME=value, which a BuildConfig sets after each FROM
 	From       string   // the image that a BuildConfig puts in place of the last FROM, if it does
+	OpenShift  bool     // a BuildConfig has it, so OpenShift's own builder builds it
 	// FromSource says that it has no Dockerfile, and that From is the builder image of a Source-to-Image build.
 	FromSource bool
 	Scripts    string // where that builder's scripts are, if the BuildConfig says

@@ -24,7 +24,7 @@ func (l *loader) addBuildConfig(inv *Inventory, o object) {
 	}
 	at, namespace := o.place.source(o, o.node), o.key().Namespace
 	build := Build{
-		Name: o.key().Name, At: at, From: imageOf(strategy.Get("from"), namespace), Terms: o.terms,
+		Name: o.key().Name, At: at, From: imageOf(strategy.Get("from"), namespace), Terms: o.terms, OpenShift: true,
 		FromSource: strategy != nil && strategy.Key == "sourceStrategy", Scripts: strategy.Text("scripts"), Args: map[string]string{},
 	}
 	if image := imageOf(o.node.Get("spec", "output", "to"), namespace); image != "" {

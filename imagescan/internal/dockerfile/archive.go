@@ -36,7 +36,8 @@ func (c *copier) unpackArchive(disk string) (unpacked bool, err error) {
 	magic, _ := raw.Peek(6)
 	if bytes.HasPrefix(magic, []byte("\xfd7zXZ")) {
 		c.noteUnread("%s adds an archive compressed with xz, which is not read", c.step.Origin)
-		c.unknownContents(c.Dest, true)
+		c.makeDir(c.Dest)
+		c.forArchive().unknownContents(c.Dest, true)
 		return true, nil
 	}
 	plain := decompress(raw, magic)
@@ -47,6 +48,7 @@ func (c *copier) unpackArchive(disk string) (unpacked bool, err error) {
 		return false, nil
 	}
 	dest, remaining := c.makeDir(c.Dest), int64(maxArchiveText)
+	c = c.forArchive()
 	for count := 0; err == nil || errors.Is(err, tar.ErrInsecurePath); count++ {
 		if count == maxContextEntries {
 			return true, fmt.Errorf("%s holds more than %d entries", disk, maxContextEntries)
@@ -59,6 +61,15 @@ func (c *copier) unpackArchive(disk string) (unpacked bool, err error) {
 		return true, fmt.Errorf("%s is damaged, or unpacks to more than %d GiB: %w", disk, maxArchiveBytes>>30, err)
 	}
 	return true, nil
+}
+
+// forArchive returns the copier of an archive's entries. No builder applies --chmod to them, and only BuildKit --chown.
+func (c *copier) forArchive() *copier {
+	inner := *c
+	if inner.chmod, inner.inArchive = nil, true; c.owner != nil && c.asBuildah() {
+		inner.owner = nil
+	}
+	return &inner
 }
 
 func decompress(raw io.Reader, magic []byte) io.ReadCloser {
@@ -80,7 +91,8 @@ func decompress(raw io.Reader, magic []byte) io.ReadCloser {
 // unpackEntry keeps the archive's owners and modes. No name leads out of dest.
 func (c *copier) unpackEntry(dest string, header *tar.Header, content io.Reader, remaining *int64) error {
 	name := path.Join(dest, path.Join("/", header.Name))
-	if name == dest || header.Typeflag == tar.TypeXGlobalHeader {
+	// Buildah gives the destination the owner and mode of an entry for ".".
+	if header.Typeflag == tar.TypeXGlobalHeader || name == dest && (dest == "/" || header.Typeflag != tar.TypeDir || !c.asBuildah()) {
 		return nil
 	}
 	meta := tree.Meta{Type: model.Special, Mode: model.Mode(header.Mode & 0o7777), UID: uint32(header.Uid), GID: uint32(header.Gid)}

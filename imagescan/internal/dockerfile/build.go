@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +28,7 @@ type Options struct {
 	From      string   // in place of the last FROM's image
 	Env       []string // NAME=value, set after each FROM
 	NoContext bool
+	OpenShift bool // only OpenShift's builder counts
 }
 
 // Image is an image as a build sees it.
@@ -62,6 +62,8 @@ type Build struct {
 	BaseVolumes []string
 	// BaseSetsCapabilities is true if the base image's history has a setcap.
 	BaseSetsCapabilities bool
+
+	Doubts Doubts
 
 	NeedsRebuild bool   // the Dockerfile is ahead of the built image
 	Stale        string // why the two could not be reconciled
@@ -99,19 +101,47 @@ type builder struct {
 	context *buildContext
 	stages  map[*Stage]*state // nil while the stage is under way
 	images  map[string]*Image
+	buildah bool // it does as Buildah does, and not as BuildKit
+	differs bool // that has made a difference
 }
 
-// Model works out the image that a Dockerfile builds.
+// Model works out the image that a Dockerfile builds, whichever builder does.
 func Model(ctx context.Context, source *Source, options Options) (*Build, error) {
 	b, final, err := newBuilder(source, options)
 	if err != nil {
 		return nil, err
 	}
+	build, err := b.build(ctx, final)
+	if err != nil || options.OpenShift || !b.differs {
+		return build, err
+	}
+	b.buildah, b.stages = true, map[*Stage]*state{}
+	if b.context, err = b.openContext(); err != nil {
+		return nil, err
+	}
+	other, err := b.build(ctx, final)
+	if err != nil {
+		return nil, err
+	}
+	build.or(other)
+	return build, nil
+}
+
+func (b *builder) build(ctx context.Context, final *Stage) (*Build, error) {
 	s, err := b.stage(ctx, final)
 	if err != nil {
 		return nil, err
 	}
-	return s.finish(final), nil
+	if n := len(s.Steps); n > 0 && s.Steps[n-1].Kind == "VOLUME" { // Buildah without --layers
+		s.makeVolumes()
+	}
+	build := s.finish(final)
+	for _, stage := range b.source.Stages {
+		if done := b.stages[stage]; done != nil && b.options.OpenShift {
+			build.Doubts.Refused = cmp.Or(build.Doubts.Refused, refusal(done.Steps))
+		}
+	}
+	return build, nil
 }
 
 // Extending is the build of a Dockerfile that holds only a FROM for the image.
@@ -129,12 +159,10 @@ func Extending(ref string, img *Image) (*Build, error) {
 func newBuilder(source *Source, options Options) (*builder, *Stage, error) {
 	b := &builder{
 		source: source, options: options, lexer: shell.NewLex(source.Escape), globals: platformArgs(options.Args),
-		stages: map[*Stage]*state{}, images: map[string]*Image{},
+		stages: map[*Stage]*state{}, images: map[string]*Image{}, buildah: options.OpenShift,
 	}
 	var err error
-	if options.NoContext {
-		b.context = unknownContext()
-	} else if b.context, err = openContext(cmp.Or(options.Context, filepath.Dir(source.Path)), source.Path); err != nil {
+	if b.context, err = b.openContext(); err != nil {
 		return nil, nil, err
 	}
 	final := source.Stages[len(source.Stages)-1]
@@ -205,7 +233,7 @@ func (b *builder) stage(ctx context.Context, stage *Stage) (*state, error) {
 	var s *state
 	if parent == nil {
 		s = b.startFrom(ref, b.image(ctx, ref)).fork()
-		s.markMissingVolumes()
+		s.makeVolumes()
 	} else if s, err = b.stage(ctx, parent); err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ func (r *reconciler) compareContext(ctx context.Context, step *Step, c *Copy) {
 				continue
 			}
 			now, err := source.Read()
-			if err != nil || from.Heredoc != "" && step.Varies {
+			if err != nil || from.Heredoc != "" && (step.Varies || strings.Contains(textOf(step), `\`)) { // builders differ on escapes
 				continue
 			}
 			// Git may check a file out with other line ends than the build had.

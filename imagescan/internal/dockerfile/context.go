@@ -2,6 +2,7 @@ package dockerfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -61,15 +62,21 @@ func unknownContext() *buildContext {
 	return c
 }
 
-func openContext(dir, dockerfile string) (*buildContext, error) {
+// openContext opens the context as this builder sees it. Only Buildah reads a .containerignore.
+func (b *builder) openContext() (*buildContext, error) {
+	if b.options.NoContext {
+		return unknownContext(), nil
+	}
+	dockerfile := b.source.Path
+	dir := cmp.Or(b.options.Context, filepath.Dir(dockerfile))
 	c := unknownContext()
 	c.dir = dir
 	for _, name := range []string{
-		dockerfile + ".containerignore", dockerfile + ".dockerignore",
+		dockerfile + ".dockerignore", dockerfile + ".containerignore",
 		filepath.Join(dir, ".containerignore"), filepath.Join(dir, ".dockerignore"),
 	} {
 		raw, err := readText(name)
-		if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) || strings.HasSuffix(name, ".containerignore") && !b.asBuildah() {
 			continue
 		}
 		var patterns []string

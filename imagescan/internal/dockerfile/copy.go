@@ -72,6 +72,8 @@ type copier struct {
 	owner   *owner
 	chmod   command.ModeChange
 	exclude *patternmatcher.PatternMatcher
+
+	inArchive bool // the destination has been made, and the directories that an archive leaves out are root's
 }
 
 func (s *state) copy(ctx context.Context, step *Step, c *Copy) error {
@@ -183,7 +185,7 @@ func (c *copier) copyPath(name, below string, isDir bool) error {
 // target is where a single file goes.
 func (c *copier) target(source string) string {
 	found, err := c.state.Files.Resolve(c.Dest, tree.Lookup{})
-	if c.intoDir || err == nil && found.Node.IsDir() && !c.link {
+	if c.intoDir || err == nil && found.Node.IsDir() && !c.links() {
 		return path.Join(c.Dest, path.Base(source))
 	}
 	return c.Dest
@@ -218,7 +220,7 @@ func (c *copier) putFile(name string, meta tree.Meta, from Copied) {
 // putDir merges a directory with the one that is there, or that a link there leads to.
 func (c *copier) putDir(name string, meta tree.Meta) string {
 	meta.Unlisted, meta.Unseen = nil, nil
-	if found, err := c.state.Files.Resolve(name, tree.Lookup{}); err == nil && found.Node.IsDir() {
+	if found, err := c.state.Files.Resolve(name, tree.Lookup{NoFollow: c.links()}); err == nil && found.Node.IsDir() {
 		name, meta.Unlisted, meta.Unseen = found.Path, found.Node.Unlisted, found.Node.Unseen
 	} else if errors.Is(err, tree.ErrUnknown) {
 		meta.Unlisted, meta.Unseen = found.Dir.Unlisted, found.Guess(found.Path, model.Directory).Unseen
@@ -267,13 +269,16 @@ func (c *copier) put(name string, meta tree.Meta, from Copied) {
 // names. Some versions of BuildKit apply --chmod to it too, and buildah does not.
 func (c *copier) makeDir(name string) string {
 	meta := tree.Meta{Type: model.Directory, Mode: 0o755, Origin: c.step.Origin}
-	if c.owner != nil {
+	if c.owner != nil && !c.inArchive {
 		c.owner.applyTo(&meta)
 	}
 	if changed := meta; c.chmod != nil {
 		changed.Chmod(c.chmod)
 		meta.Or(changed)
 		meta.Settle()
+	}
+	if !c.inArchive && c.links() {
+		return c.replaceParents(name, meta)
 	}
 	resolved, made := c.makeDirs(name, meta)
 	c.Plain = c.Plain && !made

@@ -46,6 +46,7 @@ func (s *state) run(ctx context.Context, step *Step, c *instructions.RunCommand)
 		if at != "" {
 			s.Files.Remove(at)
 			s.Files.Graft(at, before, at)
+			s.removeMountParents(before, at)
 		}
 	}
 	// Classic Docker and older buildah discard what RUN does in a volume. BuildKit keeps it.
@@ -59,6 +60,17 @@ func (s *state) run(ctx context.Context, step *Step, c *instructions.RunCommand)
 		}
 	}
 	return nil
+}
+
+// removeMountParents removes the directories that were made only to lead to a mount, if they are
+// empty. Buildah before 1.41 keeps them.
+func (s *state) removeMountParents(before *tree.Tree, mounted string) {
+	for dir := path.Dir(mounted); before.At(dir) == nil; dir = path.Dir(dir) {
+		if node := s.Files.At(dir); node == nil || node.Len() > 0 || node.Unlisted != nil || s.asBuildah() {
+			return
+		}
+		s.Files.Remove(dir)
+	}
 }
 
 // commandOf puts a RUN's here-documents where BuildKit does. The script is not
@@ -92,6 +104,7 @@ func (s *state) mount(ctx context.Context, step *Step, mount *instructions.Mount
 	if at == "/" {
 		return "", nil
 	}
+	s.makeDirs(path.Dir(at), tree.Meta{Type: model.Directory, Mode: 0o755, Origin: step.Origin})
 	s.Files.Remove(at)
 	switch mount.Type {
 	case instructions.MountTypeBind:

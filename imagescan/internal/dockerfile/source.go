@@ -1,6 +1,6 @@
 // Package dockerfile works out the image that a Dockerfile builds, without
 // building it, and matches a Dockerfile with an image that was built from it.
-// Where builders differ it follows BuildKit, or marks the result as unknown.
+// Where Buildah and BuildKit differ, it keeps only what holds for both.
 package dockerfile
 
 import (

@@ -20,9 +20,10 @@ type state struct {
 	Build
 	*builder
 	args             variables
-	cmdSet           bool // by this stage
-	baseUnread       bool // the base image was not read, so any variable may be set
-	usesBaseVariable bool // the current step used a variable that such a base may set
+	laterArgs        []string // the arguments that were given a value after an ENV of their name
+	cmdSet           bool     // by this stage
+	baseUnread       bool     // the base image was not read, so any variable may be set
+	usesBaseVariable bool     // the current step used a variable that such a base may set
 }
 
 // variables are the values that a word is expanded with.
@@ -55,12 +56,14 @@ func (s *state) finish(final *Stage) *Build {
 	return &build
 }
 
-// environment holds the build arguments, and over them the image's variables.
+// environment holds the build arguments, and over them the image's variables. In BuildKit the later of the two wins.
 func (s *state) environment() variables {
 	env := maps.Clone(s.args)
 	for _, entry := range s.Config.Env {
 		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
+		if !slices.Contains(s.laterArgs, name) || env[name] == value || s.asBuildah() {
+			env[name] = value
+		}
 	}
 	return env
 }
@@ -106,6 +109,7 @@ func (s *state) expander(step *Step, raw bool) instructions.SingleWordExpander {
 	env, lexer := s.environment(), *s.lexer
 	lexer.SkipProcessQuotes = raw
 	return func(word string) (string, error) {
+		lexer.RawEscapes = raw && strings.Contains(word, string(s.source.Escape)) && s.asBuildah() // which keeps the backslash of \$
 		result, err := lexer.ProcessWordWithMatches(word, env)
 		for name := range maps.Keys(result.Matched) {
 			_, isArg := s.args[name]
@@ -124,8 +128,10 @@ func (s *state) expander(step *Step, raw bool) instructions.SingleWordExpander {
 func (s *state) dispatch(ctx context.Context, step *Step, command instructions.Command) error {
 	switch c := command.(type) {
 	case *instructions.RunCommand:
+		s.makeVolumes()
 		return s.run(ctx, step, c)
 	case *instructions.CopyCommand, *instructions.AddCommand:
+		s.makeVolumes()
 		return s.copy(ctx, step, s.describe(step, c))
 	case *instructions.WorkdirCommand:
 		s.enter(step, c.Path)
@@ -145,18 +151,19 @@ func (s *state) configure(step *Step, command instructions.Command) error {
 		for _, pair := range c.Env {
 			step.Values = append(step.Values, pair.String())
 			config.Env = withVariable(config.Env, pair.Key, pair.Value)
+			s.laterArgs = slices.DeleteFunc(slices.Clone(s.laterArgs), func(name string) bool { return name == pair.Key })
 		}
 	case *instructions.UserCommand:
 		step.Values = []string{c.User}
 		config.User, config.UserOrigin = c.User, *step.Origin
 	case *instructions.CmdCommand:
-		step.Values = s.argv(c.ShellDependantCmdLine)
+		step.Values = s.command(c.ShellDependantCmdLine)
 		config.Cmd, s.cmdSet = step.Values, true
 		if len(config.Entrypoint) == 0 {
 			config.CommandOrigin = *step.Origin
 		}
 	case *instructions.EntrypointCommand:
-		step.Values = s.argv(c.ShellDependantCmdLine)
+		step.Values = s.command(c.ShellDependantCmdLine)
 		config.Entrypoint, config.CommandOrigin = step.Values, *step.Origin
 		if !s.cmdSet { // an inherited CMD was meant for another ENTRYPOINT
 			config.Cmd = nil
@@ -191,7 +198,7 @@ func (s *state) declare(step *Step, c *instructions.ArgCommand) error {
 			set = true
 		}
 		if set {
-			s.args[arg.Key] = value
+			s.args[arg.Key], s.laterArgs = value, append(slices.Clip(s.laterArgs), arg.Key)
 		}
 	}
 	return nil

@@ -7,13 +7,16 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
-// madeByBuildah is the origin of a VOLUME directory that the base image lacks. BuildKit leaves
-// it for the runtime, which makes it for the process. buildah makes it for root.
-var madeByBuildah = &model.Origin{Instruction: "a VOLUME of the base image, which only some builders create"}
+// madeByBuildah is the origin of a VOLUME directory that the image lacks. BuildKit leaves
+// it for the runtime, which makes it for the process. Buildah makes it for root.
+var madeByBuildah = &model.Origin{Instruction: "a VOLUME without a directory"}
 
-func (s *state) markMissingVolumes() {
+// makeVolumes is what Buildah does at the start of a stage, and before each step that changes files.
+func (s *state) makeVolumes() {
 	for _, dir := range MissingVolumes(s.Files, s.Config) {
-		s.Files.Put(dir, tree.Meta{Type: model.Directory, Mode: 0o755, Unsettled: true, ModeSet: true, Origin: madeByBuildah})
+		if s.Files.At(dir) == nil && s.asBuildah() {
+			s.Files.Put(dir, tree.Meta{Type: model.Directory, Mode: 0o755, Origin: madeByBuildah})
+		}
 	}
 }
 

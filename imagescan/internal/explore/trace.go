@@ -55,7 +55,7 @@ func changed(from, to *tree.Tree) (paths []string) {
 		if now == before || slices.Contains(kernel.SystemDirs, at) {
 			return
 		}
-		if before == nil || now.Unlisted != before.Unlisted || !now.IsDir() && (now.Size != before.Size || now.Link != before.Link || !sameText(now, before)) {
+		if before == nil || now.Unlisted != before.Unlisted || !now.IsDir() && (now.Size != before.Size || now.Link != before.Link || !tree.SameText(now.Content, before.Content)) {
 			paths = append(paths, proc.Show(at))
 		}
 		for _, name := range now.Names() {

@@ -14,7 +14,7 @@ func (p *Process) check(c call, target string, entry Entry, want model.Access) e
 	switch {
 	case want&^possible != 0 && !p.guessing:
 		return p.refuse(c, target, entry, want&^possible)
-	case want&model.Write != 0 && (want&^sure != 0 || p.guessing):
+	case want&model.Write != 0 && (want&^sure != 0 || p.guessing), want&^sure != 0 && entry.Doubt != 0:
 		p.cannotTell(c, target, entry)
 	}
 	return nil

@@ -37,7 +37,7 @@ func (p *Process) resolve(c call, noFollow bool) (tree.Found, error) {
 	var closed []Entry
 	found, err := p.run.Files.Resolve(name, tree.Lookup{NoFollow: noFollow, Search: func(at string, dir *tree.Node) error {
 		// A relative path starts at the working directory, whatever is above it.
-		if relative = relative && at != p.dir; !relative && !dir.Unsettled && p.creds.Allowed(dir)&model.Execute == 0 {
+		if relative = relative && at != p.dir; !relative && p.mayBeClosed(dir) {
 			closed = append(closed, Entry{at, dir})
 		}
 		return nil
@@ -64,6 +64,12 @@ func (p *Process) resolve(c call, noFollow bool) (tree.Found, error) {
 		}
 	}
 	return found, p.absent(found, err)
+}
+
+// mayBeClosed reports whether searching a directory needs a check. What an installer made is taken to be open.
+func (p *Process) mayBeClosed(dir *tree.Node) bool {
+	sure, _ := p.bounds(dir)
+	return sure&model.Execute == 0 && (!dir.Unsettled || dir.Doubt != 0 || dir.Known()&0o111 == 0o111)
 }
 
 // absent explains a look-up that found nothing.
@@ -102,6 +108,10 @@ func (p *Process) whyUnknown(name string, near Entry) string {
 		origin = near.Origin
 	}
 	switch {
+	case near.Doubt == tree.HasACL:
+		return near.Path + " has an ACL, which is not read"
+	case near.Doubt == tree.BuildersDiffer && near.Origin != nil:
+		return near.Path + " depends on the builder: Buildah and BuildKit differ on what " + near.Origin.String() + " leaves there"
 	case origin == filled:
 		return ""
 	case origin == nil || origin.String() == "":

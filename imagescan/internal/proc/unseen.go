@@ -110,7 +110,7 @@ func (p *Process) amongUnseen(blocker *model.File) bool {
 		return false
 	}
 	node := p.run.Files.At(blocker.Path)
-	return blocker.Inexact || node != nil && node.Unseen != nil && blocker.Origin.Line == 0
+	return blocker.UnknownMode || node != nil && node.Unseen != nil && blocker.Origin.Line == 0
 }
 
 // blindToLeftovers is for an application that is judged by what its image holds. From a Dockerfile it may not be known

@@ -110,8 +110,8 @@ func describeFile(file model.File, volume string) string {
 		owner = fmt.Sprintf("%d:%d", file.UID, file.GID)
 	}
 	text := fmt.Sprintf("%s is %s %s", file.Path, owner, file.Mode)
-	if file.Inexact {
-		text = file.Path + " has the mode that an installer gives it"
+	if file.UnknownMode {
+		text = file.Path + " is closed to this user, though its exact mode is not known"
 	}
 	switch origin := file.Origin.String(); {
 	case volume != "":

@@ -99,7 +99,9 @@ func (img Image) Build() (v1.Image, error) {
 		return nil, err
 	}
 	var steps []mutate.Addendum
+	below := map[string]File{}
 	for _, layer := range img.Layers {
+		layer.Files = asBuilt(layer.Files, below)
 		blob, err := layer.build()
 		if err != nil {
 			return nil, err
@@ -135,6 +137,36 @@ func set(names []string) map[string]struct{} {
 		members[name] = struct{}{}
 	}
 	return members
+}
+
+// asBuilt lists a layer's files as a builder does: each once, after the directories of lower layers that lead
+// to it, and a hard link with its target's owner and mode. It adds them to below.
+func asBuilt(files []File, below map[string]File) (all []File) {
+	listed := map[string]int{}
+	var list func(file File)
+	list = func(file File) {
+		name := path.Join("/", file.Path)
+		for dir := path.Dir(name); dir != "/"; dir = path.Dir(dir) {
+			if _, ok := listed[dir]; !ok && below[dir].Type == Dir {
+				list(below[dir])
+			}
+		}
+		if target := below[path.Join("/", file.Link)]; file.Type == HardLink {
+			file.UID, file.GID, file.Mode = target.UID, target.GID, target.Mode
+		}
+		if file.Type == Whiteout || file.Type == Opaque {
+			all = append(all, file)
+			return
+		}
+		if _, ok := listed[name]; !ok {
+			listed[name], all = len(all), append(all, file)
+		}
+		all[listed[name]], below[name] = file, file
+	}
+	for _, file := range files {
+		list(file)
+	}
+	return all
 }
 
 // Tar returns the layer's archive, not compressed.

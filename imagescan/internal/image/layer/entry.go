@@ -27,12 +27,20 @@ type entry struct {
 	size          int64
 	link          string
 	capability    string // the security.capability attribute, raw
+	acl           bool   // it has an access control list
 	frame, offset uint32 // of a textFile's content
 }
 
+// aclBit is stored with the twelve bits of a mode.
+const aclBit = 1 << 12
+
 func (e *entry) appendTo(data []byte) []byte {
+	mode := uint64(e.mode)
+	if e.acl {
+		mode |= aclBit
+	}
 	for _, number := range [...]uint64{
-		uint64(e.kind), uint64(e.mode), uint64(e.uid), uint64(e.gid), uint64(e.size), uint64(e.frame), uint64(e.offset),
+		uint64(e.kind), mode, uint64(e.uid), uint64(e.gid), uint64(e.size), uint64(e.frame), uint64(e.offset),
 	} {
 		data = binary.AppendUvarint(data, number)
 	}
@@ -54,6 +62,7 @@ func (d *decoder) entry(e *entry) bool {
 		size: int64(d.number()), frame: uint32(d.number()), offset: uint32(d.number()),
 		path: d.text(), link: d.text(), capability: d.text(),
 	}
+	e.mode, e.acl = e.mode&^aclBit, e.mode&aclBit != 0
 	return !d.failed && e.kind < kinds && e.path != "" && e.path[0] == '/'
 }
 

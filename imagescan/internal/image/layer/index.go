@@ -18,7 +18,7 @@ import (
 
 // Version is part of an index's key in the cache. Raise it with any change to
 // the format, or to what Scan keeps.
-const Version = "2"
+const Version = "3"
 
 // An index is a series of frames: a kind, a length of four bytes, and that much
 // S2-compressed data. Text and entries interleave, so that writing either needs

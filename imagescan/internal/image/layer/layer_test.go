@@ -60,11 +60,15 @@ func TestApply(t *testing.T) {
 		"opaque where a link was":        {"file /a/x\n link /b a\n layer\n dir /b\n opaque /b", "/a 0755@1 /a/x 0644@1 /b 0755@2"},
 		"file replaces a directory":      {"file /a/x\n layer\n file /a", "/a 0644@2"},
 		"repeated parent keeps origin":   {"dir /a 0700\n dir /b 0700\n layer\n dir /a 0700\n dir /b 0770", "/a 0700@1 /b 0770@2"},
-		"implied parent keeps its mode":  {"dir /a 0700\n layer\n file /a/x", "/a 0700@1 /a/x 0644@2"},
-		"write through a link":           {"dir /run\n link /var/run ../run\n layer\n file /var/run/x", "/run 0755@1 /run/x 0644@2 /var 0755@1 /var/run 0777@1"},
+		"implied parent is made anew":    {"dir /a 1777\n layer\n file /a/x", "/a 0755@2 /a/x 0644@2"},
+		"so is a whiteout's":             {"dir /a 1777\n file /a/x\n layer\n remove /a/x", "/a 0755@2"},
+		"parent listed after its entry":  {"dir /a 0700\n layer\n file /a/x\n dir /a 0700", "/a 0700@1 /a/x 0644@2"},
+		"a lower link is not followed":   {"dir /run\n link /var/run ../run\n layer\n file /var/run/x", "/run 0755@1 /var 0755@1 /var/run 0755@2 /var/run/x 0644@2"},
+		"whiteout, then made again":      {"file /a/x\n layer\n remove /a\n dir /a", "/a 0755@1 /a/x 0644@1"},
+		"opaque root hides nothing":      {"file /x\n layer\n opaque /", "/x 0644@1"},
 		"link cannot leave the root":     {"link /a ../../../b\n file /a/x", "/a 0777@1 /b 0755@1 /b/x 0644@1"},
-		"hard link outlives its target":  {"file /a 4750\n hardlink /b /a\n layer\n remove /a", "/b 4750@1"},
-		"hard link to a lower layer":     {"file /a 0600\n layer\n hardlink /b /a", "/a 0600@1 /b 0600@2"},
+		"hard link outlives its target":  {"file /a 4750\n hardlink /b /a 4750\n layer\n remove /a", "/b 4750@1"},
+		"a hard link sets every name":    {"file /a 0600\n hardlink /b /a 0600\n hardlink /c /a 0664", "/a 0664@1 /b 0664@1 /c 0664@1"},
 		"the root is left to the engine": {"dir . 0700\n file ./a/../x", "/x 0644@1"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -192,6 +196,7 @@ func badLayers(t testing.TB) map[string]badLayer {
 		"dot dot":              {of("file a/../../x"), failure.ErrCorrupt},
 		"hard link outside":    {of("hardlink /a ../x"), failure.ErrCorrupt},
 		"hard link to nothing": {of("hardlink /a /b"), failure.ErrCorrupt},
+		"a name twice":         {of("file /a\n file ./a"), failure.ErrCorrupt},
 		"link loop":            {of("link /a b\n link /b a\n file /a/x"), failure.ErrCorrupt},
 		"negative owner":       {of("file /a -1:0"), failure.ErrCorrupt},
 		"long name":            {of("file " + strings.Repeat("/a", maxPath)), failure.ErrTooLarge},
@@ -204,6 +209,26 @@ func TestBadLayersAreRefused(t *testing.T) {
 		if _, err := stackUp(test.blob); !errors.Is(err, test.want) {
 			t.Errorf("%s: %v, want %v", name, err, test.want)
 		}
+	}
+}
+
+func TestHardLinkIntoALowerLayer(t *testing.T) {
+	_, err := stackUp(archiveOf(t, testimage.File{Path: "/a"}), archiveOf(t, testimage.File{Path: "/b", Type: testimage.HardLink, Link: "/a"}))
+	if !errors.Is(err, failure.ErrCorrupt) || !strings.Contains(err.Error(), `"/b"`) {
+		t.Error(err)
+	}
+}
+
+func TestAnACLLeavesTheModeUnknown(t *testing.T) {
+	withEntries := func(name string, count int) testimage.File {
+		return testimage.File{Path: name, Xattrs: map[string]string{"system.posix_acl_access": "\x02\x00\x00\x00" + strings.Repeat("\x01\x00\x07\x00\x00\x00\x00\x00", count)}}
+	}
+	files, err := stackUp(archiveOf(t, withEntries("/plain", 3), withEntries("/named", 5)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if plain, named := files.At("/plain"), files.At("/named"); plain.Unsettled || named.Known() != 0 || named.Doubt != tree.HasACL || named.Mode != 0o644 {
+		t.Errorf("%+v\n%+v", plain.Meta, named.Meta)
 	}
 }
 

@@ -3,6 +3,7 @@ package layer
 import (
 	"archive/tar"
 	"bytes"
+	"hash/maphash"
 	"io"
 	"math"
 	"path"
@@ -27,11 +28,14 @@ const (
 	whiteoutPrefix = ".wh."
 	opaqueName     = ".wh..wh..opq"
 	sniffSize      = 512
+
+	// plainACLSize is that of an ACL which says no more than a mode: a version, and three entries.
+	plainACLSize = 4 + 3*8
 )
 
 // Scan reads a layer, compressed or not, and writes its index to out.
 func Scan(blob io.Reader, out io.Writer) error {
-	s := scanner{out: frameWriter{out: out}}
+	s := scanner{out: frameWriter{out: out}, seen: map[uint64]struct{}{}}
 	if err := Walk(blob, s.add); err != nil {
 		return err
 	}
@@ -40,13 +44,16 @@ func Scan(blob io.Reader, out io.Writer) error {
 	return s.out.finish()
 }
 
+var seed = maphash.MakeSeed()
+
 type scanner struct {
 	out           frameWriter
 	text, entries []byte // the frames being filled
 	textFrames    uint32
 	kept          int64 // bytes of text
 	count, names  int
-	window        []byte // of a binary that is being searched
+	seen          map[uint64]struct{} // the hashes of the names so far
+	window        []byte              // of a binary that is being searched
 }
 
 func (s *scanner) add(header *tar.Header, content io.Reader) error {
@@ -78,6 +85,11 @@ func (s *scanner) admit(header *tar.Header) error {
 	case s.names > maxNames:
 		return failure.New(failure.ErrTooLarge, "its file names take more than %d MiB", maxNames>>20)
 	}
+	name := maphash.String(seed, path.Clean(header.Name))
+	if _, again := s.seen[name]; again {
+		return failure.New(failure.ErrCorrupt, "it lists %q twice, so CRI-O cannot pull it", header.Name)
+	}
+	s.seen[name] = struct{}{}
 	return nil
 }
 
@@ -129,6 +141,7 @@ func extend(data []byte, in io.Reader, n int64) ([]byte, error) {
 // newEntry translates a header. It reports false for one that a runtime ignores.
 func newEntry(header *tar.Header) (e entry, ok bool, err error) {
 	e = entry{mode: uint16(header.Mode & 0o7777), uid: uint32(header.Uid), gid: uint32(header.Gid)}
+	e.acl = len(header.PAXRecords["SCHILY.xattr.system.posix_acl_access"]) > plainACLSize
 	if e.path, err = CleanPath(header.Name); err != nil {
 		return e, false, err
 	}

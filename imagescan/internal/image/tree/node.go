@@ -31,11 +31,22 @@ type Meta struct {
 	KnownBits model.Mode
 	// Packaged says that its group may write to it only if a package made that group, so that it is not 0.
 	Packaged bool
+	// Doubt says why even the right to read it, or to search it, cannot be taken for granted.
+	Doubt Doubt
 	// Unlisted, on a directory, names the step that may have put entries in it
 	// that the tree does not hold: an installer, say.
 	Unlisted *model.Origin
 	Unseen   *Unseen // what is known of those entries
 }
+
+// Doubt is a reason why an entry is Unsettled, other than that an installer made it.
+type Doubt uint8
+
+// The doubts.
+const (
+	BuildersDiffer Doubt = iota + 1
+	HasACL
+)
 
 // Caps is a file's security.capability attribute.
 type Caps struct {
@@ -90,7 +101,8 @@ func (n *Node) Read() ([]byte, error) {
 
 // File describes the node, which is at path.
 func (n *Node) File(path string) model.File {
-	file := model.File{Path: path, Type: n.Type, Mode: n.Mode, UID: int64(n.UID), GID: int64(n.GID), Link: n.Link, Inexact: n.Known() != permissions}
+	file := model.File{Path: path, Type: n.Type, Mode: n.Mode, UID: int64(n.UID), GID: int64(n.GID), Link: n.Link}
+	file.UnknownMode, file.UnknownOwner = n.Known() != permissions, n.Unsettled && (!n.OwnerSet || !n.GroupSet)
 	if n.Caps != nil {
 		file.Capabilities = n.Caps.Permitted
 	}

@@ -39,7 +39,7 @@ func (m *Meta) Settle() {
 	if m.Unsettled && m.Type == model.Regular && m.Content == nil {
 		m.Size = max(m.Size, 1) // it is still not known to be empty
 	}
-	m.Unsettled, m.OwnerSet, m.GroupSet, m.ModeSet, m.KnownBits, m.Packaged = false, false, false, false, 0, false
+	m.Unsettled, m.OwnerSet, m.GroupSet, m.ModeSet, m.KnownBits, m.Packaged, m.Doubt = false, false, false, false, 0, false, 0
 }
 
 // Chmod changes the mode. A bit is known afterwards if it comes out the same whatever the unknown ones were.
