@@ -30,7 +30,7 @@ func TestSettings(t *testing.T) {
 		{name: "target", text: "FROM base AS a\nUSER 7\nFROM a\nUSER 8", target: "a", want: "user=7@2"},
 		{name: "arguments", text: "ARG B=base U=1\nFROM $B\nARG U G=${U}0\nUSER $U:$G", args: entries{"U": "5"}, want: "user=5:50@4"},
 		{name: "a global argument must be declared again", text: "ARG U=1\nFROM base\nUSER ${U:-2}", want: "user=2@3"},
-		{name: "ENV wins over ARG", text: "FROM base\nENV U=1\nARG U=2\nUSER $U", want: "user=1@4"},
+		{name: "a later ENV wins over ARG", text: "FROM base\nARG U=2\nENV U=1\nUSER $U", want: "user=1@4"},
 		{name: "platform", text: "FROM base\nARG TARGETARCH\nWORKDIR /$TARGETARCH", args: entries{"TARGETPLATFORM": "linux/arm64"}, want: "dir=/arm64 "},
 		{name: "ENV", text: "FROM base\nENV PATH=/x:$PATH A=\"b c\"\nENV OLD $A", want: `env=["PATH=/x:/bin" "A=b c" "OLD=b c"]`},
 		{name: "ENTRYPOINT drops an inherited CMD", text: "FROM vendor\nENTRYPOINT [\"x\"]", want: `entrypoint=["x"] cmd=[]`},

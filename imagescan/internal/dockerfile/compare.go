@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moby/buildkit/frontend/dockerfile/parser"
+
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
@@ -49,7 +51,7 @@ func (r *reconciler) compareContext(ctx context.Context, step *Step, c *Copy) {
 				continue
 			}
 			now, err := source.Read()
-			if err != nil || from.Heredoc != "" && (step.Varies || strings.Contains(textOf(step), `\`)) { // builders differ on escapes
+			if err != nil || from.Heredoc != "" && (step.Varies || slices.ContainsFunc(step.Node.Heredocs, hasEscapes)) {
 				continue
 			}
 			// Git may check a file out with other line ends than the build had.
@@ -61,6 +63,9 @@ func (r *reconciler) compareContext(ctx context.Context, step *Step, c *Copy) {
 		}
 	}
 }
+
+// hasEscapes reports whether a here-document has a backslash, which some builders remove.
+func hasEscapes(doc parser.Heredoc) bool { return doc.Expand && strings.Contains(doc.Content, `\`) }
 
 func unixLines(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
 

@@ -35,6 +35,7 @@ type Image struct {
 	WorkingDir      string
 	Volumes, Ports  []string
 	Layers          []Layer
+	Verbatim        bool // its layers list just their Files, and are not completed as a builder would
 }
 
 // Layer describes a layer, and the step of the history that made it.
@@ -101,7 +102,9 @@ func (img Image) Build() (v1.Image, error) {
 	var steps []mutate.Addendum
 	below := map[string]File{}
 	for _, layer := range img.Layers {
-		layer.Files = asBuilt(layer.Files, below)
+		if !img.Verbatim {
+			layer.Files = asBuilt(layer.Files, below)
+		}
 		blob, err := layer.build()
 		if err != nil {
 			return nil, err

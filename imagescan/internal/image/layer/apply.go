@@ -30,6 +30,7 @@ type applier struct {
 	locate  *Member // for Locate: the entry that is being added
 
 	below     *tree.Tree          // what the lower layers show through this one
+	whiteouts map[string]bool     // what it deletes from them
 	own       map[string]bool     // this layer's directories and symbolic links
 	hardLinks map[string][]string // the further names of each of its files
 
@@ -51,22 +52,21 @@ func (a *applier) run() error {
 
 // hide applies the whiteouts. They hide only what is below, wherever they come in the archive.
 func (a *applier) hide() error {
-	whiteouts := map[string]bool{}
+	a.whiteouts = map[string]bool{}
 	err := a.index.each(func(e *entry) error {
 		switch node := a.files.At(e.path); {
-		case node == nil:
 		case e.kind == whiteout:
-			whiteouts[e.path] = true
+			a.whiteouts[e.path] = true
 		case e.kind == directory: // it replaces the whiteout's device, and is not opaque
-			delete(whiteouts, e.path)
-		case e.kind == opaque && e.path != "/": // overlayfs ignores the mark on a layer's root
+			delete(a.whiteouts, e.path)
+		case e.kind == opaque && node != nil && e.path != "/": // overlayfs ignores the mark on a layer's root
 			for _, name := range node.Names() {
 				a.files.Remove(path.Join(e.path, name))
 			}
 		}
 		return nil
 	})
-	for name := range whiteouts {
+	for name := range a.whiteouts {
 		a.files.Remove(name)
 	}
 	return err
@@ -94,14 +94,17 @@ func (a *applier) add(e *entry) error {
 }
 
 // addMark makes the directory that holds a whiteout, as for any other entry, unless it is itself deleted.
-func (a *applier) addMark(e *entry) (err error) {
+func (a *applier) addMark(e *entry) error {
 	name := e.path
 	if e.kind == opaque {
 		name += "/" + opaqueName
 	}
-	if a.files.At(path.Dir(name)) != nil {
-		_, err = a.place(name)
+	for dir := path.Dir(name); dir != "/"; dir = path.Dir(dir) {
+		if a.whiteouts[dir] {
+			return nil
+		}
 	}
+	_, err := a.place(name)
 	return err
 }
 
