@@ -17,6 +17,7 @@ import (
 
 	"github.com/sccfit/sccfit/e2e/rig"
 	"github.com/sccfit/sccfit/imagescan"
+	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
@@ -48,7 +49,7 @@ var (
 		"COMMAND": {
 			"mkdir -p <DIR>", "mkdir -p <DIR> && touch <DIR>/made", "mkdir -p -m <OCTAL> <DIR>/m", "install -d -o app -g 0 -m <OCTAL> <DIR>/i",
 			"chown<R> <USER> <DIR>", "chgrp<R> 0 <DIR>", "chmod<R> <MODE> <DIR>", "mkdir -p <DIR> && chgrp -R 0 <DIR> && chmod -R g=u <DIR>",
-			"echo text > <DIR>/written", "cp <CP> /srv/shared <DIR>/copied", "install -m <OCTAL> /etc/passwd <DIR>/installed", "ln -s /srv/shared <DIR>/made-link",
+			"echo text > <DIR>/written", "cp <CP> /out <DIR>/copied", "install -m <OCTAL> /etc/passwd <DIR>/installed", "ln -s /srv/shared <DIR>/made-link",
 			"rm -rf <DIR>/*", "mv /srv/shared/old <DIR>/moved", "sed -i s/a/b/ /srv/shared/old", "find <DIR> -type d -exec chmod <MODE> {} +",
 			"useradd -m -u 1500 web", "useradd -r -g 0 -m -d /srv/svc svc",
 		},
@@ -155,6 +156,9 @@ func TestGeneratedDockerfiles(t *testing.T) {
 				t.Fatal(err)
 			}
 			c := comparison{root: b.mount(t, "localhost/generated"), model: modelled}
+			if config := modelled.Config(); !slices.ContainsFunc(config.Volumes, func(dir string) bool { return model.Within(dir, config.WorkingDir) }) {
+				rig.Run(t, exec.Command("chroot", c.root, "install", "-d", "./"+config.WorkingDir+"/.runtime")) // as the runtime makes it
+			}
 			if c.compare("/", inPlay); len(c.wrong) > 0 {
 				t.Errorf("with %s:\n%s%s", layers, strings.TrimPrefix(text, preamble), strings.Join(c.wrong, "\n"))
 			}

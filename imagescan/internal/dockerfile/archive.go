@@ -63,11 +63,14 @@ func (c *copier) unpackArchive(disk string) (unpacked bool, err error) {
 	return true, nil
 }
 
-// forArchive returns the copier of an archive's entries. No builder applies --chmod to them, and only BuildKit --chown.
+// forArchive returns the copier of an archive's entries. No builder applies --chmod to them. BuildKit
+// applies --chown to those that are listed, and Buildah to the directories that are not.
 func (c *copier) forArchive() *copier {
 	inner := *c
 	if inner.chmod, inner.inArchive = nil, true; c.owner != nil && c.asBuildah() {
 		inner.owner = nil
+	} else {
+		inner.dirOwner = nil
 	}
 	return &inner
 }

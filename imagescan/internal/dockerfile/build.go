@@ -101,8 +101,8 @@ type builder struct {
 	context *buildContext
 	stages  map[*Stage]*state // nil while the stage is under way
 	images  map[string]*Image
-	buildah bool // it does as Buildah does, and not as BuildKit
-	differs bool // that has made a difference
+	tool    tool
+	differs bool // another tool would have done something else
 }
 
 // Model works out the image that a Dockerfile builds, whichever builder does.
@@ -115,15 +115,17 @@ func Model(ctx context.Context, source *Source, options Options) (*Build, error)
 	if err != nil || options.OpenShift || !b.differs {
 		return build, err
 	}
-	b.buildah, b.stages = true, map[*Stage]*state{}
-	if b.context, err = b.openContext(); err != nil {
-		return nil, err
+	for _, b.tool = range []tool{buildahLayers, buildahPlain} {
+		b.stages = map[*Stage]*state{}
+		if b.context, err = b.openContext(); err != nil {
+			return nil, err
+		}
+		other, err := b.build(ctx, final)
+		if err != nil {
+			return nil, err
+		}
+		build.or(other)
 	}
-	other, err := b.build(ctx, final)
-	if err != nil {
-		return nil, err
-	}
-	build.or(other)
 	return build, nil
 }
 
@@ -132,8 +134,11 @@ func (b *builder) build(ctx context.Context, final *Stage) (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n := len(s.Steps); n > 0 && s.Steps[n-1].Kind == "VOLUME" { // Buildah without --layers
-		s.makeVolumes()
+	if n := len(s.Steps); n > 0 && s.Steps[n-1].Kind == "VOLUME" {
+		s.makeVolumes(buildahPlain)
+	}
+	if !slices.ContainsFunc(s.Config.Volumes, func(volume string) bool { return model.Within(volume, s.Config.WorkingDir) }) {
+		s.makePendingDir("0") // as the runtime will, which makes a VOLUME first
 	}
 	build := s.finish(final)
 	for _, stage := range b.source.Stages {
@@ -159,7 +164,10 @@ func Extending(ref string, img *Image) (*Build, error) {
 func newBuilder(source *Source, options Options) (*builder, *Stage, error) {
 	b := &builder{
 		source: source, options: options, lexer: shell.NewLex(source.Escape), globals: platformArgs(options.Args),
-		stages: map[*Stage]*state{}, images: map[string]*Image{}, buildah: options.OpenShift,
+		stages: map[*Stage]*state{}, images: map[string]*Image{},
+	}
+	if options.OpenShift {
+		b.tool = buildahLayers
 	}
 	var err error
 	if b.context, err = b.openContext(); err != nil {
@@ -233,7 +241,7 @@ func (b *builder) stage(ctx context.Context, stage *Stage) (*state, error) {
 	var s *state
 	if parent == nil {
 		s = b.startFrom(ref, b.image(ctx, ref)).fork()
-		s.makeVolumes()
+		s.makeVolumes(buildahLayers, buildahPlain)
 	} else if s, err = b.stage(ctx, parent); err != nil {
 		return nil, err
 	}

@@ -20,14 +20,25 @@ type Doubts struct {
 	Command  string // builders give it different commands
 }
 
-// asBuildah reports whether to do as Buildah does, at a point where BuildKit does something else.
-// A build that comes to such a point is worked out both ways.
-func (b *builder) asBuildah() bool {
+// tool is a builder, run in one way.
+type tool int
+
+const (
+	buildKit      tool = iota
+	buildahLayers      // with --layers, as podman and OpenShift run it
+	buildahPlain
+)
+
+// builtBy reports whether the build follows one of the tools, at a point where others do something else.
+// A build that comes to such a point is worked out for every tool.
+func (b *builder) builtBy(tools ...tool) bool {
 	b.differs = true
-	return b.buildah
+	return slices.Contains(tools, b.tool)
 }
 
-// or leaves in a build only what it shares with the one that the other builder makes.
+func (b *builder) asBuildah() bool { return !b.builtBy(buildKit) }
+
+// or leaves in a build only what it shares with one that another builder makes.
 func (b *Build) or(other *Build) {
 	b.Files.Or(other.Files, nil, tree.BuildersDiffer)
 	b.Gap = cmp.Or(b.Gap, other.Gap)
@@ -88,9 +99,10 @@ func refusal(steps []*Step) string {
 	return ""
 }
 
-// links reports whether a COPY --link copies into an empty tree, which is then laid on top. BuildKit does
-// so unless there is a --chmod, and Buildah only with --layers, so either way some builder does the other.
-func (c *copier) links() bool { return c.link && (c.Chmod == "") != c.asBuildah() }
+// links reports whether a COPY --link copies into an empty tree, which is then laid on top.
+func (c *copier) links() bool {
+	return c.link && (c.builtBy(buildahLayers) || c.Chmod == "" && c.builtBy(buildKit))
+}
 
 // replaceParents gives the directories down to a destination the owner and mode of new ones. Links among them are replaced.
 func (c *copier) replaceParents(dir string, meta tree.Meta) string {

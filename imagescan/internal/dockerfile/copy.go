@@ -73,7 +73,8 @@ type copier struct {
 	chmod   command.ModeChange
 	exclude *patternmatcher.PatternMatcher
 
-	inArchive bool // the destination has been made, and the directories that an archive leaves out are root's
+	dirOwner  *owner // of the directories that lead to what is copied
+	inArchive bool   // the destination has been made
 }
 
 func (s *state) copy(ctx context.Context, step *Step, c *Copy) error {
@@ -111,6 +112,7 @@ func (s *state) newCopier(step *Step, c *Copy) (*copier, error) {
 	}
 	if c.Chown != "" {
 		cp.owner = s.owner(c.Chown)
+		cp.dirOwner = cp.owner
 	}
 	var err error
 	if cp.chmod, err = parseChmod(c.Chmod); err != nil {
@@ -162,6 +164,9 @@ func (c *copier) copyPath(name, below string, isDir bool) error {
 	if c.parents {
 		target = path.Join(c.Dest, below)
 	}
+	if c.parents && err == nil && !c.excludes(name, path.Base(name)) {
+		c.copyParents(name, below, found.Node.IsDir())
+	}
 	switch {
 	case err != nil:
 		if !errors.Is(err, tree.ErrUnknown) || c.From == "" {
@@ -170,7 +175,7 @@ func (c *copier) copyPath(name, below string, isDir bool) error {
 		c.unknownEntry(found, name, target, isDir)
 	case found.Node.IsDir():
 		c.copyDir(found.Path, c.makeDir(path.Join(c.Dest, below)), "")
-	case matches(c.exclude, path.Base(name)) || matches(c.exclude, name):
+	case c.excludes(name, path.Base(name)):
 	default:
 		if disk, ok := found.Node.Content.(contextFile); ok && c.unpack {
 			if unpacked, err := c.unpackArchive(string(disk)); unpacked || err != nil {
@@ -180,6 +185,22 @@ func (c *copier) copyPath(name, below string, isDir bool) error {
 		c.putFile(target, found.Node.Meta, Copied{Source: name})
 	}
 	return nil
+}
+
+// copyParents copies the directories that --parents keeps. BuildKit leaves alone those that are there.
+func (c *copier) copyParents(name, below string, isDir bool) {
+	if !isDir {
+		name, below = path.Dir(name), path.Dir(below)
+	}
+	if below == "." || below == "" {
+		c.makeDir(c.Dest)
+		return
+	}
+	c.copyParents(name, below, false)
+	source, err := c.from.resolve(name)
+	if _, missing := c.state.Files.Resolve(path.Join(c.Dest, below), tree.Lookup{}); err == nil && (missing != nil || c.asBuildah()) {
+		c.putDir(path.Join(c.makeDir(path.Join(c.Dest, path.Dir(below))), path.Base(below)), source.Node.Meta)
+	}
 }
 
 // target is where a single file goes.
@@ -201,7 +222,7 @@ func (c *copier) copyDir(source, dest, relative string) {
 	}
 	for _, name := range dir.Names() {
 		from, to, node := path.Join(source, name), path.Join(dest, name), dir.Child(name)
-		excluded := matches(c.exclude, path.Join(relative, name))
+		excluded := c.excludes(from, path.Join(relative, name))
 		switch {
 		case excluded && (!node.IsDir() || !c.exclude.Exclusions()):
 		case node.IsDir():
@@ -210,6 +231,15 @@ func (c *copier) copyDir(source, dest, relative string) {
 			c.put(to, node.Meta, Copied{Source: from})
 		}
 	}
+}
+
+// excludes applies --exclude. Buildah matches a path from the root of the source tree, and BuildKit from what is copied.
+func (c *copier) excludes(source, relative string) bool {
+	whole, below := matches(c.exclude, source), matches(c.exclude, relative)
+	if whole != below && c.asBuildah() {
+		return whole
+	}
+	return below
 }
 
 // putFile writes a file, after the directories that lead to it.
@@ -269,8 +299,8 @@ func (c *copier) put(name string, meta tree.Meta, from Copied) {
 // names. Some versions of BuildKit apply --chmod to it too, and buildah does not.
 func (c *copier) makeDir(name string) string {
 	meta := tree.Meta{Type: model.Directory, Mode: 0o755, Origin: c.step.Origin}
-	if c.owner != nil && !c.inArchive {
-		c.owner.applyTo(&meta)
+	if c.dirOwner != nil {
+		c.dirOwner.applyTo(&meta)
 	}
 	if changed := meta; c.chmod != nil {
 		changed.Chmod(c.chmod)

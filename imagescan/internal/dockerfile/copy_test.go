@@ -82,7 +82,7 @@ func TestCopy(t *testing.T) {
 			want: entries{"/a.txt": "0:0 0644"}},
 		{name: "a program from an unread stage", text: "FROM elsewhere AS b\nFROM scratch\nCOPY --from=b /go/bin/app /app", gap: "elsewhere",
 			want: entries{"/app": "?", "/other": "absent"}},
-		{name: "WORKDIR belongs to USER", text: "FROM base\nUSER app\nWORKDIR /run/a\nWORKDIR b",
+		{name: "WORKDIR belongs to USER", text: "FROM base\nUSER app\nWORKDIR /run/a\nWORKDIR b\nRUN true",
 			want: entries{"/run": "0:0 0755", "/run/a": "1001:50 0755", "/run/a/b": "1001:50 0755"}},
 		{name: "archive", text: "FROM base\nADD pack.bin a.txt /opt/\nCOPY pack.bin /", files: entries{"pack.bin": archive(t)},
 			want: entries{"/opt/d/f": "3:4 0640", "/opt/hard": "3:4 0640", "/opt/out": "0:0 0600", "/out": "absent", "/opt/a.txt": "0:0 0644", "/pack.bin": "0:0 0644"}},

@@ -63,10 +63,14 @@ func (s *state) run(ctx context.Context, step *Step, c *instructions.RunCommand)
 }
 
 // removeMountParents removes the directories that were made only to lead to a mount, if they are
-// empty. Buildah before 1.41 keeps them.
+// empty. Buildah before 1.41 keeps them, which matters if the step meant to set one up.
 func (s *state) removeMountParents(before *tree.Tree, mounted string) {
 	for dir := path.Dir(mounted); before.At(dir) == nil; dir = path.Dir(dir) {
-		if node := s.Files.At(dir); node == nil || node.Len() > 0 || node.Unlisted != nil || s.asBuildah() {
+		node := s.Files.At(dir)
+		if node == nil || node.Len() > 0 || node.Unlisted != nil || s.options.OpenShift {
+			return
+		}
+		if !sameAccess(node.Meta, tree.Meta{Type: model.Directory, Mode: 0o755}) && s.builtBy(buildahPlain) {
 			return
 		}
 		s.Files.Remove(dir)

@@ -23,7 +23,8 @@ func (r *reconciler) settle() {
 		r.Config.WorkingDirOrigin = *step.Origin
 		if !step.derived && path.IsAbs(argumentsOf(step.Node)) && ours.WorkingDir != path.Clean(built.WorkingDir) {
 			r.Config.WorkingDir, r.NeedsRebuild = ours.WorkingDir, true
-			r.makeWorkingDir(step)
+			r.pendingDir = step
+			r.makePendingDir(ours.User)
 		}
 	}
 	r.settleCommand(ours, built)

@@ -21,6 +21,7 @@ type state struct {
 	*builder
 	args             variables
 	laterArgs        []string // the arguments that were given a value after an ENV of their name
+	pendingDir       *Step    // a WORKDIR whose directory has yet to be made
 	cmdSet           bool     // by this stage
 	baseUnread       bool     // the base image was not read, so any variable may be set
 	usesBaseVariable bool     // the current step used a variable that such a base may set
@@ -128,14 +129,20 @@ func (s *state) expander(step *Step, raw bool) instructions.SingleWordExpander {
 func (s *state) dispatch(ctx context.Context, step *Step, command instructions.Command) error {
 	switch c := command.(type) {
 	case *instructions.RunCommand:
-		s.makeVolumes()
+		s.makeVolumes(buildahLayers, buildahPlain)
+		s.makePendingDir(s.Config.User)
 		return s.run(ctx, step, c)
 	case *instructions.CopyCommand, *instructions.AddCommand:
-		s.makeVolumes()
+		s.makeVolumes(buildahLayers)
+		defer s.makePendingDir(s.Config.User)
 		return s.copy(ctx, step, s.describe(step, c))
 	case *instructions.WorkdirCommand:
 		s.enter(step, c.Path)
-		s.makeWorkingDir(step)
+		if s.pendingDir = step; s.usesBaseVariable {
+			s.pendingDir = nil
+		} else if _, err := s.Files.Resolve(s.Config.WorkingDir, tree.Lookup{}); err == nil || !s.builtBy(buildahLayers) {
+			s.makePendingDir(s.Config.User)
+		}
 		return nil
 	}
 	return s.configure(step, command)
@@ -245,14 +252,15 @@ func (s *state) enter(step *Step, dir string) {
 	s.Config.WorkingDir, s.Config.WorkingDirOrigin = step.Values[0], *step.Origin
 }
 
-// makeWorkingDir gives what it creates to the current USER, as BuildKit does.
-func (s *state) makeWorkingDir(step *Step) {
-	if s.usesBaseVariable {
-		return
+// makePendingDir creates the directory of the last WORKDIR for a user, if that is still to do. Most builders do
+// it at once. Buildah with --layers does it in the next layer: before a RUN, or after a COPY, which may get there first.
+func (s *state) makePendingDir(user string) {
+	if s.pendingDir != nil {
+		meta := tree.Meta{Type: model.Directory, Mode: 0o755, Origin: s.pendingDir.Origin}
+		s.owner(cmp.Or(user, "0")).applyTo(&meta)
+		s.makeDirs(s.Config.WorkingDir, meta)
+		s.pendingDir = nil
 	}
-	meta := tree.Meta{Type: model.Directory, Mode: 0o755, Origin: step.Origin}
-	s.owner(cmp.Or(s.Config.User, "0")).applyTo(&meta)
-	s.makeDirs(s.Config.WorkingDir, meta)
 }
 
 // noteUnread notes the first thing that could not be read.

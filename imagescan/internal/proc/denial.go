@@ -104,7 +104,9 @@ func (p *Process) denial(fault model.Fault) *Denial {
 func (p *Process) describe(at string, node *tree.Node) *model.File {
 	file := node.File(at)
 	file.Owner = p.run.machine.accounts.Owner(node.UID, node.GID)
-	if node.Unsettled && !node.OwnerSet {
+	if file.UnknownOwner && node.Doubt == tree.BuildersDiffer {
+		file.Owner += " (with BuildKit)"
+	} else if node.Unsettled && !node.OwnerSet {
 		file.Owner = "an installed account's"
 	}
 	return &file

@@ -99,6 +99,10 @@ func (p Project) Build() *dockerfile.Image {
 			if err == nil {
 				m.Content = tree.Text(text)
 			}
+			if m.Doubt == tree.BuildersDiffer { // one builder has decided
+				m.OwnerSet, m.GroupSet, m.ModeSet, m.Unlisted, m.Origin = true, true, true, nil, new(*m.Origin)
+				m.Settle()
+			}
 		})
 		return nil
 	}))

@@ -22,7 +22,8 @@ func (p *Plan) alter(change model.Change) error {
 		return err
 	}
 	change.Path = found.Path
-	node := found.Node
+	p.makeVolume(found.Path)
+	node := p.Files.At(found.Path)
 	uid, isUID := account.ID(change.Value)
 	switch {
 	case change.Op == model.OpSetOwner && !isUID:
@@ -123,6 +124,7 @@ func (p *Plan) create(change model.Change, kind model.FileType) error {
 	case err == nil && found.Node.Type != kind:
 		return fmt.Errorf("a %s is there already", found.Node.Type)
 	case err == nil:
+		p.makeVolume(found.Path)
 		p.share(share)
 		return nil
 	case !errors.Is(err, tree.ErrNotExist) && !errors.Is(err, tree.ErrUnknown):
@@ -164,6 +166,7 @@ func (p *Plan) make(name string, kind model.FileType) {
 	if p.Files.At(path.Dir(name)) == nil {
 		p.make(path.Dir(name), model.Directory)
 	}
+	p.makeVolume(path.Dir(name))
 	parent := p.Files.At(path.Dir(name))
 	meta := tree.Meta{Type: kind, Mode: 0o644, Origin: &proposed}
 	if kind == model.Directory {

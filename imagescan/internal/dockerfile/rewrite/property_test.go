@@ -19,10 +19,14 @@ import (
 )
 
 // describeImage is all that matters about an image. A USER by name equals its number.
-func describeImage(files *tree.Tree, config model.Config) []string {
+// It leaves out the entries that are in doubt in another tree.
+func describeImage(files *tree.Tree, config model.Config, doubts *tree.Tree) []string {
 	user := strings.NewReplacer("app", "1001", "root", "0").Replace(config.User)
 	all := []string{fmt.Sprintf("%s %s %q %q %q %q", user, config.WorkingDir, config.Entrypoint, config.Cmd, slices.Sorted(slices.Values(config.Env)), config.Volumes)}
 	_ = files.Walk("/", func(name string, node *tree.Node) error {
+		if other := doubts.At(name); other != nil && other.Doubt != 0 {
+			return nil
+		}
 		text, _ := node.Read()
 		all = append(all, fmt.Sprintf("%q %s %q", name, dockerfiletest.Describe(files, name), text))
 		return nil
@@ -35,6 +39,7 @@ func describeImage(files *tree.Tree, config model.Config) []string {
 func checkRoundTrip(t dockerfiletest.T, project dockerfiletest.Project, changes []model.Change, fromBuilt bool) {
 	t.Helper()
 	built, start := project.Build(), project.Model()
+	disputed := start.Files
 	if reconciled := project.Reconcile(built); reconciled.NeedsRebuild || reconciled.Stale != "" {
 		t.Fatal("an untouched project does not fit its image: ", reconciled.Stale, "\n", string(start.Source.Raw))
 	} else if fromBuilt {
@@ -54,7 +59,11 @@ func checkRoundTrip(t dockerfiletest.T, project dockerfiletest.Project, changes 
 		t.Fatal("stale: ", after.Stale, "; needs a rebuild: ", after.NeedsRebuild, story)
 	}
 	for name, build := range map[string]*dockerfile.Build{"model": project.Model(), "reconciled image": after} {
-		if diff := cmp.Diff(describeImage(plan.Files, plan.Config), describeImage(build.Files, build.Config)); diff != "" {
+		doubts := tree.New()
+		if fromBuilt || build == after { // a built image is what one builder made
+			doubts = disputed
+		}
+		if diff := cmp.Diff(describeImage(plan.Files, plan.Config, doubts), describeImage(build.Files, build.Config, doubts)); diff != "" {
 			t.Fatal("the ", name, " is not what was planned:\n", diff, story)
 		}
 		if _, again, err := rewriteOf(build, changes); err != nil || len(again) > 0 {

@@ -1,9 +1,11 @@
 package rewrite
 
 import (
+	"path"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
@@ -21,4 +23,14 @@ func (p *Plan) MissingVolumes() (changes []model.Change) {
 		changes = append(changes, model.Change{Op: model.OpMakeDir, Path: dir}, model.Change{Op: model.OpSetOwner, Path: dir, Value: account.Decimal(uid)})
 	}
 	return changes
+}
+
+// makeVolume makes sure of a directory that only some builders create, before a step relies on it.
+func (p *Plan) makeVolume(dir string) {
+	if dockerfile.IsMissingVolume(p.Files.At(dir)) {
+		p.record(step{Change: model.Change{Op: model.OpMakeDir, Path: dir}})
+	}
+	for ; dockerfile.IsMissingVolume(p.Files.At(dir)); dir = path.Dir(dir) {
+		p.Files.Put(dir, tree.Meta{Type: model.Directory, Mode: 0o755, Origin: &proposed})
+	}
 }

@@ -164,10 +164,20 @@ func keepAttributes(p *proc.Process, source proc.Entry, to string, owner, mode b
 		need(p, p.Chown(to, proc.ID(source.UID), proc.ID(source.GID)), "failed to preserve ownership for")
 	}
 	if mode {
-		_ = p.Chmod(to, source.Mode) // whether that has to work is the caller's to say
+		_ = p.ChangeMode(to, keepingSetgid(source.Mode)) // whether that has to work is the caller's to say
 	}
 	if mode && source.Caps != nil && p.Can("SETFCAP") {
 		need(p, p.SetCapabilities(to, source.Caps), "setting attributes for")
+	}
+}
+
+// keepingSetgid sets a mode as GNU's tools do: a directory keeps the setgid bit that it inherited.
+func keepingSetgid(mode model.Mode) ModeChange {
+	return func(old model.Mode, dir bool) model.Mode {
+		if dir {
+			return mode | old&model.Setgid
+		}
+		return mode
 	}
 }
 
@@ -190,10 +200,11 @@ func install(p *proc.Process) {
 		}
 		change, ok := ParseMode(cmp.Or(options.Value("m", "mode"), "755"), 0)
 		if entry, err := p.Stat(name); ok && err == nil && (entry.Unsettled || entry.Mode&^model.Setgid != change(0, entry.IsDir())&^model.Setgid) {
-			need(p, p.Chmod(name, change(0, entry.IsDir())), "cannot change permissions of")
+			need(p, p.ChangeMode(name, keepingSetgid(change(0, entry.IsDir()))), "cannot change permissions of")
 		}
 	}
 	if options.Has("d", "directory") {
+		p.Umask = 0o022 // for the parents, whatever the caller's is
 		for _, dir := range operands {
 			if need(p, p.MkdirAll(dir, 0o755), "cannot create directory") {
 				finish(dir)
