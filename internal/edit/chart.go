@@ -128,8 +128,7 @@ func (c *chart) openReleases(choices []*Choice) error {
 		}
 	}
 	for _, same := range groupBy(units, func(unit *source.Unit) *source.Unit { return unit }) {
-		r := &release{chart: c, Release: *same[0].Release, unit: same[0], tolerated: map[string]bool{}, inValues: map[string]bool{}, expressions: map[objectName][]expression{}}
-		r.variants = r.otherValues()
+		r := c.newRelease(same[0], *same[0].Release)
 		r.choices, _ = divide(choices, func(choice *Choice) bool { return choice.rendered().Unit == r.unit })
 		r.chooseValuesFile()
 		if err := cmp.Or(r.render(), r.want()); err != nil {
@@ -138,4 +137,10 @@ func (c *chart) openReleases(choices []*Choice) error {
 		c.releases = append(c.releases, r)
 	}
 	return nil
+}
+
+func (c *chart) newRelease(unit *source.Unit, settings helm.Release) *release {
+	r := &release{chart: c, Release: settings, unit: unit, tolerated: map[string]bool{}, inValues: map[string]bool{}, expressions: map[objectName][]expression{}}
+	r.variants = r.otherValues()
+	return r
 }

@@ -43,7 +43,7 @@ func (e expression) replaceName(name string) string {
 // expressionsOf returns how an object's template writes its name, its account and its mounts,
 // so that what is added follows the release and its values as they do.
 func (r *release) expressionsOf(object objectName) []expression {
-	if known, ok := r.expressions[object]; ok || r.unit.Application != nil {
+	if known, ok := r.expressions[object]; ok || r.unit.Deployer != nil {
 		return known
 	}
 	var found []expression

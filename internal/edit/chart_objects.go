@@ -61,13 +61,13 @@ func (r *release) addTemplate(c *Choice, added addition) error {
 	return cmp.Or(r.now.check(before), r.checkOwnClaims(c, added))
 }
 
-// templateFor makes objects render only for this release, if Argo CD names it.
+// templateFor makes objects render only for this release, if a deployer names it.
 func (r *release) templateFor(objects grant, onlyOnOpenShift bool) string {
 	var conditions []string
 	if onlyOnOpenShift {
 		conditions = append(conditions, onOpenShift)
 	}
-	if r.unit.Application != nil {
+	if r.unit.Deployer != nil {
 		conditions = append(conditions, fmt.Sprintf("eq .Release.Name %q", r.Name), fmt.Sprintf("eq .Release.Namespace %q", r.Namespace))
 	}
 	text := strings.ReplaceAll(objects.yaml(), "{{", `{{ "{{" }}`)

@@ -47,7 +47,7 @@ func (r *release) ownValuesFile() string {
 
 // mayEdit reports whether a values file can take the edits without harm to another cluster.
 func (r *release) mayEdit(file string) bool {
-	return !r.shared || isOpenShiftValues(file) || deploysToOpenShift(r.unit) && !r.isDefaults(file) && !slices.Contains(r.unit.SharedValues, file)
+	return !r.shared || isOpenShiftValues(file) || r.tree.deploysToOpenShift(r.unit) && !r.isDefaults(file) && !slices.Contains(r.unit.SharedValues, file)
 }
 
 func (r *release) isDefaults(file string) bool {
@@ -64,11 +64,12 @@ func (r *release) chooseValuesFile() {
 			return
 		}
 	}
-	if app := r.unit.Application; app != nil && r.shared && !deploysToOpenShift(r.unit) && !slices.ContainsFunc(r.ValueFiles, isOpenShiftValues) {
-		r.obstacle = errSharedApplication(app)
-		return
+	switch d := r.unit.Deployer; {
+	case d != nil && r.shared && !r.tree.deploysToOpenShift(r.unit) && !slices.ContainsFunc(r.ValueFiles, isOpenShiftValues):
+		r.obstacle = errSharedDeployer(d)
+	case d == nil || r.unit.Application != nil: // a HelmRelease reads no file of fix's making
+		r.valuesFile = r.ownValuesFile()
 	}
-	r.valuesFile = r.ownValuesFile()
 }
 
 func (r *release) lists(file string) bool {
@@ -78,7 +79,7 @@ func (r *release) lists(file string) bool {
 // files returns the release's values files, with its own if the plan has made that.
 func (r *release) files() []string {
 	own := r.ownValuesFile()
-	if file := r.drafts[document.RealPath(own)]; file == nil || file.After == nil || r.lists(own) {
+	if file := r.drafts[document.RealPath(own)]; file == nil || file.After == nil || r.lists(own) || r.unit.Deployer != nil && r.unit.Application == nil {
 		return r.ValueFiles
 	}
 	return append(slices.Clip(r.ValueFiles), own)
@@ -117,7 +118,7 @@ func (r *release) want() (err error) {
 // inherited returns the first release's choices for the workloads that this one renders
 // alike. The scan judges those once, and so they have no choice of their own.
 func (r *release) inherited() []*Choice {
-	if len(r.releases) == 0 || r.unit.Application != nil {
+	if len(r.releases) == 0 || r.unit.Deployer != nil {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(r.releases[0].choices), func(c *Choice) bool {
@@ -172,10 +173,7 @@ func (r *release) announceValuesFile() error {
 	object := m.find(func(node *document.Node) bool {
 		return node.Text("kind") == "Application" && node.Text("metadata", "name") == app.Name
 	})
-	settings := object.Get("spec", "source")
-	if sources := object.All("spec", "sources"); app.Source >= 0 && app.Source < len(sources) {
-		settings = sources[app.Source]
-	}
+	settings := sourceOf(object, app)
 	if settings == nil {
 		return fmt.Errorf("%s does not write out Application/%s, which must list %s", app.File.Path, app.Name, own)
 	}

@@ -41,9 +41,11 @@ func (r *release) flaws() (flaws []flaw) {
 // What feeds a field cannot be read from a template in general. So each kind of edit
 // is guessed, and a guess is kept only if rendering shows that it mends something
 // and disturbs nothing.
-func (r *release) search() {
+func (r *release) search() { r.searchWith(r.tryValues, r.tryTemplates, r.trySubchartNulls) }
+
+func (r *release) searchWith(menders ...func(flaw)) {
 	r.trySwitches()
-	for _, mend := range []func(flaw){r.tryValues, r.tryTemplates, r.trySubchartNulls} {
+	for _, mend := range menders {
 		for _, f := range r.flaws() {
 			if slices.ContainsFunc(r.flaws(), func(left flaw) bool { return left.id() == f.id() }) { // an earlier edit may have mended it
 				mend(f)

@@ -113,10 +113,15 @@ func (r *release) setValue(name string, g guess, tolerable func(flaw) bool) bool
 		return false
 	}
 	file.holdsValues = true
-	return r.improves(file, func() (err error) {
-		if file.After == nil {
-			err = file.set([]byte("# Values for OpenShift. A null removes the chart's default.\n"))
-		}
-		return cmp.Or(err, editMapping(file, func(root *document.Node) { root.Set(g.value, g.keys...) }))
+	return r.improves(file, func() error {
+		return editValues(file, func(root *document.Node) { root.Set(g.value, g.keys...) })
 	}, tolerable)
+}
+
+// editValues changes a values file, and makes it if it is not there.
+func editValues(file *draft, change func(root *document.Node)) (err error) {
+	if file.After == nil {
+		err = file.set([]byte("# Values for OpenShift. A null removes the chart's default.\n"))
+	}
+	return cmp.Or(err, editMapping(file, change))
 }

@@ -59,7 +59,7 @@ func (p *planner) leavesOverlayAlone(unit *source.Unit) func(*Choice) bool {
 	named := p.tree.platformOf(dir)
 	shared := sync.OnceValue(func() bool {
 		objects, _ := render(unit.Kustomization, nil) // the scan has rendered it
-		return named != source.OpenShift && !deploysToOpenShift(unit) && !objects.needsOpenShift()
+		return named != source.OpenShift && !p.tree.deploysToOpenShift(unit) && !objects.needsOpenShift()
 	})
 	return func(c *Choice) bool {
 		switch {
@@ -74,7 +74,7 @@ func (p *planner) leavesOverlayAlone(unit *source.Unit) func(*Choice) bool {
 
 func (p *planner) editOverKustomization(unit *source.Unit, choices []*Choice) error {
 	if unit.Application != nil && p.opts.Overlay == "" {
-		return errSharedApplication(unit.Application)
+		return errSharedDeployer(unit.Deployer)
 	}
 	if dir := unit.Kustomization.Dir; p.tree.platformOf(dir) == source.OtherPlatform && p.opts.Overlay == "" {
 		if twin := p.openShiftTwin(choices[0]); twin != "" {

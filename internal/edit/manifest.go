@@ -50,7 +50,7 @@ func (p *planner) leavesManifestAlone(c *Choice, shared func() bool) bool {
 	if origin.File.Path == source.Stdin || p.opts.Overlay != "" {
 		return p.opts.Overlay != ""
 	}
-	return c.suitsOnlyOpenShift() && !p.opts.InPlace && !deploysToOpenShift(origin.Unit) && !p.tree.grantsTo(c.Workload) &&
+	return c.suitsOnlyOpenShift() && !p.opts.InPlace && !p.tree.deploysToOpenShift(origin.Unit) && !p.tree.grantsTo(c.Workload) &&
 		shared() && !fileNeedsOpenShift(origin.File.Content)
 }
 
@@ -60,7 +60,7 @@ func (p *planner) editOverManifests(choices []*Choice) {
 		case origin.File.Path == source.Stdin, origin.Parameters != nil:
 			p.fail(errors.New("an overlay cannot build on standard input, or on a Template; leave out --overlay"), c)
 		case origin.Unit != nil && origin.Unit.Application != nil && p.opts.Overlay == "":
-			p.fail(errSharedApplication(origin.Unit.Application), c)
+			p.fail(errSharedDeployer(origin.Unit.Deployer), c)
 		default:
 			p.fail(checkNotEncrypted(p.open(origin.File).FileChange), c)
 		}

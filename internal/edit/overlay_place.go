@@ -21,13 +21,15 @@ import (
 const (
 	overlayHeader   = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"
 	componentHeader = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: []\n"
-	// argoSkip keeps a file from an Application that takes every manifest below a directory.
-	argoSkip = "# +argocd:skip-file-rendering\n"
+	argoSkip        = "# " + source.SkipRendering + "\n"
 )
 
-func errSharedApplication(app *source.Application) error {
-	return fmt.Errorf("the change suits only OpenShift, and Application/%s may deploy to the cluster being left; "+
-		"pass --in-place if it does not, or give OpenShift an Application of its own", app.Name)
+func errSharedDeployer(d *source.Deployer) error {
+	own := "an Application of its own"
+	if d.Kind != source.ArgoApplication {
+		own = "an entry point of its own, such as clusters/openshift"
+	}
+	return fmt.Errorf("the change suits only OpenShift, and %s may deploy to the cluster being left; pass --in-place if it does not, or give OpenShift %s", d, own)
 }
 
 // isFree reports whether a directory is not there yet, or is an overlay for OpenShift.

@@ -75,11 +75,15 @@ func (t *Tree) grantsTo(w *workload.Workload) bool {
 	})
 }
 
-// deploysToOpenShift reports whether a unit's Application, if it has one, shows a sign of that.
-func deploysToOpenShift(unit *source.Unit) bool {
-	if unit == nil || unit.Application == nil {
+// deploysToOpenShift reports whether a unit's deployer, if it has one, shows a sign of that.
+func (t *Tree) deploysToOpenShift(unit *source.Unit) bool {
+	if unit == nil || unit.Deployer == nil {
 		return false
 	}
-	app := unit.Application
-	return source.PlatformNamed(app.Name) == source.OpenShift || app.File != nil && fileNeedsOpenShift(app.File.Content)
+	d := unit.Deployer
+	if app := unit.Application; app != nil {
+		name := source.PlatformNamed(app.Name + "/" + d.Object.Text("spec", "destination", "name"))
+		return name == source.OpenShift || name == source.AnyPlatform && (needsOpenShift(d.Object) || app.File != nil && fileNeedsOpenShift(app.File.Content))
+	}
+	return t.platformOf(d.Entry) == source.OpenShift || slices.ContainsFunc(t.Inventory.Kustomized(unit), needsOpenShift)
 }

@@ -15,7 +15,7 @@ type writer interface {
 }
 
 // writers lists them all. Manifests come first, while their documents are still where they were read.
-var writers = []writer{manifestWriter{}, kustomizeWriter{}, chartWriter{}, clusterWriter{}, fragmentWriter{}}
+var writers = []writer{manifestWriter{}, deployerWriter{}, kustomizeWriter{}, chartWriter{}, clusterWriter{}, fragmentWriter{}}
 
 func (c *Choice) writer() writer {
 	if i := slices.IndexFunc(writers, func(w writer) bool { return w.directory(c) != "" }); i >= 0 {

@@ -84,13 +84,10 @@ func (l *loader) checkAssumedValues(each installation, own piece) {
 
 // conditional accounts for the workloads and grants that a first installation with no cluster does not show.
 func (l *loader) conditional(each installation, installed piece) []piece {
-	onUpgrade, onLookup := helm.Conditional(each.unit.dir)
-	for _, file := range slices.Sorted(maps.Keys(onLookup)) {
-		if templatesPods(onLookup[file]) && !slices.Contains(installed.uses, document.RealPath(file)) && each.renders() {
-			installed.objects.notRendered(file, "it renders only if `lookup` finds something in the cluster", "scan what `helm template --dry-run=server` prints")
-		}
+	if each.renders() {
+		installed.checkLookups(each.unit.dir)
 	}
-	if !slices.ContainsFunc(slices.Collect(maps.Values(onUpgrade)), templatesPods) {
+	if !differsOnUpgrade(each.unit.dir) {
 		return nil
 	}
 	// Many a chart refuses to upgrade a release that it cannot look up. What it still renders then counts.
@@ -102,6 +99,21 @@ func (l *loader) conditional(each installation, installed piece) []piece {
 		return nil
 	}
 	return []piece{upgraded.piece(l).without(installed)}
+}
+
+// checkLookups names the templates of a chart's rendering that wait for something in the cluster.
+func (p piece) checkLookups(chart string) {
+	_, onLookup := helm.Conditional(chart)
+	for _, file := range slices.Sorted(maps.Keys(onLookup)) {
+		if templatesPods(onLookup[file]) && !slices.Contains(p.uses, document.RealPath(file)) {
+			p.objects.notRendered(file, "it renders only if `lookup` finds something in the cluster", "scan what `helm template --dry-run=server` prints")
+		}
+	}
+}
+
+func differsOnUpgrade(chart string) bool {
+	onUpgrade, _ := helm.Conditional(chart)
+	return slices.ContainsFunc(slices.Collect(maps.Values(onUpgrade)), templatesPods)
 }
 
 func (p piece) failed() bool { return len(p.objects.Problems) > 0 && len(p.objects.Workloads) == 0 }

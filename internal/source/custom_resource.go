@@ -16,10 +16,8 @@ const settleLive = "scan its project on a cluster, where the pods exist"
 // addOther takes an object that is no workload. It is silent only if there is a reason to think that it makes no pod.
 func (inv *Inventory) addOther(o object) {
 	switch group := o.group(); {
-	case o.is("HelmRelease", "helm.toolkit.fluxcd.io", "helm.fluxcd.io"), o.is("HelmChart", "helm.cattle.io"):
+	case o.is("HelmRelease", "helm.fluxcd.io"), o.is("HelmChart", "helm.cattle.io"):
 		inv.notJudged(o, result.CheckUnrendered, "its chart was not rendered", "scan the chart with these values, or what `helm template` prints")
-	case o.is("ApplicationSet", argoGroup):
-		inv.notJudged(o, result.CheckUnrendered, "its Applications were not generated", "scan what `argocd appset generate` prints")
 	case o.is("Rollout", argoGroup): // it has no template of its own
 		inv.borrowers = append(inv.borrowers, o)
 	case HasPlaceholder(o.apiVersion + o.kind):

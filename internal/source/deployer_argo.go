@@ -2,30 +2,29 @@ package source
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
-
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/argocd"
 	"github.com/sccfit/sccfit/internal/source/document"
-	"github.com/sccfit/sccfit/internal/source/helm"
-	"github.com/sccfit/sccfit/internal/source/kustomize"
+	"github.com/sccfit/sccfit/internal/source/repository"
 )
 
 const (
-	argoGroup  = "argoproj.io"
+	argoGroup  = argocd.Group
 	settleArgo = "scan what `argocd app manifests` prints"
 )
 
 // Application is an Argo CD Application.
 type Application struct {
 	Name   string
-	File   *File // that it stands in; nil if it was rendered
+	File   *File // that it stands in; nil if it was rendered or generated
 	Source int   // the index of the unit's among its spec.sources; -1 for spec.source
+	// OptionalValues are the values files that it lists, and passes over since they are not there.
+	OptionalValues []string
 
 	cluster     destination
 	projectName string
@@ -39,176 +38,240 @@ func (d destination) comparable(other destination) bool {
 	return d.server != "" && other.server != "" || d.name != "" && other.name != ""
 }
 
-// follow renders the sources of the Applications in the pieces, and of those that they lead to.
-func (l *loader) follow(ctx context.Context, pieces []piece) []piece {
-	var deployed []piece
-	for _, holder := range pieces {
-		for _, app := range holder.objects.argo {
-			if app.kind != "Application" {
-				continue
-			}
-			sources, first := app.node.All("spec", "sources"), 0
-			if len(sources) == 0 {
-				sources, first = []*document.Node{app.node.Get("spec", "source")}, -1
-			}
-			for i, source := range sources {
-				id := fmt.Sprintf("%s %s %s", app, source.JSON(), app.node.Get("spec", "destination").JSON())
-				if !l.followed[id] && (source.Text("ref") == "" || source.Text("path") != "") {
-					l.followed[id] = true
-					deployed = append(deployed, guarded(ctx, app.entry(), func() []piece { return []piece{l.deploy(app, source, first+i)} })...)
-				}
-			}
-		}
+// InCluster reports whether it deploys to the cluster that it is on itself.
+func (a *Application) InCluster() bool {
+	return cmp.Or(a.cluster.server, argocd.InCluster) == argocd.InCluster && cmp.Or(a.cluster.name, "in-cluster") == "in-cluster"
+}
+
+func pathOf(source *document.Node) string { return path.Clean(source.Text("path")) }
+
+// generateApplications renders an ApplicationSet.
+func (d deployment) generateApplications() piece {
+	generated := argocd.Generate(d.node, argocd.Inputs{Clusters: d.in.clusterSecrets(), Drafts: d.drafts, Repository: d.argoRepository})
+	rendered := piece{unit: d.newUnit("ApplicationSet "+d.key().Name, ""), objects: &Inventory{}}
+	rendered.unit.Deployer.Partial = len(generated.Unanswered)+len(generated.Faults) > 0
+	for _, why := range generated.Unanswered {
+		rendered.objects.Merge(d.missing(why).objects)
 	}
-	if len(deployed) == 0 {
+	for _, err := range generated.Faults {
+		rendered.objects.Merge(d.broken(err).objects)
+	}
+	if len(generated.Applications)+len(generated.Unanswered)+len(generated.Faults) == 0 {
+		rendered.objects.note(d.object, d.node, "its generators match nothing in the files, so it has no Application")
+	}
+	for _, name := range generated.Files {
+		rendered.uses = append(rendered.uses, document.RealPath(name))
+	}
+	at := d.place.source(d.object, d.node)
+	var objects []object
+	for _, application := range generated.Applications {
+		objects = append(objects, newObject(application, d.setting, inUnit{rendered.unit, func(result.Path) (string, int) { return at.File, at.Line }}))
+	}
+	return rendered.deployed(objects)
+}
+
+func (d deployment) argoRepository(url, revision, wanted string) (string, *repository.Missing) {
+	if missing := unfilled(url); missing != nil {
+		return "", missing
+	}
+	found, missing := d.in.all.findRepository(d.file(), url, revision, wanted)
+	return found.Path, missing
+}
+
+// unfilled says why a URL is none, if an ApplicationSet left a tag in it.
+func unfilled(url string) *repository.Missing {
+	if !strings.Contains(url, "{{") && !strings.Contains(url, "<no value>") {
 		return nil
 	}
-	for _, p := range deployed {
-		if p.unit != nil {
-			l.claimed[p.real], l.alone[p.real] = true, true
-		}
+	return &repository.Missing{
+		Cause: repository.Invalid, Reason: "its repoURL is " + url + ", since no generator gives that parameter",
+		Settle: "add the parameter; a cluster's comes from the labels and annotations of its Secret",
 	}
-	return append(deployed, l.follow(ctx, deployed)...)
 }
 
-// deploy renders one source of an Application, choosing the tool as Argo CD does.
-func (l *loader) deploy(app object, source *document.Node, index int) piece {
-	remarks := &Inventory{}
-	file, wanted := app.place.source(app, app.node).File, path.Clean(source.Text("path"))
-	root, ok := l.repositoryWith(file, source.Text("repoURL"), wanted)
-	if !ok || source.Text("chart") != "" || source == nil {
-		remarks.notJudged(app, result.CheckUnrendered, "its source "+cmp.Or(source.Text("chart"), wanted)+" is not in this tree", settleArgo)
-		return piece{entry: app.entry(), objects: remarks}
+// renderApplication renders each source. Where several have one object, the last counts.
+func (d deployment) renderApplication() (pieces []piece) {
+	sources, later := argocd.Sources(d.node), map[ID]bool{}
+	if len(sources) == 0 {
+		return []piece{d.missing(&repository.Missing{Reason: "it has no source", Settle: "scan the kustomization that completes it"})}
 	}
-	if source.Get("plugin") != nil {
-		remarks.notJudged(app, result.CheckUnrendered, "its plugin was not run, so "+wanted+" was judged only as it stands", settleArgo)
+	for i, settings := range slices.Backward(sources) {
+		if settings.Text("ref") != "" && settings.Text("path")+settings.Text("chart") == "" {
+			continue
+		}
+		if d.node.Get("spec", "sources").IsEmpty() {
+			i = -1
+		}
+		rendered, objects := argoSource{deployment: d, settings: settings, index: i, expand: argocd.Expander(d.node, settings)}.render()
+		idOf := func(o object) ID { return ID{o.kind, o.key().Namespace, o.key().Name} }
+		objects = slices.DeleteFunc(objects, func(o object) bool { return o.key().Name != "" && later[idOf(o)] })
+		for _, o := range objects {
+			later[idOf(o)] = true
+		}
+		if rendered.unit != nil {
+			rendered = rendered.deployed(objects)
+		}
+		pieces = append(pieces, rendered)
 	}
-	application := &Application{Name: app.key().Name, Source: index, projectName: app.node.Text("spec", "project")}
-	application.cluster = destination{app.node.Text("spec", "destination", "server"), app.node.Text("spec", "destination", "name")}
-	if written, ok := app.place.(inFile); ok {
-		application.File = written.file
-	}
-	dir := path.Join(root, wanted)
-	at := entry{path: dir, real: document.RealPath(dir), isDir: true}
-	in := l.settingAt(at.real)
-	unit := &Unit{Name: "application " + application.Name, Application: application, dir: dir}
-	in.namespace = cmp.Or(app.node.Text("spec", "destination", "namespace"), in.namespace)
+	slices.Reverse(pieces)
+	return pieces
+}
 
-	var rendered piece
-	switch {
-	case exists(path.Join(dir, helm.ChartFile)):
-		unit.Release = l.argoRelease(root, dir, source.Get("helm"))
-		unit.Release.Name, unit.Release.Namespace = cmp.Or(source.Text("helm", "releaseName"), application.Name), in.namespace
-		rendered = renderChart(unit, in)
-	case kustomize.FileIn(dir) != "":
-		unit.Kustomization = l.kustomization(dir)
-		unit.Kustomization.Overrides = source.Get("kustomize")
-		rendered = renderKustomization(unit, in)
-	default:
-		rendered = l.readDirectory(unit, dir, source.Get("directory"), in)
+// argoSource is one source of an Application.
+type argoSource struct {
+	deployment
+	settings *document.Node
+	index    int
+	expand   func(string) string
+	// root is that of its repository, or its chart if that is from a chart repository.
+	root, dir string
+}
+
+func (s argoSource) isPublishedChart() bool {
+	return s.settings.Text("chart") != "" || strings.HasPrefix(s.settings.Text("repoURL"), "oci://") && pathOf(s.settings) == "."
+}
+
+func (s *argoSource) find() (found repository.Found, missing *repository.Missing) {
+	url, revision, name := s.settings.Text("repoURL"), s.settings.Text("targetRevision"), s.settings.Text("chart")
+	if missing := unfilled(url); missing != nil {
+		return found, missing
+	}
+	if !s.isPublishedChart() {
+		found, missing = s.in.all.findRepository(s.file(), url, revision, pathOf(s.settings))
+		s.root, s.dir = found.Path, path.Join(found.Path, pathOf(s.settings))
+		return found, missing
+	}
+	if name == "" {
+		url, name = path.Split(strings.TrimSuffix(url, "/"))
+	} else if url != "" && !strings.Contains(url, "://") && !HasPlaceholder(url) {
+		url = "oci://" + url
+	}
+	found, missing = s.in.all.findChart(s.file(), repository.Chart{Repository: strings.TrimSuffix(url, "/"), Name: name, Version: strings.TrimSuffix(revision, "HEAD")})
+	s.root, s.dir = found.Path, found.Path
+	return found, missing
+}
+
+func (s argoSource) render() (rendered piece, objects []object) {
+	found, missing := s.find()
+	if missing != nil {
+		rendered = s.missing(missing)
+		rendered.uses = s.referredValues()
+		return rendered, nil
+	}
+	tool, overrides, at := argocd.Helm, []string(nil), s.entry()
+	if !s.isPublishedChart() {
+		var err error
+		overrides, at = argocd.OverrideFiles(s.dir, s.key().Name), directoryEntry(s.dir)
+		if s.settings, err = argocd.WithOverrides(s.settings, overrides, s.drafts); err != nil {
+			return s.broken(err), nil
+		}
+		tool = argocd.ToolOf(s.settings, s.dir)
+	}
+	in := s.in.all.settingAt(at.real)
+	in.namespace = cmp.Or(strings.TrimPrefix(s.node.Text("spec", "destination", "namespace"), "*"), in.namespace)
+	if rendered, objects = s.renderWith(tool, in); s.isPublishedChart() && rendered.unit != nil {
+		s.placeRelease(rendered)
+	}
+	for _, name := range overrides {
+		rendered.uses = append(rendered.uses, document.RealPath(name))
 	}
 	rendered.entry = at
-	rendered.objects.Merge(remarks)
-	return rendered
+	s.noteChoice(rendered, found)
+	return rendered, objects
 }
 
-// argoRelease ranks values as Argo CD does: files, then inline values, then parameters.
-func (l *loader) argoRelease(root, chart string, settings *document.Node) *helm.Release {
-	release := l.release(chart)
-	release.Set = nil
-	for _, item := range settings.All("valueFiles") {
-		name := path.Join(chart, item.Value)
-		if strings.HasPrefix(item.Value, "/") || strings.HasPrefix(item.Value, "$") { // "$ref/..." is from a repository's root
-			_, fromRoot, _ := strings.Cut(item.Value, "/")
-			name = path.Join(root, fromRoot)
-		}
-		if exists(name) || settings.Text("ignoreMissingValueFiles") != "true" {
-			release.ValueFiles = append(release.ValueFiles, name)
-		}
+func (s argoSource) renderWith(tool argocd.Tool, in setting) (rendered piece, objects []object) {
+	spec := s.node.Get("spec")
+	unit := s.newUnit("application "+s.key().Name, s.dir)
+	unit.Application = &Application{
+		Name: s.key().Name, Source: s.index, projectName: spec.Text("project"),
+		cluster: destination{spec.Text("destination", "server"), spec.Text("destination", "name")},
 	}
-	if release.Values = settings.Text("values"); !settings.Get("valuesObject").IsEmpty() {
-		release.Values = string(settings.Get("valuesObject").JSON())
+	if written, ok := s.place.(inFile); ok {
+		unit.Application.File = written.file
 	}
-	for _, parameter := range settings.All("parameters") {
-		list, value := &release.Set, parameter.Text("value")
-		if parameter.Text("forceString") == "true" {
-			list = &release.SetString
+	switch tool {
+	case argocd.Plugin:
+		rendered, objects = s.renderWith(argocd.ToolOf(nil, s.dir), in)
+		rendered.objects = &Inventory{} // the plugin may make what is missing
+		rendered.objects.notJudged(s.object, result.CheckUnrendered, "its plugin was not run, so "+pathOf(s.settings)+" was judged only as it stands", settleArgo)
+		return rendered, objects
+	case argocd.Helm:
+		return s.renderChart(unit, in)
+	case argocd.Kustomize:
+		unit.Kustomization = s.in.all.kustomization(s.dir)
+		unit.Kustomization.Overrides, unit.Kustomization.SeesCluster = s.kustomizeSettings(), true
+		rendered, objects = kustomizedObjects(unit, in, s.drafts)
+		for i, o := range objects {
+			objects[i] = s.withPatches(o, s.settings.All("kustomize", "patches"))
 		}
-		if !strings.HasPrefix(value, "{") {
-			value = strings.ReplaceAll(strings.ReplaceAll(value, `\,`, ","), ",", `\,`)
-		}
-		*list = append(*list, parameter.Text("name")+"="+value)
+		return rendered, objects
 	}
-	return release
+	return s.readDirectory(unit, in)
 }
 
-// readDirectory reads an Application's plain manifests.
-func (l *loader) readDirectory(unit *Unit, dir string, settings *document.Node, in setting) piece {
-	tree := walk([]string{dir}, nil)
-	read := piece{unit: unit, objects: &Inventory{Problems: tree.remarks.Problems}}
-	in.via = unit.Name
+func (s argoSource) kustomizeSettings() *document.Node {
+	settings := s.settings.Get("kustomize").Clone()
+	for _, image := range settings.All("images") {
+		image.Value = s.expand(image.Value)
+	}
+	if components := settings.Get("components"); components != nil && settings.Text("ignoreMissingComponents") == "true" {
+		components.Children = slices.DeleteFunc(components.Children, func(name document.Node) bool { return !exists(path.Join(s.dir, name.Value)) })
+	}
+	return settings
+}
+
+// SkipRendering keeps a file from an Application that takes every manifest in a directory.
+const SkipRendering = "+argocd:skip-file-rendering"
+
+// readDirectory reads plain manifests, and evaluates Jsonnet.
+func (s argoSource) readDirectory(unit *Unit, in setting) (read piece, objects []object) {
+	tree, settings := walk([]string{s.dir}, nil), s.settings.Get("directory")
+	read, in.via = piece{unit: unit, objects: &Inventory{Problems: tree.remarks.Problems}}, unit.Name
 	for _, file := range tree.files {
-		relative := strings.TrimPrefix(file.path, dir+"/")
+		relative := strings.TrimPrefix(file.path, s.dir+"/")
 		switch {
 		case !IsManifest(relative) && path.Ext(relative) != ".jsonnet", strings.Contains(relative, "/") && settings.Text("recurse") != "true":
 		case !matchesGlob(cmp.Or(settings.Text("include"), "*"), relative), matchesGlob(settings.Text("exclude"), relative):
-		case !IsManifest(relative):
-			read.uses = append(read.uses, file.real)
-			read.objects.notRendered(file.path, "its Jsonnet was not evaluated", settleArgo)
+		case IsManifest(relative):
+			objects = append(objects, s.readManifest(&read, file, in)...)
 		default:
-			read.uses = append(read.uses, file.real)
-			l.addPath(read.objects, file.path, in)
+			evaluated, err := argocd.Jsonnet{File: file.path, Dir: s.dir, Root: s.root, Settings: settings.Get("jsonnet"), Drafts: s.drafts}.Evaluate(s.expand)
+			read.uses = append(append(read.uses, file.real), evaluated.Files...)
+			if err != nil {
+				read.objects.unreadable(file.path, err)
+				continue
+			}
+			for _, node := range evaluated.Objects {
+				objects = append(objects, newObject(node, in, inUnit{unit, func(result.Path) (string, int) { return file.path, 0 }}))
+			}
 		}
 	}
-	return read
+	return read, objects
 }
 
-func matchesGlob(pattern, text string) bool {
-	compiled, err := glob.Compile(pattern)
-	return err == nil && compiled.Match(text)
-}
-
-func (a *Application) findProject(objects []object) {
-	for _, o := range objects {
-		if o.kind == "AppProject" && o.key().Name == a.projectName {
-			a.project = o.node.Get("spec")
+// readManifest returns the objects in a file. It leaves one with any other document to be accounted for as a plain file is.
+func (s argoSource) readManifest(read *piece, at entry, in setting) (objects []object) {
+	content, err := s.drafts.Read(at.path)
+	text := input.WithLF(input.Text(content))
+	if strings.Contains(text, SkipRendering) {
+		return nil
+	}
+	if read.uses = append(read.uses, at.real); err != nil {
+		read.objects.unreadable(at.path, err)
+		return nil
+	}
+	file := &File{Path: at.path, Content: content}
+	for i, doc := range document.Split(text) {
+		root, err := doc.Parse()
+		if err != nil || !root.IsEmpty() && root.Text("kind") == "" {
+			read.objects.addFile(file, in)
+			return nil
+		}
+		if o := newObject(root, in, inFile{file: file, via: in.via}); root != nil {
+			o.address.Document = i
+			objects = append(objects, o)
 		}
 	}
-}
-
-// Refusal returns why the Application's AppProject would not sync an object,
-// or "" if it would or is not known. A cluster-scoped object has no namespace.
-func (a *Application) Refusal(group, kind, namespace string) string {
-	listed := func(list string) bool {
-		return slices.ContainsFunc(a.project.All(list), func(item *document.Node) bool {
-			return matchesGlob(item.Text("group"), group) && matchesGlob(item.Text("kind"), kind)
-		})
-	}
-	scope := "namespace"
-	if namespace == "" {
-		scope = "cluster"
-	}
-	allowed, denied := scope+"ResourceWhitelist", scope+"ResourceBlacklist"
-	switch prefix := "AppProject/" + a.projectName; {
-	case a.project == nil:
-	case listed(denied):
-		return fmt.Sprintf("%s has %s in its %s", prefix, kind, denied)
-	case !listed(allowed) && (namespace == "" || !a.project.Get(allowed).IsEmpty()):
-		return fmt.Sprintf("%s does not have %s in its %s", prefix, kind, allowed)
-	case namespace != "" && !a.mayWriteTo(namespace):
-		return fmt.Sprintf("%s does not have the namespace %s among its destinations", prefix, namespace)
-	}
-	return ""
-}
-
-func (a *Application) mayWriteTo(namespace string) (allowed bool) {
-	for _, destination := range a.project.All("destinations") {
-		pattern, negated := strings.CutPrefix(destination.Text("namespace"), "!")
-		matches := matchesGlob(pattern, namespace)
-		if negated && matches {
-			return false
-		}
-		allowed = allowed || matches || negated
-	}
-	return allowed
+	return objects
 }

@@ -65,3 +65,8 @@ func (rules ignoreRules) ignore(name string, isDir bool) bool {
 	}
 	return false
 }
+
+// ignoreWithParents reports whether the last rule that matches a file, or a directory above it, ignores it.
+func (rules ignoreRules) ignoreWithParents(name string) bool {
+	return gitignore.NewMatcher(rules).Match(strings.Split(absolute(name), "/"), false)
+}

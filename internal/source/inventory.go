@@ -35,7 +35,7 @@ type Inventory struct {
 	streams     []stream
 	composed    []composeProject
 	// These refer to other files, and wait until Load has seen them all.
-	builders, argo, flux, borrowers, autoscalers []object
+	builders, deployers, borrowers, autoscalers []object
 }
 
 // New returns an empty inventory.
@@ -88,8 +88,7 @@ func (inv *Inventory) mergeRemarks(more *Inventory) {
 	inv.composed = append(inv.composed, more.composed...)
 	inv.builders = append(inv.builders, more.builders...)
 	inv.autoscalers = append(inv.autoscalers, more.autoscalers...)
-	inv.argo = append(inv.argo, more.argo...)
-	inv.flux = append(inv.flux, more.flux...)
+	inv.deployers = append(inv.deployers, more.deployers...)
 	inv.borrowers = append(inv.borrowers, more.borrowers...)
 }
 

@@ -47,9 +47,7 @@ func (l *loader) leaves(units []entry) []entry {
 		}
 	}
 	for i := range units {
-		if units[i].named = units[i].named || alsoAlone[units[i].real]; units[i].named {
-			l.alone[units[i].real] = true
-		}
+		units[i].named = units[i].named || alsoAlone[units[i].real]
 	}
 	return slices.DeleteFunc(units, l.isClaimed)
 }
@@ -69,10 +67,4 @@ func (l *loader) mayClaim(name, by string) bool {
 
 func (l *loader) isClaimed(at entry) bool {
 	return l.claimed[at.real] && !at.named || l.forms.replaced[at.real]
-}
-
-// judgedAlone reports whether a directory is among the targets, and not merely as a part of something else.
-func (l *loader) judgedAlone(dir string) bool {
-	isAbove := func(target string) bool { return within(document.RealPath(target), dir) }
-	return slices.ContainsFunc(l.targets, isAbove) && (!l.claimed[dir] || l.alone[dir])
 }

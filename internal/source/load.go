@@ -47,7 +47,7 @@ type Folder struct {
 // Load reads files, directories and, for "-", standard input. What it cannot read is among
 // the Problems, and what it does not judge is in the Coverage. The result depends only on the input.
 func Load(ctx context.Context, paths []string, opts Options) *Inventory {
-	l := &loader{opts: opts, targets: paths, claimed: map[string]bool{}, alone: map[string]bool{}, followed: map[string]bool{}}
+	l := &loader{opts: opts, targets: paths, claimed: map[string]bool{}}
 	for _, folder := range opts.Folders {
 		l.folders = append(l.folders, document.RealPath(folder.Dir))
 	}
@@ -56,23 +56,38 @@ func Load(ctx context.Context, paths []string, opts Options) *Inventory {
 	l.openRepositories(ctx, tree.units)
 	units := l.leaves(tree.units)
 
-	pieces := l.readEach(ctx, slices.DeleteFunc(tree.files, l.isClaimed))
-	deployed := l.follow(ctx, pieces)
-	rendered := l.readEach(ctx, slices.DeleteFunc(units, l.isClaimed))
-	deployed = append(deployed, l.follow(ctx, rendered)...)
-	for _, piece := range slices.Concat(rendered, deployed) {
-		for _, name := range piece.uses {
-			l.claim(name, piece.real)
-		}
-	}
+	alone, deployed := l.readAll(ctx, tree.files, units)
 
 	inv := New()
 	inv.Merge(&tree.remarks)
-	// What an Application deploys is judged as that Application, and not again alone.
-	alone := slices.DeleteFunc(append(pieces, rendered...), func(p piece) bool { return l.isClaimed(p.entry) })
 	l.addPieces(inv, append(alone, deployed...))
 	l.link(inv)
 	return inv
+}
+
+// readAll returns what is judged as it stands, and what deployers render. What a deployer
+// renders is not judged again alone, so a chart waits until it is known that none names it.
+func (l *loader) readAll(ctx context.Context, files, units []entry) (alone, deployed []piece) {
+	isChart := func(at entry) bool { return at.kind == chart{} }
+	all := &deployers{loader: l}
+	next, waiting := append(files, slices.DeleteFunc(slices.Clone(units), isChart)...), slices.DeleteFunc(slices.Clone(units), not(isChart))
+	for {
+		pieces := l.readEach(ctx, slices.DeleteFunc(next, l.isClaimed))
+		for _, piece := range pieces {
+			for _, name := range piece.uses {
+				l.claim(name, piece.real)
+			}
+		}
+		all.follow(ctx, slices.DeleteFunc(pieces, func(p piece) bool { return l.isClaimed(p.entry) }))
+		if next = slices.DeleteFunc(slices.Clone(waiting), all.takes); len(next) == 0 {
+			break
+		}
+		waiting = slices.DeleteFunc(waiting, not(all.takes))
+	}
+	for _, h := range all.hierarchies {
+		deployed = append(deployed, h.pieces...)
+	}
+	return slices.DeleteFunc(slices.Clone(all.read), func(p piece) bool { return l.isClaimed(p.entry) || all.takes(p.entry) }), deployed
 }
 
 type loader struct {
@@ -80,11 +95,10 @@ type loader struct {
 	targets []string
 	folders []string // the real path of each of the options' Folders
 	// claimed has the real paths of the files and directories that are part of
-	// something else. They are not judged by themselves, unless they are in alone too.
-	claimed, alone map[string]bool
-	followed       map[string]bool // the sources of Applications
-	forms          openShiftForms
-	repositories   repositories
+	// something else. They are not judged by themselves, unless they are named.
+	claimed      map[string]bool
+	forms        openShiftForms
+	repositories repositories
 }
 
 // termsAt returns the number of the innermost Folder that a real path is in, or 0.
@@ -154,7 +168,7 @@ func (l *loader) addPieces(inv *Inventory, pieces []piece) {
 			template.dir, template.terms, template.folder = dir, terms, folder
 		}
 		if p.unit != nil {
-			p.unit.terms, p.unit.folder = terms, folder
+			p.unit.terms, p.unit.folder, p.unit.uses = terms, folder, p.uses
 			inv.addUnit(p.unit, p.objects)
 			continue
 		}
@@ -178,7 +192,6 @@ func (l *loader) link(inv *Inventory) {
 		}
 	}
 	l.addComposed(inv)
-	l.checkFlux(inv)
 	l.checkGuesses(inv)
 	inv.checkBorrowers()
 	units, readers := slices.DeleteFunc(slices.Clone(inv.units), (*Unit).onlyLends), map[string]int{}
@@ -190,11 +203,11 @@ func (l *loader) link(inv *Inventory) {
 	for _, unit := range units {
 		unit.SharedValues = slices.DeleteFunc(unit.valueFiles(), func(name string) bool { return readers[document.RealPath(name)] == 1 })
 		if unit.Application != nil {
-			unit.Application.findProject(inv.argo)
+			unit.Application.findProject(inv.deployers)
 		}
 	}
 	inv.scaleWorkloads()
-	inv.builders, inv.argo, inv.flux, inv.borrowers, inv.autoscalers = nil, nil, nil, nil, nil
+	inv.builders, inv.deployers, inv.borrowers, inv.autoscalers = nil, nil, nil, nil
 	// Overlays of one base repeat its faults.
 	inv.Problems = distinct(inv.Problems, func(p result.Problem) result.Problem { p.Source.Via = ""; return p })
 	inv.Notes = distinct(inv.Notes, func(n result.Note) result.Note { n.Source.Via = ""; return n })

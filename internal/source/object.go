@@ -123,10 +123,8 @@ func (inv *Inventory) add(o object) {
 		inv.addOther(o)
 	case o.is("ImageStream", "image.openshift.io", ""):
 		inv.addStream(o)
-	case o.is("Application", argoGroup), o.is("AppProject", argoGroup):
-		inv.argo = append(inv.argo, o)
-	case o.is("Kustomization", fluxKustomizeGroup), o.is("GitRepository", fluxSourceGroup):
-		inv.flux = append(inv.flux, o)
+	case o.isForDeployers():
+		inv.deployers = append(inv.deployers, o)
 	case o.is("HorizontalPodAutoscaler", "autoscaling"), o.is("ScaledObject", "keda.sh"):
 		inv.autoscalers = append(inv.autoscalers, o)
 		inv.addOther(o)

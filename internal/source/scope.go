@@ -75,7 +75,7 @@ func newScoper(units []*Unit) *scoper {
 	definers := map[ID]*Unit{}
 	for _, unit := range units {
 		hasObjects := len(unit.objects.definitions) > 0 || unit.plain && len(unit.objects.Mentions) > 0
-		if !unit.plain && !unit.onlyLends() || !hasObjects && unit.dir != "" {
+		if !unit.plain && !unit.onlyLends() && !unit.hasDeployer() || !hasObjects && unit.dir != "" {
 			continue
 		}
 		s.providers = append(s.providers, unit)
@@ -96,7 +96,7 @@ func (s *scoper) scopeOf(unit *Unit) *Scope {
 	var providers []*Unit
 	key := fmt.Appendln(nil, unit.terms)
 	for _, provider := range s.providers {
-		counts := provider == unit || s.countsFor(provider, unit)
+		counts := provider == unit || s.reaches(provider, unit)
 		if key = append(key, '0'); counts {
 			providers, key[len(key)-1] = append(providers, provider), '1'
 		}
@@ -112,13 +112,21 @@ func (s *scoper) scopeOf(unit *Unit) *Scope {
 	return scope
 }
 
+// reaches goes by the deployers where they show the cluster, and otherwise by the layout.
+func (s *scoper) reaches(provider, unit *Unit) bool {
+	if reaches, known := provider.reachesClusterOf(unit); known {
+		return reaches
+	}
+	return (provider.plain || provider.onlyLends()) && s.countsFor(provider, unit)
+}
+
 func (s *scoper) newScope(own *Unit, providers []*Unit) *Scope {
 	scope := &Scope{Scope: New().Scope, Terms: own.terms}
 	providers = slices.DeleteFunc(providers, func(provider *Unit) bool { return provider == own })
 	for _, unit := range slices.Concat(providers, own.objects.units, []*Unit{own}) {
 		scope.AddObjects(&unit.objects.Scope)
 		scope.Definitions = append(scope.Definitions, unit.objects.definitions...)
-		if unit.plain || !slices.Contains(providers, unit) {
+		if together, _ := unit.reachesClusterOf(own); together || unit.plain || !slices.Contains(providers, unit) {
 			scope.Own.Append(unit.objects.Policy)
 		} else {
 			scope.Shared = append(scope.Shared, SharedPolicy{unit.Name, unit.objects.Policy})

@@ -9,11 +9,12 @@ import (
 )
 
 // Unit is something that renders to a set of objects which are deployed
-// together: an overlay, a chart, a Template or an Argo CD Application.
+// together: an overlay, a chart, a Template, or what Flux or Argo CD deploys.
 //
 // Two units often yield the same workload for different clusters, so a unit
 // that has workloads keeps its other objects to itself: a grant in overlays/dev
 // does not admit overlays/prod. One that has none lends its objects to the others.
+// What Flux deploys to one cluster counts for all else that it deploys there.
 type Unit struct {
 	Name string // as in Source.Via: "overlay deploy/prod"
 
@@ -23,13 +24,15 @@ type Unit struct {
 	// SharedValues are those of the release's values files that other releases read too.
 	SharedValues []string
 
-	Application *Application // that deploys it, if one does
+	Deployer    *Deployer    // that deploys it, if one does
+	Application *Application // if the Deployer is one
 
 	dir     string
 	plain   bool // it is only the plain files of one directory
 	terms   int
 	folder  string // the real path of the Folder that it is in, if it is in one
 	objects *Inventory
+	uses    []string // the real paths of the files that it was rendered from
 }
 
 // addUnit adds what a unit rendered to.
@@ -60,6 +63,9 @@ func UnitOf(w *workload.Workload) *Unit {
 }
 
 func (u *Unit) onlyLends() bool { return len(u.objects.Workloads) == 0 }
+
+// hasDeployer reports whether a deployer renders the unit, or is among its objects.
+func (u *Unit) hasDeployer() bool { return u.Deployer != nil || len(u.objects.deployers) > 0 }
 
 func (u *Unit) valueFiles() []string {
 	if u.Release == nil {

@@ -1,0 +1,112 @@
+package edit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
+	"github.com/sccfit/sccfit/internal/source/kustomize"
+)
+
+// editKustomized carries out the choices for what a deployer has kustomize render.
+func (all *deployed) editKustomized(unit *source.Unit) error {
+	choices := all.choices[unit]
+	attempts := []func() error{func() error { return all.prove(unit, func() error { return nil }) }} // an edit for another unit may have done it
+	// With each way of patching, first with the resources that are the unit's own changed where they are written.
+	for _, resourcesToo := range []bool{true, false} {
+		for _, asJSON := range []bool{false, true} {
+			for i := range all.patchLists(unit, unit, choices[0].source().File) {
+				attempts = append(attempts, func() error {
+					return all.prove(unit, func() error { return all.patchKustomized(unit, i, resourcesToo, asJSON) })
+				})
+			}
+		}
+	}
+	return first(attempts...)
+}
+
+func (all *deployed) patchKustomized(unit *source.Unit, list int, resourcesToo, asJSON bool) error {
+	flaws, err := all.flaws(source.NewRerendering(all.changed()), unit)
+	for _, c := range all.choices[unit] {
+		own, _ := divide(flaws, func(f flaw) bool { return f.object == c.objectName() })
+		if resourcesToo && len(own) > 0 && (isOwnResource(unit, c.source().File) || slices.ContainsFunc(own, flaw.editsText)) {
+			_ = all.try(func() error { return all.editResource(c, own) }) // a patch does what is left
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return all.eachPatch(unit, asJSON, func(c *Choice, entry *document.Node) error {
+		lists := all.patchLists(unit, unit, c.source().File)
+		return lists[min(list, len(lists)-1)](escaperFor(unit)(entry))
+	})
+}
+
+// isOwnResource reports whether a file is listed by a unit's own kustomization, and not by a base.
+func isOwnResource(unit *source.Unit, file string) bool {
+	for dir := path.Dir(file); !sameFile(dir, unit.Kustomization.Dir); dir = path.Dir(dir) {
+		if kustomize.FileIn(dir) != "" || dir == path.Dir(dir) {
+			return false
+		}
+	}
+	return true
+}
+
+// editsText reports whether a flaw is in a command or a script, which no patch may repeat.
+func (f flaw) editsText() bool {
+	return f.have != nil && f.want != nil && (isCommand(f.path) || f.object.kind == "ConfigMap")
+}
+
+func (all *deployed) editResource(c *Choice, flaws []flaw) error {
+	fields := slices.Clone(c.Remedy.Fields)
+	for i, field := range fields {
+		if value, err := document.ParseJSON(field.Value); err == nil {
+			fields[i].Value = escaperFor(c.unit())(value).JSON()
+		}
+	}
+	return all.editWritten(c.unit(), c.source().File, c.rendered().Object, func(object *document.Node) error {
+		if c.unit().Deployer.Substitutes && slices.ContainsFunc(flaws, flaw.editsText) && bytes.Contains(object.JSON(), []byte("${")) {
+			return errors.New("the edit would put a variable's value in its place")
+		}
+		return podTemplate{root: object.Get(c.Workload.TemplateKeys()...)}.apply(fields)
+	})
+}
+
+// eachPatch passes on a patch for each of a unit's workloads that is not yet as its choice wants.
+func (all *deployed) eachPatch(unit *source.Unit, asJSON bool, add func(c *Choice, entry *document.Node) error) error {
+	scan := source.NewRerendering(all.changed())
+	flaws, flawsErr := all.flaws(scan, unit)
+	have, haveErr := objectsOf(scan, unit)
+	want, wantErr := all.wanted(unit)
+	if err := errors.Join(flawsErr, haveErr, wantErr); err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(flaws, flaw.editsText); i >= 0 {
+		return refusal{fmt.Errorf("a patch would copy %s of %s/%s, which may hold a secret; change that by hand where it is written",
+			flaws[i].path, flaws[i].object.kind, flaws[i].object.name)}
+	}
+	for _, c := range all.choices[unit] {
+		name := c.objectName()
+		var own []difference
+		for _, f := range flaws {
+			if f.object == name {
+				own = append(own, f.difference)
+			}
+		}
+		if len(own) == 0 || have[name] == nil {
+			continue
+		}
+		patch := mergePatch(unit, want[name], own)
+		if asJSON {
+			patch = jsonPatch(nil, have[name], want[name])
+		}
+		if err := add(c, patchEntry(unit, have, name, patch)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
