@@ -41,7 +41,7 @@ func FromConfig(digest string, config []byte, gap string) (*Image, error) {
 
 // describe returns all of a built image but its files.
 func describe(found *source.Image) *Image {
-	img := &Image{digest: found.Digest.String(), platform: found.Platform().String(), traces: newTraces()}
+	img := &Image{digest: found.Digest.String(), index: found.Index, platform: found.Platform().String(), traces: newTraces()}
 	for _, diffID := range found.Config.RootFS.DiffIDs {
 		img.diffIDs = append(img.diffIDs, diffID.String())
 	}

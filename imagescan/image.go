@@ -22,6 +22,7 @@ type Image struct {
 	profiles []profile.Profile
 
 	// Set for a built image.
+	index     string
 	platform  string
 	labels    map[string]string
 	createdBy []string // each step of history in full; it may hold secrets, so it is never shown
@@ -38,6 +39,9 @@ type Image struct {
 
 // Digest is the digest of a built image's manifest. It is empty for a Dockerfile.
 func (img *Image) Digest() string { return img.digest }
+
+// IndexDigest is the digest of the index that a built image was chosen from, or empty.
+func (img *Image) IndexDigest() string { return img.index }
 
 // Config returns the image's configuration, whose slices the caller must not change.
 func (img *Image) Config() model.Config { return img.config }

@@ -48,8 +48,19 @@ type Options struct {
 	// Insecure lists the registries, as HOST[:PORT], that may have an untrusted
 	// certificate or no TLS. One on loopback may always lack TLS.
 	Insecure []string
+	// Cluster, if set, adds how a cluster's nodes reach registries.
+	Cluster *Cluster
 	// Progress, if set, is called as layers are read, never twice at once. It must not block.
 	Progress func(Progress)
+}
+
+// Cluster is what a cluster knows of registries. Neither function is called until a registry is needed.
+type Cluster struct {
+	// MirrorSets returns lists of them, as the API server sends them. Those for tags also serve for
+	// the digest that a tag led to.
+	MirrorSets func() [][]byte
+	// Authorities returns PEM certificates to trust for the registry at HOST[:PORT].
+	Authorities func(host string) []byte
 }
 
 // Progress says how far the reading of one source has come, in compressed bytes.
@@ -77,7 +88,7 @@ func NewReader(options Options) (*Reader, error) {
 	store := cache.New(options.CacheDir, cmp.Or(max(options.CacheSize, 0), defaultCacheSize))
 	registries, err := registry.New(registry.Settings{
 		Cache: store, Offline: options.Offline, RegistryConfig: options.RegistryConfig, RegistriesConf: options.RegistriesConf,
-		MirrorSets: options.MirrorSets, CAFiles: options.CAFiles, Insecure: options.Insecure,
+		MirrorSets: options.MirrorSets, CAFiles: options.CAFiles, Insecure: options.Insecure, Cluster: (*registry.Cluster)(options.Cluster),
 	})
 	if err != nil {
 		return nil, err
@@ -110,6 +121,7 @@ func (r *Reader) WithPullSecret(name string, dockerConfig []byte) (*Reader, erro
 	if err != nil {
 		return nil, err
 	}
+	logins.ForKubelet = true
 	return r.with(logins), nil
 }
 

@@ -39,6 +39,17 @@ func (r Release) AtLeast(major, minor int) bool {
 	return r.Major > major || r.Major == major && r.Minor >= minor
 }
 
+// KubernetesMinor is the minor version of the Kubernetes that the release is built on: 33 for 4.20.
+func (r Release) KubernetesMinor() int {
+	switch {
+	case r.Major < 4:
+		return r.Minor
+	case r.Major == 4:
+		return r.Minor + 13
+	}
+	return r.Minor + 36
+}
+
 // HonoursPin reports whether the release obeys the annotation openshift.io/required-scc.
 func (r Release) HonoursPin() bool { return r.AtLeast(4, 14) }
 

@@ -113,14 +113,16 @@ spec:
   - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
 `
 
-// becomeOpenShift adds the SCC API, and the policy that a release ships with.
-func (s *server) becomeOpenShift(release scc.Release) {
-	definitions := []*object{s.sccDefinition()}
-	for _, loose := range [][3]string{
-		{"config.openshift.io", "ClusterVersion", "Cluster"}, {"apps.openshift.io", "DeploymentConfig", "Namespaced"}, {"image.openshift.io", "ImageStream", "Namespaced"},
-	} {
+// define adds kinds, each given by its group, its name and its scope.
+func (s *server) define(kinds ...[3]string) {
+	var definitions []*object
+	for _, loose := range kinds {
 		definitions = append(definitions, s.parse(looseDefinition, loose[0], loose[1], plural(loose[1]), loose[2]))
 	}
+	s.serve(definitions...)
+}
+
+func (s *server) serve(definitions ...*object) {
 	s.putAll(definitions...)
 	for _, definition := range definitions {
 		name, group, _ := strings.Cut(definition.GetName(), ".")
@@ -129,6 +131,15 @@ func (s *server) becomeOpenShift(release scc.Release) {
 			return err
 		})
 	}
+}
+
+// becomeOpenShift adds the SCC API, and the policy that a release ships with.
+func (s *server) becomeOpenShift(release scc.Release) {
+	s.serve(s.sccDefinition())
+	s.define(
+		[3]string{"config.openshift.io", "ClusterVersion", "Cluster"}, [3]string{"apps.openshift.io", "DeploymentConfig", "Namespaced"},
+		[3]string{"image.openshift.io", "ImageStream", "Namespaced"},
+	)
 	defaults := scc.Defaults(release)
 	s.putAll(slices.Concat(
 		convert(s, sccV1, "SecurityContextConstraints", defaults.SCCs...),

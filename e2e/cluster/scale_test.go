@@ -14,7 +14,7 @@ import (
 
 func TestManyNamespaces(t *testing.T) {
 	t.Parallel()
-	const namespaces, each, firstUID = 200, 3, 1000700000 // more workloads than a page holds
+	const namespaces, each, failing, firstUID = 200, 10, 5, 1000700000
 	s := startServer(t)
 	s.becomeOpenShift(pairedRelease)
 	var projects, contents []*object
@@ -29,6 +29,10 @@ func TestManyNamespaces(t *testing.T) {
 	}
 	s.putAll(projects...)
 	s.putAll(contents...)
+	node := s.addNode()
+	for i := range 2 * failing {
+		node.run(projects[i].GetName(), "app-0", [...]string{crashLoop, ready}[i%2], "panic: no such host\n")
+	}
 
 	// With images, since those bring ConfigMaps, accounts and ImageStreams to be read.
 	image := []string{"--no-images=false", "--image", "registry.example/app=oci:" + rig.Root() + "/fixtures/demo/images/redis"}
@@ -43,7 +47,8 @@ func TestManyNamespaces(t *testing.T) {
 		}
 	}
 	requests := s.requests()
-	if t.Logf("%d requests for %d workloads in %d namespaces", len(requests), len(report.Results), namespaces); len(requests) > 40 {
+	logs := strings.Count(fmt.Sprint(requests), "/log?")
+	if t.Logf("%d requests, %d of them for logs, for %d workloads in %d namespaces", len(requests), logs, len(report.Results), namespaces); len(requests)-logs > 40 || logs != 2*failing {
 		t.Errorf("too many requests: %v", requests)
 	}
 	if !slices.ContainsFunc(requests, func(r request) bool { return strings.Contains(r.RequestURI, "/deployments?continue=") }) {
@@ -51,7 +56,7 @@ func TestManyNamespaces(t *testing.T) {
 	}
 
 	rig.Must(t, s.oc(slices.Concat([]string{"sccfit", "audit", "-A"}, image)...))
-	if more := s.requests()[len(requests):]; len(more) > 40 {
+	if more := s.requests()[len(requests):]; len(more)-logs > 40 {
 		t.Errorf("too many requests in an audit: %v", more)
 	}
 }

@@ -84,6 +84,9 @@ func TestPreflight(t *testing.T) {
 	t.Run("from shards", func(t *testing.T) { same(t, s.fromShards(t)) })
 	t.Run("resumed", func(t *testing.T) { same(t, s.resumed(t)) })
 	t.Run("refused", s.refused)
+	t.Run("a list with no Link header", s.withoutLinks)
+	t.Run("each form of a login's key", s.keyForms)
+	t.Run("every platform of an index", s.indexes)
 }
 
 func checkClean(t *testing.T, clean rig.Outcome, served map[string]int) {

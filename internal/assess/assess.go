@@ -28,6 +28,7 @@ func Judge(pod *facts.Pod) result.Result {
 			judged.BlindSpots = append(judged.BlindSpots, result.BlindSpot{Container: c.Name, BlindSpot: spot})
 		}
 	}
+	judged.BlindSpots = append(judged.BlindSpots, rules.UnseenStatus(pod)...)
 	judged.Verdict, judged.Basis = conclude(pod, judged.Findings, judged.BlindSpots)
 	return judged
 }

@@ -18,7 +18,7 @@ func conclude(pod *facts.Pod, findings []result.Finding, spots []result.BlindSpo
 
 	basis := result.OnAdmission
 	switch {
-	case some(func(c *facts.Container) bool { return c.Run != nil && c.Run.Failed }), every(func(c *facts.Container) bool { return c.Run.Conclusive() }):
+	case pod.Live.Denied(), some(func(c *facts.Container) bool { return c.Run != nil && c.Run.Failed }), every(func(c *facts.Container) bool { return c.Run.Conclusive() }):
 		basis = result.Observed
 	case len(spots) == 0 && every(func(c *facts.Container) bool { return started(c) && c.Trace.Understood }):
 		basis = result.Traced

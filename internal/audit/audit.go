@@ -61,6 +61,11 @@ func Review(s *scan.Scan, namespaces Namespaces) *result.Audit {
 	r.checkCapture()
 	r.checkDefaults()
 	r.checkRanges()
+	for _, finding := range r.audit.Findings {
+		for i, command := range finding.Commands {
+			finding.Commands[i] = s.Aim(command)
+		}
+	}
 	slices.SortStableFunc(r.audit.Findings, func(a, b result.AuditFinding) int {
 		return cmp.Or(-cmp.Compare(a.Severity, b.Severity), cmp.Compare(slices.Index(checks, a.Check), slices.Index(checks, b.Check)))
 	})

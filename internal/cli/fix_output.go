@@ -32,7 +32,11 @@ func (f *fixing) explain(decisions []fix.Decision) error {
 // show prints the changes themselves, which alone go to standard output.
 func (f *fixing) show(changes *edit.Changeset) error {
 	out := f.terminal.out
-	err := report.WriteDiff(out, changes.Diff(), isScreen(out), styleOf(out))
+	diffTo := out
+	if len(changes.Commands) > 0 && changes.Stdin == nil { // standard output may be piped to a shell
+		diffTo = f.terminal.err
+	}
+	err := report.WriteDiff(diffTo, changes.Diff(), isScreen(diffTo), styleOf(diffTo))
 	if changes.Stdin != nil {
 		_, failure := out.Write(changes.Stdin.After)
 		err = errors.Join(err, failure)

@@ -82,8 +82,9 @@ func (f *inputFlags) toConfig(targets []string) (scan.Config, error) {
 	}
 	if f.release != "" {
 		known := scc.Releases()
-		if config.Release, err = scc.ParseRelease(f.release); err != nil || !slices.Contains(known, config.Release) && config.Snapshot == "" && !config.Cluster.Live {
-			return config, fmt.Errorf("--openshift %s: the built-in releases are %s to %s; for another, use a --snapshot of the cluster",
+		config.Version = f.release
+		if config.Release, err = scc.ParseRelease(f.release); err != nil || !config.Release.AtLeast(known[0].Major, known[0].Minor) && config.Snapshot == "" && !config.Cluster.Live {
+			return config, fmt.Errorf("--openshift %s: the built-in releases are %s to %s, and later ones are taken to be like that; for another, use a --snapshot of the cluster",
 				f.release, known[0], known[len(known)-1])
 		}
 	}

@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +16,8 @@ import (
 
 	"github.com/sccfit/sccfit/internal/cluster"
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/quote"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -21,6 +25,7 @@ import (
 // which means something to files too.
 type kubeFlags struct {
 	config *genericclioptions.ConfigFlags
+	all    *pflag.FlagSet
 }
 
 // shownKubeFlags are those that the help lists. The rest are accepted all the same.
@@ -33,9 +38,9 @@ var shownKubeFlags = map[string]string{
 func addKubeFlags(set *pflag.FlagSet) *kubeFlags {
 	f := &kubeFlags{config: genericclioptions.NewConfigFlags(false)}
 	f.config.Namespace = nil
-	all := pflag.NewFlagSet("kube", pflag.ContinueOnError)
-	f.config.AddFlags(all)
-	all.VisitAll(func(flag *pflag.Flag) {
+	f.all = pflag.NewFlagSet("kube", pflag.ContinueOnError)
+	f.config.AddFlags(f.all)
+	f.all.VisitAll(func(flag *pflag.Flag) {
 		if usage, shown := shownKubeFlags[flag.Name]; shown {
 			flag.Usage = usage
 		} else {
@@ -49,7 +54,35 @@ func addKubeFlags(set *pflag.FlagSet) *kubeFlags {
 func (f *kubeFlags) connect(ctx context.Context) (*cluster.Client, error) {
 	loader := f.config.ToRawKubeConfigLoader()
 	input.Record(loader.ConfigAccess().GetLoadingPrecedence()...)
-	return cluster.Connect(ctx, cluster.Login{Config: loader, Context: *f.config.Context, Server: *f.config.APIServer})
+	return cluster.Connect(ctx, cluster.Login{Config: loader, Context: *f.config.Context, Server: *f.config.APIServer, Flags: f.forCommands()})
+}
+
+// forCommands spells the flags that were given, for the commands that are printed. A secret is left to a variable.
+func (f *kubeFlags) forCommands() (words []string) {
+	f.all.VisitAll(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			switch flag.Name {
+			case "context", "cache-dir", "request-timeout", "disable-compression":
+				continue
+			case "kubeconfig", "certificate-authority", "client-certificate", "client-key":
+				value, _ = filepath.Abs(value) // the working directory exists
+			case "server":
+				value = secret.WithoutLogin(value)
+			}
+			switch {
+			case flag.Value.String() == flag.DefValue:
+			case flag.Name == "token", flag.Name == "password":
+				words = append(words, fmt.Sprintf(`--%s="${%s:?}"`, flag.Name, strings.ToUpper(flag.Name)))
+			default:
+				words = append(words, quote.Word("--"+flag.Name+"="+value))
+			}
+		}
+	})
+	return words
 }
 
 // complete offers contexts and projects to the shell, which gets nothing where they cannot be read.

@@ -25,6 +25,7 @@ type preflightCommand struct {
 	options preflight.Options
 	shard   string
 	sysctls []string
+	pod     string
 }
 
 func newPreflightCommand(terminal *terminal) *cobra.Command {
@@ -43,7 +44,7 @@ A REF is one of:
 The exit status is that of scan.`,
 		Example: terminal.examples(`
   # The three highest versions, on every platform
-  SCCFIT preflight quay.io/shop/web --highest 3 --platform all
+  SCCFIT preflight quay.io/shop/web --highest 3
 
   # What got worse since the last release
   SCCFIT preflight quay.io/shop/web:1.5 --baseline web-1.4.json
@@ -58,8 +59,9 @@ The exit status is that of scan.`,
 	flags.IntVar(&p.options.Highest, "highest", 0, "judge only the `N` highest versions in each repository")
 	flags.StringVar(&p.shard, "shard", "", "judge part I of N of the repositories, counted from 0 or from 1 (`I/N`)")
 	flags.StringArrayVar(&p.sysctls, "sysctl", nil, "judge each image in a pod that sets this sysctl (`NAME=VALUE`)")
+	flags.StringVar(&p.pod, "pod", "", "judge each image with the volumes, variables and security context of the workload in this `FILE`")
 	flags.IntVar(&p.options.Jobs, "jobs", 8, "read `N` images at once")
-	flags.Lookup("platform").Usage = "the `OS/ARCH` to read from a multi-platform image, or all (default linux/amd64)"
+	flags.Lookup("platform").Usage = "judge only this `OS/ARCH` of a multi-platform image (default all that are Linux)"
 	for _, name := range notForImages {
 		_ = flags.MarkHidden(name) // hiding is only a courtesy
 	}
@@ -82,6 +84,11 @@ func (p *preflightCommand) run(ctx context.Context, refs []string) error {
 	config, err := p.input.toConfig(nil)
 	if err != nil {
 		return err
+	}
+	if p.pod != "" {
+		if p.options.Pod, err = preflight.ReadPod(ctx, p.pod); err != nil {
+			return fmt.Errorf("--pod %s: %w", p.pod, err)
+		}
 	}
 	progress := newProgress(p.input.terminal.err)
 	config.Reader.Progress, p.options.Listed, p.options.Judged = progress.read, progress.expect, progress.finished

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -21,10 +22,10 @@ func (found *Workloads) HasAdmittedPods() bool {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(found.Workloads, func(w *workload.Workload) bool { return len(w.Observed.Status.Sidecars) > 0 })
 }
 
-// StripAdmissionDefaults takes out of each bare pod the values that its SCC would have filled
+// StripAdmissionDefaults takes out of each bare pod, and each injected container, the values that its SCC would have filled
 // in, given the policy of the cluster that it runs on. Left in, an assigned UID
 // would read as one that the author fixed.
 func (found *Workloads) StripAdmissionDefaults(source *Policy) {
@@ -35,6 +36,12 @@ func (found *Workloads) StripAdmissionDefaults(source *Policy) {
 			if owedToCreator(policy, source, pod, name) {
 				w.Observed.CreatorSCC = name
 			}
+		}
+	}
+	for w, family := range found.families {
+		if pod := family.injected; pod != nil && pod.Annotations[securityv1.ValidatedSCCAnnotation] != "" {
+			admitter := admitterOf(policy, pod.Annotations[securityv1.ValidatedSCCAnnotation])
+			strip(&corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: w.Observed.Status.Sidecars}}, defaultsOf(policy, admitter, pod.Namespace), "")
 		}
 	}
 }

@@ -11,10 +11,11 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	securityv1 "github.com/openshift/api/security/v1"
-	appsclient "github.com/openshift/client-go/apps/clientset/versioned/typed/apps/v1"
 	configclient "github.com/openshift/client-go/config/clientset/versioned/typed/config/v1"
 	imageclient "github.com/openshift/client-go/image/clientset/versioned/typed/image/v1"
 	projectclient "github.com/openshift/client-go/project/clientset/versioned/typed/project/v1"
@@ -28,25 +29,31 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/util/flowcontrol"
 
+	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/redact/secret"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // Client is a connection to an API server. It is safe for concurrent use.
 type Client struct {
-	Name      string // the kubeconfig's context, or else the server's address
-	Namespace string // the current project
+	Name      string            // the kubeconfig's context, or else the server's address
+	Namespace string            // the current project
+	Version   string            // of OpenShift, in full, once Release has read it or the caller has given it
+	Target    *workload.Cluster // for the commands that are printed
 
 	kube     *kubernetes.Clientset
 	security *securityclient.SecurityV1Client
-	apps     *appsclient.AppsV1Client
 	images   *imageclient.ImageV1Client
 	routes   *routeclient.RouteV1Client
 	projects *projectclient.ProjectV1Client
 	config   *configclient.ConfigV1Client
 
-	transport *transport
-	groups    []string // the API groups that the server has
-	version   version.Info
+	transport  *transport
+	groups     []string // the API groups that the server has
+	version    version.Info
+	unread     sync.Map // see doWithout
+	routeHosts sync.Map // those that lead to the internal registry
+	trust      rest.TLSClientConfig
 }
 
 // Login says which server to ask, and as whom.
@@ -54,6 +61,8 @@ type Login struct {
 	Config  clientcmd.ClientConfig
 	Context string // overrides the kubeconfig's current one
 	Server  string // overrides the context's
+	// Flags are the others that lead oc to the same server as the same user, quoted for a shell.
+	Flags []string
 }
 
 // Connect reaches the server, or says within seconds why it cannot.
@@ -79,11 +88,17 @@ func Connect(ctx context.Context, login Login) (*Client, error) {
 	if err := c.discover(ctx); err != nil {
 		return nil, withOfflineWay(explainFailure(config, err))
 	}
+	flags := login.Flags
+	if name != "" { // the current one may be another by the time that a command is pasted
+		flags = append([]string{quote.Word("--context=" + name)}, flags...)
+	}
+	c.Target = &workload.Cluster{Name: c.Name, Flags: strings.Join(flags, " "), Leaving: !c.HasSCCs(), May: c.may(context.WithoutCancel(ctx))}
 	return c, nil
 }
 
 func newClient(config *rest.Config) (*Client, error) {
 	c := &Client{transport: &transport{first: cmp.Or(config.Timeout, firstAnswer), later: cmp.Or(config.Timeout, laterAnswer)}}
+	c.transport.stalled.parts, c.trust = map[string]outage{}, config.TLSClientConfig
 	config = rest.CopyConfig(config)
 	config.ContentType = runtime.ContentTypeJSON
 	config.UserAgent, config.WarningHandler = "sccfit", rest.NoWarnings{}
@@ -94,14 +109,13 @@ func newClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	var failures [7]error
+	var failures [6]error
 	c.kube, failures[0] = kubernetes.NewForConfigAndClient(config, shared)
 	c.security, failures[1] = securityclient.NewForConfigAndClient(config, shared)
-	c.apps, failures[2] = appsclient.NewForConfigAndClient(config, shared)
 	c.images, failures[3] = imageclient.NewForConfigAndClient(config, shared)
 	c.routes, failures[4] = routeclient.NewForConfigAndClient(config, shared)
 	c.projects, failures[5] = projectclient.NewForConfigAndClient(config, shared)
-	c.config, failures[6] = configclient.NewForConfigAndClient(config, shared)
+	c.config, failures[2] = configclient.NewForConfigAndClient(config, shared)
 	return c, cmp.Or(failures[:]...)
 }
 

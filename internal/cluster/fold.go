@@ -9,6 +9,7 @@ import (
 	securityv1 "github.com/openshift/api/security/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
@@ -36,6 +37,7 @@ func (found *Workloads) fold(controllers []controller, running []corev1.Pod) {
 		case topOwner(c, byUID) != c:
 			w := workloadOf(c)
 			found.members[w] = append(found.members[w], member{c.Kind, c.Name, c.Labels})
+			found.families[w].below = append(found.families[w].below, c)
 		case !c.retired():
 			workloadOf(c)
 		}
@@ -43,15 +45,31 @@ func (found *Workloads) fold(controllers []controller, running []corev1.Pod) {
 	alike := map[string]*workload.Workload{}
 	for i := range running {
 		pod := &running[i]
-		var w *workload.Workload
-		if owner := metav1.GetControllerOf(pod); owner != nil && byUID[owner.UID] != nil {
-			w = workloadOf(byUID[owner.UID])
-		} else if w = alike[podShape(pod)]; w == nil {
-			w = found.addPod(pod)
-			alike[podShape(pod)] = w
+		owner := byUID[cmp.Or(metav1.GetControllerOf(pod), &metav1.OwnerReference{UID: "none"}).UID]
+		switch {
+		case owner != nil:
+			found.join(workloadOf(owner), ownedPod{pod, owner})
+		case pod.Status.Phase == corev1.PodFailed:
+			found.failed[pod.Name] = pod
+		default:
+			shape := podShape(pod)
+			if alike[shape] == nil {
+				alike[shape] = found.addPod(pod)
+			}
+			found.join(alike[shape], ownedPod{Pod: pod})
 		}
-		found.members[w] = append(found.members[w], member{podKind.Name, pod.Name, pod.Labels})
-		w.Observed.Pods = append(w.Observed.Pods, observe(pod))
+	}
+}
+
+// join makes a pod one of a workload's.
+func (found *Workloads) join(w *workload.Workload, pod ownedPod) {
+	found.members[w] = append(found.members[w], member{podKind.Name, pod.Name, pod.Labels})
+	found.families[w].pods = append(found.families[w].pods, pod)
+	if pod.owner != nil && pod.CreationTimestamp.After(pod.owner.lastProgress) {
+		pod.owner.lastProgress = pod.CreationTimestamp.Time
+	}
+	if pod.Status.Phase != corev1.PodFailed {
+		w.Observed.Pods = append(w.Observed.Pods, observe(pod.Pod))
 	}
 }
 
@@ -72,11 +90,9 @@ func (c *controller) retired() bool {
 }
 
 func (found *Workloads) addController(c *controller) *workload.Workload {
-	template := c.Spec.Template
-	if c.Spec.JobTemplate != nil {
-		template = c.Spec.JobTemplate.Spec.Template
-	}
-	w := found.add(workload.KindNamed(c.Kind), &c.ObjectMeta, template)
+	template := *c.template()
+	w := found.add(workload.KindNamed(c.Kind), &c.ObjectMeta, template, c.stored)
+	found.families[w].top = c
 	w.Replicas = *cmp.Or(c.Spec.Replicas, new(int32))
 	w.ClaimTemplates, found.triggers[w] = c.Spec.ClaimTemplates, imagestream.TriggersOf(c.Spec.Triggers, c.Annotations[imagestream.TriggersAnnotation], &template.Spec)
 	found.members[w] = []member{{w.Kind, w.Name, c.Labels}, {labels: template.Labels}}
@@ -85,15 +101,21 @@ func (found *Workloads) addController(c *controller) *workload.Workload {
 
 func (found *Workloads) addPod(pod *corev1.Pod) *workload.Workload {
 	template := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels, Annotations: pod.Annotations}, Spec: pod.Spec}
-	w := found.add(podKind, &pod.ObjectMeta, *template.DeepCopy())
+	stored := pod.DeepCopy()
+	dropTokenVolume(&stored.Spec)
+	object, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(stored) // the API's own types always convert
+	w := found.add(podKind, &pod.ObjectMeta, *template.DeepCopy(), storedForm(podKind, object))
 	delete(w.Template.Annotations, corev1.LastAppliedConfigAnnotation)
 	dropTokenVolume(&w.Template.Spec)
 	found.bare[w] = pod
 	return w
 }
 
-func (found *Workloads) add(kind workload.Kind, meta *metav1.ObjectMeta, template corev1.PodTemplateSpec) *workload.Workload {
-	w := &workload.Workload{APIVersion: kind.APIVersion(), Kind: kind.Name, Namespace: meta.Namespace, Name: meta.Name, Template: template, Origin: workload.Live{}}
+func (found *Workloads) add(kind workload.Kind, meta *metav1.ObjectMeta, template corev1.PodTemplateSpec, stored string) *workload.Workload {
+	origin := workload.Live{Cluster: found.cluster, Stored: stored}
+	origin.Manager, origin.Source = managerOf(meta)
+	w := &workload.Workload{APIVersion: kind.APIVersion(), Kind: kind.Name, Namespace: meta.Namespace, Name: meta.Name, Template: template, Origin: origin}
+	found.families[w] = &family{}
 	if owner := metav1.GetControllerOf(meta); owner != nil {
 		w.Observed.Owner = owner.Kind + "/" + owner.Name
 	}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
@@ -23,7 +24,11 @@ func refuserOf(err error) refuser {
 	if !apierrors.IsForbidden(err) {
 		return notRefused
 	}
-	switch text := strings.ToLower(err.Error()); {
+	return refuserIn(err.Error())
+}
+
+func refuserIn(message string) refuser {
+	switch text := strings.ToLower(message); {
 	case strings.Contains(text, "admission webhook"):
 		return otherRefuser
 	case strings.Contains(text, "violates podsecurity"):
@@ -43,4 +48,9 @@ func refusalReason(err error) string {
 // fromCredentialPlugin reports whether client-go got no login from the kubeconfig's plugin.
 func fromCredentialPlugin(err error) bool {
 	return strings.Contains(err.Error(), "getting credentials")
+}
+
+// isLogGone reports whether the kubelet answered, as if it were the log, that the container has been removed.
+func isLogGone(log []byte) bool {
+	return bytes.HasPrefix(log, []byte("unable to retrieve container logs for "))
 }

@@ -52,7 +52,7 @@ func (c *Client) ResolveImages(ctx context.Context, workloads []*workload.Worklo
 	for _, account := range accounts {
 		images.accounts[workload.Key{Namespace: account.Namespace, Name: account.Name}] = account.ImagePullSecrets
 	}
-	return images, err
+	return images, c.doWithout(err)
 }
 
 // Running returns the reference by digest to what a workload's pods run for ref, or else ref.
@@ -78,7 +78,8 @@ func (i *Images) Read(ctx context.Context, reader *imagescan.Reader, ref string,
 		if !errors.Is(err, imagescan.ErrUnauthorized) && !errors.Is(err, imagescan.ErrNotFound) && !errors.Is(err, imagescan.ErrRateLimited) {
 			break
 		}
-		if with, unusable := reader.WithPullSecret(secret.Namespace+"/"+secret.Name, i.login(ctx, secret)); unusable == nil {
+		login := i.login(ctx, secret)
+		if with, unusable := reader.WithPullSecret(secret.Namespace+"/"+secret.Name, login); login != nil && unusable == nil {
 			image, err = with.Read(ctx, "docker://"+ref)
 		}
 	}
@@ -102,7 +103,10 @@ func (i *Images) pullSecrets(users []*workload.Workload) []workload.Key {
 			}
 		}
 	}
-	return keys[:min(len(keys), most)]
+	if keys = keys[:min(len(keys), most)]; i.client.HasSCCs() {
+		keys = append(keys, workload.Key{Namespace: ownSettings, Name: "pull-secret"}) // which every node has
+	}
+	return keys
 }
 
 // login returns the registry logins in a pull secret, or nil if it cannot be read.
@@ -152,8 +156,9 @@ func (i *Images) readInternal(ctx context.Context, reader *imagescan.Reader, tag
 	}
 	if public != "" {
 		routed := reader
+		host, _, _ := strings.Cut(public, "/")
+		i.client.routeHosts.Store(host, true)
 		if token := i.client.transport.token.Load(); token != nil {
-			host, _, _ := strings.Cut(public, "/")
 			routed = reader.WithToken(host, *token)
 		}
 		image, err := routed.Read(ctx, "docker://"+public+"@"+version)

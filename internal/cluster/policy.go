@@ -30,6 +30,7 @@ type Policy struct {
 type Coverage struct {
 	BuiltInSCCs   bool     // the SCCs are the release's, since the cluster's own could not be read
 	AllNamespaces bool     // the cluster has no namespace but those in the policy
+	Version       string   // the release in full, such as "4.20.5", if that is known
 	Assumptions   []string // a sentence each
 }
 
@@ -43,7 +44,7 @@ type denials struct {
 // it, the release's defaults and access reviews stand in, and Assumptions says
 // so. The reviews cover every account that exists, and those of the workloads.
 func (c *Client) Policy(ctx context.Context, release scc.Release, scope Scope, workloads []*workload.Workload) (*Policy, error) {
-	p := &Policy{Source: c.Name, Release: release, Coverage: Coverage{AllNamespaces: scope.All}}
+	p := &Policy{Source: c.Name, Release: release, Coverage: Coverage{AllNamespaces: scope.All, Version: c.Version}}
 	denied, err := c.readPolicy(ctx, p, scope)
 	if err != nil {
 		return nil, err
@@ -56,7 +57,7 @@ func (c *Client) Policy(ctx context.Context, release scc.Release, scope Scope, w
 		p.assumeClusterRoles()
 	}
 	if denied.clusterRoleBindings {
-		p.Objects.ClusterRoleBindings = scc.Defaults(release).ClusterRoleBindings
+		p.Objects.ClusterRoleBindings = p.defaults().ClusterRoleBindings
 	}
 	if len(denied.namespaces) > 0 {
 		p.assume("you may not read the namespace %s, or it does not exist, so its UID range and Pod Security level are assumed", shortList(denied.namespaces))
@@ -101,7 +102,7 @@ func (c *Client) readPolicy(ctx context.Context, p *Policy, scope Scope) (denied
 			o.Namespaces, denied.namespaces, err = c.namespacesIn(ctx, scope)
 			return err
 		},
-		func() error { return c.readDrivers(ctx, &p.Storage) },
+		func() error { return c.doWithout(c.readDrivers(ctx, &p.Storage)) },
 	)
 	return denied, err
 }
@@ -147,12 +148,17 @@ func (c *Client) namespacesIn(ctx context.Context, scope Scope) (found []corev1.
 	return slices.DeleteFunc(found, func(namespace corev1.Namespace) bool { return namespace.Name == "" }), denied, err
 }
 
+func (p *Policy) defaults() scc.Objects {
+	objects, _ := scc.DefaultsAt(p.Release, p.Version)
+	return objects
+}
+
 func (p *Policy) assume(format string, arguments ...any) {
 	p.Assumptions = append(p.Assumptions, fmt.Sprintf(format, arguments...))
 }
 
 func (p *Policy) assumeSCCs(why string) {
-	p.Objects.SCCs, p.BuiltInSCCs = scc.Defaults(p.Release).SCCs, true
+	p.Objects.SCCs, p.BuiltInSCCs = p.defaults().SCCs, true
 	p.assume("%s, so those that OpenShift %s ships are assumed, unedited, with nobody added to their users or groups", why, p.Release)
 }
 
@@ -160,7 +166,7 @@ func (p *Policy) assumeSCCs(why string) {
 // makes for any other SCC that a binding names.
 func (p *Policy) assumeClusterRoles() {
 	o := &p.Objects
-	o.ClusterRoles = scc.Defaults(p.Release).ClusterRoles
+	o.ClusterRoles = p.defaults().ClusterRoles
 	known := map[string]bool{}
 	for _, c := range scc.Defaults(p.Release).SCCs {
 		known[c.Name] = true

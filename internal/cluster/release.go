@@ -19,6 +19,7 @@ func (c *Client) Release(ctx context.Context) (scc.Release, error) {
 	if c.serves(clusterVersions.group) {
 		if version, err := c.config.ClusterVersions().Get(ctx, "version", metav1.GetOptions{}); err == nil {
 			if release, err := scc.ParseRelease(version.Status.Desired.Version); err == nil {
+				c.Version = version.Status.Desired.Version
 				return release, nil
 			}
 		}

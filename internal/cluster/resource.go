@@ -28,6 +28,7 @@ var (
 	volumes             = resource{"", "persistentvolumes", "PersistentVolume"}
 	claims              = resource{"", "persistentvolumeclaims", "PersistentVolumeClaim"}
 	configMaps          = resource{"", "configmaps", "ConfigMap"}
+	events              = resource{"", "events", "Event"}
 	imageStreams        = resource{"image.openshift.io", "imagestreams", "ImageStream"}
 	routes              = resource{"route.openshift.io", "routes", "Route"}
 )

@@ -27,9 +27,9 @@ func (c *Client) readDrivers(ctx context.Context, storage *workload.Storage) err
 	}
 	drivers, err := list[storagev1.CSIDriver](ctx, c, csiDrivers, c.kube.StorageV1().CSIDrivers(), nil)
 	for _, driver := range drivers {
-		storage.Drivers = append(storage.Drivers, storagev1.CSIDriver{
-			ObjectMeta: identity(driver.ObjectMeta), Spec: storagev1.CSIDriverSpec{FSGroupPolicy: driver.Spec.FSGroupPolicy},
-		})
+		kept := storagev1.CSIDriver{ObjectMeta: identity(driver.ObjectMeta), Spec: storagev1.CSIDriverSpec{FSGroupPolicy: driver.Spec.FSGroupPolicy}}
+		kept.Labels = withPrefix(driver.Labels, workload.CSIProfileLabel)
+		storage.Drivers = append(storage.Drivers, kept)
 	}
 	if apierrors.IsNotFound(err) { // before Kubernetes 1.18
 		return nil

@@ -31,7 +31,7 @@ func (c *Client) readStreams(ctx context.Context, workloads []*workload.Workload
 	for i, stream := range found {
 		all[workload.Key{Namespace: stream.Namespace, Name: stream.Name}] = &found[i]
 	}
-	return all, err
+	return all, c.doWithout(err)
 }
 
 // resolve returns the image that a container will really be given: a trigger's

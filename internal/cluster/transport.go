@@ -3,7 +3,6 @@ package cluster
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -20,7 +19,7 @@ import (
 const (
 	firstAnswer = 5 * time.Second
 	laterAnswer = 30 * time.Second // and for each 64 KiB of it
-	downFor     = time.Minute      // after a stall, during which no request is sent
+	downFor     = time.Minute      // after a stall, during which that part of the API is not asked
 	longestWait = 3                // seconds of a Retry-After, which client-go obeys ten times
 )
 
@@ -31,13 +30,8 @@ type transport struct {
 	first, later time.Duration
 
 	answered atomic.Bool
-	stalled  atomic.Pointer[outage]
+	stalled  outages
 	token    atomic.Pointer[string] // the user's, wherever it came from
-}
-
-type outage struct {
-	err   error
-	until time.Time
 }
 
 type userKey struct{}
@@ -56,8 +50,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if !harmless(request) {
 		return nil, fmt.Errorf("%s %s would change the cluster, which sccfit never does", request.Method, request.URL.Path)
 	}
-	if down := t.stalled.Load(); down != nil && time.Now().Before(down.until) {
-		return nil, down.err
+	if err := t.stalled.of(request.URL.Path); err != nil {
+		return nil, err
 	}
 	if token, ok := strings.CutPrefix(request.Header.Get("Authorization"), "Bearer "); ok {
 		t.token.Store(&token)
@@ -73,7 +67,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response, err := stall.Limits{Answer: limit, Body: limit}.RoundTrip(t.next, request)
 	if err != nil {
-		return nil, t.note(err)
+		return nil, t.stalled.note(request.URL.Path, err)
 	}
 	t.answered.Store(true)
 	if seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")); seconds > longestWait {
@@ -83,18 +77,10 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	if err != nil {
-		return nil, t.note(err)
+		return nil, t.stalled.note(request.URL.Path, err)
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil
-}
-
-// note remembers a stall, so that it is waited for once and not for each request.
-func (t *transport) note(err error) error {
-	if _, ok := errors.AsType[*stall.Error](err); ok {
-		t.stalled.Store(&outage{err, time.Now().Add(downFor)})
-	}
-	return err
 }
 
 // harmless reports whether a request only reads, asks for a review, or is a dry run.

@@ -9,7 +9,6 @@ import (
 
 	openshiftappsv1 "github.com/openshift/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -27,6 +26,9 @@ type Workloads struct {
 	members  map[*workload.Workload][]member
 	triggers map[*workload.Workload]imagestream.Triggers
 	bare     map[*workload.Workload]*corev1.Pod // judged as pods, for want of a template
+	families map[*workload.Workload]*family
+	failed   map[string]*corev1.Pod // bare pods that have ended in failure, which are judged only by name
+	cluster  *workload.Cluster
 }
 
 // member is a workload itself, or an object that was folded into it.
@@ -39,6 +41,7 @@ func newWorkloads() *Workloads {
 	return &Workloads{
 		Inventory: source.New(), members: map[*workload.Workload][]member{},
 		triggers: map[*workload.Workload]imagestream.Triggers{}, bare: map[*workload.Workload]*corev1.Pod{},
+		families: map[*workload.Workload]*family{}, failed: map[string]*corev1.Pod{},
 	}
 }
 
@@ -46,12 +49,15 @@ func newWorkloads() *Workloads {
 // they mount. The number of requests does not grow with the number of workloads.
 func (c *Client) Workloads(ctx context.Context, scope Scope) (*Workloads, error) {
 	found := newWorkloads()
+	found.cluster = c.Target
 	kinds := workload.Kinds
 	controllers, denied, failures := make([][]controller, len(kinds)), make([][]string, len(kinds)), make([]error, len(kinds))
 	var running []corev1.Pod
 	parallel.Limited(requestsAtOnce, len(kinds), func(i int) {
 		if kinds[i].Name == podKind.Name {
-			running, denied[i], failures[i] = listIn(ctx, c, resourceOf(podKind), c.kube.CoreV1().Pods, scope, isOwnPod)
+			running, denied[i], failures[i] = listIn(ctx, c, resourceOf(podKind), c.kube.CoreV1().Pods, scope, func(pod *corev1.Pod) bool {
+				return !isPlatformsPod(pod) && pod.Status.Phase != corev1.PodSucceeded
+			})
 		} else {
 			controllers[i], denied[i], failures[i] = c.controllers(ctx, kinds[i], scope)
 		}
@@ -63,7 +69,7 @@ func (c *Client) Workloads(ctx context.Context, scope Scope) (*Workloads, error)
 	if len(found.Workloads) == 0 {
 		return found, nil
 	}
-	return found, c.readClaims(ctx, scope, found.Inventory)
+	return found, c.doWithout(c.readClaims(ctx, scope, found.Inventory))
 }
 
 // reportUnread makes a problem of each kind that was not listed. An aggregated
@@ -73,7 +79,7 @@ func (found *Workloads) reportUnread(kinds []workload.Kind, denied [][]string, f
 	var places []string
 	for i, kind := range kinds {
 		switch err := failures[i]; {
-		case apierrors.IsServiceUnavailable(err), apierrors.IsNotFound(err):
+		case isOutage(err):
 			found.Problems = append(found.Problems, result.Problem{Message: err.Error()})
 		case err != nil:
 			return err
@@ -92,14 +98,22 @@ func (found *Workloads) reportUnread(kinds []workload.Kind, denied [][]string, f
 
 // isOwnPod leaves out pods that have ended, and those that the platform makes for its own purposes.
 func isOwnPod(pod *corev1.Pod) bool {
+	return !isPlatformsPod(pod) && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
+}
+
+func isPlatformsPod(pod *corev1.Pod) bool {
 	_, mirror := pod.Annotations[corev1.MirrorPodAnnotationKey]
 	_, deployer := pod.Labels[openshiftappsv1.DeployerPodForDeploymentLabel]
 	_, build := pod.Labels["openshift.io/build.name"]
-	return !mirror && !deployer && !build && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
+	return mirror || deployer || build
 }
 
 // Named returns the workload that is, or that owns, the object of that kind and name.
 func (found *Workloads) Named(kind, name string) *workload.Workload {
+	if pod := found.failed[name]; pod != nil && kind == podKind.Name {
+		delete(found.failed, name)
+		found.join(found.addPod(pod), ownedPod{Pod: pod})
+	}
 	return cmp.Or(found.having(func(m member) bool { return m.kind == kind && m.name == name })...)
 }
 
@@ -165,7 +179,7 @@ func (c *Client) ReadConfigMaps(ctx context.Context, inv *source.Inventory) erro
 	if len(denied) > 0 {
 		inv.Notes = append(inv.Notes, result.Note{Message: "you may not list ConfigMaps in " + shortList(denied) + ", so their content is unknown"})
 	}
-	return err
+	return c.doWithout(err)
 }
 
 func configMapsOf(spec *corev1.PodSpec) []string {

@@ -6,7 +6,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -28,7 +27,7 @@ func (p *planner) editScript(c *Choice, edit result.ConfigMapEdit) error {
 	var err error
 	switch file := edit.Source.File; {
 	case file == "":
-		return p.patchScript(c, edit)
+		err = errNotWrittenOut
 	case c.Workload.Kind == result.KindComposeService: // it mounts a file, or a folder of them
 		err = p.editScriptIn([]string{file, path.Join(file, edit.Key)}, edit)
 	case path.Clean(file) == kustomize.FileIn(path.Dir(file)):
@@ -102,14 +101,4 @@ func (p *planner) editScriptIn(names []string, edit result.ConfigMapEdit) error 
 		}
 	}
 	return errNotWrittenOut
-}
-
-func (p *planner) patchScript(c *Choice, edit result.ConfigMapEdit) error {
-	after, ok := edit.Apply(edit.Script)
-	if !ok {
-		return errNotWrittenOut
-	}
-	patch := document.NewMapping().Set(document.NewString(after), "data", edit.Key)
-	p.command(fmt.Sprintf("oc patch %s -n %s --type=merge -p %s", quote.Word("configmap/"+edit.Name), quote.Word(c.Workload.Namespace), quote.Word(string(patch.JSON()))))
-	return nil
 }

@@ -139,6 +139,9 @@ func (p *planner) changeset(choices []*Choice) *Changeset {
 
 // newTargets returns the overlays that were asked for, and the manifests that were put beside a named file.
 func (p *planner) newTargets() (targets []string) {
+	if p.exports {
+		return nil
+	}
 	if p.opts.Overlay != "" && slices.ContainsFunc(slices.Collect(maps.Values(p.outcomes)), func(o Outcome) bool { return o.Overlay != "" }) {
 		targets = append(targets, p.opts.Overlay)
 	}

@@ -96,6 +96,7 @@ func (c *Choice) changesPod() bool {
 type planner struct {
 	opts         Options
 	tree         *Tree
+	exports      bool // the new files are for another cluster than the one that was scanned
 	severalBases bool // so that each gets a directory of its own in Options.Overlay
 
 	drafts    map[string]*draft // by real path

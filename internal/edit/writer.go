@@ -38,20 +38,3 @@ func (c *Choice) origin() workload.Origin {
 	}
 	return c.Workload.Origin
 }
-
-// clusterWriter gives commands for workloads that were read from a cluster.
-type clusterWriter struct{}
-
-func (clusterWriter) directory(c *Choice) string {
-	if _, live := c.origin().(workload.Live); live {
-		return "."
-	}
-	return ""
-}
-
-func (clusterWriter) write(p *planner, choices []*Choice) {
-	for _, c := range choices {
-		p.fail(p.patchLive(c), c)
-		p.editScripts(c)
-	}
-}

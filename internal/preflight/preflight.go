@@ -20,7 +20,7 @@ import (
 	"github.com/sccfit/sccfit/internal/scan"
 )
 
-// AllPlatforms is the Platform that asks for every one that an image is built for.
+// AllPlatforms is the Platform that asks for every Linux platform that an image is built for, as none does.
 const AllPlatforms = "all"
 
 // Options say which images are judged.
@@ -32,6 +32,7 @@ type Options struct {
 	Shard    *result.Shard   // nil for the whole
 	Jobs     int             // images at once
 	Sysctls  []corev1.Sysctl // that the images' pods will set
+	Pod      *corev1.PodSpec // their other settings, from ReadPod
 
 	Listed func(images int) // called once, when the images are known
 	Judged func(reference string)
@@ -58,7 +59,7 @@ type run struct {
 type image struct{ repository, reference string }
 
 // build is what is judged once, however many tags lead to it.
-type build struct{ pinned, platform string }
+type build struct{ pinned, platform, index string }
 
 // resolvedRef is a reference, and what it led to.
 type resolvedRef struct {
@@ -172,9 +173,9 @@ func (r *run) judge(ctx context.Context, of image) {
 		r.addResult(ctx, of, "", nil, ctx.Err())
 		return
 	}
-	if r.Platform != AllPlatforms {
-		model, err := r.reader.Read(ctx, of.reference)
-		r.addResult(ctx, of, r.Platform, model, err)
+	all := r.Platform == "" || r.Platform == AllPlatforms
+	if model, err := r.reader.Read(ctx, of.reference); !all || err == nil && model.IndexDigest() == "" || err != nil && !errors.Is(err, imagescan.ErrNoPlatform) {
+		r.addResult(ctx, of, strings.TrimPrefix(r.Platform, AllPlatforms), model, err)
 		return
 	}
 	platforms, err := r.reader.Platforms(ctx, of.reference)
@@ -203,17 +204,15 @@ func (r *run) addResult(ctx context.Context, of image, platform string, model *i
 	published := &result.Published{Repository: of.repository, Platform: platform, Failure: failureOf(err)}
 	pinned := of.reference
 	if model != nil {
-		published.Digest, published.Platform = model.Digest(), model.Platform()
+		published.Digest, published.Index, published.Platform = model.Digest(), model.IndexDigest(), model.Platform()
 		if !scan.IsLocalImage(pinned) {
 			pinned = of.repository + "@" + model.Digest()
 		}
 	}
-	key := build{pinned, published.Platform}
+	key := build{pinned, published.Platform, published.Index}
 	if _, claimed := r.claimed.LoadOrStore(key, true); !claimed {
 		subject := r.policy.Alone(pinned, model, err)
-		if len(r.Sysctls) > 0 {
-			subject.Workload.Template.Spec.SecurityContext = &corev1.PodSecurityContext{Sysctls: r.Sysctls}
-		}
+		subject.Workload.Template.Spec = r.podFor(subject.Workload.Template.Spec)
 		judged := subject.Judge()
 		judged.Published = published
 		r.record(func() { r.results[key] = judged })

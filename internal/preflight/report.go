@@ -42,6 +42,8 @@ func (r *run) byDigest() []result.Result {
 		}
 		results = append(results, judged)
 	}
-	slices.SortFunc(results, func(a, b result.Result) int { return cmp.Compare(a.Published.Platform, b.Published.Platform) })
+	slices.SortFunc(results, func(a, b result.Result) int {
+		return cmp.Or(cmp.Compare(a.Published.Platform, b.Published.Platform), cmp.Compare(a.Published.Index, b.Published.Index))
+	})
 	return results
 }

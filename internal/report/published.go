@@ -10,15 +10,16 @@ import (
 // alsoKnownAs gives an image's platform and its other tags: "linux/arm64, also tagged 1.4, latest".
 func alsoKnownAs(p *result.Published) string {
 	const shown = 5
+	platform := p.Platform + prefixed(" of the index ", p.Index)
 	if len(p.Tags) < 2 {
-		return p.Platform
+		return platform
 	}
 	others := p.Tags[1:]
 	text := "also tagged " + strings.Join(others[:min(len(others), shown)], ", ")
 	if more := len(others) - shown; more > 0 {
 		text += fmt.Sprintf(" and %d more", more)
 	}
-	return strings.TrimPrefix(p.Platform+", "+text, ", ")
+	return strings.TrimPrefix(platform+", "+text, ", ")
 }
 
 const layersHeading = "Layers that cause the most failures"

@@ -36,6 +36,9 @@ func Outcome(r *result.Result) string {
 		}
 		return fmt.Sprintf("no SCC admits it; service account %s may use %s", admission.ServiceAccount, strings.Join(usable, ", "))
 	}
+	if r.Verdict == result.Rejected && r.Basis == result.Observed {
+		return "the cluster refuses its pods" + prefixed(", though its template alone would get ", admission.SCC)
+	}
 	if r.Verdict == result.Rejected {
 		return "refused after SCC admission" + prefixed(", which gives it ", admission.SCC)
 	}

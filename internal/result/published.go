@@ -5,6 +5,7 @@ type Published struct {
 	Repository string   `json:"repository"`
 	Tags       []string `json:"tags,omitempty"` // highest version first
 	Digest     string   `json:"digest,omitempty"`
+	Index      string   `json:"index,omitempty"` // the digest of the index that holds it, which is what gets promoted
 	Platform   string   `json:"platform,omitempty"`
 	Failure    Failure  `json:"failure,omitempty"` // why it was not read
 }

@@ -130,6 +130,12 @@ type BlindSpot struct {
 	model.BlindSpot
 }
 
+// The blind spots in a cluster's account of a pod that is failing or missing.
+const (
+	BlindLog    model.BlindSpotKind = "unread-log"
+	BlindEvents model.BlindSpotKind = "unread-events"
+)
+
 // Finding is one thing that a rule found.
 type Finding struct {
 	Rule      string   `json:"rule"`

@@ -23,6 +23,7 @@ type Config struct {
 	Files   source.Options
 
 	Release  scc.Release // zero to assume DefaultRelease
+	Version  string      // the release as it was given, which may name a patch release
 	UIDRange scc.Range   // for namespaces with no range; zero to assume DefaultRange
 	SCC      string      // what if this SCC were granted and pinned
 

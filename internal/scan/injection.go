@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/result"
@@ -54,6 +55,15 @@ func (in *injection) addTo(w *workload.Workload, policy *scc.Policy, meshCNI boo
 		for _, pod := range w.Observed.Pods {
 			known[i].Observe(pod.UIDs)
 		}
+	}
+	// Injectors act otherwise on OpenShift, so on the cluster being left only those that are not known are taken as they are.
+	if seen := w.Observed.Status.Sidecars; len(seen) > 0 {
+		if live, _ := w.Origin.(workload.Live); live.Cluster.Leaving {
+			seen = slices.DeleteFunc(slices.Clone(seen), func(c corev1.Container) bool {
+				return slices.ContainsFunc(known, func(i inject.Injector) bool { return i.Name == inject.Of(c.Name) })
+			})
+		}
+		known, others = inject.WithSeen(known, seen), nil
 	}
 	if w.Injectors = known; len(others) > 0 {
 		in.unjudged = append(in.unjudged, result.NotJudged{

@@ -73,7 +73,7 @@ func (s Subject) verdict() verdict {
 }
 
 func (s Subject) search(v verdict) result.Result {
-	v.exact.Remedies, v.exact.NoRemedy = s.planner.Search(v.pod)
+	v.exact.Remedies, v.exact.NoRemedy = s.remedies(v.pod, v.exact.Findings)
 	return redact.Result(v.exact, s.secretsIn(v.pod))
 }
 

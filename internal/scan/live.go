@@ -46,6 +46,14 @@ func (s *Scan) Projects(ctx context.Context) ([]string, error) {
 // LiveNamespaces lists the namespaces whose workloads were read from a cluster.
 func (s *Scan) LiveNamespaces() []string { return s.scope.Names }
 
+// Aim adds to a command for oc the flags that lead to the cluster whose policy was read, if one was.
+func (s *Scan) Aim(command string) string {
+	if !s.livePolicy {
+		return command
+	}
+	return s.client.Target.Aim(command)
+}
+
 // open settles the release and the current project, which files are rendered for.
 func (s *Scan) open(ctx context.Context, targets targets) (err error) {
 	config := &s.Config
@@ -76,6 +84,7 @@ func (s *Scan) open(ctx context.Context, targets targets) (err error) {
 		return fmt.Errorf("--server-check: %s has no SCC API, so a dry run there says nothing of OpenShift", s.client.Name)
 	}
 	s.livePolicy = config.Cluster.Live || s.client.HasSCCs() && config.Snapshot == "" && config.Release == scc.Release{}
+	s.client.Version, config.Reader.Cluster = config.Version, s.client.Registries(context.WithoutCancel(ctx))
 	if s.livePolicy && config.Release == (scc.Release{}) {
 		s.Platform.Release, err = s.client.Release(ctx)
 	}
@@ -104,6 +113,11 @@ func (s *Scan) readCluster(ctx context.Context, targets targets) error {
 	}
 	if s.Config.Cluster.ServerCheck {
 		s.checkServer(ctx)
+	}
+	if s.client != nil {
+		for _, message := range s.client.Unread() {
+			s.Inventory.Problems = append(s.Inventory.Problems, result.Problem{Message: message})
+		}
 	}
 	return nil
 }

@@ -43,6 +43,7 @@ func (s *Scan) readWorkloads(ctx context.Context, named []string) (*cluster.Work
 		s.neighbours = slices.DeleteFunc(found.Workloads, func(w *workload.Workload) bool { return slices.Contains(chosen, w) })
 	}
 	found.Workloads = chosen
+	s.client.ReadStatus(ctx, found)
 	if !s.Config.NoImages {
 		if err := s.client.ReadConfigMaps(ctx, found.Inventory); err != nil {
 			return nil, err

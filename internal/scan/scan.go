@@ -81,7 +81,7 @@ func (s *Scan) openFolders() (err error) {
 	for _, folder := range s.Config.Folders {
 		part := &Scan{Config: folder.Config}
 		part.Config.Files.Namespace = cmp.Or(part.Config.Files.Namespace, s.Config.Files.Namespace)
-		part.Config.Reader.Progress = s.Config.Reader.Progress
+		part.Config.Reader.Progress, part.Config.Reader.Cluster = s.Config.Reader.Progress, s.Config.Reader.Cluster
 		if part.Platform, err = offlinePlatform(part.Config); err != nil {
 			return err
 		}
@@ -174,7 +174,7 @@ func (s *Scan) Report(results []result.Result) *result.Report {
 		Policy: result.Policy{Source: s.Platform.Source, Release: s.Platform.Release.String(), ReleaseAssumed: s.Platform.ReleaseAssumed},
 	}
 	grants, twice := s.shippedGrants()
-	report.Notes = slices.Concat(s.suppositions(), report.Notes, s.sharedPolicies(), twice.notes)
+	report.Notes = slices.Concat(s.suppositions(), report.Notes, s.Platform.releaseNotes(results), s.sharedPolicies(), twice.notes)
 	report.Grants, report.Coverage = grants, s.Coverage()
 	report.Coverage.NotJudged = append(report.Coverage.NotJudged, twice.stops...)
 	report.EachProvenance(func(p *result.Provenance, at result.Source, terms int) { *p = s.Provenance(at, terms) })
@@ -211,10 +211,11 @@ func offlinePlatform(config Config) (Platform, error) {
 
 func builtIn(config Config) Platform {
 	release := cmp.Or(config.Release, DefaultRelease)
+	objects, _ := scc.DefaultsAt(release, config.Version)
 	return Platform{
 		Source: result.DefaultPolicy, Release: release, ReleaseAssumed: config.Release == scc.Release{},
 		StandIn: scc.Allocation{UIDs: cmp.Or(config.UIDRange, DefaultRange.UIDs), Level: DefaultRange.Level},
-		Objects: scc.Defaults(release),
+		Objects: objects, Coverage: cluster.Coverage{Version: config.Version},
 	}
 }
 

@@ -17,6 +17,7 @@ type Subject struct {
 	Workload *workload.Workload
 	Inputs   facts.Inputs
 	actual   *actual // set where --scc has changed the two above
+	supposed bool    // a what-if has changed its policy
 	tree     *edit.Tree
 	planner  *remedy.Planner
 	scope    *source.Scope
@@ -63,7 +64,9 @@ func (s Subject) toRemedy(pod *facts.Pod, verdict result.Verdict) *facts.Pod {
 }
 
 // Facts works out what happens to the subject, with the images read so far.
-func (s Subject) Facts() *facts.Pod { return facts.Explain(s.Workload, s.Inputs) }
+func (s Subject) Facts() *facts.Pod {
+	return facts.ExplainLive(s.Workload, s.Inputs, s.supposed || s.actual != nil)
+}
 
 // Choice returns one of the subject's remedies, as the writers take it.
 func (s Subject) Choice(remedy result.Remedy) edit.Choice {

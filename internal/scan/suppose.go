@@ -57,7 +57,7 @@ func edited(subjects []Subject, change WhatIf) []Subject {
 	}
 	subjects = slices.Clone(subjects)
 	for i := range subjects {
-		subjects[i].Inputs.Policy = changed[subjects[i].Inputs.Policy]
+		subjects[i].Inputs.Policy, subjects[i].supposed = changed[subjects[i].Inputs.Policy], true
 	}
 	return subjects
 }

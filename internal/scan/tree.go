@@ -27,6 +27,9 @@ func (s *Scan) tree() *edit.Tree {
 	if len(tree.Targets) < len(s.Config.Targets) || len(tree.Targets) == 0 {
 		tree.NewFiles = "." // what is made for an image, or for a cluster, has no other place
 	}
+	if s.client != nil && s.client.Target.Leaving {
+		tree.Named = append(tree.Named, edit.ExportDir)
+	}
 	for _, link := range s.Config.Builds.Dockerfiles {
 		tree.Named = append(tree.Named, link.To, cmp.Or(s.Config.Builds.Context, filepath.Dir(link.To)))
 	}

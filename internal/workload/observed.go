@@ -5,6 +5,7 @@ type Observed struct {
 	Owner  string // the operator's resource that controls it: "Kafka/events"
 	Pods   []AdmittedPod
 	DryRun *DryRun // nil unless the server was asked
+	Status Status
 
 	// CreatorSCC is the SCC that a bare pod runs under, if its account does not hold it.
 	CreatorSCC string

@@ -61,6 +61,9 @@ type ConfigMap struct {
 // DefaultClassAnnotation marks the StorageClass of the claims that name none.
 const DefaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
 
+// CSIProfileLabel gives the Pod Security level at which a CSIDriver's inline volumes are safe.
+const CSIProfileLabel = "security.openshift.io/csi-ephemeral-volume-profile"
+
 // Storage is the objects that decide whether a claim's volume obeys fsGroup.
 // Where two have the same kind and name, the later one counts.
 type Storage struct {

@@ -83,9 +83,3 @@ type Origin interface {
 	// thing above it that was written. An empty path locates the object.
 	Locate(field result.Path) result.Source
 }
-
-// Live is the Origin of a workload that was read from a cluster.
-type Live struct{}
-
-// Locate implements Origin.
-func (Live) Locate(result.Path) result.Source { return result.Source{} }

@@ -15,6 +15,7 @@ var (
 	objectionEnd   = regexp.MustCompile(`\] (?:Warning|Normal|\d+[smh]\w*) |\]["'] | Error creating: | pods "`)
 	missingPin     = regexp.MustCompile(`(?i)required scc[/ ]"?([\w.-]+)"? not found`)
 	noProviders    = regexp.MustCompile(`no providers available to validate pod request|unable to find annotation openshift\.io/sa\.scc\.[\w-]+`)
+	inlineVolume   = regexp.MustCompile(`uses an inline volume provided by CSIDriver (\S+) and namespace \S+ has a pod security enforce level that is lower than (\w+)`)
 	containerIndex = regexp.MustCompile(`(initC|ephemeralC|c)ontainers\[\d+\]`)
 )
 
@@ -34,6 +35,13 @@ func readAdmission(text string) Diagnosis {
 	}
 	if quote := noProviders.FindString(text); quote != "" {
 		diagnosis.add(Reason{Message: "no SCC could be set up for the namespace", Quote: quote, Rules: []string{"no-usable-scc"}})
+	}
+	if match := inlineVolume.FindStringSubmatch(text); match != nil {
+		diagnosis.Summary = "The pod was refused for an inline CSI volume, so it was never created"
+		diagnosis.add(Reason{
+			Message: "the CSIDriver " + match[1] + " counts as " + match[2] + ", by its label security.openshift.io/csi-ephemeral-volume-profile or for want of one, and the namespace allows less",
+			Quote:   match[0], Rules: []string{"csi-inline-volume"},
+		})
 	}
 	if !strings.Contains(text, "security context constraint") && !strings.Contains(text, "provider ") {
 		return diagnosis

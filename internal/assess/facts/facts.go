@@ -49,6 +49,7 @@ type Pod struct {
 	Containers []*Container // in the order in which they start
 
 	PodSecurity *PodSecurity // nil unless it refuses the pod
+	Live        Live         // zero unless it comes from ExplainLive
 }
 
 // Container is what happens to one container.

@@ -15,6 +15,7 @@ type Observation struct {
 	Needs     []model.Need  // what reading had not found
 	Confirmed []model.Fault // what it had, with the real log line
 	Refuted   []model.Fault // what it had found, and did not happen
+	Doubted   []model.Fault // what it had found, and did not stop a real pod; each has that as its Doubt
 
 	Run *Run
 }
@@ -40,6 +41,9 @@ func (o Observation) observe(c *Container, trace *model.Trace, view *imagescan.V
 	})
 	for i := range trace.Faults {
 		fault := &trace.Faults[i]
+		if at := slices.IndexFunc(o.Doubted, fault.Same); at >= 0 {
+			fault.Doubt = o.Doubted[at].Doubt
+		}
 		if at := slices.IndexFunc(o.Confirmed, fault.Same); at >= 0 {
 			if fault.Doubt = ""; o.Confirmed[at].Log != "" {
 				fault.Log, fault.Logged = o.Confirmed[at].Log, true

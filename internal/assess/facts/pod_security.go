@@ -58,7 +58,7 @@ func (p *Pod) podSecurity() *PodSecurity {
 // CheckPodSecurity returns why a release refuses a pod at a level, or nil.
 func CheckPodSecurity(enforced api.LevelVersion, release scc.Release, pod *corev1.PodTemplateSpec) *PodSecurity {
 	applied := enforced
-	if newest := api.MajorMinorVersion(1, release.Minor+13); release.Major == 4 && newest.Older(applied.Version) {
+	if newest := api.MajorMinorVersion(1, release.KubernetesMinor()); release.Major >= 4 && newest.Older(applied.Version) {
 		applied.Version = newest
 	}
 	if IsFalse(pod.Spec.HostUsers) && release.AtLeast(4, 20) && !release.AtLeast(4, 22) {

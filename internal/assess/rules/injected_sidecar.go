@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func refusedSidecars(pod *facts.Pod) (findings []result.Finding) {
 			}
 		}
 		if len(reasons) > 0 {
-			finding := at(pod, metadata, result.Rejected, fmt.Sprintf("%s adds the container %s, in which %s", inject.Of(c.Name), c.Name, strings.Join(slices.Compact(reasons), "; ")))
+			finding := at(pod, metadata, result.Rejected, fmt.Sprintf("%s adds the container %s, in which %s", cmp.Or(inject.Of(c.Name), "a webhook"), c.Name, strings.Join(slices.Compact(reasons), "; ")))
 			finding.Container, finding.Evidence = c.Name, []string{"refused by " + nearest.SCC, inject.Advice(c.Name)}
 			findings = append(findings, finding)
 		}

@@ -29,6 +29,7 @@ var all = slices.Concat([]*Rule{
 	&sccSkipped, &unexpectedSCC, &idleGrant, &userOverridden, &lostGroupZero, &hostPathLabel,
 	&kubeletSysctl, &userNamespaceRange, &userNamespaceStorage, &runAsNonRoot,
 }, faultRules(), []*Rule{
+	&csiInlineVolume, &podRefused, &podFailing, &podContradicts, &statusUnread,
 	&runFailed, &runInconclusive, &swallowedDenial, &toleratedDenial,
 	&dataOwnership, &controllerPod, &serverCheck, &sccUnread, &creatorSCC, &assumedRange, &assumedRelease, &unfilledValue, &imageUnread, &startUpUnread, &staleImage, &needsRebuild, &derivedImage,
 })

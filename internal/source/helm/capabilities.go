@@ -8,6 +8,8 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/sccfit/sccfit/scc"
 )
 
 // openShiftKinds are what charts look for to tell that they are on OpenShift.
@@ -43,12 +45,11 @@ var apiVersions = sync.OnceValue(func() (versions common.VersionSet) {
 })
 
 func capabilitiesOf(openShift string, plain bool) (*common.Capabilities, error) {
-	const kubernetesAhead = 13 // OpenShift 4.20 is Kubernetes 1.33
-	var minor int
-	if _, err := fmt.Sscanf(openShift, "4.%d", &minor); err != nil {
-		return nil, fmt.Errorf("%q is not a release of OpenShift 4", openShift)
+	release, err := scc.ParseRelease(openShift)
+	if err != nil {
+		return nil, err
 	}
-	version, err := common.ParseKubeVersion(fmt.Sprintf("v1.%d.0", minor+kubernetesAhead))
+	version, err := common.ParseKubeVersion(fmt.Sprintf("v1.%d.0", release.KubernetesMinor()))
 	if err != nil {
 		return nil, err
 	}

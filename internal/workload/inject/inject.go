@@ -66,7 +66,8 @@ func (all Installations) With(name string, more Installation) Installations {
 type Injector struct {
 	Name string
 	Installation
-	inherited map[string]string // the annotations of the pod's namespace
+	Seen      []corev1.Container // what it has added to a real pod, which outranks what is known of it
+	inherited map[string]string  // the annotations of the pod's namespace
 }
 
 // webhook is how an injector is asked, and what it then does.
@@ -104,7 +105,7 @@ func Into(pod *corev1.PodTemplateSpec, namespaces []metav1.ObjectMeta, installed
 		case hook.adds == nil, hook.custom != nil && hook.custom(pod):
 			others = append(others, hook.name)
 		default:
-			known = append(known, Injector{hook.name, installed[hook.name], namespaces[i].Annotations})
+			known = append(known, Injector{Name: hook.name, Installation: installed[hook.name], inherited: namespaces[i].Annotations})
 		}
 	}
 	return known, others
@@ -112,8 +113,23 @@ func Into(pod *corev1.PodTemplateSpec, namespaces []metav1.ObjectMeta, installed
 
 // Containers returns those that the injector adds to a pod, or why it refuses the pod.
 func (i Injector) Containers(pod *corev1.PodTemplateSpec, project scc.Allocation) ([]corev1.Container, error) {
+	if len(i.Seen) > 0 {
+		return (&corev1.PodSpec{Containers: i.Seen}).DeepCopy().Containers, nil
+	}
 	hook := webhooks[slices.IndexFunc(webhooks, func(hook webhook) bool { return hook.name == i.Name })]
 	return hook.adds(i, pod, project)
+}
+
+// WithSeen gives each injector its own containers from a real pod. The rest go to one that has no name.
+func WithSeen(injectors []Injector, seen []corev1.Container) []Injector {
+	for _, c := range seen {
+		i := slices.IndexFunc(injectors, func(injector Injector) bool { return injector.Name == Of(c.Name) })
+		if i < 0 {
+			i, injectors = len(injectors), append(injectors, Injector{Name: Of(c.Name), Installation: Installation{CNI: Yes}})
+		}
+		injectors[i].Seen = append(injectors[i].Seen, c)
+	}
+	return injectors
 }
 
 // Of returns the name of the injector that adds a container.
@@ -196,6 +212,9 @@ func Advice(container string) string {
 		return "it takes the last UID of the project's range, unless interceptionMode: TPROXY or capNetBindService makes it root; take that annotation out"
 	case "vault-agent", "vault-agent-init":
 		return "set " + VaultSetsContext + `: "false" on the pod, or install the injector with global.openshift=true`
+	}
+	if Of(container) != Linkerd {
+		return "change the settings of the webhook that adds it"
 	}
 	return "grant nonroot-v2, or install Linkerd with networkValidator.enableSecurityContext=false and set config.linkerd.io/proxy-uid within the project's range"
 }

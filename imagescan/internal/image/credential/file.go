@@ -27,6 +27,8 @@ type Login struct {
 
 // Set is the logins of one file, one pull secret or one token.
 type Set struct {
+	ForKubelet bool // which takes a key for any repository whose name starts with it
+
 	from    string
 	entries []entry // most specific first
 	helpers map[string]string
@@ -35,6 +37,7 @@ type Set struct {
 
 type entry struct {
 	host, repository string
+	isURL            bool // podman then takes it for the whole host
 	secret           authn.AuthConfig
 }
 
@@ -63,7 +66,7 @@ func Parse(data []byte, from string) (*Set, error) {
 		// One bad entry must not hide the rest; Docker leaves empty ones beside a helper.
 		if json.Unmarshal(raw, &secret) == nil && secret != (authn.AuthConfig{}) {
 			host, repository := splitKey(key)
-			set.entries = append(set.entries, entry{host, repository, secret})
+			set.entries = append(set.entries, entry{host, repository, strings.Contains(key, "://"), secret})
 		}
 	}
 	slices.SortFunc(set.entries, func(a, b entry) int {
@@ -85,8 +88,8 @@ func splitKey(key string) (host, repository string) {
 		address = key
 	}
 	host, repository, _ = strings.Cut(strings.TrimRight(address, "/"), "/")
-	if isURL && (repository == "v1" || repository == "v2") {
-		repository = ""
+	if version, rest, _ := strings.Cut(repository, "/"); version == "v1" || version == "v2" { // as the kubelet does
+		repository = rest
 	}
 	return mirror.CanonicalHost(host), repository
 }
@@ -94,12 +97,17 @@ func splitKey(key string) (host, repository string) {
 // Logins returns those that the set itself holds for a repository, most
 // specific first. It runs no helper, so it is safe for a cluster's secrets.
 func (s *Set) Logins(ref mirror.Reference) (logins []Login) {
+	var loose []Login
 	for _, e := range s.entries {
-		if hostMatches(e.host, ref.Host) && (e.repository == "" || strings.HasPrefix(ref.Repository+"/", e.repository+"/")) {
+		switch {
+		case !hostMatches(e.host, ref.Host):
+		case e.repository == "" || strings.HasPrefix(ref.Repository+"/", e.repository+"/"):
 			logins = append(logins, Login{e.secret, s.from})
+		case e.isURL, s.ForKubelet && strings.HasPrefix(ref.Repository, e.repository):
+			loose = append(loose, Login{e.secret, s.from})
 		}
 	}
-	return logins
+	return append(logins, loose...)
 }
 
 // hostMatches lets a * stand for part or all of one label, as the kubelet does.

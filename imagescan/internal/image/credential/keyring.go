@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -88,11 +89,15 @@ func readSet(file string) (*Set, error) {
 	return Parse(data, file)
 }
 
-// Find returns the login of the first file that has one for the repository, or
-// the zero Login. A broken file or helper does not end the search, because most
+// Find returns the login of the first file that has one for the repository, or else of
+// the first of the helpers, or the zero Login. A broken file or helper does not end the search, because most
 // images need no login; the error describes the first, for when one was needed.
-func (k *Keyring) Find(ctx context.Context, ref mirror.Reference) (login Login, trouble error) {
-	for _, load := range k.files {
+func (k *Keyring) Find(ctx context.Context, ref mirror.Reference, helpers ...string) (login Login, trouble error) {
+	sets := slices.Clone(k.files)
+	for _, helper := range helpers {
+		sets = append(sets, func() (*Set, error) { return &Set{store: helper}, nil })
+	}
+	for _, load := range sets {
 		set, err := load()
 		if err == nil {
 			if login, err = k.findIn(ctx, set, ref); login.From != "" {

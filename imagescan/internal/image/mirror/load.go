@@ -72,6 +72,7 @@ func dropIns(conf string) (files []string) {
 type confFile struct {
 	Search   *[]string `toml:"unqualified-search-registries"`
 	Aliases  map[string]string
+	Helpers  []string `toml:"credential-helpers"`
 	Registry []rule
 	// Registries is the first version of the format.
 	Registries struct{ Search, Insecure, Block struct{ Registries []string } }
@@ -88,6 +89,9 @@ func (r *Rules) addConf(file string) error {
 	}
 	if conf.Search != nil {
 		r.search = *conf.Search
+	}
+	if conf.Helpers != nil {
+		r.Helpers = slices.DeleteFunc(conf.Helpers, func(name string) bool { return name == "containers-auth.json" })
 	}
 	maps.Copy(r.aliases, conf.Aliases)
 	for _, next := range conf.Registry {
@@ -160,6 +164,22 @@ func (r *Rules) addSets(file string) error {
 			entries += merge(&r.byDigest, item.Spec.Digest) + merge(&r.byDigest, item.Spec.Policy) + merge(&r.byTag, item.Spec.Tag)
 		}
 	}
+}
+
+// AddClusterSets adds the lists of mirror sets that an API server has sent. A pod that names a tag is
+// read by the digest that it runs, which is in the tag's mirror.
+func (r *Rules) AddClusterSets(lists [][]byte) error {
+	for _, list := range lists {
+		var sets mirrorSet
+		if err := yaml.Unmarshal(list, &sets); err != nil {
+			return fmt.Errorf("the cluster's mirror sets: %w", err)
+		}
+		for _, item := range sets.Items {
+			merge(&r.byDigest, slices.Concat(item.Spec.Digest, item.Spec.Policy, item.Spec.Tag))
+			merge(&r.byTag, item.Spec.Tag)
+		}
+	}
+	return nil
 }
 
 // merge adds entries to rules, and returns how many had a mirror.

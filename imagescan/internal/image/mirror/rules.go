@@ -15,6 +15,8 @@ var clusterSearch = []string{"registry.access.redhat.com", Hub}
 
 // Rules never change once they are loaded.
 type Rules struct {
+	Helpers []string // the credential helpers to ask about any registry
+
 	search     []string
 	aliases    map[string]string
 	registries []rule // from registries.conf

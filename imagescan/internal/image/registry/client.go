@@ -23,6 +23,13 @@ type Settings struct {
 	MirrorSets     []string
 	CAFiles        []string
 	Insecure       []string
+	Cluster        *Cluster
+}
+
+// Cluster is imagescan.Cluster.
+type Cluster struct {
+	MirrorSets  func() [][]byte
+	Authorities func(host string) []byte
 }
 
 // timeouts are how long a Client waits for things. docs/registries.md states them.
@@ -70,7 +77,7 @@ type shared struct {
 func New(settings Settings) (*Client, error) {
 	s := &shared{
 		Settings: settings, timeouts: defaultTimeouts, hosts: map[hostKey]*host{}, sessions: map[sessionKey]*session{},
-		rules: sync.OnceValues(func() (*mirror.Rules, error) { return mirror.Load(settings.RegistriesConf, settings.MirrorSets) }),
+		rules: sync.OnceValues(settings.loadRules),
 	}
 	var err error
 	if s.keyring, err = credential.NewKeyring(settings.RegistryConfig); err != nil {
@@ -80,11 +87,19 @@ func New(settings Settings) (*Client, error) {
 		return nil, err
 	}
 	if settings.RegistriesConf != "" || len(settings.MirrorSets) > 0 {
-		if _, err := s.rules(); err != nil {
+		if _, err := mirror.Load(settings.RegistriesConf, settings.MirrorSets); err != nil {
 			return nil, err
 		}
 	}
 	return &Client{shared: s}, nil
+}
+
+func (s Settings) loadRules() (*mirror.Rules, error) {
+	rules, err := mirror.Load(s.RegistriesConf, s.MirrorSets)
+	if err != nil || s.Cluster == nil {
+		return rules, err
+	}
+	return rules, rules.AddClusterSets(s.Cluster.MirrorSets())
 }
 
 // With returns a Client that also has the given logins.

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/failure"
@@ -14,7 +15,7 @@ import (
 )
 
 const (
-	firstPage = "n=100" // the default of distribution; some registries refuse more
+	pageSize  = 100 // the default of distribution; some registries refuse more
 	maxListed = 1_000_000
 )
 
@@ -84,11 +85,11 @@ func (c *Client) list(ctx context.Context, kind string, ref mirror.Reference, as
 	return names, err
 }
 
-// pages follows a list's Link headers. Only their query is used: behind a proxy
-// they often name a host that is not the one to send a login to.
+// pages follows a list's Link headers. Only their query is used: behind a proxy they often name a host that
+// is not the one to send a login to. The header is optional, so a page without one that may be full is followed up too.
 func (c *Client) pages(ctx context.Context, at mirror.Endpoint, scope, path string) (names []string, err error) {
-	seen := map[string]bool{}
-	for query := firstPage; ; {
+	seen, linked := map[string]bool{}, false
+	for query := "n=" + strconv.Itoa(pageSize); ; {
 		body, header, err := c.fetch(ctx, at, scope, path+"?"+query, nil)
 		if err != nil {
 			return nil, err
@@ -97,12 +98,15 @@ func (c *Client) pages(ctx context.Context, at mirror.Endpoint, scope, path stri
 		if json.Unmarshal(body, &page) != nil {
 			return nil, failure.New(failure.ErrCorrupt, "%s answers with something other than a list", at.Host)
 		}
-		names = append(append(names, page.Tags...), page.Repositories...)
-		link := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ","))
-		if link == nil {
+		more := slices.Concat(page.Tags, page.Repositories)
+		names = append(names, more...)
+		var target string
+		if link := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ",")); link != nil {
+			target, linked = link[1], true
+		} else if target = pageAfter(more); linked || target == "" || seen[target[1:]] { // one that ignores last sends the same page again
 			return names, nil
 		}
-		next, err := url.Parse(link[1])
+		next, err := url.Parse(target)
 		switch {
 		case err != nil || seen[next.RawQuery]:
 			return nil, failure.New(failure.ErrCorrupt, "%s pages its list in a circle", at.Host)
@@ -111,4 +115,12 @@ func (c *Client) pages(ctx context.Context, at mirror.Endpoint, scope, path stri
 		}
 		query, seen[next.RawQuery] = next.RawQuery, true
 	}
+}
+
+// pageAfter asks for the names that follow a page, if it may be full. A registry may have a lower limit than was asked for, and that is a round number.
+func pageAfter(page []string) string {
+	if len(page) == 0 || len(page) > pageSize || len(page)%5 != 0 {
+		return ""
+	}
+	return "?" + url.Values{"n": {strconv.Itoa(pageSize)}, "last": {page[len(page)-1]}}.Encode()
 }

@@ -61,7 +61,11 @@ func (c *Client) call(ctx context.Context, at mirror.Endpoint, scope string, ope
 			return err
 		}
 	}
-	own, trouble := c.keyring.Find(ctx, at.Reference)
+	var helpers []string
+	if rules, err := c.rules(); err == nil {
+		helpers = rules.Helpers
+	}
+	own, trouble := c.keyring.Find(ctx, at.Reference, helpers...)
 	if own.From != "" && try(own) || try(credential.Login{}) {
 		return err
 	}

@@ -19,20 +19,24 @@ func readAuthorities(files []string) (all []*x509.Certificate, err error) {
 		if err != nil {
 			return nil, err
 		}
-		before := len(all)
-		for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
-			if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
-				all = append(all, certificate)
-			}
-		}
-		if len(all) == before {
+		own := certificatesIn([]byte(text))
+		if all = append(all, own...); len(own) == 0 {
 			return nil, fmt.Errorf("%s holds no PEM certificate", file)
 		}
 	}
 	return all, nil
 }
 
-// tlsConfig trusts the system's authorities, the caller's, and those in the
+func certificatesIn(text []byte) (all []*x509.Certificate) {
+	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
+			all = append(all, certificate)
+		}
+	}
+	return all
+}
+
+// tlsConfig trusts the system's authorities, the caller's, its cluster's, and those in the
 // registry's certs.d directory, which may also hold a client certificate.
 func (s *shared) tlsConfig(key hostKey) (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: key.insecure}
@@ -49,6 +53,9 @@ func (s *shared) tlsConfig(key hostKey) (*tls.Config, error) {
 		}
 	}
 	own, err := readAuthorities(authorityFiles)
+	if s.Cluster != nil && !key.insecure {
+		own = append(own, certificatesIn(s.Cluster.Authorities(key.registry))...)
+	}
 	if err != nil || len(own)+len(s.authorities) == 0 {
 		return config, err
 	}

@@ -3,8 +3,10 @@ package source
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,6 +26,7 @@ var defaultPlatform = v1.Platform{OS: "linux", Architecture: "amd64"}
 // Image is one platform's image, with its layers not yet read.
 type Image struct {
 	Digest    v1.Hash
+	Index     string // the digest of the index that it was chosen from, if any
 	Manifest  v1.Manifest
 	Config    *v1.ConfigFile
 	RawConfig []byte
@@ -92,7 +95,11 @@ func Select(ctx context.Context, store Store, platform *v1.Platform) (*Image, er
 	if i < 0 || want.OS != "linux" {
 		return nil, failure.New(failure.ErrNoPlatform, "there is no Linux image for %s; the index has %s", want, strings.Join(platformNames(images), ", "))
 	}
-	return loadMember(ctx, store, images[i].Digest)
+	img, err := loadMember(ctx, store, images[i].Digest)
+	if err == nil {
+		img.Index = fmt.Sprintf("sha256:%x", sha256.Sum256(raw))
+	}
+	return img, err
 }
 
 // Platforms lists the platforms of an index, or the one of a lone image.
