@@ -36,7 +36,9 @@ func (clusterWriter) write(p *planner, choices []*Choice) {
 			p.fail(p.patchLive(&s, c, live), c)
 		}
 	}
-	p.commands = append(p.commands, s.parts()...)
+	if s.cluster != nil {
+		p.commands = append(p.commands, s.parts()...)
+	}
 }
 
 // patchLive adds the commands that carry out a choice.
