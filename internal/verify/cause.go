@@ -19,7 +19,7 @@ const (
 	causedByIdentity              // who it runs as, or what it may do
 	sameAsControl                 // it fails in just that way as its own user
 	unclearCause                  // it fails as its own user too, in another way
-	tooSlow                       // its own user only just starts in time
+	tooSlow                       // its own user only just starts, or answers, in time
 )
 
 // causeOf compares an attempt with the control, which may not have been run.
@@ -28,8 +28,10 @@ func causeOf(seen, control attempt) cause {
 	denied := traced || len(diagnose.Denials(seen.log)) > 0
 	// A server that gives up with status 0, or whose supervisor outlives it.
 	shortfall := control.Outcome == result.Started && (seen.Outcome == result.Exited || seen.Outcome == result.Running && denied)
-	switch same := sameEnding(seen, control); {
-	case worseStep(seen, control) > 0:
+	switch same, step := sameEnding(seen, control), worseStep(seen, control); {
+	case step > 0 && seen.answers[step-1].late && control.answers[step-1].slow:
+		return tooSlow
+	case step > 0:
 		return causedByIdentity
 	case seen.Outcome.Works() && !shortfall:
 		return noFailure

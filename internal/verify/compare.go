@@ -40,6 +40,8 @@ func compare(pod *facts.Pod, c *facts.Container, seen, control attempt) *compari
 	}
 	cause, step, port := causeOf(seen, control), worseStep(seen, control), lostPort(c, seen, control)
 	switch {
+	case cause == tooSlow:
+		m.Run.Inconclusive = "it ran out of time, and its own user is slow too; raise --timeout"
 	case step > 0:
 		got := seen.answers[step-1]
 		m.Run.Failure = fmt.Sprintf("as %s, %s gets %s; as its own user, %s", seen.User, got.step, got.detail, control.answers[step-1].detail)
@@ -54,8 +56,6 @@ func compare(pod *facts.Pod, c *facts.Container, seen, control attempt) *compari
 		m.compareSecondStart()
 	case cause == sameAsControl:
 		m.Run.Inconclusive = "it stops in the same way as its own user, so that is not OpenShift's doing; what comes after was not seen"
-	case cause == tooSlow:
-		m.Run.Inconclusive = "it was not ready in time, and its own user only just was; raise --timeout"
 	default:
 		m.Run.Inconclusive = "it does not work as its own user either, so the run does not show whether OpenShift would stop it"
 		m.addInferredNeeds()

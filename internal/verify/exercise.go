@@ -30,6 +30,8 @@ type answer struct {
 	detail    string
 	content   [sha256.Size]byte // of the body, without what varies from run to run
 	output    string            // a command's
+	slow      bool              // it took more than a quarter of its time
+	late      bool              // it took all of it
 }
 
 // grade orders answers from good to bad.
@@ -65,6 +67,7 @@ func (r *podRun) exercise(ctx context.Context, watches []*watch) []answer {
 				_, _ = w.container.Exec(ctx, tracerPath, "step", tracePath, strconv.Itoa(i+1)) // one that has ended makes no more calls
 			}
 		}
+		begun := time.Now()
 		limited, cancel := context.WithTimeout(ctx, r.Timeout)
 		if step.Command != "" {
 			answers[i] = to.command(limited, i+1, step.Command)
@@ -72,10 +75,10 @@ func (r *podRun) exercise(ctx context.Context, watches []*watch) []answer {
 			answers[i] = to.request(limited, step, port, cookies)
 		}
 		if errors.Is(limited.Err(), context.DeadlineExceeded) {
-			answers[i].detail = fmt.Sprint("no answer in ", r.Timeout)
+			answers[i].detail, answers[i].late = fmt.Sprint("no answer in ", r.Timeout), true
 		}
 		cancel()
-		answers[i].step, answers[i].container = step, to.config.Name
+		answers[i].step, answers[i].container, answers[i].slow = step, to.config.Name, time.Since(begun) > r.Timeout/4
 	}
 	select {
 	case <-ctx.Done():

@@ -18,6 +18,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/verify/engine"
+	"github.com/sccfit/sccfit/internal/verify/trace"
 )
 
 // specOf is how the engine is to start a container, apart from its image and its mounts.
@@ -28,7 +29,7 @@ func (v *verifier) specOf(config podConfig, r containerConfig, identity model.Id
 		UID: identity.UID, GID: identity.GID, Groups: identity.Groups,
 		NoNewPrivileges: process.NoNewPrivileges, Bounding: process.Capabilities, ReadOnlyRoot: process.ReadOnlyRoot,
 		Network: v.Network, Sysctls: config.sysctls,
-		Memory: v.Memory, Lifetime: v.Timeout*time.Duration(3*len(config.containers)+len(v.Traffic)+1) + 5*time.Minute,
+		Memory: v.Memory, Lifetime: v.Timeout*time.Duration(3*trace.MostSlowdown*len(config.containers)+len(v.Traffic)) + 5*time.Minute,
 	}
 }
 

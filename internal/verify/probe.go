@@ -17,13 +17,13 @@ import (
 	"github.com/sccfit/sccfit/internal/verify/traffic"
 )
 
-// probeLimit is far above a probe's own timeout, as it includes the engine's exec.
-const probeLimit = 15 * time.Second
+// leastProbeTime is far above a probe's own timeout, as it includes the engine's exec.
+const leastProbeTime = 15 * time.Second
 
 // ready makes the pod's probe, or else looks for an open port. It leaves the answer in the attempt.
 func (w *watch) ready(ctx context.Context) bool {
 	a := w.attempt
-	ctx, cancel := context.WithTimeout(ctx, probeLimit)
+	ctx, cancel := context.WithTimeout(ctx, max(leastProbeTime, w.limit))
 	defer cancel()
 	tcp, udp, seen := w.container.Sockets(ctx, w.state, w.cat())
 	w.portsHidden = !seen && (w.probe == nil || w.probe.Exec == nil) && ctx.Err() == nil

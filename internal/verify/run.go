@@ -188,6 +188,9 @@ func (r *podRun) collect(ctx context.Context, w *watch, steps int) {
 		*a = inconclusive(err)
 		return
 	}
+	if w.starved && a.Outcome != result.Exited && a.Outcome != result.Crashed {
+		a.inconclusiveReason = "this machine is too busy for it to finish what it was doing; raise --timeout"
+	}
 	if a.underTracer {
 		a.traceRecord = w.readTrace(ctx, steps)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/verify/engine"
+	"github.com/sccfit/sccfit/internal/verify/trace"
 	"github.com/sccfit/sccfit/internal/verify/traffic"
 )
 
@@ -50,6 +51,7 @@ type watch struct {
 
 	unprobed    string // why the probe was not made as written
 	portsHidden bool
+	starved     bool // when it was last waited for, the machine was too busy for it to finish
 }
 
 func (r *podRun) newWatch(c containerConfig) *watch {
@@ -125,7 +127,7 @@ func (w *watch) follow(ctx context.Context) {
 		a.slow = time.Since(begun) > w.timeout/2
 		ready = settled()
 	}
-	if !ready && !w.toEnd && alive.Err() == nil { // on a busy machine, it may be nearly there
+	if !ready && alive.Err() == nil { // on a busy machine, it may be nearly there
 		w.awaitIdle(alive, w.limit)
 		ready = settled()
 	}
@@ -143,9 +145,15 @@ func (w *watch) follow(ctx context.Context) {
 }
 
 // awaitIdle waits for the container to finish what it is doing, which takes longer on a busy machine.
-func (w *watch) awaitIdle(ctx context.Context, longest time.Duration) {
-	if w.hasTracer {
-		_, _ = w.container.Exec(ctx, tracerPath, "idle", longest.String()) // it may have ended
+func (w *watch) awaitIdle(ctx context.Context, allowed time.Duration) {
+	if !w.hasTracer {
+		return
+	}
+	said, err := w.container.Exec(ctx, tracerPath, "idle", allowed.String())
+	if w.starved = said == trace.Starved; err != nil { // it is ending, and the engine may not know yet
+		ctx, cancel := context.WithTimeout(ctx, allowed)
+		defer cancel()
+		w.container.Wait(ctx)
 	}
 }
 

@@ -118,6 +118,14 @@ func TestARequestThatFailsInBothRunsIsNoPass(t *testing.T) {
 	wantJudged(t, judged, result.Unknown, result.OnPermissions, "run-inconclusive", "POST /x gets status 500")
 }
 
+func TestALateAnswerCountsOnlyIfItsOwnUserIsQuick(t *testing.T) {
+	seen, control := tracedRun(result.Started, "POST 500"), tracedControl("POST 201")
+	seen.answers[0].late = true
+	wantJudged(t, assess.Judge(observe(service.Facts(t), seen, control)), result.Fails, result.Observed, "run-failed", "POST /x")
+	control.answers[0].slow = true
+	wantJudged(t, assess.Judge(observe(service.Facts(t), seen, control)), result.Unknown, result.OnPermissions, "run-inconclusive", "--timeout")
+}
+
 func TestADeclaredPortThatOnlyItsOwnUserOpens(t *testing.T) {
 	pod := service
 	pod.Container = "ports: [{containerPort: 9090}]"

@@ -29,6 +29,13 @@ const (
 	Untraced Op = "none" // no call was, for Reason
 )
 
+// MostSlowdown bounds how many times longer than it was asked to `sccfit-trace idle` waits
+// on a busy machine. If the container has not had its time by then, it prints Starved.
+const (
+	MostSlowdown = 5
+	Starved      = "starved"
+)
+
 // Event is one system call. The same one is recorded once in each step.
 type Event struct {
 	Program string `json:"program,omitempty"` // the file that was executed: a script, not its interpreter

@@ -12,13 +12,15 @@ import (
 	"runtime"
 	"strconv"
 	"time"
+
+	"github.com/sccfit/sccfit/internal/verify/trace"
 )
 
 const usage = `usage: sccfit-trace run FILE STEP PROGRAM [ARGUMENT...]   run a program, and add its system calls to FILE
        sccfit-trace step FILE STEP                        mark the beginning of a step in FILE
        sccfit-trace connect PORT                          join standard input and output to a port on loopback
        sccfit-trace print FILE...                         print those of some files that exist
-       sccfit-trace idle DURATION                         wait, for at most that long, until no process is busy
+       sccfit-trace idle DURATION                         wait until no process is busy, or they have run for that long
        sccfit-trace regroup GID DIRECTORY...              apply an fsGroup, as the kubelet does`
 
 // failed is the exit status for a fault of the tracer's own, as in env and timeout.
@@ -60,8 +62,10 @@ func dispatch(arguments []string) (int, error) {
 	case is("print", 1):
 		return 0, printFiles(arguments[1:])
 	case is("idle", 1):
-		longest, err := time.ParseDuration(arguments[1])
-		awaitIdle(longest)
+		allowed, err := time.ParseDuration(arguments[1])
+		if err == nil && !awaitIdle(allowed, sampleActivity) {
+			fmt.Println(trace.Starved)
+		}
 		return 0, err
 	case is("regroup", 2):
 		gid, err := strconv.Atoi(arguments[1])
