@@ -23,8 +23,15 @@ import (
 
 var podKind = workload.KindNamed("Pod")
 
-// controller is the part of any other kind of workload that says what its pods are.
+// controller is a workload of any other kind.
 type controller struct {
+	controllerFields
+	stored       string    // see workload.Live
+	lastProgress time.Time // when its newest pod was made, or its spec was last edited
+}
+
+// controllerFields say what its pods are. The converter that fills them in can have no unexported one.
+type controllerFields struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
 		Replicas       *int32                                    `json:"replicas"`
@@ -42,9 +49,6 @@ type controller struct {
 		Succeeded      int32              `json:"succeeded"`
 	} `json:"status"`
 	Kind string `json:"kind"`
-
-	stored       string    // see workload.Live
-	lastProgress time.Time // when its newest pod was made, or its spec was last edited
 }
 
 type condition struct {
@@ -121,7 +125,7 @@ func (c *Client) controllers(ctx context.Context, kind workload.Kind, scope Scop
 	}
 	found := make([]controller, len(items))
 	for i, item := range items {
-		err = cmp.Or(err, runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &found[i]))
+		err = cmp.Or(err, runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &found[i].controllerFields))
 		found[i].keep(kind, item.Object)
 	}
 	return found, denied, err
