@@ -36,10 +36,12 @@ func vendorImage(t *testing.T) testimage.Image {
 		| chown app /data
 		| exec app
 		layer COPY seed /data/
-		file /data/seed.db 70:70 0600
-		hardlink /data/seed.bak /data/seed.db
-		link /data/current seed.db 70:70`)
-	seed := &img.Layers[1].Files[0]
+		dir /var 0:50 2775
+		dir /var/lib/app 70:70 0700
+		file /var/lib/app/seed.db 70:70 0600
+		hardlink /var/lib/app/seed.bak /var/lib/app/seed.db
+		link /var/lib/app/current seed.db 70:70`)
+	seed := &img.Layers[1].Files[2]
 	seed.Content, seed.Xattrs = "\x00binary", map[string]string{"user.origin": "vendor"}
 	return img
 }

@@ -27,6 +27,7 @@ func Start(m *proc.Machine, repair func(faults []model.Fault, argv []string)) mo
 	for i, o := range e.outcomes {
 		e.explainExits(o.Run)
 		e.judgeSkippedWrites(o.Run)
+		e.judgeSkippedSteps(o.Run)
 		if writes := e.judgeLostWrites(o.Run); i == 0 {
 			harmless = writes
 		}

@@ -76,6 +76,7 @@ var system = sync.OnceValue(func() *tree.Tree {
 	for fd, name := range map[string]string{"0": "stdin", "1": "stdout", "2": "stderr"} {
 		link("/proc/1/fd/"+fd, "/dev/"+name)
 	}
+	files.Put("/proc/1/status", tree.Meta{Type: model.Regular, Mode: 0o444})
 	link("/proc/self", "1")
 	link("/dev/fd", "/proc/self/fd")
 	return files

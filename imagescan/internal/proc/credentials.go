@@ -165,3 +165,14 @@ func (p *Process) AsImageUser() *Process {
 
 // Guessing reports whether the process is a user whose IDs are not known.
 func (p *Process) Guessing() bool { return p.guessing }
+
+// describeSelf gives the lines of /proc/self/status that say who the process is.
+func (p *Process) describeSelf() string {
+	p.DependsOnUser()
+	capabilities := Unknown
+	if !slices.ContainsFunc(p.creds.Bounding, p.Can) {
+		capabilities = strings.Repeat("0", 16)
+	}
+	ids := func(id uint32) string { return strings.Repeat("\t"+account.Decimal(id), 4) }
+	return "Uid:" + ids(p.UID()) + "\nGid:" + ids(p.GID()) + "\nCapEff:\t" + capabilities + "\n"
+}

@@ -299,8 +299,8 @@ func (p *Process) start(exe Executable, argv []string) {
 // it is a blind spot, its output is unknown and its success is only presumed.
 func (p *Process) Application(program Program) {
 	before, printed, out := p.run.Program, false, p.Stdout
-	p.run.Program, p.run.applications = p.Name(), p.run.applications+1
-	started := p.run.applications
+	p.run.Program, p.run.Applications = p.Name(), p.run.Applications+1
+	started := p.run.Applications
 	if !p.run.serving {
 		p.run.Afterwards = nil
 	}
@@ -328,7 +328,7 @@ func (p *Process) Application(program Program) {
 		p.run.Program = before
 		return
 	}
-	if p.run.applications == started { // it started no other
+	if p.run.Applications == started { // it started no other
 		p.run.Args, p.run.Env, p.run.ProgramCreds = p.Args, p.env, p.creds
 	}
 }

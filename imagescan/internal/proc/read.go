@@ -36,6 +36,8 @@ func (p *Process) ReadFile(name string) (string, error) {
 		return "", &pathError{path: entry.Path, err: ErrIsDir}
 	case entry.Path == "/dev/null":
 		return "", nil
+	case entry.Path == "/proc/1/status":
+		return p.describeSelf(), nil
 	case entry.Path == "/dev/stdin":
 		return p.Stdin.ReadAll(), nil
 	case entry.Type == model.Special:

@@ -30,22 +30,23 @@ type Run struct {
 	Unset        []string // the variables that a script looked for in vain, if more may be set than are known
 	GaveUp       bool     // it failed, and no denial is to blame
 
+	Applications int    // how many were started
 	Program      string // the last application, or the one that serves
 	Args         []string
 	Env          map[string]string
 	ProgramCreds kernel.Credentials
 	Afterwards   func() // what is left to judge of that one
 
-	machine                       *Machine
-	refused                       map[string]*Denial // by the path that could not be written
-	failedServers                 []*Denial          // what stopped servers that nothing waits for
-	handledServerFailures         []*Denial          // and servers whose failure a script dealt with
-	ifSetUp                       []func()
-	tolerated                     int    // how often a script went on from a denial
-	guess                         uint64 // the last question that was answered
-	guesses, pauses, applications int
-	bytes                         int // of work that does not yet make a step
-	lastMessage                   string
+	machine               *Machine
+	refused               map[string]*Denial // by the path that could not be written
+	failedServers         []*Denial          // what stopped servers that nothing waits for
+	handledServerFailures []*Denial          // and servers whose failure a script dealt with
+	ifSetUp               []func()
+	tolerated             int    // how often a script went on from a denial
+	guess                 uint64 // the last question that was answered
+	guesses, pauses       int
+	bytes                 int // of work that does not yet make a step
+	lastMessage           string
 
 	started, serving, outlived, unknownWrites, probing bool
 }

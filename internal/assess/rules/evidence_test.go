@@ -31,16 +31,16 @@ func TestRuns(t *testing.T) {
 		example{name: "met none", pod: works, then: ran(facts.Run{})})
 }
 
-func seen(observed workload.Observed) func(*facts.Pod) {
+func observing(observed workload.Observed) func(*facts.Pod) {
 	return func(p *facts.Pod) { p.Workload.Observed = observed }
 }
 
 func TestWhatAClusterShows(t *testing.T) {
 	testRule(t, &creatorSCC,
-		example{name: "an operator's", then: seen(workload.Observed{CreatorSCC: "anyuid", Owner: "Kafka/events"}), verdict: result.Unknown, says: "Kafka/events"},
-		example{name: "the account's own", then: seen(workload.Observed{CreatorSCC: "restricted-v2"})})
+		example{name: "an operator's", then: observing(workload.Observed{CreatorSCC: "anyuid", Owner: "Kafka/events"}), verdict: result.Unknown, says: "Kafka/events"},
+		example{name: "the account's own", then: observing(workload.Observed{CreatorSCC: "restricted-v2"})})
 	testRule(t, &serverCheck,
-		example{name: "refused", then: seen(workload.Observed{DryRun: &workload.DryRun{Refusal: "no", BySCC: true}}), verdict: result.Rejected, says: "against the prediction"},
+		example{name: "refused", then: observing(workload.Observed{DryRun: &workload.DryRun{Refusal: "no", BySCC: true}}), verdict: result.Rejected, says: "against the prediction"},
 		example{name: "not asked"})
 	hide := func(p *facts.Pod) { p.Inputs.Hidden = facts.Hidden{Definitions: true, SCCs: []string{"vendor"}} }
 	const holdsAll = `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: all},
@@ -49,7 +49,7 @@ func TestWhatAClusterShows(t *testing.T) {
 		example{name: "held", pod: pod{Objects: holdsAll}, then: hide, verdict: result.Unknown, says: "vendor"},
 		example{name: "not held", then: hide})
 	ranAs := func(uid int64) func(*facts.Pod) {
-		return seen(workload.Observed{Pods: []workload.AdmittedPod{{UIDs: map[string]int64{"app": uid}}}})
+		return observing(workload.Observed{Pods: []workload.AdmittedPod{{UIDs: map[string]int64{"app": uid}}}})
 	}
 	testRule(t, &dataOwnership,
 		example{name: "another UID", pod: pod{Spec: claim, Container: onData}, then: ranAs(999), verdict: result.AtRisk, says: "999"},

@@ -56,6 +56,9 @@ func (s scope) arguments(tokens []token) arguments {
 // userMark starts the value of an entry of /etc/passwd, before the user's name.
 const userMark = "\x1e"
 
+// instance is the value of an object of one of the application's own classes. As text it is not known.
+const instance = proc.Unknown + proc.Maybe + proc.Unknown
+
 // callee is what is called.
 type callee struct {
 	name     string // with its dots: "os.path.join"
@@ -75,6 +78,12 @@ func (c callee) subject(args arguments) string {
 
 // call gives the result of the functions that paths and ports are made with.
 func (s scope) call(c callee, args arguments) string {
+	if c.receiver == instance {
+		if method := s.functions[c.last()]; method != nil && !method.ambiguous {
+			return s.invoke(method, &args)
+		}
+		c.receiver = unknown
+	}
 	if value, ok := s.text(c, args); ok {
 		return value
 	}
@@ -93,10 +102,13 @@ func (s scope) call(c callee, args arguments) string {
 		} else if proc.KnownPrefix(joined) != "" {
 			return path.Clean(s.p.Abs(joined))
 		}
-	case "str", "int", "Number", "parseInt", "String", "normpath", "normalize", "fileURLToPath", "sorted", "list":
+	case "str", "int", "Number", "parseInt", "String", "normpath", "normalize", "fileURLToPath", "sorted", "list", "S_IMODE":
 		return first
 	case "stat", "statSync": // the path stands for its result
 		return c.subject(args)
+	case "getpwuid":
+		s.act(c, args)
+		return userMark + first
 	case "getpwnam": // and the name for this one
 		return userMark + first
 	case "len":
@@ -126,6 +138,8 @@ func (s scope) call(c callee, args arguments) string {
 		return s.p.TempDir()
 	case "getuid", "geteuid":
 		return account.Decimal(s.p.UID())
+	case "getgid", "getegid":
+		return account.Decimal(s.p.GID())
 	case "getuser":
 		s.act(c, args)
 		return cmp.Or(s.p.Getenv("LOGNAME"), s.p.Getenv("USER"), s.p.Accounts().UserName(s.p.UID()))
@@ -152,6 +166,9 @@ func (s scope) call(c callee, args arguments) string {
 	case "require":
 		s.include(first)
 	default:
+		if fn := s.functions[name]; fn != nil && (c.name == name || !fn.called && fn.scope.file != s.file) {
+			return s.invoke(fn, &args)
+		}
 		s.act(c, args)
 	}
 	return unknown

@@ -29,12 +29,18 @@ func (s scope) spawn(c callee, args arguments) bool {
 	default:
 		return false
 	}
-	if s.doubt != "" || s.tolerated || args.has(-1, "cwd") || args.has(-1, "env") || slices.ContainsFunc(argv, isVague) {
+	if s.doubt != "" || s.tolerated || slices.ContainsFunc(argv, isVague) {
 		return true
 	}
-	status := s.p.At(s.step(c.line)).Spawn(argv...)
+	child := s.p.At(s.step(c.line))
+	if args.has(-1, "cwd") && child.Chdir(args.get(-1, "cwd")) != nil {
+		return true
+	}
+	status := child.Spawn(argv...)
 	switch {
 	case len(status.Causes) == 0:
+	case args.has(-1, "env"):
+		s.p.Risk(status, proc.Note{Doubt: doubtVariables})
 	case checked:
 		s.p.Adopt(status)
 	default:
@@ -61,7 +67,7 @@ func (s scope) handOver(c callee, args arguments) {
 	case len(argv) == 0 || isVague(argv[0]):
 		p.Blind(model.BlindStep, p.Name()+" hands over to a command that could not be worked out")
 	case s.doubt != "" || strings.HasSuffix(c.last(), "e"): // with variables of its own
-		p.Risk(p.Spawn(argv...), proc.Note{Doubt: cmp.Or(s.doubt, "the variables that it is started with are not known")})
+		p.Risk(p.Spawn(argv...), proc.Note{Doubt: cmp.Or(s.doubt, doubtVariables)})
 	default:
 		p.Exec(argv...)
 		s.replaced = true

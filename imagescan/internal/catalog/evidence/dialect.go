@@ -42,6 +42,9 @@ var (
 		`^([A-Z][\w:]*\.\w+)\s+([^=\s].*)`, `$1($2)`,
 		`^set\s+:port,(.*)`, `serve(port=$1)`,
 		`"([^"#]*)#\{`, `f"$1{`, `#\{`, `{`,
+		`\bProcess(::UID)?\.e?u?id\b`, `os.getuid()`, `\.zero\?`, ` == 0`, `\bFile\.writable\?\(([^()]*)\)`, `os.access($1, os.W_OK)`,
+		`\bFile\.owned\?\(([^()]*)\)`, `(os.stat($1).uid == os.getuid())`, `\bProcess::Sys\.|\bFile\.(stat)\b`, `os.$1`,
+		`\b(?:File|FileUtils)\.chmod(?:_R)?\([^,]*,`, `os.chmod(`, `\bFileUtils\.chown(?:_R)?\(([^,]*),[^,]*,(.*)\)`, `os.chown($2, $1)`,
 		`\bENV\.fetch\(`, `os.getenv(`, `\bENV\[`, `os.environ[`, `\.to_[is]\b|\.freeze\b`, ``,
 		`\b__dir__\b`, `__dirname`, `\bDir\.(home|tmpdir)\b`, `os.$1()`, `\|\|`, ` or `,
 		`\bFile\.(join|dirname)\b`, `os.path.$1`, `\bFile\.open\b`, `open`, `\b(File|IO)\.write\b|\bFileUtils\.touch\b`, `writeFile`,
@@ -53,6 +56,7 @@ var (
 	perl = &dialect{checked: regexp.MustCompile(`\b(die|croak|make_path|exec)\b`), inert: documentation, spellings: spell(
 		`\s*(\bor|\|\|)\s*(die|croak)\b.*|;\s*$`, ``, `\b(my|our)\s+`, ``,
 		`^exec\b\s*\(?@ARGV\)?$`, execArguments, `^exec\b\s*\(?(.*?)\)?$`, `os.execvp('', [$1])`, `\$ARGV\[`, `sys.argv[1:][`,
+		`\$[<>]|\$E?UID\b`, `os.getuid()`, `(^|\s)-w\s+(\S+)`, ` os.access($2, os.W_OK)`,
 		`\$ENV\{['"]?(\w+)['"]?\}`, `os.getenv('$1')`, `\s//\s|\|\|`, ` or `,
 		`^open\b\s*\(?\s*\$?\w+\s*,\s*['"]>>?['"]\s*,\s*(.*?)\)?$`, `writeFile($1)`, `^(mkdir|make_path)\b\s*\(?(.*?)\)?$`, `makedirs($2)`,
 		`.*\bLocalPort\s*=>\s*([$\w]+).*`, `serve(port=$1)`,
@@ -61,7 +65,7 @@ var (
 	php = &dialect{checked: regexp.MustCompile(`\b(die|exit|new)\b`), inert: regexp.MustCompile(`(?ms)^\s*/\*.*?\*/`), spellings: spell(
 		`^(//|\*|/\*).*|\s*(\bor|\|\|)\s*(die|exit)\b.*|;\s*$`, ``, `\?:|\?\?`, ` or `, `\b__DIR__\b`, `__dirname`,
 		`\bfile_put_contents\b`, `writeFile`, `\bfopen\b`, `open`, `\bsys_get_temp_dir\b`, `gettempdir`,
-		`\$argv\b`, `sys.argv`,
+		`\$argv\b`, `sys.argv`, `\bposix_get(e?)uid\b`, `get${1}uid`, `\bis_writ(?:e?)able\(([^()]*)\)`, `os.access($1, os.W_OK)`, `([=!]=)=`, `$1`,
 		`\bnew SQLite3\b`, `sqlite3.connect`, `\bnew PDO\((['"])sqlite:`, `sqlite3.connect($1`,
 		`"([^"${]*)\{?\$(\w+)\}?([^"$]*)"`, `f"$1{$2}$3"`, `\s\.\s`, ` + `, `\$(\w)`, `$1`,
 	)}
@@ -103,14 +107,24 @@ func (d *dialect) run(s scope) {
 		case !d.checked.MatchString(line) && strings.Contains(line, "("):
 			here.doubt = "the script may go on without it"
 		}
-		line = strings.TrimSpace(line)
-		for _, spelling := range d.spellings {
-			line = spelling.from.ReplaceAllString(line, spelling.to)
-		}
-		if tokens := (&lexer{rest: proc.Clip(line), python: true, line: i + 1}).tokens(0); len(tokens) > 0 {
+		if parts := guardedExit.FindStringSubmatch(line); parts != nil && !catches {
+			s.exitIf(d.tokens(parts[2]+parts[3], i+1), parts[1] != "unless", i+1)
+		} else if tokens := d.tokens(line, i+1); len(tokens) > 0 {
 			here.assign(tokens)
 		}
 	}
+}
+
+// guardedExit matches a line at the top level that stops the program on a condition.
+var guardedExit = regexp.MustCompile(`^(?:die|croak|abort|raise|exit[ (]+[1-9])(?:"[^"]*"|'[^']*'|[^"'])*?\s(if|unless)\s(.*)|^if\s*(\(.*\))\s*\{?\s*(?:die\b|exit[ (]+[1-9])`)
+
+// tokens reads a line, or a part of one, as Python.
+func (d *dialect) tokens(line string, number int) []token {
+	line = strings.TrimSpace(line)
+	for _, spelling := range d.spellings {
+		line = spelling.from.ReplaceAllString(line, spelling.to)
+	}
+	return (&lexer{rest: proc.Clip(line), python: true, line: number}).tokens(0)
 }
 
 // onlyNewlines blanks a comment, and keeps the numbers of the lines after it.

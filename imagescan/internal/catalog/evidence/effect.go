@@ -14,14 +14,11 @@ import (
 
 // act makes a call that touches files, ports or accounts.
 func (s scope) act(c callee, args arguments) {
-	if fn := s.functions[c.last()]; fn != nil && (c.name == c.last() || !fn.called && fn.scope.file != s.file) {
-		s.invoke(fn, &args)
-		return
-	}
+
 	if args.callback && c.last() != "listen" && s.doubt == "" {
 		s.doubt = "its error goes to a callback, which may let it pass"
 	}
-	if s.useDatabase(c, args) || s.spawn(c, args) {
+	if s.useDatabase(c, args) || s.spawn(c, args) || s.usePrivilege(c, args) {
 		return
 	}
 	switch name := strings.TrimSuffix(c.last(), "Sync"); name {
@@ -32,19 +29,6 @@ func (s scope) act(c callee, args arguments) {
 	case "exit":
 		if args.has(0, "") && args.get(0, "") != "0" {
 			s.quit(c.line)
-		}
-	case "getpwuid", "userInfo", "getuser":
-		if name != "getuser" || s.p.Getenv("USER")+s.p.Getenv("LOGNAME") == "" {
-			_, err := s.p.LookupSelf()
-			s.need(err, c.line)
-		}
-	case "setuid":
-		if user := args.get(0, ""); !s.p.Can("SETUID") && user != strconv.Itoa(int(s.p.UID())) {
-			s.need(s.p.Fork().SwitchUser(user), c.line)
-		}
-	case "setgroups", "initgroups":
-		if !s.p.Can("SETGID") {
-			s.need(s.p.Deny(model.Fault{Kind: model.FaultSwitchUser, Action: "set its groups", Capabilities: []string{"SETGID", "SETUID"}}), c.line)
 		}
 	case "rubyTemporary":
 		s.need(RubyTemporaryFiles(s.p), c.line)
@@ -130,6 +114,8 @@ func (s scope) opens(p *proc.Process, c callee, args arguments) (string, func(st
 	switch {
 	case c.name == "shelve.open" && args.get(1, "flag") != "r", c.name == "dbm.open" && strings.ContainsAny(args.get(1, "flag"), "cnw"):
 		return args.get(0, "filename"), func(file string) error { return touch(p, file) }
+	case c.name == "tarfile.open" && strings.ContainsAny(mode[:min(1, len(mode))], "wax"):
+		return args.get(0, "name"), s.write
 	case c.name == "os.open" && writeFlag.MatchString(s.step(c.line).Text), c.opensFile() && strings.ContainsAny(mode, "wax+"):
 		return c.subject(args), s.write
 	}
@@ -157,6 +143,20 @@ func (s scope) change(p *proc.Process, c callee, name string, args arguments) (s
 	case "write": // of an XML tree
 		if path.Ext(args.get(0, "")) == ".xml" && p.Exists(args.get(0, "")) {
 			return args.get(0, ""), s.write
+		}
+	case "ZipFile":
+		if strings.ContainsAny(args.get(1, "mode"), "wax") {
+			return args.get(0, "file"), s.write
+		}
+	case "mkfifo":
+		return args.get(0, "path"), func(file string) error { return fill(p, path.Dir(file)) }
+	case "bind", "listen", "UnixStreamServer", "start_unix_server":
+		if file := args.get(0, "path"); path.IsAbs(file) && !isList(file) {
+			return file, func(file string) error { return fill(p, path.Dir(file)) }
+		}
+	case "input", "FileInput":
+		if args.get(-1, "inplace") == yes {
+			return args.get(0, "files"), func(file string) error { return s.replace(p, file) }
 		}
 	case "multer":
 		return args.get(-1, "dest"), makeDirectory
@@ -201,8 +201,8 @@ func (s scope) rearranges(p *proc.Process, c callee, name string, args arguments
 		}
 	case name == "chmod":
 		return c.subject(args), func(file string) error { return p.AsOwner(file) }
-	case name == "chown":
-		if user := args.get(1, "user"); proc.Known(user) && user != "" && user != strconv.Itoa(int(p.UID())) {
+	case name == "chown", name == "lchown":
+		if user := args.get(1, "user"); proc.Known(user) && user != "" && user != p.Accounts().UserName(p.UID()) && user != strconv.Itoa(int(p.UID())) {
 			return c.subject(args), func(file string) error { return p.Chown(file, proc.UnknownID, proc.Keep) }
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 )
 
@@ -100,6 +99,15 @@ func compare(a, operator, b string) string {
 	return boolean(strings.Contains(operator, [3]string{"<", "=", ">"}[cmp.Compare(x, y)+1]))
 }
 
+func bitwiseAnd(a, b string) string {
+	x, errX := strconv.Atoi(a)
+	y, errY := strconv.Atoi(b)
+	if errX != nil || errY != nil {
+		return unknown
+	}
+	return strconv.Itoa(x & y)
+}
+
 func (s scope) shortCircuit(parts [][]token, stop string) string {
 	value := no
 	for _, part := range parts {
@@ -127,6 +135,9 @@ func (s scope) operation(tokens []token) string {
 			values = listOf([]string{values})
 		}
 		return fillFields(percentField, parts[0][0].value, arguments{positional: itemsOf(values)})
+	}
+	if parts := split(tokens, "&"); len(parts) == 2 {
+		return bitwiseAnd(s.evaluate(parts[0]), s.evaluate(parts[1]))
 	}
 	for _, op := range []string{"+", "/"} {
 		parts := split(tokens, op)
@@ -243,6 +254,8 @@ func (s scope) name(name string) string {
 		return yes
 	case "False", "false", "None", "null", "undefined":
 		return no
+	case "self":
+		return instance
 	case "__file__", "__filename":
 		return s.file
 	case "__dirname":
@@ -252,6 +265,10 @@ func (s scope) name(name string) string {
 			return "__main__"
 		}
 		return s.file
+	}
+	if octal, ok := strings.CutPrefix(name, "0o"); ok {
+		mode, _ := strconv.ParseUint(octal, 8, 32) // what is no number is no program
+		return strconv.FormatUint(mode, 10)
 	}
 	if name[0] >= '0' && name[0] <= '9' {
 		return name
@@ -274,12 +291,12 @@ func (s scope) attribute(of, value, name string) string {
 		return listOf(append([]string{s.p.Name()}, s.args...))
 	case of == "process" && name == "argv":
 		return listOf(append([]string{s.p.Name(), s.file}, s.args...))
-	case path.IsAbs(value) && proc.Known(value) && slices.Contains([]string{"name", "stem", "st_uid", "uid"}, name):
+	case path.IsAbs(value) && proc.Known(value) && slices.Contains([]string{"name", "stem", "st_uid", "uid", "st_gid", "gid", "st_mode", "mode"}, name):
 		return s.ofFile(value, name)
-	case strings.HasPrefix(value, userMark) && name == "pw_uid":
-		if uid, ok := s.p.Accounts().UID(value[len(userMark):]); ok {
-			return account.Decimal(uid)
-		}
+	case strings.HasPrefix(value, userMark):
+		return s.ofUser(value[len(userMark):], name)
+	case value == instance && s.fields[name] != "":
+		return s.fields[name]
 	case name == "length":
 		return length(value)
 	case of == "require" && name == "main":

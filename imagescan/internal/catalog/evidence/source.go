@@ -19,8 +19,9 @@ const (
 
 // The reasons why a statement may not matter.
 const (
-	doubtBranch   = "it is under a condition that reading cannot decide"
-	doubtFunction = "it is in a function that may not run at start-up"
+	doubtBranch    = "it is under a condition that reading cannot decide"
+	doubtFunction  = "it is in a function that may not run at start-up"
+	doubtVariables = "the variables that it is started with are not known"
 )
 
 // application is the state of reading one program's own code. Names of all its
@@ -36,9 +37,12 @@ type application struct {
 	names     map[string]string
 	options   map[string]string // the values of its command-line options
 	functions map[string]*function
-	database  string      // the SQLite file that was last opened
-	later     []*function // callbacks
-	atStart   []string    // the functions that a framework calls before it serves
+	fields    map[string]string // what methods have assigned to self
+	fromUser  map[string]bool   // the names whose values tell who the process is
+	results   []string          // what the present function may return
+	database  string            // the SQLite file that was last opened
+	later     []*function       // callbacks
+	atStart   []string          // the functions that a framework calls before it serves
 	args      []string
 	seen      code
 	refused   *proc.Denial // what the last condition found that it may not write
@@ -51,6 +55,8 @@ type function struct {
 	parameters []token
 	body       [][]token
 	called     bool
+	constructs bool // calling it gives an instance
+	ambiguous  bool // another function has the same name
 }
 
 // scope is where a statement is, and how sure it is to run.
@@ -72,6 +78,7 @@ func newApplication(p *proc.Process, file string, python bool) *application {
 		p: p, python: python, root: path.Dir(p.Abs(file)), args: p.Args[max(slices.Index(p.Args, file), 0)+1:],
 		seen:    code{entry: p.Abs(file), whole: true, inert: true},
 		modules: map[string]bool{}, names: map[string]string{}, options: map[string]string{}, functions: map[string]*function{},
+		fields: map[string]string{}, fromUser: map[string]bool{},
 	}
 }
 

@@ -77,7 +77,7 @@ func (s scope) branch(tokens []token, earlier string) (taken string, returns boo
 	if holds == no {
 		return earlier, false
 	}
-	if s.dependsOnUser = s.dependsOnUser || mentions(condition, "getuid", "geteuid", "getuser"); holds == unknown || earlier == unknown {
+	if s.dependsOnUser = s.dependsOnUser || s.tellsUser(condition); holds == unknown || earlier == unknown {
 		if s.doubt == "" {
 			s.doubt = doubtBranch
 		}
@@ -86,6 +86,19 @@ func (s scope) branch(tokens []token, earlier string) (taken string, returns boo
 	}
 	s.conditional = true
 	return yes, s.run(statements)
+}
+
+// exitIf follows a statement that ends the program if a condition holds, or if it does not.
+func (s scope) exitIf(condition []token, holds bool, line int) {
+	if !holds {
+		condition = append([]token{{value: "not"}}, token{kind: group, value: "(", inner: condition})
+	}
+	s.branch([]token{{kind: group, value: "(", inner: condition}, {value: "raise", line: line}}, no)
+}
+
+// tellsUser reports whether an expression rests on who the process is.
+func (s scope) tellsUser(tokens []token) bool {
+	return mentions(tokens, slices.AppendSeq([]string{"getuid", "geteuid", "getuser"}, maps.Keys(s.fromUser))...)
 }
 
 // attempt follows a try. Its handler is followed too, for the fallback that it may choose.
@@ -127,11 +140,11 @@ func (s scope) statement(tokens []token) (returns bool) {
 	case first.is("continue"):
 		return true
 	case first.is("def", "function") && len(tokens) > 3:
-		s.functions[tokens[1].value] = &function{scope: s, parameters: tokens[2].inner, body: body(tokens)}
+		s.define(tokens[1].value, tokens[2].inner, body(tokens))
 	case first.is("import", "from"):
 		s.imports(tokens)
 	case first.is("class") && len(tokens) > 2:
-		s.class(tokens[1].value, body(tokens))
+		s.class(tokens[1].value, body(tokens), len(tokens) > 3)
 	case first.is("with", "finally", "while"):
 		s.evaluate(split(tokens[1:max(len(tokens)-1, 1)], "as")[0])
 		if first.is("while") && !mentions(tokens[:len(tokens)-1], "True", "true") && s.doubt == "" {
@@ -140,13 +153,15 @@ func (s scope) statement(tokens []token) (returns bool) {
 		s.tolerated = s.tolerated || mentions(tokens[:len(tokens)-1], "suppress")
 		return s.run(body(tokens))
 	case first.is("assert"):
-		condition := split(tokens[1:], ",")[0]
-		s.branch([]token{{kind: group, value: "(", inner: append([]token{{value: "not"}}, condition...)}, {value: "raise", line: first.line}}, no)
+		s.exitIf(split(tokens[1:], ",")[0], false, first.line)
 	case first.is("for"):
 		s.loop(tokens)
 	case first.is("return", "yield", "raise", "throw"):
-		s.evaluate(tokens[1:])
-		if first.is("raise", "throw") {
+		value := s.evaluate(tokens[1:])
+		if !first.is("return") {
+			value = unknown
+		}
+		if s.results = append(s.results, value); first.is("raise", "throw") {
 			s.quit(first.line)
 		}
 		return true
@@ -156,16 +171,24 @@ func (s scope) statement(tokens []token) (returns bool) {
 	return false
 }
 
-// class makes a class's name call its constructor.
-func (s scope) class(name string, members [][]token) {
+// define declares a function, or a method without its self.
+func (s scope) define(name string, parameters []token, statements [][]token) {
+	if len(parameters) > 0 && parameters[0].is("self", "cls") {
+		parameters = parameters[min(2, len(parameters)):]
+	}
+	s.functions[name] = &function{scope: s, parameters: parameters, body: statements, ambiguous: s.functions[name] != nil}
+}
+
+// class makes a class's name call its constructor. One that it inherits is not known.
+func (s scope) class(name string, members [][]token, derived bool) {
 	delete(s.functions, "__init__")
 	s.run(members)
+	if s.functions["__init__"] == nil && !derived {
+		s.define("__init__", nil, nil)
+	}
 	if constructor := s.functions["__init__"]; constructor != nil {
 		delete(s.functions, "__init__")
-		if comma := slices.IndexFunc(constructor.parameters, func(t token) bool { return t.is(",") }); comma >= 0 {
-			constructor.parameters = constructor.parameters[comma+1:] // without self
-		}
-		s.functions[name] = constructor
+		s.functions[name], constructor.constructs = constructor, true
 	}
 }
 
@@ -244,8 +267,24 @@ func (s scope) assign(tokens []token) {
 	if before, ok := s.names[name.value]; (ok || s.settings) && before != value && (s.doubt != "" || ok && s.tolerated) {
 		value = unknown
 	}
-	if s.names[name.value] = value; len(target) > 3 && target[2].is("environ", "env") && s.doubt != doubtFunction {
-		s.export(name.value, value)
+	s.bind(target, name.value, value)
+	if s.tellsUser(source) && s.doubt == "" {
+		s.fromUser[name.value] = true
+	} else {
+		delete(s.fromUser, name.value)
+	}
+}
+
+// bind gives a name its value, and with it the variable or the field that the name is of.
+func (s scope) bind(target []token, name, value string) {
+	switch s.names[name] = value; {
+	case len(target) > 3 && target[2].is("environ", "env") && s.doubt != doubtFunction:
+		s.export(name, value)
+	case target[0].is("self"):
+		if before, set := s.fields[name]; set && before != value && (s.doubt != "" || s.tolerated) {
+			value = unknown
+		}
+		s.fields[name] = value
 	}
 }
 
@@ -273,8 +312,8 @@ func (s scope) destructure(fields, source []token) {
 	}
 }
 
-// invoke follows a function of the application's own.
-func (s scope) invoke(fn *function, args *arguments) {
+// invoke follows a function of the application's own, and gives its result if only one is possible.
+func (s scope) invoke(fn *function, args *arguments) string {
 	inner := fn.scope
 	inner.doubt, inner.tolerated, inner.depth, inner.dependsOnUser = s.doubt, s.tolerated, s.depth+4, false
 	fn.called = true
@@ -291,9 +330,20 @@ func (s scope) invoke(fn *function, args *arguments) {
 		}
 	}
 	s.p.SpendOn(len(outer) * 64)
-	if inner.run(fn.body); !slices.ContainsFunc(fn.body, func(statement []token) bool { return mentions(statement, "global") }) {
+	earlier := s.results
+	s.results = nil
+	returns := inner.run(fn.body)
+	results := slices.Compact(s.results)
+	if s.results = earlier; !slices.ContainsFunc(fn.body, func(statement []token) bool { return mentions(statement, "global") }) {
 		s.names = outer
 	}
+	switch {
+	case fn.constructs:
+		return instance
+	case returns && len(results) == 1:
+		return results[0]
+	}
+	return unknown
 }
 
 // quit is an exit of the program's own accord. It matters if it is because of a denial or of

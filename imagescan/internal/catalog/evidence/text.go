@@ -79,6 +79,27 @@ func (s scope) ofFile(file, name string) string {
 		return strings.TrimSuffix(path.Base(file), path.Ext(file))
 	case err != nil || entry.Unsettled:
 		return unknown
+	case strings.HasSuffix(name, "gid"):
+		return account.Decimal(entry.GID)
+	case strings.HasSuffix(name, "mode"): // without the bits of its type
+		return account.Decimal(uint32(entry.Mode))
 	}
 	return account.Decimal(entry.UID)
+}
+
+// ofUser is an attribute of the entry of /etc/passwd for a name or a number.
+func (s scope) ofUser(who, name string) string {
+	user, listed := s.p.Accounts().User(who)
+	switch {
+	case !listed:
+	case name == "pw_uid":
+		return account.Decimal(user.UID)
+	case name == "pw_gid":
+		return account.Decimal(user.GID)
+	case name == "pw_name":
+		return user.Name
+	case name == "pw_dir":
+		return user.Home
+	}
+	return unknown
 }

@@ -15,7 +15,7 @@ import (
 
 // addRun makes all the changes that are left in one RUN line, as root.
 func (w *writer) addRun() error {
-	commands := w.scriptFor(w.texts, w.steps)
+	commands := w.scriptFor(w.texts, append(w.volumesToMake(), w.steps...))
 	if len(commands) == 0 {
 		return nil
 	}

@@ -225,3 +225,19 @@ func dd(p *proc.Process) {
 	}
 	out.Print(proc.Unknown)
 }
+
+func fallocate(p *proc.Process) {
+	_, files := Parse(p.Args[1:], "lo length offset")
+	for _, file := range files {
+		need(p, p.AppendFile(file, proc.Unknown), "cannot open")
+	}
+}
+
+func shred(p *proc.Process) {
+	options, files := Parse(p.Args[1:], "ns iterations size")
+	for _, file := range files {
+		if _, err := p.Stat(file); need(p, err, "failed to open") && overwrite(p, file, proc.Unknown) && options.Has("u", "remove") {
+			need(p, p.Remove(file), "failed to remove")
+		}
+	}
+}

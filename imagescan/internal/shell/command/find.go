@@ -195,7 +195,11 @@ func (f *finder) exec() predicate {
 		argv = append(argv, f.next())
 	}
 	if f.next() != "+" {
-		return func(file visited) bool { return !f.p.Spawn(replaced(argv, "{}", file.name)...).Failed() }
+		return func(file visited) bool {
+			status := f.p.Spawn(replaced(argv, "{}", file.name)...)
+			f.p.Ignore(status)
+			return !status.Failed()
+		}
 	}
 	f.batches = append(f.batches, func() {
 		if len(names) > 0 {

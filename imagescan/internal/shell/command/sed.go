@@ -2,6 +2,7 @@ package command
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,6 +32,9 @@ func ParseSed(args []string) (sed SedArguments) {
 	return sed
 }
 
+// sedOutput finds the file of a w command or flag, in a script of which no more is understood.
+var sedOutput = regexp.MustCompile(`(?m)(?:^|[;{/|]g?)\s*w (/\S+)$`)
+
 func sed(p *proc.Process) {
 	options := ParseSed(p.Args[1:])
 	scripts, files, backup := options.Scripts, options.Files, options.Backup
@@ -43,6 +47,11 @@ func sed(p *proc.Process) {
 			return proc.Maybe
 		}
 		return runSed(commands, text, options.Has("n", "quiet"))
+	}
+	for _, named := range sedOutput.FindAllStringSubmatch(strings.Join(scripts, "\n"), -1) {
+		if !understood {
+			save(p, named[1])
+		}
 	}
 	if !options.Has("i", "in-place") {
 		p.Print(edit(contents(p, files)))

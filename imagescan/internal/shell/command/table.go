@@ -14,7 +14,7 @@ import (
 // standard maps names, several to a key, to commands.
 var standard = index(map[string]proc.Program{
 	"mkdir": mkdir, "rmdir": rmdir, "touch": touch, "rm unlink": rm, "ln": ln, "mv": mv, "cp": cp, "install": install,
-	"mktemp": mktemp, "mkfifo": mkfifo, "truncate": truncate, "dd": dd, "tee": tee, "cat": cat,
+	"fallocate": fallocate, "shred": shred, "mktemp": mktemp, "mkfifo": mkfifo, "truncate": truncate, "dd": dd, "tee": tee, "cat": cat,
 	"chown": chown, "chgrp": chown, "chmod": chmod, "setcap": setcap, "setfacl": setfacl,
 	"stat": stat, "ls": ls, "readlink realpath": readlink, "dirname": dirname, "basename": basename, "which": which, "pwd": pwd,
 	"find": find, "xargs": xargs, "run-parts": runParts, "mountpoint": mountpoint,

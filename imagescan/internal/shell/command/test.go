@@ -154,7 +154,7 @@ func (t *tester) exists(entry proc.Entry, op byte) bool {
 func (t *tester) access(op byte, name string) bool {
 	entry, err := t.p.Stat(name)
 	if errors.Is(err, proc.ErrUnknown) {
-		return t.exists(entry, op)
+		return (op != 'w' || !t.p.MountedReadOnly(name)) && t.exists(entry, op)
 	}
 	err = t.p.Access(name, model.Read>>strings.IndexByte("rwx", op))
 	// A file that nobody may run is not refused to this user in particular.

@@ -1,0 +1,67 @@
+package startup
+
+import "testing"
+
+func TestAStepThatIsSkipped(t *testing.T) {
+	checkScripts(t, script("/root/setup.sh", "helper"), [][2]string{
+		{`set +e; gosu app helper migrate; app`, "switch-user?"},
+		{`set +e; sudo touch /etc/a; app`, "switch-user?"},
+		{`set +e; . /root/setup.sh; app`, "read /root/setup.sh?"},
+		{`set +e; sudo chown -R app /data; app`, ""},
+		{`sudo -n touch /etc/a || true; app`, ""},
+		{`find /etc/app -type f -exec sed -i s/a/b/ {} \; ; python3 -c 'open("/etc/app/app.conf")'`, "write /etc/app/app.conf"},
+		{`find /volume -type d -exec chmod 750 {} \; ; app`, ""},
+	})
+}
+
+func TestWhatAScriptAsksTheKernel(t *testing.T) {
+	checkScripts(t, "", [][2]string{
+		{`f=/sys/kernel/mm/transparent_hugepage/enabled; if [ -w $f ]; then echo never > $f; fi; app`, ""},
+		{`[ "$(awk '/^Uid:/{print $2}' /proc/self/status)" = 0 ] || exit 1; app`, "user-check"},
+		{`if grep -q 'CapEff:.0*$' /proc/self/status; then exit 1; fi; app`, "user-check"},
+	})
+}
+
+func TestLessCommonWrites(t *testing.T) {
+	checkScripts(t, tools("fallocate shred"), [][2]string{
+		{`sed -n '/port/w /etc/out' /etc/app/app.conf`, "write /etc/out"},
+		{`fallocate -l 1M /swap`, "write /swap"},
+		{`shred -u /etc/app/app.conf`, "write /etc/app/app.conf"},
+	})
+}
+
+func TestAnEntrypointInPython(t *testing.T) {
+	for code, want := range map[string]string{
+		"def place(): return os.path.join('/data', 'a')\nos.makedirs(place())":                                                                                        "write /data/a",
+		"def place():\n  if busy(): return '/data/a'\n  return '/tmp/a'\nos.makedirs(place())":                                                                        "",
+		"class A:\n  def __init__(self, d):\n    self.d = d\n  def run(self):\n    self.make('a')\n  def make(self, n):\n    os.mkdir(self.d + n)\nA('/data/').run()": "write /data/a",
+		"class A:\n  def run(self):\n    pass\nclass B:\n  def run(self):\n    os.mkdir('/data/a')\nA().run()":                                                        "write /data/a?",
+		"uid = os.getuid()\nif uid != 999: sys.exit('no')":                                                                                                            "user-check",
+		"if os.stat('/volume').st_mode & 0o077: os.chmod('/volume', 0o700)":                                                                                           "not-owner /volume",
+		"if stat.S_IMODE(os.stat('/data').st_mode) != 0o755: os.chmod('/data', 0o755)":                                                                                "",
+		"os.mkdir(pwd.getpwuid(os.getuid()).pw_dir + '/.a')":                                                                                                          "write /.a",
+		"os.setgid(pwd.getpwnam('app').pw_gid)":                                                                                                                       "switch-user",
+		"os.setgid(os.getgid())":                                                                                                                                      "",
+		"os.nice(-5)":                                                                                                                                                 "capability",
+		"socket.socket(socket.AF_INET, socket.SOCK_RAW, 1)":                                                                                                           "capability",
+		"s = socket.socket(socket.AF_UNIX)\ns.bind('/run/a.sock')":                                                                                                    "write /run",
+		"for line in fileinput.input('/etc/app/app.conf', inplace=True): print(line)":                                                                                 "write /etc/app/app.conf",
+		"zipfile.ZipFile('/data/a.zip', 'w')":                                                                                                                         "write /data/a.zip",
+		"subprocess.run(['touch', 'a'], check=True, cwd='/data')":                                                                                                     "write /data/a",
+		"subprocess.run(['touch', '/data/a'], check=True, env=own())":                                                                                                 "write /data/a?",
+	} {
+		checkScripts(t, script("/start.py", code), [][2]string{{"exec python3 /start.py", want}})
+	}
+}
+
+func TestChecksInOtherLanguages(t *testing.T) {
+	checkScripts(t, "", [][2]string{
+		{`perl -e 'die "run me as root if you can" unless $> == 0;'`, "user-check"},
+		{`perl -e 'die "not as root" if $> == 0;'`, ""},
+		{`ruby -e 'abort "no" unless Process.uid.zero?'`, "user-check"},
+		{`ruby -e 'abort "no" unless File.writable?("/data")'`, "write /data"},
+		{`ruby -e 'abort "no" unless File.writable?("/volume")'`, ""},
+		{`ruby -e 'File.chmod(0700, "/volume")'`, "not-owner /volume"},
+		{`php -r 'if (!is_writable("/data")) exit(1);'`, "write /data"},
+	})
+}
