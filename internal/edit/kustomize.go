@@ -58,8 +58,7 @@ func (p *planner) leavesOverlayAlone(unit *source.Unit) func(*Choice) bool {
 	dir := unit.Kustomization.Dir
 	named := p.tree.platformOf(dir)
 	shared := sync.OnceValue(func() bool {
-		objects, _ := render(unit.Kustomization, nil) // the scan has rendered it
-		return named != source.OpenShift && !p.tree.deploysToOpenShift(unit) && !objects.needsOpenShift()
+		return named != source.OpenShift && !p.tree.deploysToOpenShift(unit) && !p.tree.rendersForOpenShift(unit)
 	})
 	return func(c *Choice) bool {
 		switch {

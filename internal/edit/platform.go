@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
@@ -50,6 +51,15 @@ func (r rendering) needsOpenShift() bool {
 		}
 	}
 	return false
+}
+
+// rendersForOpenShift reports whether a kustomization, as it was scanned, has an object that needs OpenShift.
+func (t *Tree) rendersForOpenShift(unit *source.Unit) bool {
+	needs, _ := t.forOpenShift.LoadOrStore(unit, sync.OnceValue(func() bool {
+		objects, _ := render(unit.Kustomization, nil) // the scan has rendered it
+		return objects.needsOpenShift()
+	}))
+	return needs.(func() bool)()
 }
 
 func fileNeedsOpenShift(content []byte) bool {

@@ -27,6 +27,8 @@ type Tree struct {
 
 	once  sync.Once
 	roots []string
+
+	forOpenShift sync.Map // of *source.Unit to the func() bool that rendersForOpenShift calls
 }
 
 func within(name, dir string) bool {

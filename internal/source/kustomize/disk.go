@@ -24,12 +24,14 @@ type disk struct {
 	edited       *document.Node // the kustomization file in root, if it was edited
 	replies      map[request]reply
 	takes        map[step]bool // the only steps to take, unless it is nil
+	tracking     tracking
 	unrestricted bool
 
 	output    Output
 	refusal   error
 	ownSchema bool
 	lacksData bool
+	unpatched bool
 	namespace string // that the kustomization in root sets
 	steps     []step
 	standsFor map[string]string // the real path of each remote file, by its path under inMemory
@@ -138,12 +140,15 @@ func (d *disk) prepare(name, text string) ([]byte, error) {
 	}
 	if filepath.Dir(name) == d.root {
 		override(root, d.k.Overrides)
-		extend(root, "buildMetadata", document.NewString("originAnnotations"))
+		if d.tracking != noOrigins {
+			extend(root, "buildMetadata", document.NewString("originAnnotations"))
+		}
 		d.namespace = root.Text("namespace")
 	}
 	d.inflateCharts(root, name)
 	d.leaveOutMissing(root, name)
 	d.skipSteps(root, name)
+	d.leaveOutPatches(root)
 	d.ownSchema = d.ownSchema || root.Get("openapi") != nil
 	return root.JSON(), d.checkReferences(root)
 }

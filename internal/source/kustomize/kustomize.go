@@ -114,11 +114,22 @@ type rendering struct {
 	Drafts        document.Drafts
 	Root          *document.Node // stands for the kustomization file, if that was edited
 	Replies       map[request]reply
+	NoOrigins     bool
 }
 
 // Render is kustomize build, with drafts in place of the files on disk. Its error repeats no value.
 func (k *Kustomization) Render(drafts document.Drafts) (Output, error) {
-	job := rendering{Kustomization: k, Drafts: document.Drafts{}, Replies: map[request]reply{}}
+	return k.render(drafts, false)
+}
+
+// Objects is Render for a caller that needs no object's File, which takes time to work out.
+func (k *Kustomization) Objects(drafts document.Drafts) ([]Object, error) {
+	output, err := k.render(drafts, len(k.Without) == 0)
+	return output.Objects, err
+}
+
+func (k *Kustomization) render(drafts document.Drafts, noOrigins bool) (Output, error) {
+	job := rendering{Kustomization: k, Drafts: document.Drafts{}, Replies: map[request]reply{}, NoOrigins: noOrigins}
 	maps.Copy(job.Drafts, k.Files)
 	maps.Copy(job.Drafts, drafts)
 	if k.Edit != nil {
@@ -147,11 +158,11 @@ func (k *Kustomization) Render(drafts document.Drafts) (Output, error) {
 // deepestRemote bounds the passes of a rendering: each finds the remote parts of those that the last one found.
 const deepestRemote = 20
 
-// build runs the library once.
-func (j rendering) build(takes map[step]bool) (*disk, resmap.ResMap, error) {
+// buildOnce runs the library.
+func (j rendering) buildOnce(takes map[step]bool, tracking tracking) (*disk, resmap.ResMap, error) {
 	k, unrestricted := j.Kustomization.asDeployed(j.Drafts)
 	d := &disk{
-		FileSystem: filesys.MakeFsOnDisk(), k: k, root: document.RealPath(k.Dir), drafts: document.Drafts{}, edited: j.Root, replies: j.Replies, takes: takes,
+		FileSystem: filesys.MakeFsOnDisk(), k: k, root: document.RealPath(k.Dir), drafts: document.Drafts{}, edited: j.Root, replies: j.Replies, takes: takes, tracking: tracking,
 		unrestricted: unrestricted || j.Kustomization.Unrestricted, standsFor: map[string]string{},
 	}
 	maps.Copy(d.drafts, j.Drafts)
