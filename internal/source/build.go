@@ -2,10 +2,10 @@ package source
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
@@ -50,7 +50,7 @@ func (inv *Inventory) addBuild(build Build) {
 	inv.Builds = append(inv.Builds, build)
 }
 
-var parserDirective = regexp.MustCompile(`(?i)^\s*#\s*escape\s*=`)
+var parserDirective = lazy.Regexp(`(?i)^\s*#\s*escape\s*=`)
 
 // padInline numbers a Dockerfile's lines as the YAML does, whose key is on the given line.
 // An escape directive counts only at the very top, and so must stay there.

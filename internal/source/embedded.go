@@ -1,10 +1,10 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
 )
@@ -27,7 +27,7 @@ func embedsPods(root *document.Node) (found bool) {
 	return found
 }
 
-var quotesPods = regexp.MustCompile(`(?m)^\s*containers:|system:openshift:scc:`)
+var quotesPods = lazy.Regexp(`(?m)^\s*containers:|system:openshift:scc:`)
 
 // changesPods reports whether an object tells a webhook or an operator to alter the security of other workloads.
 func changesPods(o object) (found bool) {

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/compose"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -41,7 +41,7 @@ func (composeFile) read(l *loader, at entry) []piece {
 }
 
 // forDevelopers matches the name of a Compose file, or of its folder, that says that it is never deployed.
-var forDevelopers = regexp.MustCompile(`(?i)(^|[._-])(dev|devel|development|devcontainer|local|debug|tests?|testing|e2e|ci|github|gitlab|circleci)([._-]|$)`)
+var forDevelopers = lazy.Regexp(`(?i)(^|[._-])(dev|devel|development|devcontainer|local|debug|tests?|testing|e2e|ci|github|gitlab|circleci)([._-]|$)`)
 
 func (p composeProject) isForDevelopers(targets []string) bool {
 	dir := path.Dir(p.path)

@@ -3,11 +3,11 @@ package source
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -43,8 +43,8 @@ func derivedFrom(text string) string {
 }
 
 var (
-	lastStage   = regexp.MustCompile(`(?ims).*^\s*FROM\s+(?:--\S+\s+)*(\S+)(.*)`)
-	setsCommand = regexp.MustCompile(`(?im)^\s*(CMD|ENTRYPOINT)\s`)
+	lastStage   = lazy.Regexp(`(?ims).*^\s*FROM\s+(?:--\S+\s+)*(\S+)(.*)`)
+	setsCommand = lazy.Regexp(`(?im)^\s*(CMD|ENTRYPOINT)\s`)
 )
 
 // buildsOnlyData recognises an operator's bundle, and any other image that starts empty and is given no command.

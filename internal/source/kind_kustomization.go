@@ -3,10 +3,10 @@ package source
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/kustomize"
@@ -74,7 +74,7 @@ func kustomizedObjects(unit *Unit, in setting, drafts document.Drafts) (rendered
 }
 
 // shapesPods matches a patch or a manifest that may change who a pod is, or add a container.
-var shapesPods = regexp.MustCompile(`\b(securityContext|host(Network|PID|IPC|Users|Path|Port)|serviceAccount(Name)?|initContainers|required-scc|roleRef|SecurityContextConstraints|securitycontextconstraints)\b|\bimage"?:`)
+var shapesPods = lazy.Regexp(`\b(securityContext|host(Network|PID|IPC|Users|Path|Port)|serviceAccount(Name)?|initContainers|required-scc|roleRef|SecurityContextConstraints|securitycontextconstraints)\b|\bimage"?:`)
 
 // unusedComponent accounts for a component, which cannot be rendered by itself.
 func unusedComponent(file string, references []string) piece {
@@ -105,6 +105,6 @@ func isDeployedItself(overlay, user entry, references []string) bool {
 }
 
 var (
-	sharedPart        = regexp.MustCompile(`(?i)(^|[-_.])(bases?|common|shared|core)([-_.]|$)`)
-	environmentParent = regexp.MustCompile(`(?i)^(overlays?|envs?|environments?|clusters?|stages?)$`)
+	sharedPart        = lazy.Regexp(`(?i)(^|[-_.])(bases?|common|shared|core)([-_.]|$)`)
+	environmentParent = lazy.Regexp(`(?i)^(overlays?|envs?|environments?|clusters?|stages?)$`)
 )

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/helm"
@@ -78,7 +78,7 @@ func (f inFile) source(_ object, at *document.Node) result.Source {
 }
 
 // meantAsManifest tells a broken manifest from the other YAML and JSON in a repository. Azure's templates have a date as their apiVersion.
-var meantAsManifest = regexp.MustCompile(`(?m)^(apiVersion|kind)\s*:|"apiVersion"\s*:\s*"[a-z]`)
+var meantAsManifest = lazy.Regexp(`(?m)^(apiVersion|kind)\s*:|"apiVersion"\s*:\s*"[a-z]`)
 
 // addFile adds the objects in a file, and reports whether there were any. A file that the user named must have some.
 func (inv *Inventory) addFile(file *File, from setting) bool {
@@ -121,7 +121,7 @@ func isSavedReport(root *document.Node) bool {
 	return root.Get("schemaVersion") != nil && root.Get("policy") != nil && root.Get("results") != nil
 }
 
-var lfsPointer = regexp.MustCompile(`\Aversion https://git-lfs\.\S+\s+oid \S+\s+size \d{1,7}\s*\z`) // a larger file is data
+var lfsPointer = lazy.Regexp(`\Aversion https://git-lfs\.\S+\s+oid \S+\s+size \d{1,7}\s*\z`) // a larger file is data
 
 // whyNotText names the cause where a file does not hold the text that its name promises.
 func whyNotText(text string) string {
@@ -135,10 +135,10 @@ func whyNotText(text string) string {
 }
 
 var (
-	composeServices = regexp.MustCompile(`(?m)^services:(?s:.*)^\s+(image|build):`)
-	deploysChart    = regexp.MustCompile(`(?m)^[\s-]*([\w.]+\.)?helm:(\s*$(?s:.*)^\s+chart_ref:|(?s:.*)\brepo:(?s:.*)\bchart:|(?s:.*)\bchart:(?s:.*)\brepo:)`)
-	setsSecurity    = regexp.MustCompile(`\b(privileged|host(Network|PID|IPC|Path)|runAsUser|fsGroup|capabilities|\w*[sS]ecurityContext)"?:`)
-	yttCode         = regexp.MustCompile(`(?m)(^|\s)#@ ?\w`)
+	composeServices = lazy.Regexp(`(?m)^services:(?s:.*)^\s+(image|build):`)
+	deploysChart    = lazy.Regexp(`(?m)^[\s-]*([\w.]+\.)?helm:(\s*$(?s:.*)^\s+chart_ref:|(?s:.*)\brepo:(?s:.*)\bchart:|(?s:.*)\bchart:(?s:.*)\brepo:)`)
+	setsSecurity    = lazy.Regexp(`\b(privileged|host(Network|PID|IPC|Path)|runAsUser|fsGroup|capabilities|\w*[sS]ecurityContext)"?:`)
+	yttCode         = lazy.Regexp(`(?m)(^|\s)#@ ?\w`)
 )
 
 // accountFor says why a file with no object in it was not judged.

@@ -2,11 +2,11 @@ package source
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -15,7 +15,7 @@ type unrendered struct{}
 
 // generator is a tool that makes manifests.
 type generator struct {
-	files   *regexp.Regexp
+	files   *lazy.Pattern
 	matters func(text string) bool
 	what    string
 	settle  string
@@ -24,28 +24,28 @@ type generator struct {
 
 var generators = []generator{
 	{
-		regexp.MustCompile(`^helmfile.*\.ya?ml(\.gotmpl)?$`), regexp.MustCompile(`(?m)^(releases|helmfiles):`).MatchString,
+		lazy.Regexp(`^helmfile.*\.ya?ml(\.gotmpl)?$`), lazy.Regexp(`(?m)^(releases|helmfiles):`).MatchString,
 		"a helmfile", "scan what `helmfile template` prints", false,
 	},
 	{
-		regexp.MustCompile(`\.(jsonnet|libsonnet)$`), regexp.MustCompile(`\b(k\.libsonnet|ksonnet|kube-prometheus/|apiVersion|containers\+?:)`).MatchString,
+		lazy.Regexp(`\.(jsonnet|libsonnet)$`), lazy.Regexp(`\b(k\.libsonnet|ksonnet|kube-prometheus/|apiVersion|containers\+?:)`).MatchString,
 		"Jsonnet for Kubernetes", "scan what it evaluates to", true,
 	},
 	{
-		regexp.MustCompile(`\.cue$`), regexp.MustCompile(`\b(apiVersion|containers):|"k8s\.io/api/`).MatchString,
+		lazy.Regexp(`\.cue$`), lazy.Regexp(`\b(apiVersion|containers):|"k8s\.io/api/`).MatchString,
 		"CUE for Kubernetes", "scan what `cue export` prints", true,
 	},
 	{
-		regexp.MustCompile(`\.(tf|tofu)$`),
-		regexp.MustCompile(`(?m)^resource\s+"(helm_release|kubectl_manifest|kubernetes_(manifest|pod|deployment|daemon_?set|stateful_set|job|cron_job|replication_controller)(_v1)?)"`).MatchString,
+		lazy.Regexp(`\.(tf|tofu)$`),
+		lazy.Regexp(`(?m)^resource\s+"(helm_release|kubectl_manifest|kubernetes_(manifest|pod|deployment|daemon_?set|stateful_set|job|cron_job|replication_controller)(_v1)?)"`).MatchString,
 		"Terraform that deploys to Kubernetes", settleLive, false,
 	},
 	{
-		regexp.MustCompile(`\.(sh|bash|ps1|mk)$|^makefile$`), regexp.MustCompile(`(?m)^[^#\n]*\bpolicy add-scc-to-(user|group)\b`).MatchString,
+		lazy.Regexp(`\.(sh|bash|ps1|mk)$|^makefile$`), lazy.Regexp(`(?m)^[^#\n]*\bpolicy add-scc-to-(user|group)\b`).MatchString,
 		"a script that grants an SCC", "write the grant as a RoleBinding, and scan that", false,
 	},
 	{
-		regexp.MustCompile(`\.(j2|jinja2?|tmpl|tpl|gotmpl|tftpl|envsubst|template|in|erb|ejs|mustache|hbs|liquid|ytt)$`), templatesPods,
+		lazy.Regexp(`\.(j2|jinja2?|tmpl|tpl|gotmpl|tftpl|envsubst|template|in|erb|ejs|mustache|hbs|liquid|ytt)$`), templatesPods,
 		"a template of a manifest", "scan the filled-in file, or pipe it in as the target -", false,
 	},
 }
@@ -65,7 +65,7 @@ func (unrendered) detect(at entry) bool {
 }
 
 // neverDeployed matches the template of a page, which may well quote a manifest, and CUE's schemas.
-var neverDeployed = regexp.MustCompile(`(?i)\.(md|rst|adoc|html?|txt)\.\w+$|cue\.mod/`)
+var neverDeployed = lazy.Regexp(`(?i)\.(md|rst|adoc|html?|txt)\.\w+$|cue\.mod/`)
 
 func (unrendered) read(_ *loader, at entry) []piece {
 	objects, tool := &Inventory{}, generatorOf(at.path)
@@ -107,10 +107,10 @@ func oneForEachModule(all []result.NotJudged) []result.NotJudged {
 }
 
 var (
-	kindLine  = regexp.MustCompile(`(?m)^[ \t{-]*"?kind"?\s*:\s*["']?([^\s"',]+)`)
-	groupLine = regexp.MustCompile(`(?m)^[ \t{-]*"?apiVersion"?\s*:\s*["']?(?:([\w.-]+)/)?`)
-	grantsSCC = regexp.MustCompile(`(?i)securitycontextconstraints|system:openshift:scc:|\bcluster-admin\b`)
-	plainName = regexp.MustCompile(`^\w+$`)
+	kindLine  = lazy.Regexp(`(?m)^[ \t{-]*"?kind"?\s*:\s*["']?([^\s"',]+)`)
+	groupLine = lazy.Regexp(`(?m)^[ \t{-]*"?apiVersion"?\s*:\s*["']?(?:([\w.-]+)/)?`)
+	grantsSCC = lazy.Regexp(`(?i)securitycontextconstraints|system:openshift:scc:|\bcluster-admin\b`)
+	plainName = lazy.Regexp(`^\w+$`)
 )
 
 // templatesPods reports whether text that is not YAML yet may become a workload or a grant.

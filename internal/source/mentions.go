@@ -1,10 +1,10 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
 )
@@ -12,7 +12,7 @@ import (
 // accountSpellings are the ways in which one string names a service account and its namespace.
 var accountSpellings = []struct {
 	sign    string // in every match, and far quicker to look for
-	pattern *regexp.Regexp
+	pattern *lazy.Pattern
 }{
 	{"system:serviceaccount:", spelled(`system:serviceaccount:NAMESPACE:NAME`)},           // Kubernetes, and the clouds that trust its tokens
 	{"/sa/", spelled(`\bns/NAMESPACE/sa/NAME`)},                                           // SPIFFE, Istio
@@ -20,13 +20,13 @@ var accountSpellings = []struct {
 	{".serviceaccount.identity.", spelled(`NAME\.NAMESPACE\.serviceaccount\.identity\.`)}, // Linkerd
 }
 
-func spelled(form string) *regexp.Regexp {
-	return regexp.MustCompile(strings.NewReplacer(
+func spelled(form string) *lazy.Pattern {
+	return lazy.Regexp(strings.NewReplacer(
 		"NAMESPACE", `(?P<namespace>[a-z0-9-]+|\*)`, "NAME", `(?P<name>[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)`).Replace(form))
 }
 
 // accountKey matches a field that holds the names of service accounts, however it is punctuated.
-var accountKey = regexp.MustCompile(`(?i)service[-_.]?accounts?[-_.]?(names?|refs?)?$`)
+var accountKey = lazy.Regexp(`(?i)service[-_.]?accounts?[-_.]?(names?|refs?)?$`)
 
 // addMentions records the service accounts that an object names. Bindings and SCCs are read as
 // policy, and a workload's own account is no mention.

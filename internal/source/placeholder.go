@@ -1,17 +1,17 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // placeholder matches what is filled in at deployment: argocd-vault-plugin's
 // <key> and <path:...#key>, and the ${NAME} of envsubst, Flux and Templates.
-var placeholder = regexp.MustCompile(`<[^<>\s][^<>]*>|\$\{\{?[A-Za-z_][^{}]*\}\}?`)
+var placeholder = lazy.Regexp(`<[^<>\s][^<>]*>|\$\{\{?[A-Za-z_][^{}]*\}\}?`)
 
 // HasPlaceholder reports whether a part of the text is filled in at deployment.
 func HasPlaceholder(text string) bool {

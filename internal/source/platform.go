@@ -2,9 +2,10 @@ package source
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Platform is the clusters that a set of files is for.
@@ -18,8 +19,8 @@ const (
 )
 
 var (
-	openShiftWord = regexp.MustCompile(`(?i)(^|[^a-z])(openshift|ocp|okd|rosa|crc)($|[^a-z])`)
-	otherWord     = regexp.MustCompile(`(?i)(^|[^a-z])(eks|gke|aks|oke|lke|doks|rke|k3s|k3d|k0s|kind|minikube|microk8s|rancher|tanzu|talos)($|[^a-z])`)
+	openShiftWord = lazy.Regexp(`(?i)(^|[^a-z])(openshift|ocp|okd|rosa|crc)($|[^a-z])`)
+	otherWord     = lazy.Regexp(`(?i)(^|[^a-z])(eks|gke|aks|oke|lke|doks|rke|k3s|k3d|k0s|kind|minikube|microk8s|rancher|tanzu|talos)($|[^a-z])`)
 )
 
 // PlatformNamed goes by the last part of a path that names one. A part that names two, as eks-to-ocp does, says nothing.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/checkout"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -105,7 +105,7 @@ func isRemoteOf(remotes []string, url string) bool {
 }
 
 // isPinned matches a revision that is a commit or a version, and so does not follow the checkout.
-var isPinned = regexp.MustCompile(`^[0-9a-f]{7,}$|\d\.\d|^v\d`).MatchString
+var isPinned = lazy.Regexp(`^[0-9a-f]{7,}$|\d\.\d|^v\d`).MatchString
 
 // otherRepository finds a repository that is not the scanned tree.
 func (l *loader) otherRepository(file, url, revision, wanted string) (repository.Found, *repository.Missing) {

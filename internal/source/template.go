@@ -1,9 +1,9 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload/reference"
 )
@@ -12,8 +12,8 @@ import (
 type Parameters map[string]string
 
 var (
-	textParameter = regexp.MustCompile(`\$\{\w+\}`)
-	dataParameter = regexp.MustCompile(`^\$\{\{(\w+)\}\}$`)
+	textParameter = lazy.Regexp(`\$\{\w+\}`)
+	dataParameter = lazy.Regexp(`^\$\{\{(\w+)\}\}$`)
 )
 
 // Expand replaces each ${NAME} that has a value.
@@ -31,7 +31,7 @@ func (p Parameters) Expand(text string) string {
 
 // References is the syntax of ${NAME}.
 func (p Parameters) References() reference.Syntax {
-	return reference.Syntax{Pattern: textParameter, Expand: p.Expand}
+	return reference.Syntax{Pattern: textParameter.Compiled(), Expand: p.Expand}
 }
 
 // substitute does to a node what oc process does: ${NAME} is text, and a whole

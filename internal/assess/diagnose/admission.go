@@ -3,20 +3,21 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
 	// objectionStart finds each entry of the list in an SCC refusal. Volumes,
 	// sysctls and seccomp, and containers before 4.14, come with no provider.
-	objectionStart = regexp.MustCompile(`(?:provider "?([\w.-]+)"?: (?:(\S+): )?|((?:spec|pod)\.\S+|\b(?:fsGroup|supplementalGroups|seLinuxOptions\S*|capabilities\.add|(?:\w+\.)?securityContext\.\S+)): )(Invalid value|Forbidden|Required value): `)
-	objectionEnd   = regexp.MustCompile(`\] (?:Warning|Normal|\d+[smh]\w*) |\]["'] | Error creating: | pods "`)
-	missingPin     = regexp.MustCompile(`(?i)required scc[/ ]"?([\w.-]+)"? not found`)
-	noProviders    = regexp.MustCompile(`no providers available to validate pod request|unable to find annotation openshift\.io/sa\.scc\.[\w-]+`)
-	inlineVolume   = regexp.MustCompile(`uses an inline volume provided by CSIDriver (\S+) and namespace \S+ has a pod security enforce level that is lower than (\w+)`)
-	containerIndex = regexp.MustCompile(`(initC|ephemeralC|c)ontainers\[\d+\]`)
+	objectionStart = lazy.Regexp(`(?:provider "?([\w.-]+)"?: (?:(\S+): )?|((?:spec|pod)\.\S+|\b(?:fsGroup|supplementalGroups|seLinuxOptions\S*|capabilities\.add|(?:\w+\.)?securityContext\.\S+)): )(Invalid value|Forbidden|Required value): `)
+	objectionEnd   = lazy.Regexp(`\] (?:Warning|Normal|\d+[smh]\w*) |\]["'] | Error creating: | pods "`)
+	missingPin     = lazy.Regexp(`(?i)required scc[/ ]"?([\w.-]+)"? not found`)
+	noProviders    = lazy.Regexp(`no providers available to validate pod request|unable to find annotation openshift\.io/sa\.scc\.[\w-]+`)
+	inlineVolume   = lazy.Regexp(`uses an inline volume provided by CSIDriver (\S+) and namespace \S+ has a pod security enforce level that is lower than (\w+)`)
+	containerIndex = lazy.Regexp(`(initC|ephemeralC|c)ontainers\[\d+\]`)
 )
 
 // objection is one entry of that list.
@@ -174,7 +175,7 @@ func (o objection) reason() Reason {
 	}
 }
 
-var uidBounds = regexp.MustCompile(`must be(?: in the ranges)?: \[?(\d+)(?:, (\d+))?`)
+var uidBounds = lazy.Regexp(`must be(?: in the ranges)?: \[?(\d+)(?:, (\d+))?`)
 
 func allowedUIDs(scc, detail string) string {
 	switch bounds := uidBounds.FindStringSubmatch(detail); {

@@ -1,10 +1,10 @@
 package diagnose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
@@ -16,7 +16,7 @@ type Crash struct {
 	LastWords  string
 }
 
-var otherCause = regexp.MustCompile(`(?i)connection (?:refused|reset|timed out)|ECONNREFUSED|ENOTFOUND|ETIMEDOUT|no such host|UnknownHost|` +
+var otherCause = lazy.Regexp(`(?i)connection (?:refused|reset|timed out)|ECONNREFUSED|ENOTFOUND|ETIMEDOUT|no such host|UnknownHost|` +
 	`name or service not known|could not (?:resolve|translate|connect)|no route to host|i/o timeout|authentication failed|access denied for user|` +
 	`out of ?memory|no space left|certificate (?:verify failed|signed by unknown|has expired)|ModuleNotFound|ClassNotFound|\b(?:is not set|must be set|is required)\b`)
 

@@ -3,11 +3,12 @@
 package diagnose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Stage is the point in a pod's life at which it was stopped.
@@ -58,7 +59,7 @@ func (d *Diagnosis) add(reason Reason) {
 	}
 }
 
-var escapedBreak = regexp.MustCompile(`\\\n\s*\\?`)
+var escapedBreak = lazy.Regexp(`\\\n\s*\\?`)
 
 // unwrap undoes what YAML, JSON and a narrow terminal do to a one-line message.
 func unwrap(text string) string {

@@ -3,11 +3,12 @@ package diagnose
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Line is a line that a container printed, without what was put round it when the log was saved.
@@ -22,11 +23,11 @@ var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 	// labels name a line's pod and container: kubectl's --prefix, stern and Compose.
-	labels = regexp.MustCompile(`^\[(?:pod/)?([a-z0-9.-]+)/([a-z0-9-]+)\] |^([a-z0-9.-]+-[a-z0-9]{8,10}-[a-z0-9]{5}) ([a-z0-9-]+) |^[\w.-]+[_-]\d+ +\| `)
+	labels = lazy.Regexp(`^\[(?:pod/)?([a-z0-9.-]+)/([a-z0-9-]+)\] |^([a-z0-9.-]+-[a-z0-9]{8,10}-[a-z0-9]{5}) ([a-z0-9-]+) |^[\w.-]+[_-]\d+ +\| `)
 	// heading names them for the lines that follow: cluster-info dump, and kubectl when it picks a container.
-	heading = regexp.MustCompile(`^==== START logs for container (\S+) of pod \S+/(\S+) ====|^Defaulted container "([^"]+)" out of`)
+	heading = lazy.Regexp(`^==== START logs for container (\S+) of pod \S+/(\S+) ====|^Defaulted container "([^"]+)" out of`)
 	// stamp is that of --timestamps, and of the node's own files, where P marks a part of a line.
-	stamp = regexp.MustCompile(`^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) (?:std(?:out|err) ([FP]) )?`)
+	stamp = lazy.Regexp(`^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) (?:std(?:out|err) ([FP]) )?`)
 )
 
 // Lines splits a saved log.

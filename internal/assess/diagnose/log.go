@@ -2,12 +2,12 @@ package diagnose
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
@@ -67,7 +67,7 @@ func withoutDigit(r rune) rune {
 	return r
 }
 
-var warning = regexp.MustCompile(`(?i)^.{0,60}?\b(?:warn(?:ing)?|info|notice|debug)\b`)
+var warning = lazy.Regexp(`(?i)^.{0,60}?\b(?:warn(?:ing)?|info|notice|debug)\b`)
 
 // linesAfter counts the next lines that are no part of a stack trace.
 func linesAfter(lines []Line) (count int) {
@@ -110,8 +110,8 @@ func denialIn(e entry) (Denial, bool) {
 }
 
 var (
-	actorPrefix = regexp.MustCompile(`^(?:\S*/)?([a-z][\w.+-]*)(?:\[\d+\])?: `)
-	severity    = regexp.MustCompile(`(?i)^(?:error|err|fatal|panic|warn|warning|info|debug|exec|caused|listen|bind|open)$|Exception$|Error$`)
+	actorPrefix = lazy.Regexp(`^(?:\S*/)?([a-z][\w.+-]*)(?:\[\d+\])?: `)
+	severity    = lazy.Regexp(`(?i)^(?:error|err|fatal|panic|warn|warning|info|debug|exec|caused|listen|bind|open)$|Exception$|Error$`)
 )
 
 func actorIn(line string) string {

@@ -2,37 +2,37 @@ package diagnose
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 const failedTo = `(?:cannot|can'?t|unable to|could ?n[o']t|failed to|not able to)`
 
 var (
 	// elsewhere is a refusal by a server, by the application itself or by the runtime, which no UID cures, or else Ruby's last try for a temporary directory.
-	elsewhere = regexp.MustCompile(`(?i)permission denied,? (?:\((?:publickey|password|keyboard|gssapi)|(?:for|to|on|by) [^/'"]|please try again)|permission denied: user=|` +
+	elsewhere = lazy.Regexp(`(?i)permission denied,? (?:\((?:publickey|password|keyboard|gssapi)|(?:for|to|on|by) [^/'"]|please try again)|permission denied: user=|` +
 		`code ?[=:] ?PermissionDenied|PERMISSION_DENIED|\b(?:code|status\w*|http)[:= ]+"?40[13]\b|\b40[13] (?:forbidden|unauthorized)|Forbidden \(Permission|SQLSTATE|\b42501\b|` +
 		`\bdial tcp|\bconnect (?:EACCES|EPERM) \d|connect(?:\(\))? to \[?\d|etcdserver:|\barn:aws|is not authorized|springframework\.security|\bs?ftp\b|\b550 |\bavc: |mounting \S+ to rootfs|^\. is not writable|\b[A-Z]:\\`)
 	// fromKernel is an error number, which no application's own refusal has.
-	fromKernel = regexp.MustCompile(`(?i)\bE(?:ACCES|ROFS)\b|\b(?:13|30)\b[\s:,\])"'-]+(?:kind|permission|read-only)|(?:err(?:no|code)|os error)[:= ]+(?:13|30)\b|\(13\)|IOException|nio\.file\.`)
-	aboutFiles = regexp.MustCompile(`(?i)\b(?:files?|dir|director(?:y|ies)|folder|mkdir|f?open\w*|writ\w+|log|pid|lock|socket|temp\w*|rename|unlink)\b.*[:(] ?permission denied`)
+	fromKernel = lazy.Regexp(`(?i)\bE(?:ACCES|ROFS)\b|\b(?:13|30)\b[\s:,\])"'-]+(?:kind|permission|read-only)|(?:err(?:no|code)|os error)[:= ]+(?:13|30)\b|\(13\)|IOException|nio\.file\.`)
+	aboutFiles = lazy.Regexp(`(?i)\b(?:files?|dir|director(?:y|ies)|folder|mkdir|f?open\w*|writ\w+|log|pid|lock|socket|temp\w*|rename|unlink)\b.*[:(] ?permission denied`)
 	// unwritable is what a program says when it keeps the error to itself. Anything after a colon is another reason.
-	unwritable = regexp.MustCompile(`(?i)(?:\bnot|n't) (?:readable (?:and|or) )?writ(?:e)?able|not accessible (?:for|by) user|\bunwrit(?:e)?able|must be (?:present and )?writ(?:e)?able|(?:no|n't have|not have|missing) write (?:access|permission)|` +
+	unwritable = lazy.Regexp(`(?i)(?:\bnot|n't) (?:readable (?:and|or) )?writ(?:e)?able|not accessible (?:for|by) user|\bunwrit(?:e)?able|must be (?:present and )?writ(?:e)?able|(?:no|n't have|not have|missing) write (?:access|permission)|` +
 		failedTo + ` (?:create (?:[\w"-]+ ){0,3}(?:director(?:y|ies)|dir|folder)\b|write (?:(?:in|into|to)\b|PATH))[^:]*(?::? \W?PATH[^:]*)?$`)
-	aPlace     = regexp.MustCompile(`(?i)\b(?:directory|folder|location) .*writ(?:e)?able`)
-	otherError = regexp.MustCompile(`(?i)no space left|quota|no such file|not a directory|file exists|input/output|too many open|stale file|\bENO(?:SPC|ENT)\b`)
+	aPlace     = lazy.Regexp(`(?i)\b(?:directory|folder|location) .*writ(?:e)?able`)
+	otherError = lazy.Regexp(`(?i)no space left|quota|no such file|not a directory|file exists|input/output|too many open|stale file|\bENO(?:SPC|ENT)\b`)
 
-	makesDir = regexp.MustCompile(`(?i)mk_?dir|makedirs|createDirector|mkdtemp|create_dir|ensure_dir|(?:creat\w+|make)[ _](?:[\w"-]+[ _]){0,3}(?:dir|directory|directories|folder)\b`)
-	writes   = regexp.MustCompile(`(?i)creat\w*(?: \W?PATH| (?:[\w-]+ ){0,3}(?:file|link|database|socket|cache))|createNewFile|createTemp|writ|\btouch\b|append|\block|renam|remov|delet|unlink|\bmove\b|move_|copyfile|symlink|` +
+	makesDir = lazy.Regexp(`(?i)mk_?dir|makedirs|createDirector|mkdtemp|create_dir|ensure_dir|(?:creat\w+|make)[ _](?:[\w"-]+[ _]){0,3}(?:dir|directory|directories|folder)\b`)
+	writes   = lazy.Regexp(`(?i)creat\w*(?: \W?PATH| (?:[\w-]+ ){0,3}(?:file|link|database|socket|cache))|createNewFile|createTemp|writ|\btouch\b|append|\block|renam|remov|delet|unlink|\bmove\b|move_|copyfile|symlink|` +
 		`\bsav(?:e|ing)\b|temp(?:orary| name)|\bbind\b[(:]|\blisten\b|\blog ?file|_log\b|\bpid ?file|install|redirect to|OutputStream|file_put_contents|\b(?:tee|ln|cp): (?:PATH|can)|, ['"][wax]b?\+?['"]`)
-	reads = regexp.MustCompile(`(?i)\bread(?:ing|file|_\w+|All\w+)?\b|\bload(?:ing)?\b|scandir|opendir|\bl?stat\b|\baccess \W?PATH|config(?:uration)? file|(?:\bcat|\bsource|\bfind|\s\.): |\brequire(?:_once)?\(|\binclude|InputStream|file_get_contents|, ['"]rb?['"]`)
-	opens = regexp.MustCompile(`\bopen \W?PATH`)
+	reads = lazy.Regexp(`(?i)\bread(?:ing|file|_\w+|All\w+)?\b|\bload(?:ing)?\b|scandir|opendir|\bl?stat\b|\baccess \W?PATH|config(?:uration)? file|(?:\bcat|\bsource|\bfind|\s\.): |\brequire(?:_once)?\(|\binclude|InputStream|file_get_contents|, ['"]rb?['"]`)
+	opens = lazy.Regexp(`\bopen \W?PATH`)
 
-	writtenName = regexp.MustCompile(`\.(?:log|pid|lock|sock|tmp|db|sqlite3?)$|^/(?:var|run|tmp|data)/|/(?:logs?|cache|tmp|data)/`)
-	readName    = regexp.MustCompile(`\.(?:conf|cfg|ya?ml|toml|ini|env|pem|key|crt|properties)$|^/etc/|/secrets/`)
-	homeName    = regexp.MustCompile(`^/+\.[\w-]`)
+	writtenName = lazy.Regexp(`\.(?:log|pid|lock|sock|tmp|db|sqlite3?)$|^/(?:var|run|tmp|data)/|/(?:logs?|cache|tmp|data)/`)
+	readName    = lazy.Regexp(`\.(?:conf|cfg|ya?ml|toml|ini|env|pem|key|crt|properties)$|^/etc/|/secrets/`)
+	homeName    = lazy.Regexp(`^/+\.[\w-]`)
 )
 
 // fileDenial reads a line that is of no particular kind as a read or a write.
@@ -85,7 +85,7 @@ func accessIn(wording, call, path string) (kind model.FaultKind, unsure bool) {
 	return named, true
 }
 
-func lastAt(pattern *regexp.Regexp, text string) int {
+func lastAt(pattern *lazy.Pattern, text string) int {
 	if all := pattern.FindAllStringIndex(text, -1); all != nil {
 		return all[len(all)-1][0]
 	}

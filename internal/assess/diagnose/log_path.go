@@ -2,40 +2,41 @@ package diagnose
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
 	// codePlace is where in a program or a script an error arose, which is not what was denied.
-	codePlace = regexp.MustCompile(`^\S+: (?:line )?\d+: |[^\s"'=(]+\.\w+:(?:line )?\d+(?::\d+)?(?::in [` + "`" + `'][^']*')?| (?:in|at) \S+ (?:on )?line \d+|` +
+	codePlace = lazy.Regexp(`^\S+: (?:line )?\d+: |[^\s"'=(]+\.\w+:(?:line )?\d+(?::\d+)?(?::in [` + "`" + `'][^']*')?| (?:in|at) \S+ (?:on )?line \d+|` +
 		`File "[^"]+", line \d+|\(FILENAME=[^)]*\)|\{file,"[^"]*"\}|(?i:(?:^|\] )\S*/\S+: (cannot|can't|could ?n[o']t|failed|unable|error))`)
 	// notAFile is what else looks like a path: an address, a date, a request.
-	notAFile = regexp.MustCompile(`\b(?:https?|wss?|s3|grpc|tcp|fastcgi|jdbc:\w+|postgres\w*|mysql|redis|amqps?|mongodb\S*)://[^\s"']+|\d+/\w+/\d+|` +
+	notAFile = lazy.Regexp(`\b(?:https?|wss?|s3|grpc|tcp|fastcgi|jdbc:\w+|postgres\w*|mysql|redis|amqps?|mongodb\S*)://[^\s"']+|\d+/\w+/\d+|` +
 		`\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|Exception on|Server Error:) /[^\s"']*|\b(?:caller|source|logger|url|uri|route|endpoint|request\w*|refer+er)(?:=|: )(?:"[^"]*"|\S+)| while \w+ing .*client: .*`)
-	aboutRequest = regexp.MustCompile(`(?i)\b(?:method|status\w*)=`)
-	requestPath  = regexp.MustCompile(`\bpath=(?:"[^"]*"|\S+)`)
+	aboutRequest = lazy.Regexp(`(?i)\b(?:method|status\w*)=`)
+	requestPath  = lazy.Regexp(`\bpath=(?:"[^"]*"|\S+)`)
 
 	// errorForms are the ways in which runtimes give the path of a failed call. The last group that matches has it.
-	errorForms = []*regexp.Regexp{
-		regexp.MustCompile(`\[Errno \d+\] [^:]+: (?:b|\w+Path\()?['"]([^'"]+)['"]\)?(?: -> b?'([^']+)')?`),                  // Python
-		regexp.MustCompile(`\bE(?:ACCES|ROFS|PERM): [^,]+, \w+ '([^']+)'(?: -> '([^']+)')?`),                                // Node
-		regexp.MustCompile(`@ \w+ - (?:\([^,]+, )?([^\s()"]+)`),                                                             // Ruby
-		regexp.MustCompile(`(?:AccessDenied|FileSystem)Exception(?:: |\[)([^\s\]:;"]+)(?: -> ([^\s\]:;"]+))?(?:[\]:;"]|$)`), // Java
-		regexp.MustCompile(`Exception: ([^:()]+) \((?:Permission denied|Read-only)`),
-		regexp.MustCompile(`Access to the path ['"]([^'"]+)['"]|file system : '([^']+)'`),                                                                                    // .NET
-		regexp.MustCompile(`\w\(([^(),]+)(?:, ?([^(),]+))?\): (?i:failed to open stream|Permission denied$)`),                                                                // PHP
-		regexp.MustCompile(`symbolic link ['‘]([^'’]+)['’] -> `),                                                                                                             // ln names the link first
-		regexp.MustCompile(`\b(?:open|openat|mkdir|mkdirat|create|remove|unlinkat|l?stat|dir|chown|chmod) ([^\s:"'‘]+): (?:permission denied|operation not|read-only file)`), // Go
+	errorForms = []*lazy.Pattern{
+		lazy.Regexp(`\[Errno \d+\] [^:]+: (?:b|\w+Path\()?['"]([^'"]+)['"]\)?(?: -> b?'([^']+)')?`),                  // Python
+		lazy.Regexp(`\bE(?:ACCES|ROFS|PERM): [^,]+, \w+ '([^']+)'(?: -> '([^']+)')?`),                                // Node
+		lazy.Regexp(`@ \w+ - (?:\([^,]+, )?([^\s()"]+)`),                                                             // Ruby
+		lazy.Regexp(`(?:AccessDenied|FileSystem)Exception(?:: |\[)([^\s\]:;"]+)(?: -> ([^\s\]:;"]+))?(?:[\]:;"]|$)`), // Java
+		lazy.Regexp(`Exception: ([^:()]+) \((?:Permission denied|Read-only)`),
+		lazy.Regexp(`Access to the path ['"]([^'"]+)['"]|file system : '([^']+)'`),                                                                                    // .NET
+		lazy.Regexp(`\w\(([^(),]+)(?:, ?([^(),]+))?\): (?i:failed to open stream|Permission denied$)`),                                                                // PHP
+		lazy.Regexp(`symbolic link ['‘]([^'’]+)['’] -> `),                                                                                                             // ln names the link first
+		lazy.Regexp(`\b(?:open|openat|mkdir|mkdirat|create|remove|unlinkat|l?stat|dir|chown|chmod) ([^\s:"'‘]+): (?:permission denied|operation not|read-only file)`), // Go
 	}
-	anyPath  = regexp.MustCompile("(?:^|[\\s'\"`‘(\\[=:<{,])((?:\\.{0,2}/|[\\w.-]+/)[^\\s'\"`’()\\[\\]<>{},;:]*)")
-	isWords  = regexp.MustCompile(`^[A-Za-z]+/[A-Za-z]+$|^HTTP/|^/+$`) // read/write, I/O
-	bareName = regexp.MustCompile(`(?i)(?:denied|permitted|file system)[:,] (?:\w+ )?'([^']+)'|['"‘]([^'"’\s]+)['"’]\)?(?: failed)?:? \(?(?:\d+: )?(?:permission|operation|read-only)|\bfile ['"]([^'"\s]+)['"]|` +
+	anyPath  = lazy.Regexp("(?:^|[\\s'\"`‘(\\[=:<{,])((?:\\.{0,2}/|[\\w.-]+/)[^\\s'\"`’()\\[\\]<>{},;:]*)")
+	isWords  = lazy.Regexp(`^[A-Za-z]+/[A-Za-z]+$|^HTTP/|^/+$`) // read/write, I/O
+	bareName = lazy.Regexp(`(?i)(?:denied|permitted|file system)[:,] (?:\w+ )?'([^']+)'|['"‘]([^'"’\s]+)['"’]\)?(?: failed)?:? \(?(?:\d+: )?(?:permission|operation|read-only)|\bfile ['"]([^'"\s]+)['"]|` +
 		`\b(?:open|create|dir|file) ([\w.-]+) ?: (?:permission|operation|read-only)`)
-	isNoun    = regexp.MustCompile(`^(?:file|stream|dir|directory|log|socket|database)$`)
-	errorCode = regexp.MustCompile(`(?i)\bE(?:ACCES|ROFS)\b`)
-	pathField = regexp.MustCompile(`\bpath:? '?(/[^\s',]+)|<<"(/[^"]+)">>`)
+	isNoun    = lazy.Regexp(`^(?:file|stream|dir|directory|log|socket|database)$`)
+	errorCode = lazy.Regexp(`(?i)\bE(?:ACCES|ROFS)\b`)
+	pathField = lazy.Regexp(`\bpath:? '?(/[^\s',]+)|<<"(/[^"]+)">>`)
 )
 
 // path returns the path that an entry is about. Node, npm and Erlang give it on a line of its own.

@@ -2,35 +2,35 @@ package diagnose
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // The three errors of the kernel that matter, as C, Go, Node, Java, Ruby and Rust spell them.
 var (
-	accessDenied = regexp.MustCompile(`(?i)permission denied|\bEACCES\b|file\.AccessDeniedException|AccessDeniedException(?:: |\[)[./]|Access to the path .* is denied|` +
+	accessDenied = lazy.Regexp(`(?i)permission denied|\bEACCES\b|file\.AccessDeniedException|AccessDeniedException(?:: |\[)[./]|Access to the path .* is denied|` +
 		`\berr(?:no|code)[:= ]+13\b|\bos error 13\b|error number 13\b`)
-	notPermitted = regexp.MustCompile(`(?i)operation not permitted|\bEPERM\b|\berr(?:no|code)[:= ]+1\b`)
-	readOnly     = regexp.MustCompile(`(?i)read-only file ?system|\bEROFS\b|No usable temporary directory`)
-	anyErrno     = regexp.MustCompile(accessDenied.String() + "|" + notPermitted.String() + "|" + readOnly.String())
+	notPermitted = lazy.Regexp(`(?i)operation not permitted|\bEPERM\b|\berr(?:no|code)[:= ]+1\b`)
+	readOnly     = lazy.Regexp(`(?i)read-only file ?system|\bEROFS\b|No usable temporary directory`)
+	anyErrno     = lazy.Regexp(accessDenied.String() + "|" + notPermitted.String() + "|" + readOnly.String())
 )
 
 // knownLine is a model.LogLine that is ready to match.
 type knownLine struct {
 	model.LogLine
 	kind            model.FaultKind
-	pattern, unless *regexp.Regexp
+	pattern, unless *lazy.Pattern
 }
 
 var knownLines = sync.OnceValue(func() (lines []knownLine) {
 	for _, d := range model.FaultDefinitions {
 		for _, line := range d.Logs {
-			lines = append(lines, knownLine{line, d.Kind, regexp.MustCompile(line.Pattern), regexp.MustCompile(cmp.Or(line.Unless, "^$"))})
+			lines = append(lines, knownLine{line, d.Kind, lazy.Regexp(line.Pattern), lazy.Regexp(cmp.Or(line.Unless, "^$"))})
 		}
 	}
 	slices.SortStableFunc(lines, func(a, b knownLine) int { return a.Precedence - b.Precedence })
@@ -38,8 +38,8 @@ var knownLines = sync.OnceValue(func() (lines []knownLine) {
 })
 
 var (
-	errnoWords = map[model.Errno]*regexp.Regexp{model.EACCES: accessDenied, model.EPERM: notPermitted, model.EROFS: readOnly}
-	quotedRun  = regexp.MustCompile(`exec: "([^"]+)"`)
+	errnoWords = map[model.Errno]*lazy.Pattern{model.EACCES: accessDenied, model.EPERM: notPermitted, model.EROFS: readOnly}
+	quotedRun  = lazy.Regexp(`exec: "([^"]+)"`)
 )
 
 func (k knownLine) denial(e entry) (Denial, bool) {
@@ -67,8 +67,8 @@ func (k knownLine) denial(e entry) (Denial, bool) {
 }
 
 var (
-	portNumber = regexp.MustCompile(`(?i)(?:\bport[ =:]+"?|(?:\d\.\d+|\]|[*+]|localhost|::|[\s"'(=]):|['"], )(\d{1,5})\b`)
-	timeOfDay  = regexp.MustCompile(`\d\d:\d\d:\d\d`)
+	portNumber = lazy.Regexp(`(?i)(?:\bport[ =:]+"?|(?:\d\.\d+|\]|[*+]|localhost|::|[\s"'(=]):|['"], )(\d{1,5})\b`)
+	timeOfDay  = lazy.Regexp(`\d\d:\d\d:\d\d`)
 )
 
 // lowestOpenPort and those above it are refused only by SELinux or the like, whatever the UID.
@@ -97,9 +97,9 @@ func portsIn(line string) (ports []int) {
 }
 
 var (
-	pythonError = regexp.MustCompile(`^\w*Error: \[Errno \d+\]`)
+	pythonError = lazy.Regexp(`^\w*Error: \[Errno \d+\]`)
 	// libraryFrame is a call of the standard library in a stack trace of Java or .NET.
-	libraryFrame = regexp.MustCompile(`^\s*at (?:java\.base/)?((?:java|sun|System)\.(?:io|nio|IO|Net)\.[\w.<>$]+)`)
+	libraryFrame = lazy.Regexp(`^\s*at (?:java\.base/)?((?:java|sun|System)\.(?:io|nio|IO|Net)\.[\w.<>$]+)`)
 )
 
 // call returns what a stack trace shows of the call that failed: the statement above

@@ -1,13 +1,14 @@
 package diagnose
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
-	podSecurityStart = regexp.MustCompile(`(violates|would violate) PodSecurity "([\w-]+):[\w.]+": `)
-	podSecurityCheck = regexp.MustCompile(`^(?:, )?([\w !=/-]+) \(([^()]*)\)`)
+	podSecurityStart = lazy.Regexp(`(violates|would violate) PodSecurity "([\w-]+):[\w.]+": `)
+	podSecurityCheck = lazy.Regexp(`^(?:, )?([\w !=/-]+) \(([^()]*)\)`)
 )
 
 // podSecurityChecks maps the start of each reason that Pod Security gives to a

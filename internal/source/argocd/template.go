@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"github.com/gosimple/slug"
 	"sigs.k8s.io/yaml"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/helm"
 	"github.com/sccfit/sccfit/internal/source/worker"
@@ -37,7 +37,7 @@ var filler = &worker.Job[filling, *document.Node]{Name: "applicationset", Do: fi
 
 func init() { filler.Serve() }
 
-var tag = regexp.MustCompile(`(?s)\{\{(.*?)\}\}`)
+var tag = lazy.Regexp(`(?s)\{\{(.*?)\}\}`)
 
 // fill returns a copy of a tree with the parameters filled in, one string at a time.
 func (s syntax) fill(tree, parameters *document.Node) (*document.Node, error) {
@@ -125,7 +125,7 @@ var functions = sync.OnceValue(func() template.FuncMap {
 	return all
 })
 
-var notInName = regexp.MustCompile(`[^-a-z0-9.]`)
+var notInName = lazy.Regexp(`[^-a-z0-9.]`)
 
 // normalize makes a DNS name of a text.
 func normalize(text string) string {

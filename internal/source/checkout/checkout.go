@@ -4,12 +4,12 @@ package checkout
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Checkout is the work tree at a directory that has a .git.
@@ -49,7 +49,7 @@ func (c Checkout) Remotes() (urls []string) {
 	return urls
 }
 
-var objectName = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+var objectName = lazy.Regexp(`^[0-9a-f]{40,64}$`)
 
 // Commit returns the commit that is checked out, or "" if there is none yet.
 func (c Checkout) Commit() string {

@@ -2,13 +2,13 @@ package checkout
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Owners are the rules of a CODEOWNERS file, in its order.
@@ -22,8 +22,8 @@ type ownerRule struct {
 
 var (
 	// section is GitLab's heading, after which may stand the owners of the rules that name none.
-	section = regexp.MustCompile(`^\^?\[[^\]]+\](?:\[\d+\])?(?:\s+(.*))?$`)
-	rule    = regexp.MustCompile(`^((?:\\.|\S)+)\s*([^#]*)`)
+	section = lazy.Regexp(`^\^?\[[^\]]+\](?:\[\d+\])?(?:\s+(.*))?$`)
+	rule    = lazy.Regexp(`^((?:\\.|\S)+)\s*([^#]*)`)
 )
 
 // Owners reads the first CODEOWNERS file in the places where GitHub and GitLab look.

@@ -4,18 +4,18 @@ package compose
 import (
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 var (
-	fileName    = regexp.MustCompile(`(?i)(^|[._-])(compose|docker-stack)([._-].*)?\.ya?ml$`)
-	hasServices = regexp.MustCompile(`(?m)^(services|include):`)
-	isObject    = regexp.MustCompile(`(?m)^apiVersion:`)
+	fileName    = lazy.Regexp(`(?i)(^|[._-])(compose|docker-stack)([._-].*)?\.ya?ml$`)
+	hasServices = lazy.Regexp(`(?m)^(services|include):`)
+	isObject    = lazy.Regexp(`(?m)^apiVersion:`)
 	// baseNames are the files that Compose looks for by itself, in its order.
 	baseNames = []string{"compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"}
 )

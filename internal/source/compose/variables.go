@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"regexp"
 	"strings"
 
 	"github.com/compose-spec/compose-go/v2/dotenv"
@@ -12,13 +11,14 @@ import (
 	"github.com/compose-spec/compose-go/v2/template"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // unset holds the variables that would come from the shell of whoever runs Compose. Compose makes such a variable
 // blank. Here it stays ${NAME}, since nothing may pass on a guess, and sccfit's own environment is not the deployer's.
 type unset map[string]bool
 
-var reference = regexp.MustCompile(`\$\{(\w+)\}`)
+var reference = lazy.Regexp(`\$\{(\w+)\}`)
 
 // in reports whether a value depends on one.
 func (u unset) in(value string) bool {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -23,10 +23,10 @@ const engineSocket = "/var/run/docker.sock"
 
 var (
 	// nodePath matches what is mounted to reach the host itself. Any other folder of the host only keeps data, as a claim would.
-	nodePath = regexp.MustCompile(`^/$|^/(boot|dev|etc|lib|lib64|proc|run|sys|usr|var/run|var/log|var/lib/(docker|containerd|containers|kubelet))(/|$)|\.sock$`)
+	nodePath = lazy.Regexp(`^/$|^/(boot|dev|etc|lib|lib64|proc|run|sys|usr|var/run|var/log|var/lib/(docker|containerd|containers|kubelet))(/|$)|\.sock$`)
 	// settingsPath matches where a container only reads what is mounted.
-	settingsPath = regexp.MustCompile(`^/(usr/local/)?etc/|^/docker-entrypoint`)
-	notInName    = regexp.MustCompile(`[^a-z0-9]+`)
+	settingsPath = lazy.Regexp(`^/(usr/local/)?etc/|^/docker-entrypoint`)
+	notInName    = lazy.Regexp(`[^a-z0-9]+`)
 )
 
 func (c *conversion) setVolumes() {

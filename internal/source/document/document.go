@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Document is one YAML document or JSON value of a file, not yet parsed.
@@ -116,7 +116,7 @@ func lineEnds(text string) int {
 }
 
 // quotedCharacter is where encoding/json repeats a letter of the text, which may be a secret's.
-var quotedCharacter = regexp.MustCompile(` '\w'`)
+var quotedCharacter = lazy.Regexp(` '\w'`)
 
 type skipped struct{}
 

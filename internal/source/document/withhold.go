@@ -2,12 +2,12 @@ package document
 
 import (
 	"encoding/base64"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
@@ -34,15 +34,15 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 var (
 	// dump is where a message prints a whole patch, object, list or line, or the start of a value.
-	dump     = regexp.MustCompile("`.*`|" + `\[patch: ".*"\]|map\[.*\]|\{".*\}|\[(?:\d+ )+\d+\]|\bnode contents: .*|\b(?:anchor|character) '[^']*'`)
-	quoted   = regexp.MustCompile(`"[^"\s]{3,}"`)
-	fileName = regexp.MustCompile(`[\w./-]+\.(?:ya?ml|json|tpl|txt|env)\b`)
+	dump     = lazy.Regexp("`.*`|" + `\[patch: ".*"\]|map\[.*\]|\{".*\}|\[(?:\d+ )+\d+\]|\bnode contents: .*|\b(?:anchor|character) '[^']*'`)
+	quoted   = lazy.Regexp(`"[^"\s]{3,}"`)
+	fileName = lazy.Regexp(`[\w./-]+\.(?:ya?ml|json|tpl|txt|env)\b`)
 
-	nameKey = regexp.MustCompile(`^(?:apiVersion|kind|group|version|name|namespace|alias|op|path|fieldPaths?|resources|bases|components|envs?|files|patchesStrategicMerge)$`)
+	nameKey = lazy.Regexp(`^(?:apiVersion|kind|group|version|name|namespace|alias|op|path|fieldPaths?|resources|bases|components|envs?|files|patchesStrategicMerge)$`)
 	// holdsSecrets are the keys below which even a plain word may be one.
 	holdsSecrets = []string{"data", "stringData", "literals", "value"}
-	plainWord    = regexp.MustCompile(`^[a-z]*$`)
-	setting      = regexp.MustCompile(`^[\s-]*"?([^\s=:"]+)"?\s*(?:=|: )\s*(.*)`)
+	plainWord    = lazy.Regexp(`^[a-z]*$`)
+	setting      = lazy.Regexp(`^[\s-]*"?([^\s=:"]+)"?\s*(?:=|: )\s*(.*)`)
 )
 
 // values gathers what a message must not repeat.

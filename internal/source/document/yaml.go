@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // maxDepth also stops an anchor that contains itself.
@@ -65,9 +65,9 @@ func isEmpty(text string) bool {
 }
 
 var (
-	errorPrefix     = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	indentedWithTab = regexp.MustCompile(`(?m)^ *\t`)
-	unknownAnchor   = regexp.MustCompile(`(?s)^unknown anchor '(.*)' referenced`)
+	errorPrefix     = lazy.Regexp(`^yaml: (?:line (\d+): )?`)
+	indentedWithTab = lazy.Regexp(`(?m)^ *\t`)
+	unknownAnchor   = lazy.Regexp(`(?s)^unknown anchor '(.*)' referenced`)
 )
 
 // SyntaxError places the YAML library's error about a text that starts on the given line. It repeats none of the text.

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
 	"sigs.k8s.io/yaml"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
@@ -61,8 +61,8 @@ const (
 
 var (
 	// expression matches an escaped dollar sign, or an expression with no other in it.
-	expression = regexp.MustCompile(`\$\$|\$\{#?([A-Za-z_]\w*)([^{}]*)\}`)
-	hasDefault = regexp.MustCompile(`^:?[-=]`)
+	expression = lazy.Regexp(`\$\$|\$\{#?([A-Za-z_]\w*)([^{}]*)\}`)
+	hasDefault = lazy.Regexp(`^:?[-=]`)
 )
 
 // Substitute returns an object with the variables filled in. That is done on its text, so a variable can become a number.

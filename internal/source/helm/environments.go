@@ -4,15 +4,15 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
-var environmentValues = regexp.MustCompile(`^(values[-._].+|.+[-._]values)\.ya?ml$`)
+var environmentValues = lazy.Regexp(`^(values[-._].+|.+[-._]values)\.ya?ml$`)
 
 // environmentDirs are where a chart's authors keep a values file for each environment, under any name.
 var environmentDirs = []string{"values", "env", "envs", "environments"}
@@ -35,8 +35,8 @@ func Environments(dir string) (files []string) {
 }
 
 var (
-	upgradeTest = regexp.MustCompile(`\.Release\.Is(Upgrade|Install)`)
-	lookupTest  = regexp.MustCompile(`\{\{-?\s*(if|with|range)\b[^}]*\blookup\b`)
+	upgradeTest = lazy.Regexp(`\.Release\.Is(Upgrade|Install)`)
+	lookupTest  = lazy.Regexp(`\{\{-?\s*(if|with|range)\b[^}]*\blookup\b`)
 )
 
 // Conditional returns the text of each template that may render otherwise on an upgrade, and of each that asks the cluster, by its path.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
@@ -156,7 +156,7 @@ func (r *Release) render(ready prepared) (output Output, err error) {
 }
 
 // tightSeparator ends a document for Helm, though not in YAML. A template leaves one when it trims the line end after "---".
-var tightSeparator = regexp.MustCompile(`(?m)^---(\S)`)
+var tightSeparator = lazy.Regexp(`(?m)^---(\S)`)
 
 func (r *Release) addObjects(output *Output, name, text string) {
 	_, relative, _ := strings.Cut(name, "/")

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/worker"
@@ -66,7 +66,7 @@ func (j rendering) run() (output Output, err error) {
 }
 
 // objectName is what a key such as existingSecret holds, which is no secret itself.
-var objectName = regexp.MustCompile(`^[a-z\d./-]*$`)
+var objectName = lazy.Regexp(`^[a-z\d./-]*$`)
 
 // Secrets returns the release's values whose keys say that they are secret. A template may put one anywhere.
 func (r *Release) Secrets() (known secret.Known) {

@@ -2,7 +2,6 @@ package helm
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -10,6 +9,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -26,7 +26,7 @@ func (s SwitchedOff) String() string {
 	return s.What + " (" + strings.Join(s.Needs, ",") + ")"
 }
 
-var kindLine = regexp.MustCompile(`(?m)^(?:\{[^{\n]*\s)?kind:[ \t]*["']?(\w*)`)
+var kindLine = lazy.Regexp(`(?m)^(?:\{[^{\n]*\s)?kind:[ \t]*["']?(\w*)`)
 
 // kindsIn returns the kinds of workload that a piece of a template spells out. One that an action names is "workload".
 func kindsIn(text, whole []byte) (kinds []string) {
@@ -124,7 +124,7 @@ func (g guards) unmet(condition parse.Node, wanted bool) (needs []string) {
 	return needs
 }
 
-var plainValue = regexp.MustCompile(`^\$?\.Values\.([\w.]+)$`)
+var plainValue = lazy.Regexp(`^\$?\.Values\.([\w.]+)$`)
 
 // value returns the key that an operand names, and its value if that is set and is no table.
 func (g guards) value(operand parse.Node) (key string, value any) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -13,6 +12,7 @@ import (
 	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -56,7 +56,7 @@ func (r *Release) givenValues(drafts document.Drafts) (map[string]any, error) {
 	return values, nil
 }
 
-var valueReference = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
+var valueReference = lazy.Regexp(`\.Values((?:\.\w+)+)`)
 
 // Values returns all the values that the templates saw. Those that a template
 // names and nothing sets are there as null.

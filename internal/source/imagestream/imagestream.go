@@ -3,13 +3,13 @@ package imagestream
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	imagev1 "github.com/openshift/api/image/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
@@ -37,7 +37,7 @@ func (t Tag) String() string {
 	return "image-registry.openshift-image-registry.svc:5000/" + t.Stream.Namespace + "/" + t.Stream.Name + separator + t.Version
 }
 
-var internalRegistry = regexp.MustCompile(`^(?:image-registry\.openshift-image-registry|docker-registry\.default)\.svc(?:\.cluster\.local)?:5000/([a-z0-9-]+)/([^/]+)$`)
+var internalRegistry = lazy.Regexp(`^(?:image-registry\.openshift-image-registry|docker-registry\.default)\.svc(?:\.cluster\.local)?:5000/([a-z0-9-]+)/([^/]+)$`)
 
 // InInternalRegistry returns the tag behind a reference to the cluster's own registry.
 func InInternalRegistry(ref string) (Tag, bool) {

@@ -2,11 +2,12 @@ package imagestream
 
 import (
 	"encoding/json"
-	"regexp"
 	"strconv"
 
 	openshiftappsv1 "github.com/openshift/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // TriggersAnnotation holds the triggers of any workload but a DeploymentConfig.
@@ -15,7 +16,7 @@ const TriggersAnnotation = "image.openshift.io/triggers"
 // Triggers has, by a container's name, the tag from which a controller sets its image.
 type Triggers map[string]corev1.ObjectReference
 
-var triggerField = regexp.MustCompile(`\b(initContainers|containers)\[(?:\?\(@\.name==\\?["']([^"'\\]+)\\?["']\)|(\d+))\]\.image$`)
+var triggerField = lazy.Regexp(`\b(initContainers|containers)\[(?:\?\(@\.name==\\?["']([^"'\\]+)\\?["']\)|(\d+))\]\.image$`)
 
 // TriggersOf reads a DeploymentConfig's triggers, and the value of TriggersAnnotation.
 func TriggersOf(policies []openshiftappsv1.DeploymentTriggerPolicy, annotation string, spec *corev1.PodSpec) Triggers {

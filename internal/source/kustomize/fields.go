@@ -2,10 +2,10 @@ package kustomize
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -64,7 +64,7 @@ func override(root, settings *document.Node) {
 	}
 }
 
-var imageSetting = regexp.MustCompile(`^(?:([^=]*)=)?(.*?)(?::([^:/@]+))?(?:@(.*))?$`)
+var imageSetting = lazy.Regexp(`^(?:([^=]*)=)?(.*?)(?::([^:/@]+))?(?:@(.*))?$`)
 
 // imageOverride reads "[name=]newName[:tag][@digest]".
 func imageOverride(setting string) *document.Node {

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // remote matches every form that kustomize takes as a URL or a git repository.
-var remote = regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*://|https?:|[a-z][a-z0-9-]*@|github\.com[/:])`)
+var remote = lazy.Regexp(`(?i)^(git::|[a-z][a-z0-9+.-]*://|https?:|[a-z][a-z0-9-]*@|github\.com[/:])`)
 
 func isRemote(reference string) bool { return remote.MatchString(reference) }
 
@@ -22,15 +23,15 @@ type Remote struct {
 
 var (
 	// repositoryAndPath has the ways to mark where a repository's URL ends. With no mark, that is after two parts of the path.
-	repositoryAndPath = []*regexp.Regexp{
-		regexp.MustCompile(`^(.*/_git/[^/]+)(.*)$`),
-		regexp.MustCompile(`^((?:[^/]*:///?)?[^/].*?[^/:])//(.*)$`),
-		regexp.MustCompile(`^(.*?\.git)(/.*|)$`),
-		regexp.MustCompile(`^(file://.*)()$`),
-		regexp.MustCompile(`^((?:[^/]*://[^/]+/|[^/:]+[:/])[^/]+/[^/]+)(.*)$`),
-		regexp.MustCompile(`^(.*)()$`),
+	repositoryAndPath = []*lazy.Pattern{
+		lazy.Regexp(`^(.*/_git/[^/]+)(.*)$`),
+		lazy.Regexp(`^((?:[^/]*:///?)?[^/].*?[^/:])//(.*)$`),
+		lazy.Regexp(`^(.*?\.git)(/.*|)$`),
+		lazy.Regexp(`^(file://.*)()$`),
+		lazy.Regexp(`^((?:[^/]*://[^/]+/|[^/:]+[:/])[^/]+/[^/]+)(.*)$`),
+		lazy.Regexp(`^(.*)()$`),
 	}
-	gitSign = regexp.MustCompile(`[^:/]//|\.git/|/_git/`)
+	gitSign = lazy.Regexp(`[^:/]//|\.git/|/_git/`)
 )
 
 // parseRemote reads a reference as kustomize does. Only some fields may name a directory. For those, kustomize tries a

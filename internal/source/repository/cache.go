@@ -7,7 +7,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // cacheName is the directory, in sccfit's cache, for all that was fetched. Its number is the version of the layout.
@@ -16,7 +17,7 @@ const cacheName = "fetched-sources-1"
 // ownCache is how a message names it.
 const ownCache = "the cache"
 
-var unsafeInName = regexp.MustCompile(`[^\w.+-]`)
+var unsafeInName = lazy.Regexp(`[^\w.+-]`)
 
 func safeName(name string) string { return unsafeInName.ReplaceAllString(name, "_") }
 

@@ -4,12 +4,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // rawFile matches the URL at which GitHub or GitLab serves a file: the repository, and the path in it.
-var rawFile = regexp.MustCompile(`^(?:raw\.githubusercontent\.com/([^/]+/[^/]+)|(.+?)(?:/-)?/raw)/(?:refs/(?:heads|tags)/)?[^/]+/(.+)$`)
+var rawFile = lazy.Regexp(`^(?:raw\.githubusercontent\.com/([^/]+/[^/]+)|(.+?)(?:/-)?/raw)/(?:refs/(?:heads|tags)/)?[^/]+/(.+)$`)
 
 // File finds the one file at an HTTP URL. A stand-in may be for that URL, for one above it, or for the git repository that it is served from.
 func (f *Finder) File(url string) (Found, *Missing) {

@@ -8,18 +8,19 @@ import (
 	"os"
 	"os/exec"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 const gitTimeout = 5 * time.Minute
 
 var (
-	commitID     = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
-	versionRange = regexp.MustCompile(`[<>=~^*| ]|\.[xX]\b`)
-	hasTransport = regexp.MustCompile(`^([a-z+]+://|[^/]*:|/)`)
+	commitID     = lazy.Regexp(`^[0-9a-f]{7,64}$`)
+	versionRange = lazy.Regexp(`[<>=~^*| ]|\.[xX]\b`)
+	hasTransport = lazy.Regexp(`^([a-z+]+://|[^/]*:|/)`)
 )
 
 type gitQuestion struct{ url, revision string }
@@ -112,7 +113,7 @@ type git struct {
 }
 
 // ownRepository matches the variables by which git tells a hook of the repository that it is in.
-var ownRepository = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE)=`)
+var ownRepository = lazy.Regexp(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE)=`)
 
 func (g *git) run(arguments ...string) string {
 	if g.err != nil {

@@ -10,13 +10,13 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/stall"
 )
 
@@ -104,7 +104,7 @@ func statusOf(err error) int {
 	return int(status)
 }
 
-var urlInText = regexp.MustCompile(`[a-z]+://[^\s"']+`)
+var urlInText = lazy.Regexp(`[a-z]+://[^\s"']+`)
 
 // describe gives an error's cause, without any credential.
 func describe(err error) string {

@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,13 +16,14 @@ import (
 	"helm.sh/helm/v4/pkg/helmpath"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // chartLayers are the media types of a packaged chart: today's, and that of Helm before 3.7.
 var chartLayers = []string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"}
 
 // namedTag matches a tag such as "latest", which is no range of versions.
-var namedTag = regexp.MustCompile(`^[a-uwyzA-WYZ_][\w.-]*$`)
+var namedTag = lazy.Regexp(`^[a-uwyzA-WYZ_][\w.-]*$`)
 
 // inRegistry chooses a release from an OCI repository. A tag has "_" where its version has "+".
 func (f *Finder) inRegistry(wanted Chart) (release, error) {

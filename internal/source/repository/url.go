@@ -2,17 +2,17 @@ package repository
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/quote"
 )
 
 var (
 	// spelling has the scheme, user, host, port and path of a URL, or of git's user@host:path.
-	spelling    = regexp.MustCompile(`^(?:git::)?(?:([a-z][a-z0-9+.-]*)://)?(?:[^/]*@)?([^/:]*)(?::(\d+)(?:/|$)|[:/]|$)([^?#]*)`)
-	credentials = regexp.MustCompile(`(://)[^/]*@|\?.*`)
-	azureSSH    = regexp.MustCompile(`^ssh\.(dev\.azure\.com)/v3/`)
+	spelling    = lazy.Regexp(`^(?:git::)?(?:([a-z][a-z0-9+.-]*)://)?(?:[^/]*@)?([^/:]*)(?::(\d+)(?:/|$)|[:/]|$)([^?#]*)`)
+	credentials = lazy.Regexp(`(://)[^/]*@|\?.*`)
+	azureSSH    = lazy.Regexp(`^ssh\.(dev\.azure\.com)/v3/`)
 )
 
 // Identity is the same for each spelling of one repository's URL, over whichever protocol.
