@@ -72,6 +72,13 @@ func withoutPlaces(result Result, objections []Objection) string {
 	for i := range result.Findings {
 		result.Findings[i].Source = Source{}
 	}
+	result.Remedies = slices.Clone(result.Remedies)
+	for i, remedy := range result.Remedies {
+		if remedy.Grant != nil { // its objects spell out the namespace only where the workload does, as a chart's often does
+			result.Remedies[i].Grant = new(*remedy.Grant)
+			result.Remedies[i].Grant.Objects = nil
+		}
+	}
 	for i, o := range objections {
 		objections[i] = Objection{Check: o.Check, Effect: o.Effect, Finding: o.Finding, Waiver: o.Waiver, InBaseline: o.InBaseline}
 	}
