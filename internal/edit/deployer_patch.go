@@ -16,6 +16,9 @@ import (
 func (all *deployed) editKustomized(unit *source.Unit) error {
 	choices := all.choices[unit]
 	attempts := []func() error{func() error { return all.prove(unit, func() error { return nil }) }} // an edit for another unit may have done it
+	if slices.ContainsFunc(choices, all.isAskedOfOthers) {                                           // one edit to a base, in place of the same patch for each that builds on it
+		attempts = append(attempts, func() error { return all.prove(unit, func() error { return all.editResources(unit, true) }) })
+	}
 	// With each way of patching, first with the resources that are the unit's own changed where they are written.
 	for _, resourcesToo := range []bool{true, false} {
 		for _, asJSON := range []bool{false, true} {
@@ -29,16 +32,35 @@ func (all *deployed) editKustomized(unit *source.Unit) error {
 	return first(attempts...)
 }
 
-func (all *deployed) patchKustomized(unit *source.Unit, list int, resourcesToo, asJSON bool) error {
+// isAskedOfOthers reports whether another unit has a choice for the resource that a choice's workload starts as.
+func (all *deployed) isAskedOfOthers(c *Choice) bool {
+	at := c.source()
+	isSame := func(other *Choice) bool { return other.source().File == at.File && other.source().Line == at.Line }
+	for unit, choices := range all.choices {
+		if unit != c.unit() && slices.ContainsFunc(choices, isSame) {
+			return true
+		}
+	}
+	return false
+}
+
+// editResources changes those of a unit's resources that it can where they are written.
+func (all *deployed) editResources(unit *source.Unit, sharedToo bool) error {
 	flaws, err := all.flaws(source.NewRerendering(all.changed()), unit)
 	for _, c := range all.choices[unit] {
 		own, _ := divide(flaws, func(f flaw) bool { return f.object == c.objectName() })
-		if resourcesToo && len(own) > 0 && (isOwnResource(unit, c.source().File) || slices.ContainsFunc(own, flaw.editsText)) {
-			_ = all.try(func() error { return all.editResource(c, own) }) // a patch does what is left
+		if len(own) > 0 && (isOwnResource(unit, c.source().File) || slices.ContainsFunc(own, flaw.editsText) || sharedToo && all.isAskedOfOthers(c)) {
+			_ = all.try(func() error { return all.editResource(c, own) }) // a patch does what is left, or the proof fails
 		}
 	}
-	if err != nil {
-		return err
+	return err
+}
+
+func (all *deployed) patchKustomized(unit *source.Unit, list int, resourcesToo, asJSON bool) error {
+	if resourcesToo {
+		if err := all.editResources(unit, false); err != nil {
+			return err
+		}
 	}
 	return all.eachPatch(unit, asJSON, func(c *Choice, entry *document.Node) error {
 		lists := all.patchLists(unit, unit, c.source().File)

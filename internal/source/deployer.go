@@ -145,9 +145,10 @@ func (d deployment) broken(err error) piece {
 	return p
 }
 
-func (d deployment) noteChoice(p piece, found repository.Found) {
+// noteChoice names no deployer, so that it is said once for all those that share a chart or a repository.
+func (p piece) noteChoice(found repository.Found) {
 	if found.Note != "" {
-		p.objects.note(d.object, d.node, "%s", found.Note)
+		p.note("", found.Note)
 	}
 }
 

@@ -45,10 +45,12 @@ func (inv *Inventory) Reading(files []string) []*Unit {
 	return slices.DeleteFunc(slices.Clone(inv.units), not(reads))
 }
 
-// mayRead knows a file that is new too, if it is in the directory that the unit's deployer names.
+// mayRead knows more than the files that were used, in the directory that the unit's deployer names: a new file, and all of a chart.
+// Any other file there is often another deployer's, as when one Kustomization lists those of all the applications below it.
 func (u *Unit) mayRead(name string) bool {
 	d := u.Deployer
-	return slices.Contains(u.uses, name) || d != nil && d.dir != "" && strings.HasPrefix(name, d.dir+string(filepath.Separator))
+	return slices.Contains(u.uses, name) ||
+		d != nil && d.dir != "" && strings.HasPrefix(name, d.dir+string(filepath.Separator)) && (u.Release != nil || !exists(name))
 }
 
 // Files returns the real paths of the files that the unit was rendered from.

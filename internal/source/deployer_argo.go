@@ -176,7 +176,7 @@ func (s argoSource) render() (rendered piece, objects []object) {
 		rendered.uses = append(rendered.uses, document.RealPath(name))
 	}
 	rendered.entry = at
-	s.noteChoice(rendered, found)
+	rendered.noteChoice(found)
 	return rendered, objects
 }
 

@@ -37,7 +37,7 @@ func (s argoSource) renderChart(unit *Unit, in setting) (piece, []object) {
 	release.Helm, unit.Release = cmp.Or(release.Helm, 3), release
 
 	output, err := release.Render(s.drafts)
-	rendered, objects := chartObjects(unit, in, output, err)
+	rendered, objects := s.chartObjects(unit, in, output, err)
 	objects = s.withoutHooks(rendered, objects, argoIgnores)
 	for _, why := range gaps {
 		rendered.objects.Merge(s.missing(why).objects)

@@ -62,7 +62,7 @@ func (d deployment) renderFluxKustomization() piece {
 		}
 	}
 	rendered.objects.Merge(remarks)
-	d.noteChoice(rendered, found)
+	rendered.noteChoice(found)
 
 	variables := d.cluster().VariablesOf(spec, d.key().Namespace)
 	for i, o := range objects {

@@ -51,7 +51,7 @@ func (d deployment) renderHelmRelease() piece {
 	release.Helm, unit.Release = cmp.Or(release.Helm, 4), release
 
 	output, err := d.install(*release)
-	rendered, objects := chartObjects(unit, in, output, err)
+	rendered, objects := d.chartObjects(unit, in, output, err)
 	if spec.Text("test", "enable") != "true" {
 		objects = d.withoutHooks(rendered, objects, testEvents)
 	}
@@ -69,7 +69,7 @@ func (d deployment) renderHelmRelease() piece {
 			objects[i] = d.withPatches(objects[i], renderer.All("kustomize", "patches"))
 		}
 	}
-	d.noteChoice(rendered, found)
+	rendered.noteChoice(found)
 	d.placeRelease(rendered)
 	return rendered.deployed(objects)
 }

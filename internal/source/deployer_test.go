@@ -11,6 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/repository"
 )
 
@@ -64,6 +66,40 @@ func deployedLines(inv *Inventory) (lines []string) {
 	}
 	slices.Sort(lines)
 	return lines
+}
+
+func TestAChartFromElsewhereIsShownAtItsDeployer(t *testing.T) {
+	release := func(name, values string) string {
+		return "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: " + name + "}\n" +
+			"spec:\n  chart: {spec: {chart: pod, sourceRef: {kind: HelmRepository, name: example}}}\n  values:\n" + values
+	}
+	inTree(t, strings.Replace(podChart, "version: 1.2.0", "version: 1.2.0, dependencies: [{name: db, version: 1.0.0, repository: 'https://other.example'}]", 1)+
+		"-- gitops/releases.yaml --\n"+release("a", "    exporter: {hostPID: true}\n    hostPID: true\n")+release("b", "    uid: 7\n")+
+		"---\n{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: example}, spec: {url: 'https://charts.example'}}\n")
+	t.Chdir("gitops")
+	inv := Load(t.Context(), []string{"."}, Options{
+		Repositories: repository.Options{StandIns: []repository.StandIn{{URL: "https://charts.example", Dir: "../charts"}}, Offline: true},
+	})
+	expect(t, inv, "Pod/a project releases.yaml:2 HelmRelease a from .", "Pod/b project releases.yaml:11 HelmRelease b from .",
+		"not-rendered releases.yaml:2 HelmRelease/a", "not-rendered releases.yaml:11 HelmRelease/b")
+	if at := inv.Workloads[0].Origin.Locate(result.NewPath("spec", "hostPID")); at.File != "releases.yaml" || at.Line != 9 {
+		t.Errorf("hostPID is at %s", at)
+	}
+}
+
+func TestAnEditToOneApplicationRendersOnlyThatAgain(t *testing.T) {
+	kustomization := func(name, dir string) string {
+		return "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: " + name + "}, spec: {path: " + dir + ", sourceRef: {name: flux-system}}}\n"
+	}
+	inTree(t, "-- cluster/all.yaml --\n"+kustomization("all", "apps")+"-- apps/kustomization.yaml --\nresources: [a/ks.yaml, b/ks.yaml]\n"+
+		"-- apps/a/ks.yaml --\n"+kustomization("a", "apps/a/app")+"-- apps/a/app/pod.yaml --\n"+pod("a")+
+		"-- apps/b/ks.yaml --\n"+kustomization("b", "apps/b/app")+"-- apps/b/app/pod.yaml --\n"+pod("b"))
+	inv := loadAll(Options{})
+	for file, want := range map[string]int{"apps/a/app/pod.yaml": 1, "apps/a/ks.yaml": 3, "apps/a/app/new.yaml": 3} {
+		if got := inv.Reading([]string{document.RealPath(file)}); len(got) != want {
+			t.Errorf("%d units may read %s, want %d", len(got), file, want)
+		}
+	}
 }
 
 // Each archive has what is expected at its top, in any order, and # starts a comment there. All of them get podChart too.

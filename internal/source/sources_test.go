@@ -181,9 +181,9 @@ resources: [web.yaml]
 		"Pod/a-web a chart/templates/web.yaml:2 application a",
 		"Deployment/web-b b base/web.yaml:1 application b",
 		"Pod/plain c plain/pod.yaml:1 application c",
-		testHookNote,
 		"not-rendered apps/all.yaml:17 Application/d",
-		cacheIsOff+"; subchart store (store.enabled=true)")
+		cacheIsOff+"; subchart store (store.enabled=true)",
+		"note apps/all.yaml:2: Application/a: it never runs these hooks of its chart, so they were not judged: Pod/test")
 	for i, want := range []string{"app:v1", "mirror:5000/app:2"} {
 		if got := inv.Workloads[i+1].Template.Spec.Containers[0].Image; got != want {
 			t.Errorf("got %s, want %s", got, want)
