@@ -95,7 +95,7 @@ func (inv *Inventory) addFile(file *File, from setting) bool {
 	understood := make([]bool, len(documents))
 	inv.addEach(len(documents), func(part *Inventory, i int) {
 		root, err := documents[i].Parse()
-		if err != nil && (strict || templatesPods(documents[i].Text)) {
+		if err != nil && (from.named || strict && !isTemplate(documents[i], err) || templatesPods(documents[i].Text)) {
 			part.unreadable(file.Path, err)
 			understood[i] = true
 			return
@@ -115,6 +115,19 @@ func (inv *Inventory) addFile(file *File, from setting) bool {
 	}
 	return slices.Contains(understood, true)
 }
+
+// isTemplate reports whether an object's document fails to parse at a tag of Jinja, Go or Mustache.
+func isTemplate(doc document.Document, err error) bool {
+	lines := strings.Split(doc.Text, "\n")
+	syntax, ok := errors.AsType[*document.Error](err)
+	if !ok || syntax.Line < doc.Line || syntax.Line >= doc.Line+len(lines) || !kindLine.MatchString(doc.Text) || !groupLine.MatchString(doc.Text) {
+		return false
+	}
+	return templateTag.MatchString(lines[syntax.Line-doc.Line])
+}
+
+// templateTag matches a line that starts with a tag, or whose value does.
+var templateTag = lazy.Regexp(`^[\s-]*([\w./-]+:\s+)?\{[{%]`)
 
 // isSavedReport recognises what -o json wrote. It names workloads and proposes grants, and deploys none.
 func isSavedReport(root *document.Node) bool {

@@ -183,7 +183,7 @@ func (l *loader) addPieces(inv *Inventory, pieces []piece) {
 
 // link resolves what needs the whole inventory.
 func (l *loader) link(inv *Inventory) {
-	inv.readWaitingResources()
+	l.readWaitingResources(inv)
 	for _, o := range inv.builders {
 		if o.kind == "BuildConfig" {
 			l.addBuildConfig(inv, o)

@@ -155,3 +155,23 @@ func TestPolicyKeepsEmptyListsApartFromAbsentOnes(t *testing.T) {
 		t.Errorf("the account is in %q", got)
 	}
 }
+
+func TestATemplateThatMakesNoPodIsNoStop(t *testing.T) {
+	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: key}\nstringData:\n"
+	inTree(t, "-- secret.yaml --\n"+secret+"  key: {{KEY}}\n-- loop.yaml --\n"+secret+"  {% for key in keys %}\n  {{ key }}: x\n  {% endfor %}\n"+
+		"-- broken.yaml --\n"+secret+"  a: '{{ b }}'\n c: d\n-- pod.yaml --\n"+strings.Replace(pod("a"), "{name: a}", "\n  name: {{NAME}}", 1))
+	expectAccount(t, loadAll(Options{}), "problem broken.yaml", "problem pod.yaml", "!secret.yaml", "!loop.yaml")
+	expectAccount(t, Load(t.Context(), []string{"secret.yaml"}, Options{}), "problem secret.yaml")
+}
+
+func TestTektonsGitResolverFindsAFileOfThisRepository(t *testing.T) {
+	run := func(name, url, revision string) string {
+		return fmt.Sprintf("---\n{apiVersion: tekton.dev/v1, kind: TaskRun, metadata: {name: %s}, spec: {serviceAccountName: %[1]s, taskRef: {resolver: git, params: "+
+			"[{name: url, value: '%s'}, {name: revision, value: %s}, {name: pathInRepo, value: tasks/build.yaml}]}}}\n", name, url, revision)
+	}
+	inTree(t, "-- .git/config --\n[remote \"origin\"]\n\turl = git@git.invalid:team/ci.git\n"+
+		"-- tasks/build.yaml --\n{apiVersion: tekton.dev/v1, kind: Task, metadata: {name: build}, spec: {steps: [{name: a, image: a}]}}\n-- runs.yaml --\n"+
+		run("own", "https://git.invalid/team/ci", "main")+run("pinned", "https://git.invalid/team/ci", "v1.0")+run("other", "https://git.invalid/team/other", "main"))
+	expect(t, loadAll(Options{}), "Task/build project tasks/build.yaml:1", "TaskRun/own project runs.yaml:2",
+		"not-rendered runs.yaml:4 TaskRun/pinned", "not-rendered runs.yaml:6 TaskRun/other")
+}

@@ -100,6 +100,18 @@ func (l *loader) findRemote(file string, wanted kustomize.Remote) (found reposit
 	return found, missing
 }
 
+// fileAtHand returns the real path of a file in a repository that --source gives, or that is this tree by the rule of findRemote. Otherwise it is "".
+func (l *loader) fileAtHand(from, url, revision, name string) string {
+	root, given := l.finderAt(from).StandIn(url)
+	if !given {
+		var remotes []string
+		if root, remotes = l.treeOf(from, "."); !isRemoteOf(remotes, url) || isPinned(revision) {
+			return ""
+		}
+	}
+	return document.RealPath(path.Join(root, name))
+}
+
 func isRemoteOf(remotes []string, url string) bool {
 	return slices.ContainsFunc(remotes, func(remote string) bool { return repository.Same(remote, url) })
 }

@@ -36,7 +36,7 @@ func (r *resource) alone() map[*document.Node]*resource {
 func (inv *Inventory) addResource(o object) bool {
 	r := newResource(o)
 	if r.waits = custom.Knows(r.Group, r.Kind) && r.Refers(); !r.waits {
-		inv.addReading(r, custom.Read(&r.Resource, func(*custom.Resource, string, string) []*custom.Resource { return nil }), r.alone())
+		inv.addReading(r, custom.Read(&r.Resource, func(*custom.Resource, custom.Reference) []*custom.Resource { return nil }), r.alone())
 	}
 	if len(r.pods) > 0 || custom.Knows(r.Group, r.Kind) {
 		inv.resources = append(inv.resources, r)
@@ -106,8 +106,14 @@ func (inv *Inventory) addReading(r *resource, reading custom.Reading, all map[*d
 }
 
 // readWaitingResources reads those that name others. A pod that only repeats one that is judged already is left out.
-func (inv *Inventory) readWaitingResources() {
+func (l *loader) readWaitingResources(inv *Inventory) {
 	index := newResourceIndex(inv.units)
+	find := func(from *custom.Resource, wanted custom.Reference) []*custom.Resource {
+		if wanted.URL == "" {
+			return index.find(from, wanted.Kind, wanted.Name)
+		}
+		return index.inFile(l.fileAtHand(index.byRoot[from.Node].object.entry().path, wanted.URL, wanted.Revision, wanted.File), wanted.Kind)
+	}
 	type pod struct {
 		runs     *document.Node
 		settings string
@@ -128,7 +134,7 @@ func (inv *Inventory) readWaitingResources() {
 		if !r.waits {
 			continue
 		}
-		reading, part := custom.Read(&r.Resource, index.find), &Inventory{}
+		reading, part := custom.Read(&r.Resource, find), &Inventory{}
 		reading.Pods = slices.DeleteFunc(reading.Pods, func(p *custom.Pod) bool { return isRepeat(r, p) })
 		if part.addReading(r, reading, index.byRoot); len(reading.Pods)+len(reading.Gaps) == 0 {
 			part.Coverage.PassOver(result.SamePods, r.object.entry().path)
@@ -187,6 +193,16 @@ func newResourceIndex(units []*Unit) resourceIndex {
 	}
 	slices.SortStableFunc(index.all, func(a, b *resource) int { return rank(a) - rank(b) })
 	return index
+}
+
+// inFile returns the first resource of a kind that is written at a real path.
+func (index resourceIndex) inFile(name, kind string) []*custom.Resource {
+	for _, r := range index.all {
+		if _, written := r.object.place.(inFile); written && r.Kind == kind && name != "" && r.object.entry().real == name {
+			return []*custom.Resource{&r.Resource}
+		}
+	}
+	return nil
 }
 
 // find returns those of a name that are nearest to the one that asks: in its own file or unit, or else in the closest directory.

@@ -20,8 +20,14 @@ type Resource struct {
 
 func (r *Resource) String() string { return r.Kind + "/" + r.Name }
 
-// Finder returns the resources of a kind and name that another one may mean by them.
-type Finder func(from *Resource, kind, name string) []*Resource
+// Reference is how one resource names another: by its name, or as a file in a git repository.
+type Reference struct {
+	Kind, Name          string
+	URL, Revision, File string
+}
+
+// Finder returns the resources that another one may mean by a reference.
+type Finder func(from *Resource, wanted Reference) []*Resource
 
 // Reading is what one resource comes to.
 type Reading struct {

@@ -102,12 +102,16 @@ func (r *reader) resolve(ref part, kind string) (found []part) {
 	if written := ref.text("kind"); written != "" && !strings.EqualFold(written, kind) {
 		kind = written
 	}
-	if resolver == "" || resolver == "cluster" {
-		from := *ref.in
+	var resources []*Resource
+	switch from := *ref.in; resolver {
+	case "", "cluster":
 		from.Namespace = cmp.Or(param("namespace"), r.head.Namespace)
-		for _, resource := range r.find(&from, kind, name) {
-			found = append(found, resource.root())
-		}
+		resources = r.find(&from, Reference{Kind: kind, Name: name})
+	case "git":
+		resources = r.find(&from, Reference{Kind: kind, URL: param("url"), Revision: param("revision"), File: param("pathInRepo")})
+	}
+	for _, resource := range resources {
+		found = append(found, resource.root())
 	}
 	what := kind + "/" + name
 	if name == "" {

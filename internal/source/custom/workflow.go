@@ -50,7 +50,7 @@ func (r *reader) workflowTemplates(ref part) (specs []part) {
 	if ref.text("clusterScope") == "true" {
 		kind = "ClusterWorkflowTemplate"
 	}
-	for _, found := range r.find(r.head, kind, ref.text("name")) {
+	for _, found := range r.find(r.head, Reference{Kind: kind, Name: ref.text("name")}) {
 		specs = append(specs, found.root().get("spec"))
 	}
 	if len(specs) == 0 {
