@@ -43,6 +43,7 @@ func (p *Process) ReadFile(name string) (string, error) {
 	case entry.Type == model.Special:
 		return Maybe, nil
 	}
+	p.noteRead(entry.Path)
 	text, ok := p.run.machine.text(entry.Node)
 	if !ok {
 		text = Maybe

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -89,10 +90,15 @@ func (at site) sedThrough(file string, argv []string) *edit {
 	return at.guard(at.stmt.Cmd.Pos(), at.stmt.Cmd.End(), "sed", through, "write into "+file+" instead of replacing it")
 }
 
+var plainVariable = regexp.MustCompile(`^"?\$\{?(\w+)\}?"?$`)
+
 // zoneByVariable sets TZ, which the C library and the JVM prefer to /etc/localtime.
 func (at site) zoneByVariable() *edit {
 	const zones = "/usr/share/zoneinfo/"
-	for _, word := range at.words() {
+	for i, word := range at.words() {
+		if name := plainVariable.FindStringSubmatch(word); name != nil && strings.HasPrefix(at.argv[i], zones) {
+			word = `"` + zones + "${" + name[1] + "#" + zones + `}"`
+		}
 		if strings.Contains(word, zones) {
 			export := "export TZ"
 			if zone := strings.Replace(word, zones, "", 1); strings.Trim(zone, `"${}`) != "TZ" || !strings.Contains(zone, "$") {

@@ -65,3 +65,17 @@ func TestChecksInOtherLanguages(t *testing.T) {
 		{`php -r 'if (!is_writable("/data")) exit(1);'`, "write /data"},
 	})
 }
+
+func TestARepairGoesToTheTemplate(t *testing.T) {
+	const settings = "server:\n  port: 5353\n  username: \"app\"\n"
+	for text, file := range map[string]string{
+		"cat > /tmp/u.conf <<E\n" + settings + "E": "/start",
+		"envsubst < /template > /tmp/u.conf":       "/template",
+	} {
+		files, config := image(t, tools("unbound")+script("/template", settings)+script("/start", "#!/bin/sh\n"+text+"\nexec unbound -c /tmp/u.conf")+"cmd /start")
+		process, volumes := restricted()
+		if got := changes(Trace(files, config, process, volumes)); len(got) != 1 || got[0].Path != file || got[0].New != "    username: \"\"\n" {
+			t.Errorf("want the name cleared in %s: %+v", file, got)
+		}
+	}
+}

@@ -57,6 +57,8 @@ func TestRepairs(t *testing.T) {
 		{"tar of what is not known", "curl x | tar xz -C /shared", "curl x | " + root + "tar xz -C /shared; else tar xz -C /shared --no-recursion --exclude=.; fi"},
 		{"tar of named members", "tar -C /etc -cf - app | tar -C /shared -xf -", "tar -C /etc -cf - app | tar -C /shared -xf -"},
 		{"time zone", `ln -snf "/usr/share/zoneinfo/$Z" /etc/localtime`, root + `ln -snf "/usr/share/zoneinfo/$Z" /etc/localtime; else export TZ="$Z"; fi`},
+		{"time zone in a variable", `z=/usr/share/zoneinfo/UTC; ln -snf "$z" /etc/localtime`,
+			`z=/usr/share/zoneinfo/UTC; ` + root + `ln -snf "$z" /etc/localtime; else export TZ="${z#/usr/share/zoneinfo/}"; fi`},
 		{"bash style", "[[ -d /data ]] && chown app /data", `[[ -d /data ]] && if [[ "$(id -u)" == 0 ]]; then chown app /data; fi`},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

@@ -172,6 +172,8 @@ func (r *logReader) fileNeed(need model.Need, readOrWrite bool) (_ model.Need, w
 		if dir := model.WithoutRunSpecificNames(file.Path, func(name string) bool { _, err := r.view.Stat(name); return err == nil }); dir != file.Path {
 			need.Path, need.Directory = dir, true
 		}
+		// Where no call is named, a name with no extension is more likely a directory's.
+		need.Directory = need.Directory || readOrWrite && path.Ext(file.Path) == ""
 	}
 	if need.Kind = model.FaultWrite; r.c.Identity != nil {
 		if rest, hidden := strings.CutPrefix(path.Clean(need.Path), strings.TrimSuffix(r.c.Identity.Home, "/")+"/."); hidden {

@@ -14,9 +14,14 @@ import (
 // by what the image's own user could do that this one cannot.
 func General(p *proc.Process) { general(p, code{}) }
 
+// Configured is General for a program whose family has judged its flags and its configuration.
+func Configured(p *proc.Process) { general(p, code{configured: true}) }
+
 // code is what an application's own source showed. It is zero for a program that has none.
 type code struct {
 	entry string // the file that was run
+	// configured is true if its settings need no guesses.
+	configured bool
 	// whole is true if none of its own files was too large to read, or too many.
 	whole bool
 	// inert is true if it has no word and no import with which a file could be made.
@@ -37,7 +42,9 @@ func general(p *proc.Process, seen code) {
 	p.Blind(model.BlindProgram, "what "+p.Name()+" does when it runs is not known")
 	sources := settingsOf(p)
 	for _, settings := range sources {
-		judgeSettings(p, settings)
+		if !seen.configured {
+			judgeSettings(p, settings)
+		}
 	}
 	p.IfLast(func(p *proc.Process) {
 		judgeSettings(p, variablesOf(p))

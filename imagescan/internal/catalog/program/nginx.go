@@ -50,7 +50,7 @@ func nginx(p *proc.Process) {
 	}
 	build, found := findNginxBuild(p)
 	if !found {
-		defer evidence.General(p)
+		defer evidence.Configured(p)
 	}
 	build.prefix = flags.Last("p").Or(build.prefix).Value()
 	file := under(build.prefix, flags.Last("c").Or(build.config))

@@ -78,6 +78,7 @@ func userArguments(args []string) []string {
 // editLine rewrites the line of a step, with those that continue it. It fails
 // where the file is not the image's, or nothing would change.
 func editLine(p *proc.Process, step model.Step, edit func(string) string) (model.Change, bool) {
+	step = p.Source(step)
 	found, err := p.Files().Resolve(step.File, tree.Lookup{})
 	if step.Line == 0 || err != nil || p.Mounted(found.Path) {
 		return model.Change{}, false

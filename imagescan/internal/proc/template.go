@@ -1,0 +1,48 @@
+package proc
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/imagescan/model"
+)
+
+// maxRead bounds the files that are remembered as possible templates.
+const maxRead = 64
+
+func (p *Process) noteRead(resolved string) {
+	if r := p.run; len(r.read) < maxRead && !slices.Contains(r.read, resolved) {
+		r.read = append(r.read, resolved)
+	}
+}
+
+// Source finds where the image holds a line of a file that start-up has written: in a template, or in
+// a script's here-document. It returns the step itself if the file is as it was, or the line is not in just one place.
+func (p *Process) Source(step model.Step) model.Step {
+	found, err := p.run.Files.Resolve(step.File, tree.Lookup{})
+	if err != nil || p.isAsBuilt(found.Path) {
+		return step
+	}
+	var sources []model.Step
+	for _, file := range p.run.read {
+		if !p.isAsBuilt(file) {
+			continue
+		}
+		text, _ := p.run.machine.text(p.run.Files.At(file)) // one that is not known has no lines
+		for i, line := range strings.Split(text, "\n") {
+			if strings.TrimSpace(line) == step.Text {
+				sources = append(sources, model.Step{File: file, Line: i + 1, Text: step.Text})
+			}
+		}
+	}
+	if len(sources) != 1 {
+		return step
+	}
+	return sources[0]
+}
+
+func (p *Process) isAsBuilt(resolved string) bool {
+	node := p.run.Files.At(resolved)
+	return node != nil && node == p.run.machine.image.At(resolved)
+}
