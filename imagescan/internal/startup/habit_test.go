@@ -42,13 +42,21 @@ func TestAnEntrypointInPython(t *testing.T) {
 		"os.mkdir(pwd.getpwuid(os.getuid()).pw_dir + '/.a')":                                                                                                          "write /.a",
 		"os.setgid(pwd.getpwnam('app').pw_gid)":                                                                                                                       "switch-user",
 		"os.setgid(os.getgid())":                                                                                                                                      "",
-		"os.nice(-5)":                                                                                                                                                 "capability",
-		"socket.socket(socket.AF_INET, socket.SOCK_RAW, 1)":                                                                                                           "capability",
-		"s = socket.socket(socket.AF_UNIX)\ns.bind('/run/a.sock')":                                                                                                    "write /run",
-		"for line in fileinput.input('/etc/app/app.conf', inplace=True): print(line)":                                                                                 "write /etc/app/app.conf",
-		"zipfile.ZipFile('/data/a.zip', 'w')":                                                                                                                         "write /data/a.zip",
-		"subprocess.run(['touch', 'a'], check=True, cwd='/data')":                                                                                                     "write /data/a",
-		"subprocess.run(['touch', '/data/a'], check=True, env=own())":                                                                                                 "write /data/a?",
+		"def die(m):\n  print(m)\n  sys.exit(1)\nif os.getuid() != 0: die('no')":                                                                                      "user-check",
+		"def die(m):\n  sys.exit(1)\ntry:\n  os.mkdir('/data/a')\nexcept OSError as e:\n  die(e)":                                                                     "write /data/a",
+		"def main():\n  if not os.access('/data', os.R_OK | os.W_OK): return 1\nsys.exit(main())":                                                                     "write /data",
+		"def main():\n  if not os.access('/data', os.W_OK): print('no')\n  return 1\nsys.exit(main())":                                                                "",
+		"os.mkdir(os.environ.setdefault('D', '/data/a'))":                                                                                                             "write /data/a",
+		"os.mkdir(os.path.expandvars('$HOME/.a'))":                                                                                                                    "write /.a",
+		"for top, dirs, files in os.walk('/volume'): os.chown(top, 999, 999)":                                                                                         "chown /volume",
+		"shutil.unpack_archive('/a.tar', '/data')":                                                                                                                    "write /data",
+		"os.nice(-5)": "capability",
+		"socket.socket(socket.AF_INET, socket.SOCK_RAW, 1)":                           "capability",
+		"s = socket.socket(socket.AF_UNIX)\ns.bind('/run/a.sock')":                    "write /run",
+		"for line in fileinput.input('/etc/app/app.conf', inplace=True): print(line)": "write /etc/app/app.conf",
+		"zipfile.ZipFile('/data/a.zip', 'w')":                                         "write /data/a.zip",
+		"subprocess.run(['touch', 'a'], check=True, cwd='/data')":                     "write /data/a",
+		"subprocess.run(['touch', '/data/a'], check=True, env=own())":                 "write /data/a?",
 	} {
 		checkScripts(t, script("/start.py", code), [][2]string{{"exec python3 /start.py", want}})
 	}
@@ -77,5 +85,27 @@ func TestARepairGoesToTheTemplate(t *testing.T) {
 		if got := changes(Trace(files, config, process, volumes)); len(got) != 1 || got[0].Path != file || got[0].New != "    username: \"\"\n" {
 			t.Errorf("want the name cleared in %s: %+v", file, got)
 		}
+	}
+}
+
+func TestTheLogLineThatIsExpected(t *testing.T) {
+	for command, want := range map[string]string{
+		`python3 -c 'os.mkdir("/data/a")'`: "PermissionError: [Errno 13] Permission denied: '/data/a'",
+		"helper --data-dir /data":          "", // its wording is not known
+	} {
+		files, config := image(t, script("/start", "#!/bin/sh\n"+command)+"cmd /start")
+		process, volumes := restricted()
+		if faults := Trace(files, config, process, volumes).Faults; len(faults) != 1 || faults[0].Log != want || faults[0].Logged {
+			t.Errorf("%s: want %q, and not as logged: %+v", command, want, faults)
+		}
+	}
+}
+
+// A volume there would not help: its mount point is root's.
+func TestADatabaseInAVolumeThatIsNotMounted(t *testing.T) {
+	files, config := image(t, tools("initdb")+"dir /data 1777 999:999\nvolume /data\nenv PGDATA=/data\ncmd initdb")
+	for _, mounts := range [][]string{nil, {"/data"}} {
+		process, volumes := restricted(mounts...)
+		check(t, Trace(files, config, process, volumes), "not-owner /data")
 	}
 }

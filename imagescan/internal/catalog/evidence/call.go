@@ -143,8 +143,8 @@ func (s scope) call(c callee, args arguments) string {
 	case "getuser":
 		s.act(c, args)
 		return cmp.Or(s.p.Getenv("LOGNAME"), s.p.Getenv("USER"), s.p.Accounts().UserName(s.p.UID()))
-	case "getenv", "get":
-		if name == "getenv" || strings.HasSuffix(c.name, "environ.get") {
+	case "getenv", "get", "setdefault":
+		if name == "getenv" || strings.HasSuffix(c.name, "environ."+name) {
 			return s.variable(first, args.get(1, "default"))
 		}
 	case "exists", "existsSync", "isdir", "is_dir", "isfile", "is_file":

@@ -27,7 +27,10 @@ func (s scope) act(c callee, args arguments) {
 			s.need(s.p.Chdir(args.get(0, "")), c.line)
 		}
 	case "exit":
-		if args.has(0, "") && args.get(0, "") != "0" {
+		if code := args.get(0, ""); code != "" && code != "0" {
+			if proc.Known(code) { // main may have returned it
+				s.because = cmp.Or(s.because, s.refused)
+			}
 			s.quit(c.line)
 		}
 	case "rubyTemporary":
@@ -162,6 +165,10 @@ func (s scope) change(p *proc.Process, c callee, name string, args arguments) (s
 		return args.get(-1, "dest"), makeDirectory
 	case "mkdtemp", "mkstemp", "NamedTemporaryFile", "TemporaryDirectory", "TemporaryFile":
 		return args.get(-1, "dir"), p.CreateIn
+	case "urlretrieve":
+		return args.get(1, "filename"), s.write
+	case "unpack_archive":
+		return args.get(1, "extract_dir"), func(dir string) error { return fill(p, dir) }
 	case "extractall":
 		return args.get(0, "path"), func(dir string) error { return fill(p, dir) }
 	case "fileConfig":
@@ -199,7 +206,9 @@ func (s scope) rearranges(p *proc.Process, c callee, name string, args arguments
 		if file := c.subject(args); proc.Known(file) && p.Exists(file) {
 			return file, func(file string) error { return p.CreateIn(path.Dir(file)) }
 		}
-	case name == "chmod":
+	case name == "utime" && !args.has(1, "times"):
+		return c.subject(args), s.write
+	case name == "chmod", name == "utime":
 		return c.subject(args), func(file string) error { return p.AsOwner(file) }
 	case name == "chown", name == "lchown":
 		if user := args.get(1, "user"); proc.Known(user) && user != "" && user != p.Accounts().UserName(p.UID()) && user != strconv.Itoa(int(p.UID())) {

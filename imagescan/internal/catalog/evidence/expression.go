@@ -136,6 +136,9 @@ func (s scope) operation(tokens []token) string {
 		}
 		return fillFields(percentField, parts[0][0].value, arguments{positional: itemsOf(values)})
 	}
+	if len(split(tokens, "|")) > 1 && mentions(tokens, "W_OK") {
+		return "W_OK"
+	}
 	if parts := split(tokens, "&"); len(parts) == 2 {
 		return bitwiseAnd(s.evaluate(parts[0]), s.evaluate(parts[1]))
 	}

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -207,13 +208,22 @@ func (s scope) needFor(use model.Use, err error, line int) {
 	case fault.Log != "", s.dialect != nil || fault.Kind == model.FaultUserCheck || fault.Path == "" && s.python:
 		note.Log = ""
 	case s.python:
-		note.Log = "OSError: {error}: '{path}'"
+		note.Log = pythonError(fault.Kind.Definition().Errno)
 	case fault.Kind == model.FaultBind:
 		note.Log = "Error: listen EACCES: permission denied"
 	case fault.Missing == 0:
 		note.Log = "Error: {error}, '{path}'"
 	}
 	s.p.Need(err, note)
+}
+
+// pythonError is the last line of the traceback of a call that is denied.
+func pythonError(errno model.Errno) string {
+	class := "PermissionError"
+	if errno == model.EROFS {
+		class = "OSError"
+	}
+	return fmt.Sprintf("%s: [Errno %d] {error}: '{path}'", class, errno)
 }
 
 func (s scope) step(line int) model.Step {

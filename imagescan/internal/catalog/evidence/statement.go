@@ -21,6 +21,7 @@ func (s scope) run(statements [][]token) bool {
 			continue
 		}
 		returns := false
+		s.refused = nil
 		switch first := statement[0]; {
 		case first.is("if"):
 			taken, returns = s.branch(statement[1:], no)
@@ -35,7 +36,7 @@ func (s scope) run(statements [][]token) bool {
 				s.atStart = append(s.atStart, statements[i+1][at-1].value)
 			}
 		case first.is("try"):
-			s.attempt(body(statement), catcher(statements[i+1:]))
+			s.attempt(body(statement), s.catcher(statements[i+1:]))
 		default:
 			returns = s.statement(statement)
 		}
@@ -115,20 +116,42 @@ func (s scope) attempt(statements [][]token, handler []token) {
 }
 
 // catcher returns the handler after a try that lets the program go on from a denial, if there is one.
-func catcher(following [][]token) []token {
+func (s scope) catcher(following [][]token) []token {
 	for _, handler := range following {
 		if len(handler) == 0 || !handler[0].is("except", "catch") {
 			break
 		}
 		head := handler[:len(handler)-1]
 		if handler[0].is("catch") || len(head) == 1 || mentions(head, "OSError", "PermissionError", "IOError", "EnvironmentError", "Exception", "BaseException", "Error", "OperationalError", "error") {
-			if mentions(handler, "raise", "throw", "exit") {
+			if mentions(handler, s.waysOut()...) {
 				return nil
 			}
 			return handler
 		}
 	}
 	return nil
+}
+
+var exitWords = []string{"raise", "throw", "exit"}
+
+// exits reports whether a function ends the program whenever it is called, as one named die does.
+func (fn *function) exits() bool {
+	if len(fn.body) == 0 {
+		return false
+	}
+	last := fn.body[len(fn.body)-1]
+	return len(last) > 0 && body(last) == nil && !last[0].is("if") && mentions(last, exitWords...)
+}
+
+// waysOut lists the words and the functions that end the program.
+func (s scope) waysOut() []string {
+	words := slices.Clone(exitWords)
+	for name, fn := range s.functions {
+		if fn.exits() {
+			words = append(words, name)
+		}
+	}
+	return words
 }
 
 func (s scope) statement(tokens []token) (returns bool) {
@@ -158,7 +181,7 @@ func (s scope) statement(tokens []token) (returns bool) {
 		s.loop(tokens)
 	case first.is("return", "yield", "raise", "throw"):
 		value := s.evaluate(tokens[1:])
-		if !first.is("return") {
+		if s.refused = cmp.Or(s.refused, s.because); !first.is("return") {
 			value = unknown
 		}
 		if s.results = append(s.results, value); first.is("raise", "throw") {
@@ -216,6 +239,15 @@ func (s scope) loop(tokens []token) {
 		head = head[0].inner
 	}
 	parts := split(head, "in", "of")
+	if len(parts) == 2 && len(parts[0]) > 1 && len(parts[1]) == 4 && parts[1][2].is("walk") { // its first round is for the top directory
+		top := s.arguments(parts[1][3].inner).get(0, "top")
+		s.unpack(split(parts[0], ","), listOf([]string{top}))
+		if !s.p.IsDir(top) {
+			s.doubt = cmp.Or(s.doubt, doubtBranch)
+		}
+		s.run(body(tokens))
+		return
+	}
 	if n := len(parts[0]); len(parts) == 2 && n > 0 {
 		if items := itemsOf(s.evaluate(parts[1])); items != nil {
 			for _, item := range items {
@@ -316,7 +348,9 @@ func (s scope) destructure(fields, source []token) {
 func (s scope) invoke(fn *function, args *arguments) string {
 	inner := fn.scope
 	inner.doubt, inner.tolerated, inner.depth, inner.dependsOnUser = s.doubt, s.tolerated, s.depth+4, false
-	fn.called = true
+	if fn.called = true; fn.exits() {
+		inner.dependsOnUser, inner.because, inner.conditional = s.dependsOnUser, s.because, s.conditional
+	}
 	outer := maps.Clone(s.names)
 	for i, parameter := range split(fn.parameters, ",") {
 		if sides := split(parameter, "="); len(sides[0]) > 0 {

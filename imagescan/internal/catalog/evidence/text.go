@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"os"
 	"path"
 	"regexp"
 	"strings"
@@ -34,6 +35,8 @@ func (s scope) text(c callee, args arguments) (string, bool) {
 		return listOf([]string{strings.TrimSuffix(first, path.Ext(first)), path.Ext(first)}), true
 	case name == "basename" && proc.Known(first):
 		return strings.TrimSuffix(path.Base(first), args.get(1, "")), true
+	case name == "expandvars":
+		return proc.Clip(os.Expand(first, func(name string) string { return s.variable(name, unknown) })), true
 	case name == "listdir", name == "readdirSync":
 		names, err := s.p.ReadDir(first)
 		return knownList(names, err), true
