@@ -189,10 +189,10 @@ var FaultDefinitions = []FaultDefinition{
 		Fix: "Switch only when `id -u` is 0, and otherwise run the program directly.",
 		Logs: []LogLine{
 			{Precedence: 2, Action: "switch to another user", Capabilities: []string{"SETUID", "SETGID"},
-				Pattern: `(?i)^sudo: .*(?:no new privileges|effective uid is not 0|must be owned by uid 0|password is required|terminal is required|unable to change to root)|` +
+				Pattern: `(?i)\] Cannot set [ug]id \d|^sudo: .*(?:no new privileges|effective uid is not 0|must be owned by uid 0|password is required|terminal is required|unable to change to root)|` +
 					`^su: (?:must be|authentication failure|cannot set groups)|may not be used by non-root|can't drop privilege|is not in the sudoers`},
 			{Precedence: 2, Errno: EPERM, Action: "switch to another user", Capabilities: []string{"SETUID", "SETGID"}, Unless: chownCall,
-				Pattern: `(?i)\b(?:set(?:e|re|res)?[ug]id|setgroups|initgroups|setpriv|su-exec|gosu|runuser|chpst|setuidgid|applyuidgid)\b|` +
+				Pattern: `(?i)\b(?:set ?(?:e|re|res)?[ug]id|supplement\w+ group|setgroups|initgroups|setpriv|su-exec|gosu|runuser|chpst|setuidgid|applyuidgid)\b|` +
 					`switch(?:ing)? to|(?:set|chang\w+)(?: to)? (?:the )?(?:supplementary )?(?:[ug]id|user|groups?)\b(?: id)?(?:[: ]+\S+){0,3}: |drop\w* (?:root )?privileges?`},
 		},
 	},
@@ -236,7 +236,7 @@ var FaultDefinitions = []FaultDefinition{
 		Fix: "Run it as that user: in a user namespace (4.20 and later), or under nonroot-v2 with `runAsUser`.",
 		Logs: []LogLine{
 			{Precedence: 3, Action: "pass its own check of who runs it", Pathless: true, Unless: `(?i)\b(?:as|by|with) (?:an? |non|-)`,
-				Pattern: `(?i)(?:must|needs? to|has to|should|can only) (?:be )?(?:run|started|executed) (?:as|by|with) (?:the )?(?:user )?\S+|` +
+				Pattern: `(?i)(?:must|needs? to|has to|should|can only) (?:be )?(?:run|started|executed) (?:this \w+ )?(?:as|by|with) (?:the )?(?:user )?\S+|` +
 					`(?:must|need to) be (?:root|superuser)|please run (?:\w+ )*as \S+|only root (?:may|can)|requires? (?:root|superuser)|are you root\?`},
 		},
 	},

@@ -138,7 +138,7 @@ func (b *builder) build(ctx context.Context, final *Stage) (*Build, error) {
 		s.makeVolumes(buildahPlain)
 	}
 	if !slices.ContainsFunc(s.Config.Volumes, func(volume string) bool { return model.Within(volume, s.Config.WorkingDir) }) {
-		s.makePendingDir("0") // as the runtime will, which makes a VOLUME first
+		s.leavePendingDir() // it makes a VOLUME first
 	}
 	build := s.finish(final)
 	for _, stage := range b.source.Stages {

@@ -263,6 +263,19 @@ func (s *state) makePendingDir(user string) {
 	}
 }
 
+// leavePendingDir creates the directory of the last WORKDIR as the runtime will: for root, and in the group that a parent hands down.
+func (s *state) leavePendingDir() {
+	if s.pendingDir == nil {
+		return
+	}
+	meta := tree.Meta{Type: model.Directory, Mode: 0o755, Origin: s.pendingDir.Origin}
+	if found, err := s.Files.Resolve(s.Config.WorkingDir, tree.Lookup{}); err != nil && found.Dir != nil && found.Dir.Mode&model.Setgid != 0 {
+		meta.GID, meta.Mode = found.Dir.GID, meta.Mode|model.Setgid
+	}
+	s.makeDirs(s.Config.WorkingDir, meta)
+	s.pendingDir = nil
+}
+
 // noteUnread notes the first thing that could not be read.
 func (s *state) noteUnread(format string, args ...any) {
 	s.Gap = cmp.Or(s.Gap, fmt.Sprintf(format, args...))

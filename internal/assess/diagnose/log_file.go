@@ -12,7 +12,7 @@ const failedTo = `(?:cannot|can'?t|unable to|could ?n[o']t|failed to|not able to
 
 var (
 	// elsewhere is a refusal by a server, by the application itself or by the runtime, which no UID cures, or else Ruby's last try for a temporary directory.
-	elsewhere = lazy.Regexp(`(?i)permission denied,? (?:\((?:publickey|password|keyboard|gssapi)|(?:for|to|on|by) [^/'"]|please try again)|permission denied: user=|` +
+	elsewhere = lazy.Regexp(`(?i)permission denied,? (?:\((?:publickey|password|keyboard|gssapi)|(?:for|to|on|by) [^/'":\d]|please try again)|permission denied: user=|` +
 		`code ?[=:] ?PermissionDenied|PERMISSION_DENIED|\b(?:code|status\w*|http)[:= ]+"?40[13]\b|\b40[13] (?:forbidden|unauthorized)|Forbidden \(Permission|SQLSTATE|\b42501\b|` +
 		`\bdial tcp|\bconnect (?:EACCES|EPERM) \d|connect(?:\(\))? to \[?\d|etcdserver:|\barn:aws|is not authorized|springframework\.security|\bs?ftp\b|\b550 |\bavc: |mounting \S+ to rootfs|^\. is not writable|\b[A-Z]:\\`)
 	// fromKernel is an error number, which no application's own refusal has.
@@ -20,11 +20,11 @@ var (
 	aboutFiles = lazy.Regexp(`(?i)\b(?:files?|dir|director(?:y|ies)|folder|mkdir|f?open\w*|writ\w+|log|pid|lock|socket|temp\w*|rename|unlink)\b.*[:(] ?permission denied`)
 	// unwritable is what a program says when it keeps the error to itself. Anything after a colon is another reason.
 	unwritable = lazy.Regexp(`(?i)(?:\bnot|n't) (?:readable (?:and|or) )?writ(?:e)?able|not accessible (?:for|by) user|\bunwrit(?:e)?able|must be (?:present and )?writ(?:e)?able|(?:no|n't have|not have|missing) write (?:access|permission)|` +
-		failedTo + ` (?:create (?:[\w"-]+ ){0,3}(?:director(?:y|ies)|dir|folder)\b|write (?:(?:in|into|to)\b|PATH))[^:]*(?::? \W?PATH[^:]*)?$`)
+		failedTo + ` (?:create (?:[\w"-]+ ){0,3}(?:director(?:y|ies)|dir|folder|local repository)\b|write (?:(?:in|into|to)\b|PATH))[^:]*(?::? \W?PATH[^:]*)?$`)
 	aPlace     = lazy.Regexp(`(?i)\b(?:directory|folder|location) .*writ(?:e)?able`)
 	otherError = lazy.Regexp(`(?i)no space left|quota|no such file|not a directory|file exists|input/output|too many open|stale file|\bENO(?:SPC|ENT)\b`)
 
-	makesDir = lazy.Regexp(`(?i)mk_?dir|makedirs|createDirector|mkdtemp|create_dir|ensure_dir|(?:creat\w+|make)[ _](?:[\w"-]+[ _]){0,3}(?:dir|directory|directories|folder)\b`)
+	makesDir = lazy.Regexp(`(?i)mk_?dir|makedirs|createDirector|mkdtemp|create_dir|ensure_dir|(?:creat\w+|make)[ _](?:[\w"-]+[ _]){0,3}(?:dir|directory|directories|folder|local repository)\b`)
 	writes   = lazy.Regexp(`(?i)creat\w*(?: \W?PATH| (?:[\w-]+ ){0,3}(?:file|link|database|socket|cache))|createNewFile|createTemp|writ|\btouch\b|append|\block|renam|remov|delet|unlink|\bmove\b|move_|copyfile|symlink|` +
 		`\bsav(?:e|ing)\b|temp(?:orary| name)|\bbind\b[(:]|\blisten\b|\blog ?file|_log\b|\bpid ?file|install|redirect to|OutputStream|file_put_contents|\b(?:tee|ln|cp): (?:PATH|can)|, ['"][wax]b?\+?['"]`)
 	reads = lazy.Regexp(`(?i)\bread(?:ing|file|_\w+|All\w+)?\b|\bload(?:ing)?\b|scandir|opendir|\bl?stat\b|\baccess \W?PATH|config(?:uration)? file|(?:\bcat|\bsource|\bfind|\s\.): |\brequire(?:_once)?\(|\binclude|InputStream|file_get_contents|, ['"]rb?['"]`)
