@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -16,12 +17,27 @@ import (
 	"github.com/sccfit/sccfit/internal/testkit/testimage"
 )
 
-// compile builds one of testdata/programs into the project, and returns its path.
+// programs is testdata/programs, which acts on the name that it is run by.
+var programs = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "programs-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", dir, "./testdata/programs")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	if err := build.Run(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(filepath.Join(dir, "programs"))
+})
+
+// compile puts one of those programs in the project, and returns its path.
 func (p *project) compile(name string) string {
 	path := filepath.Join(p.dir, name)
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", path, "./testdata/programs")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	rig.Must(p, build)
+	program, err := programs()
+	p.check(err)
+	p.check(os.WriteFile(path, program, 0o755))
 	return path
 }
 
@@ -29,7 +45,7 @@ func (p *project) compile(name string) string {
 func (p *project) imageOf(name, more string) string { return p.imageWithMode(name, "0755", more) }
 
 func (p *project) imageWithMode(name, mode, more string) string {
-	program, err := os.ReadFile(p.compile(name))
+	program, err := programs()
 	p.check(err)
 	image := testimage.MustParse(p, "user 500\nentrypoint /"+name+"\n"+more+"\nlayer COPY\nfile /"+name+" "+mode)
 	image.Layers[len(image.Layers)-1].Files[0].Content = string(program)

@@ -89,8 +89,11 @@ func TestTracingChangesNoVerdict(t *testing.T) {
 	t.Run("a setuid program", func(t *testing.T) {
 		p := newIsolated(t, "")
 		p.write("pod.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: stamper}, spec: {containers: [{name: stamper, image: stamper}]}}\n---\n"+testpod.Grant("anyuid"))
-		outcome := p.sccfit(0, "verify", "pod.yaml", "--image=stamper="+p.imageWithMode("stamper", "4755", "dir /srv"), "-o", "json")
-		p.wantBlindSpot(p.onlyResult(outcome), result.BlindNotTraced, "setuid")
+		judged := p.judged(0, "verify", "pod.yaml", "--image=stamper="+p.imageWithMode("stamper", "4755", "dir /srv"), "--max-privilege=root")
+		p.wantBlindSpot(judged, result.BlindNotTraced, "setuid")
+		if slices.Contains(rulesOf(judged), "tolerated-denial") {
+			t.Errorf("it is denied nothing: %+v", judged.Findings)
+		}
 	})
 	t.Run("an engine that forbids ptrace", func(t *testing.T) {
 		p := newIsolated(t, "")

@@ -107,7 +107,7 @@ func (m *comparison) recordSuccess() {
 		done = m.weighLoggedDenials(done)
 	}
 	for _, s := range done {
-		if !slices.ContainsFunc(m.c.Faults(), func(f model.Fault) bool { return sameFix(f, s.fault) }) {
+		if !m.seen.gainsPrivileges && !slices.ContainsFunc(m.c.Faults(), func(f model.Fault) bool { return sameFix(f, s.fault) }) {
 			m.tolerate("it cannot " + s.fault.Action + ", as its own user does")
 		}
 	}

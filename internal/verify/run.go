@@ -27,10 +27,11 @@ type attempt struct {
 	slow   bool    // it took more than half of its time to get ready
 
 	traceRecord
-	underTracer bool
-	answers     []answer // the whole pod's
-	second      *attempt // on the volumes that this one filled
-	secrets     []string
+	underTracer     bool
+	gainsPrivileges bool     // by a setuid bit or file capabilities, so it may do more than its identity
+	answers         []answer // the whole pod's
+	second          *attempt // on the volumes that this one filled
+	secrets         []string
 
 	// inconclusiveReason is why the attempt says nothing of the container: the engine failed, say.
 	inconclusiveReason string

@@ -93,6 +93,7 @@ func (a attempt) explainedBy(traced attempt, noNewPrivileges bool) attempt {
 	case !traced.traced:
 		a.untraced = cmp.Or(traced.untraced, a.untraced, "the traced run did not get this far")
 	case program != "" && !noNewPrivileges:
+		a.gainsPrivileges = true
 		a.untraced = "it runs " + program + ", whose setuid bit or capabilities tracing cancels"
 	case a.Outcome != traced.Outcome || !slices.EqualFunc(a.answers, traced.answers, sameGrade):
 		a.untraced = "it fares differently under the tracer"

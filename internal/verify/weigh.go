@@ -2,8 +2,10 @@ package verify
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
@@ -148,7 +150,7 @@ func (m *comparison) isLost(call deniedCall) bool {
 	switch {
 	case !call.wanted || class != trace.Write && class != trace.Read && class != trace.Bind:
 		return false
-	case call.replaced && !lasting, cachePath.MatchString(call.Path):
+	case !lasting && (call.replaced || m.isUnusedDotDirectory(call)), cachePath.MatchString(call.Path):
 		return false
 	case class != trace.Write:
 		return true
@@ -164,6 +166,16 @@ func (m *comparison) isLost(call deniedCall) bool {
 	// What is left is a file of start-up's. Traffic can show that nothing misses it, unless it is kept for later or replaces one.
 	exercised := slices.ContainsFunc(m.seen.answers, func(a answer) bool { return a.grade == served && a.step.Stores() })
 	return lasting || call.Directory || missing == nil || !exercised || !m.answersAlike()
+}
+
+// isUnusedDotDirectory reports whether a call makes a hidden directory in HOME at start-up, which its
+// own user leaves empty. Libraries do that for settings that they may never have.
+func (m *comparison) isUnusedDotDirectory(call deniedCall) bool {
+	if call.Step > 0 || !call.Directory || !strings.HasPrefix(call.need.Path, "~/.") || !m.control.whole() {
+		return false
+	}
+	own := trace.Event{Op: trace.Write, Path: path.Join(m.control.home, call.need.Path[1:])}
+	return !newCallSet(m.control, false).below[keyOf(own)]
 }
 
 // answersAlike reports whether every answer has the control's status and body.

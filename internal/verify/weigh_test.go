@@ -84,6 +84,8 @@ func TestWhatTracesShow(t *testing.T) {
 		{"a fallback", result.Started, "!write /srv/a/db, write /tmp/other.db", "write /srv/a/db", result.Ready, tolerated, "/srv/a/db"},
 		{"another port", result.Started, "!bind 80, bind 8080", "bind 80", result.Ready, tolerated, "port 80"},
 		{"a cache", result.Started, "POST 200, !write /srv/cache/n", "POST 200, write /srv/cache/n", result.Ready, tolerated, ""},
+		{"a directory in HOME that its own user leaves empty", result.Started, "!write /.tool/", "write /home/app/.tool/", result.Ready, tolerated, ""},
+		{"one that it fills", result.Started, "!write /.tool/", "write /home/app/.tool/, write /home/app/.tool/key", result.AtRisk, "unwritable-home", "/.tool"},
 		{"a PID file", result.Started, "!write /srv/a/app.pid", "write /srv/a/app.pid", result.Ready, tolerated, ""},
 		{"a write that a GET does without", result.Started, "GET 200 same, !write /srv/a/n", "GET 200 same, write /srv/a/n", result.Ready, tolerated, ""},
 		{"one that changes its answer", result.Started, "GET 200 none, !write /srv/a/n", "GET 200 some, write /srv/a/n", result.AtRisk, unwritable, ""},
