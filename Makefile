@@ -52,7 +52,7 @@ bench: build ## Measure the speed targets; see docs/performance.md
 	$(GO) test -run '^$$' -bench . ./tui/...
 
 docs: ## Regenerate the pages that come from the code
-	$(GO) test ./internal/report -run TestRulesManual -update-manual
+	$(GO) test ./internal/report -run TestManual -update-manual
 	$(GO) test ./internal/result -run TestSchema -update
 	$(GO) test ./imagescan/profile -run TestSchema -update
 	$(GO) test ./imagescan/internal/catalog/program -run TestManual -update-manual

@@ -54,6 +54,7 @@ func TestSnapshot(t *testing.T) {
 		}
 		contains(t, verifyJob(t, unpacked, t.TempDir(), false), traced)
 	})
+	t.Run("manual", func(t *testing.T) { followManual(t, archive) })
 	t.Run("image", func(t *testing.T) { checkImage(t, unpacked) })
 }
 

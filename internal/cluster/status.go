@@ -17,7 +17,7 @@ import (
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
-// How much of a log is read. docs/cluster.md states it.
+// How much of a log is read. docs/troubleshooting.md states it.
 const (
 	logLines = 200
 	logBytes = 1 << 20

@@ -30,7 +30,7 @@ type Evaluated struct {
 	Files   []string // the real paths of those that were read
 }
 
-// evaluator keeps a file within the limits that docs/gitops.md states.
+// evaluator keeps a file within the limits that docs/limits.md states.
 var evaluator = &worker.Job[Jsonnet, Evaluated]{Name: "jsonnet", Do: Jsonnet.run, Memory: 1 << 30, Time: time.Minute}
 
 func init() { evaluator.Serve() }

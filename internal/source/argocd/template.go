@@ -32,7 +32,7 @@ type filling struct {
 	Tree, Parameters *document.Node
 }
 
-// filler keeps Go templates within the limits that docs/gitops.md states.
+// filler keeps Go templates within the limits that docs/limits.md states.
 var filler = &worker.Job[filling, *document.Node]{Name: "applicationset", Do: filling.withGo, Memory: 512 << 20, Time: 30 * time.Second}
 
 func init() { filler.Serve() }

@@ -18,7 +18,7 @@ import (
 	"github.com/sccfit/sccfit/internal/source/worker"
 )
 
-// renderer keeps a chart within the limits that docs/sources.md states.
+// renderer keeps a chart within the limits that docs/limits.md states.
 var renderer = &worker.Job[rendering, Output]{Name: "helm", Do: rendering.run, Memory: 512 << 20, Time: 30 * time.Second}
 
 func init() { renderer.Serve() }

@@ -103,7 +103,7 @@ func References(dir string) (paths []string, component bool) {
 	return paths, component
 }
 
-// renderer keeps a kustomization within the limits that docs/sources.md states.
+// renderer keeps a kustomization within the limits that docs/limits.md states.
 // It also keeps the library's globals, and its warnings, out of this process.
 var renderer = &worker.Job[rendering, Output]{Name: "kustomize", Do: rendering.run, Memory: 1 << 30, Time: 2 * time.Minute}
 

@@ -1,12 +1,3 @@
-// Package program knows what widely deployed software does when it starts. A
-// family is a [proc.Program] that makes the calls that the real program would. It
-// comes from a profile, or is a plain function that reads the real flags and
-// configuration. The documentation of package proc explains those calls, and
-// docs/programs.md how to add a family.
-//
-// The shell and the standard commands, such as mkdir, gosu and tini, are not
-// here. A program that no family claims is judged by package evidence, which a
-// family may call too, for the part of its work that it cannot follow.
 package program
 
 import (

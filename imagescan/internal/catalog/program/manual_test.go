@@ -4,20 +4,31 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/sccfit/sccfit/imagescan/profile"
+	"github.com/sccfit/sccfit/internal/testkit/checkout"
 )
 
-var updateManual = flag.Bool("update-manual", false, "write the table in docs/programs.md from the catalogue")
+var updateManual = flag.Bool("update-manual", false, "write docs/reference/programs.md from the catalogue")
+
+const introduction = `# Known programs
+
+<!-- Generated from imagescan/internal/catalog/program by make docs. -->
+
+When [start-up](../startup.md) reaches one of these programs, sccfit checks what the program would do. A denial of something in the
+second column makes the workload fail. One in the third puts it at risk. To add a program of your own, write a [profile](../profiles.md).
+
+A program is measured if a case in [fixtures/runtime](../../fixtures/runtime/README.md) or [fixtures/vendored](../../fixtures/vendored/README.md)
+ran it. One that is not measured gives only risks. The cases run Debian 12's build, where there is one, and cover a program's main needs.
+Other builds, and relatives such as Valkey, MySQL, cronie and pnpm, are taken to behave alike.
+
+`
 
 func TestManualIsCurrent(t *testing.T) {
-	const file = "../../../../docs/programs.md"
 	var table strings.Builder
 	table.WriteString("| Program | Needs in order to start | At risk | Measured |\n|---|---|---|---|\n")
 	for _, f := range slices.SortedFunc(slices.Values(allFamilies()), func(a, b family) int {
@@ -31,14 +42,7 @@ func TestManualIsCurrent(t *testing.T) {
 		}
 		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", f.name, f.needs, f.risks, map[bool]string{true: "yes", false: "no"}[f.measured != ""])
 	}
-	got, err := os.ReadFile(file)
-	want := regexp.MustCompile(`(?m)^\| Program \| Needs .*\n(\|.*\n)*`).ReplaceAllLiteralString(string(got), table.String())
-	if err == nil && *updateManual {
-		got, err = []byte(want), os.WriteFile(file, []byte(want), 0o644)
-	}
-	if err != nil || !strings.Contains(string(got), table.String()+"\n") {
-		t.Errorf("docs/programs.md is out of date; run make docs (%v)", err)
-	}
+	checkout.Generated(t, "docs/reference/programs.md", introduction+table.String(), *updateManual)
 }
 
 // describe words the needs of a profile that have one outcome.

@@ -2,7 +2,7 @@ package program
 
 import "slices"
 
-// table lists the families that are written in Go. docs/programs.md says how to add one.
+// table lists the families that are written in Go. doc.go says how to add one.
 func table() []family {
 	return slices.Concat(webServers(), runtimes(), stores(), infrastructure(), jvmServers())
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// How much text is kept. docs/registries.md states these figures.
+// How much text is kept. docs/limits.md states these figures.
 const (
 	maxText        = 1 << 20   // of one file
 	maxLibraryText = 64 << 10  // of one file of a dependency

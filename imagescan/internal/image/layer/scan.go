@@ -13,7 +13,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/image/failure"
 )
 
-// The limits beyond which a layer is refused. docs/registries.md states them.
+// The limits beyond which a layer is refused. docs/limits.md states them.
 const (
 	MaxEntries = 5_000_000 // in one layer, and in all of an image's together
 	maxSize    = 64 << 30  // of a layer, inflated
