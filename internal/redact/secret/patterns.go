@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/sccfit/sccfit/internal/memo"
 )
 
 const (
@@ -77,15 +79,38 @@ var hints = []string{
 	" -p", " -a", " -w", "curl", "rabbitmqctl", "--user ", "setuser", "login", "sudo", "akia", "asia", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "sha256~", "eyj",
 }
 
+// hintsByStart has the hints that start with each byte.
+var hintsByStart = sync.OnceValue(func() (table *[256][]string) {
+	table = new([256][]string)
+	for _, hint := range hints {
+		table[hint[0]] = append(table[hint[0]], hint)
+	}
+	return table
+})
+
 func hinted(text string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) })
+	text, table := strings.ToLower(text), hintsByStart()
+	for i := range len(text) {
+		for _, hint := range table[text[i]] {
+			if last := len(hint) - 1; i+last < len(text) && text[i+last] == hint[last] && strings.HasPrefix(text[i:], hint) {
+				return true
+			}
+		}
+	}
+	return false
 }
+
+// searched has the texts that needed the patterns. Workloads of one image have many a text in common.
+var searched memo.Map[string, string]
 
 func maskPatterns(text string) string {
 	if !hinted(text) {
 		return text
 	}
+	return searched.Get(text, func() string { return search(text) })
+}
+
+func search(text string) string {
 	for _, pattern := range patterns() {
 		for _, match := range slices.Backward(pattern.FindAllStringSubmatchIndex(text, -1)) {
 			if start, end := match[2], match[3]; !harmless.MatchString(text[start:end]) {

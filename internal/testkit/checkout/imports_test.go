@@ -15,6 +15,7 @@ import (
 // A package may import its own tree and the tiers before its own.
 var tiers = [][]string{
 	{"internal/lazy"},
+	{"internal/memo"},
 	{"internal/input", "internal/guard", "internal/quote", "internal/spelling", "internal/stall", "internal/redact/printable", "internal/redact/secret", "internal/preflight/tags"},
 	{"internal/parallel"},
 	{"scc", "imagescan"},
