@@ -18,7 +18,7 @@ func (img *Image) With(changes []model.Change) (*Image, error) {
 	}
 	changed := *original
 	changed.files, changed.config = plan.Files, plan.Config
-	changed.original, changed.changes = original, all
+	changed.original, changed.changes, changed.changed = original, all, past{}.then(event{Changes: all})
 	return &changed, nil
 }
 

@@ -35,6 +35,7 @@ type Image struct {
 	// Set by With: the image as it was read, and the changes made to it since.
 	original *Image
 	changes  []model.Change
+	changed  past // a digest of changes
 }
 
 // Digest is the digest of a built image's manifest. It is empty for a Dockerfile.

@@ -17,24 +17,21 @@ import (
 type Pod struct {
 	volumes kernel.Volumes
 	past    past
-	owed    []func() // what has yet to be done to volumes, since its trace was remembered
+	owed    []func() // what has yet to be done to volumes, which may never be needed
 }
 
 // NewPod returns a pod whose volumes are as the kubelet first sets them up.
 func NewPod(volumes []model.Volume) *Pod {
-	return &Pod{volumes: kernel.NewVolumes(volumes), past: past{}.then(event{Volumes: volumes})}
+	volumes = slices.Clone(volumes)
+	p := &Pod{past: past{}.then(event{Volumes: volumes})}
+	p.owed = []func(){func() { p.volumes = kernel.NewVolumes(volumes) }}
+	return p
 }
 
 // Start predicts what a container is denied when it starts. What it writes to
 // volumes stays there for the containers that are started after it.
 func (p *Pod) Start(img *Image, process model.Process) model.Trace {
-	p.past = p.past.then(event{Image: img.traces.id, Changes: img.changes, Process: process})
-	trace, known := img.traces.recall(p.past)
-	if known {
-		p.owed = append(p.owed, func() { startup.Trace(img.files, img.config, process, p.volumes, img.profiles...) })
-	} else if trace = startup.Trace(img.files, img.config, process, p.settled(), img.profiles...); trace.Unread == "" {
-		img.traces.keep(p.past, trace)
-	}
+	trace := p.follow(img, process)
 	if img.gap != "" { // the base may have the command, or an entrypoint that takes it as an argument
 		trace.Faults = slices.DeleteFunc(trace.Faults, func(f model.Fault) bool { return f.Kind == model.FaultNoProgram })
 		trace.AddBlindSpot(model.BlindSpot{Kind: model.BlindImage, Reason: img.gap})
@@ -46,10 +43,30 @@ func (p *Pod) Start(img *Image, process model.Process) model.Trace {
 	return trace
 }
 
+// follow starts a container, unless one that differs in nothing that start-up reads has been started before.
+func (p *Pod) follow(img *Image, process model.Process) model.Trace {
+	variables, rest := proc.PodVariables(process.Env), process
+	rest.Env = nil
+	key := p.past.then(event{Image: img.traces.id, Process: &rest}, img.changed)
+	known := img.traces.recall(key, variables)
+	if known != nil {
+		p.owed = []func(){func() { p.volumes = known.volumes.Fork() }}
+	} else {
+		known = &start{variables: variables, past: key.then(event{Variables: variables})}
+		known.trace, known.reads = startup.Follow(img.files, img.config, process, p.settled(), img.profiles)
+		if known.volumes = p.volumes.Fork(); known.trace.Unread == "" {
+			img.traces.keep(key, known)
+		}
+	}
+	trace := known.trace
+	p.past, trace.Faults = known.past, slices.Clone(trace.Faults)
+	return trace
+}
+
 // Skip stands for a container whose image was not read: what its writable
 // mounts hold is unknown from now on.
 func (p *Pod) Skip(process model.Process) {
-	p.past = p.past.then(event{Process: process})
+	p.past = p.past.then(event{Skipped: process.Mounts})
 	p.owed = append(p.owed, func() { p.volumes.Forget(process.Mounts) })
 }
 
@@ -88,7 +105,7 @@ type View struct {
 
 // View returns the tree that a container would start with. Its error is one of Identify.
 func (p *Pod) View(img *Image, process model.Process) (*View, error) {
-	machine, err := proc.NewMachine(img.files, img.config, process, p.settled(), nil)
+	machine, err := proc.NewMachine(img.files, img.config, process, p.settled().Fork(), nil)
 	if err != nil {
 		return nil, err
 	}

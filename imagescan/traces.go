@@ -7,56 +7,81 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/sccfit/sccfit/imagescan/internal/kernel"
+	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
 
-// maxTraces bounds what is remembered of one image.
-const maxTraces = 2048
+// The bounds on what is remembered of one image.
+const (
+	maxTraces   = 4096
+	maxVariants = 64 // that differ only in their variables
+)
 
-// traces remembers the starts of one image, with any changes. A remedy search, a
-// what-if and a grant's side effects ask for the same start again and again.
+// traces remembers the starts of one image, with any changes. A remedy search, a what-if, a grant's
+// side effects and each workload that runs the image ask for the same start again and again.
 type traces struct {
 	id    uint64
-	mutex sync.Mutex
-	known map[past]model.Trace
+	mutex sync.RWMutex
+	known map[past][]*start // by all but the variables, newest first
+	count int
+}
+
+// start is one that was followed. It never changes.
+type start struct {
+	variables map[string]string
+	reads     *proc.Reads
+	trace     model.Trace
+	volumes   kernel.Volumes // as it left them
+	past      past           // of the pod afterwards
 }
 
 var lastTracesID atomic.Uint64
 
-func newTraces() *traces { return &traces{id: lastTracesID.Add(1), known: map[past]model.Trace{}} }
+func newTraces() *traces { return &traces{id: lastTracesID.Add(1), known: map[past][]*start{}} }
 
 // past is a digest of all that has happened in a pod, which settles what its next start does.
 type past [sha256.Size]byte
 
 // event is one thing that happens in a pod.
 type event struct {
-	Volumes  []model.Volume `json:",omitempty"`
-	Image    uint64         // 0 for a container that is skipped
-	Changes  []model.Change `json:",omitempty"`
-	Process  model.Process
-	Replaced bool `json:",omitempty"`
+	Volumes   []model.Volume    `json:",omitempty"`
+	Image     uint64            `json:",omitempty"`
+	Process   *model.Process    `json:",omitempty"`
+	Variables map[string]string `json:",omitempty"`
+	Skipped   []model.Mount     `json:",omitempty"`
+	Replaced  bool              `json:",omitempty"`
+	Changes   []model.Change    `json:",omitempty"`
 }
 
-func (h past) then(e event) past {
-	encoded, _ := json.Marshal(e) // it holds only plain values
-	return sha256.Sum256(append(encoded, h[:]...))
-}
-
-// recall returns a trace whose list of faults is the caller's own.
-func (t *traces) recall(h past) (model.Trace, bool) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	trace, ok := t.known[h]
-	trace.Faults = slices.Clone(trace.Faults)
-	return trace, ok
-}
-
-func (t *traces) keep(h past, trace model.Trace) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if len(t.known) == maxTraces {
-		clear(t.known)
+// then returns the digest after an event, and after any other pasts.
+func (h past) then(e event, others ...past) past {
+	digest := sha256.New()
+	_ = json.NewEncoder(digest).Encode(e) // it holds only plain values
+	for _, earlier := range append(others, h) {
+		digest.Write(earlier[:])
 	}
-	trace.Faults = slices.Clone(trace.Faults)
-	t.known[h] = trace
+	return past(digest.Sum(nil))
+}
+
+// recall returns a start that these variables would not have changed, or nil.
+func (t *traces) recall(h past, variables map[string]string) *start {
+	t.mutex.RLock()
+	variants := t.known[h]
+	t.mutex.RUnlock()
+	if i := slices.IndexFunc(variants, func(s *start) bool { return !s.reads.Tell(s.variables, variables) }); i >= 0 {
+		return variants[i]
+	}
+	return nil
+}
+
+func (t *traces) keep(h past, s *start) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.count >= maxTraces {
+		t.known, t.count = map[past][]*start{}, 0
+	}
+	variants := t.known[h]
+	t.known[h] = append([]*start{s}, variants[:min(len(variants), maxVariants-1)]...)
+	t.count += len(t.known[h]) - len(variants)
 }

@@ -87,7 +87,7 @@ func (e *exploration) judgeSkippedWrites(r *proc.Run) {
 			allowed, _ = e.allowing(allowed, more)
 		}
 		i := slices.IndexFunc(allowed.LostWrites, func(w proc.LostWrite) bool {
-			return w.Use == proc.Needed && w.User == r.Program && below(w.Path) && configures(r, allowed, w.Path)
+			return w.Use == proc.Needed && w.User == r.Program && below(w.Path) && e.configures(r, allowed, w.Path)
 		})
 		if i >= 0 && startsAlike(r, allowed) {
 			e.doWithout(r, allowed, asked.Fault, allowed.LostWrites[i])
@@ -97,13 +97,14 @@ func (e *exploration) judgeSkippedWrites(r *proc.Run) {
 
 // configures reports whether a write would have made a file, moved a port, or put a variable's value
 // into a file. Any other edit is a refinement that the script's author has made optional.
-func configures(r, allowed *proc.Run, file string) bool {
+func (e *exploration) configures(r, allowed *proc.Run, file string) bool {
 	before, err := r.Files.ReadFile(file)
 	after, _ := allowed.Files.ReadFile(file) // one that was removed is empty
 	added := func(value string) bool {
 		return len(value) > 2 && strings.Count(string(after), value) > strings.Count(string(before), value)
 	}
-	return err != nil || !slices.Equal(r.Ports, allowed.Ports) || added(proc.Maybe) || slices.ContainsFunc(slices.Collect(maps.Values(r.Env)), added)
+	return err != nil || !slices.Equal(r.Ports, allowed.Ports) || added(proc.Maybe) ||
+		len(e.machine.Reads.Search(r.Env, fmt.Sprintf("added to %q in %q", before, after), func(_, value string) bool { return added(value) })) > 0
 }
 
 func (e *exploration) judgeUnchecked(r *proc.Run, unchecked []*proc.Denial) (harmless []model.Fault) {

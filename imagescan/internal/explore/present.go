@@ -14,7 +14,7 @@ import (
 // parts, and hides whatever looks like a secret that was given in the clear.
 func present(m *proc.Machine, trace *model.Trace, spots []model.BlindSpot) {
 	var known secret.Known
-	for name, value := range m.Env {
+	for name, value := range m.Reads.Search(m.Env, "secrets", func(name, value string) bool { return value != proc.Unknown && secret.Is(name, value) }) {
 		known.Add(name, value)
 	}
 	hide := func(text string) string { return known.Mask(proc.Show(text)) }

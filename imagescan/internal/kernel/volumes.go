@@ -82,6 +82,16 @@ func (v *volume) giveTo(group *int64) {
 	})
 }
 
+// Fork returns an independent copy.
+func (vs Volumes) Fork() Volumes {
+	forked := make(Volumes, len(vs))
+	for name, v := range vs {
+		forked[name] = new(*v)
+		forked[name].files = v.files.Fork()
+	}
+	return forked
+}
+
 // Next returns the volumes of the pod that takes this one's place.
 func (vs Volumes) Next(specs []model.Volume) Volumes {
 	next := NewVolumes(specs)

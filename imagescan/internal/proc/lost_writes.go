@@ -60,9 +60,10 @@ func (p *Process) useArguments() {
 		}
 		p.use(name, how)
 	}
-	for _, value := range p.env {
-		if path.IsAbs(value) {
-			p.use(value, Named)
-		}
+	if len(p.run.LostWrites) == 0 {
+		return
+	}
+	for _, value := range p.Variables("paths", func(_, value string) bool { return path.IsAbs(value) }) {
+		p.use(value, Named)
 	}
 }

@@ -30,7 +30,8 @@ type Machine struct {
 	Identity  model.Identity
 	creds     kernel.Credentials
 	Argv      []string
-	Env       map[string]string
+	Env       map[string]string // to be read through Reads
+	Reads     *Reads            // nil in a build
 	dir       string
 	portFloor int
 	moreEnv   bool
@@ -50,6 +51,7 @@ func NewMachine(image *tree.Tree, config model.Config, process model.Process, vo
 		image:     image, config: config, catalog: catalog, texts: map[*tree.Node]string{},
 		Identity: id, creds: kernel.NewCredentials(id, process.Capabilities, process.NoNewPrivileges),
 		Argv: Argv(config, process), portFloor: process.PortFloor, moreEnv: process.MoreEnv,
+		Reads: &Reads{names: map[string]bool{}, searches: map[string]Search{}},
 	}
 	m.Files.Update("/", func(root *tree.Meta) { // the overlay's root, whatever the layers say
 		root.Mode, root.UID, root.GID, root.Unsettled, root.Origin = 0o555, 0, 0, false, nil
@@ -155,11 +157,10 @@ func (m *Machine) setEnv(home string, image []string, pod []model.Variable) {
 		name, value, _ := strings.Cut(pair, "=")
 		m.Env[name] = value
 	}
-	for _, v := range pod {
-		if m.Env[v.Name] = v.Value; v.Unknown {
-			m.Env[v.Name] = Unknown
-		}
+	for name := range m.Env { // a pod that leaves one of these alone has a value for it all the same
+		m.Reads.name(name)
 	}
+	maps.Copy(m.Env, PodVariables(pod))
 }
 
 // Process returns the container's first process before it runs anything, with

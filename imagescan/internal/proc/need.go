@@ -3,9 +3,9 @@ package proc
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
@@ -81,10 +81,13 @@ func (p *Process) annotate(cause *Denial, note Note) *Denial {
 
 // wasTold reports whether an argument or a variable names a path, or a directory above it.
 func (p *Process) wasTold(resolved string) bool {
-	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(p.Args), maps.Values(p.env)), func(text string) bool {
+	dir := p.dir
+	names := func(text string) bool {
 		name := text[strings.IndexByte(text, '=')+1:]
-		return len(name) > 1 && model.Within(resolved, path.Clean(p.Abs(name)))
-	})
+		return len(name) > 1 && model.Within(resolved, path.Clean(absoluteIn(dir, name)))
+	}
+	return slices.ContainsFunc(p.Args, names) ||
+		len(p.Variables("above "+strconv.Quote(resolved)+" from "+dir, func(_, value string) bool { return names(value) })) > 0
 }
 
 func (p *Process) blame(cause *Denial) {

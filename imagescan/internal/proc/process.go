@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -107,15 +106,6 @@ func (p *Process) Files() *tree.Tree { return p.run.Files }
 // Building reports whether the process is part of a RUN line.
 func (p *Process) Building() bool { return p.run.machine.origin != nil }
 
-// Getenv returns a variable, or "" if it is not set.
-func (p *Process) Getenv(name string) string { return p.env[name] }
-
-// LookupEnv returns a variable, and whether it is set.
-func (p *Process) LookupEnv(name string) (string, bool) {
-	value, ok := p.env[name]
-	return value, ok
-}
-
 // MissVariable notes that a script looked for a variable that is not set.
 func (p *Process) MissVariable(name string) {
 	if r := p.run; r.machine.moreEnv && len(r.Unset) < MaxFaults && !slices.Contains(r.Unset, name) {
@@ -123,31 +113,19 @@ func (p *Process) MissVariable(name string) {
 	}
 }
 
-// Environ returns a copy of the environment.
-func (p *Process) Environ() map[string]string {
-	env := make(map[string]string, len(p.env)+1)
-	maps.Copy(env, p.env)
-	return env
-}
-
-// SetEnviron replaces the environment, and takes the map over.
-func (p *Process) SetEnviron(env map[string]string) { p.env = env }
-
-// Setenv sets a variable.
-func (p *Process) Setenv(name, value string) {
-	p.env = p.Environ()
-	p.env[name] = value
-}
-
 // Dir is the working directory.
 func (p *Process) Dir() string { return p.dir }
 
 // Abs makes a name absolute, without cleaning it or following links.
 func (p *Process) Abs(name string) string {
+	return absoluteIn(p.dir, name)
+}
+
+func absoluteIn(dir, name string) string {
 	if path.IsAbs(name) || KnownPrefix(name) == "" {
 		return name
 	}
-	return strings.TrimSuffix(p.dir, "/") + "/" + name
+	return strings.TrimSuffix(dir, "/") + "/" + name
 }
 
 // Print writes to standard output.

@@ -111,6 +111,7 @@ func (s *shell) subject(exp *syntax.ParamExp) parameter {
 }
 
 func (s *shell) names(prefix string) []string {
+	s.p.VariablesStarting(prefix) // which notes that they matter
 	names := map[string]bool{}
 	for _, scope := range s.scopes {
 		for name, v := range scope {

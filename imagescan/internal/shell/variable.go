@@ -98,9 +98,11 @@ func (s *shell) importEnvironment() {
 	for name, value := range defaults {
 		global[name] = variable{set: true, value: value}
 	}
-	for name, value := range s.p.Environ() {
+	for name, value := range s.p.Inherited() {
 		global[name] = variable{set: true, value: value, exported: true}
-		if fn, ok := s.exported[value]; ok && strings.HasPrefix(name, functionPrefix) {
+	}
+	for name, value := range s.p.VariablesStarting(functionPrefix) {
+		if fn, ok := s.exported[value]; ok {
 			s.functions[name[len(functionPrefix):]] = fn
 		}
 	}
@@ -124,6 +126,7 @@ func (s *shell) environment() map[string]string {
 // find returns a variable's scope and its real name, through namerefs.
 func (s *shell) find(name string) (map[string]variable, string) {
 	for range 8 {
+		s.p.NoteVariable(name)
 		scope := s.scopes[0]
 		for _, inner := range s.scopes[1:] {
 			if _, ok := inner[name]; ok {
@@ -135,6 +138,7 @@ func (s *shell) find(name string) (map[string]variable, string) {
 		}
 		name = scope[name].value
 	}
+	s.p.NoteVariable(name)
 	return s.scopes[0], name
 }
 

@@ -20,6 +20,12 @@ import (
 // Trace predicts the start of a container, and leaves on volumes what it writes there.
 // Its own profiles come before all that is built in.
 func Trace(files *tree.Tree, config model.Config, process model.Process, volumes kernel.Volumes, own ...profile.Profile) model.Trace {
+	trace, _ := Follow(files, config, process, volumes, own)
+	return trace
+}
+
+// Follow is Trace, with the record of which variables mattered.
+func Follow(files *tree.Tree, config model.Config, process model.Process, volumes kernel.Volumes, own []profile.Profile) (model.Trace, *proc.Reads) {
 	shells := shell.New()
 	replay, written := program.NewReplay(own, process.Image)
 	machine, err := proc.NewMachine(files, config, process, volumes, catalog(shells, written, replay))
@@ -27,7 +33,7 @@ func Trace(files *tree.Tree, config model.Config, process model.Process, volumes
 		trace := explore.Start(machine, func(faults []model.Fault, argv []string) { offerRepairs(shells, faults, argv, files) })
 		replay.Conclude(&trace)
 		trace.Faults = append(machine.Refused, trace.Faults...)
-		return trace
+		return trace, machine.Reads
 	}
 	volumes.Forget(process.Mounts)
 	trace := model.Trace{Argv: proc.Argv(config, process)}
@@ -40,7 +46,7 @@ func Trace(files *tree.Tree, config model.Config, process model.Process, volumes
 	} else {
 		trace.AddBlindSpot(model.BlindSpot{Kind: model.BlindFile, Reason: err.Error()})
 	}
-	return trace
+	return trace, nil
 }
 
 // Build returns the tree that a RUN line leaves, and does not change files. Of

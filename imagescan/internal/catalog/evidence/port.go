@@ -62,11 +62,11 @@ const lowestService = 21
 // nothing else says where it listens: the port is then likely to be compiled in.
 func judgeExposed(p *proc.Process, settings []setting) {
 	ports := p.Config().PortNumbers()
-	for _, value := range p.Environ() {
-		settings = append(settings, setting{value: value})
+	moved := func() bool {
+		return slices.ContainsFunc(settings, func(s setting) bool { return highPort.MatchString(s.value) }) ||
+			len(p.Variables("high ports", func(_, value string) bool { return highPort.MatchString(value) })) > 0
 	}
-	moved := slices.ContainsFunc(settings, func(s setting) bool { return highPort.MatchString(s.value) })
-	if len(ports) == 0 || moved || p.Status().Server || !p.RunsImageCommand() {
+	if len(ports) == 0 || p.Status().Server || !p.RunsImageCommand() || moved() {
 		return
 	}
 	if err := p.Bind(slices.Max(ports)); err != nil {

@@ -159,12 +159,11 @@ var (
 // variablesOf returns the variables that may name a place or a port of the program's own.
 func variablesOf(p *proc.Process) []setting {
 	var variables []setting
-	env := p.Environ()
+	env := p.Variables("places and ports", func(name, value string) bool {
+		return !buildVariable.MatchString(name) && (path.IsAbs(value) || setting{name: name, value: value}.isAddress())
+	})
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		s := setting{name: name, value: env[name], step: model.Step{Text: "$" + name}}
-		if !buildVariable.MatchString(name) && (path.IsAbs(s.value) || s.isAddress()) {
-			variables = append(variables, s)
-		}
+		variables = append(variables, setting{name: name, value: env[name], step: model.Step{Text: "$" + name}})
 	}
 	return variables
 }

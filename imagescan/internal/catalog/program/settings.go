@@ -33,7 +33,7 @@ func operand(operands []string, i int) string { return conf.Setting{Args: operan
 // place of each underscore: ETCD_DATA_DIR becomes DATA-DIR, and names match in any case.
 func variables(p *proc.Process, prefix, separator string) conf.Settings {
 	var settings conf.Settings
-	env := p.Environ()
+	env := p.VariablesStarting(prefix)
 	for _, variable := range slices.Sorted(maps.Keys(env)) {
 		if name, ok := strings.CutPrefix(variable, prefix); ok && env[variable] != "" {
 			settings = append(settings, conf.Setting{Name: strings.ReplaceAll(name, "_", separator), Args: []string{env[variable]}})

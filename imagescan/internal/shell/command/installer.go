@@ -126,10 +126,8 @@ func mayWriteHome(p *proc.Process, unseen *tree.Unseen, names string) {
 // mayWriteVariables is mayWrite for the paths in the variables whose names match.
 func mayWriteVariables(p *proc.Process, unseen *tree.Unseen, names *regexp.Regexp) {
 	var paths []string
-	for name, value := range p.Environ() {
-		if names.MatchString(name) && path.IsAbs(value) {
-			paths = append(paths, strings.Split(value, ":")...)
-		}
+	for _, value := range p.Variables("paths named "+names.String(), func(name, value string) bool { return names.MatchString(name) && path.IsAbs(value) }) {
+		paths = append(paths, strings.Split(value, ":")...)
 	}
 	slices.Sort(paths)
 	mayWrite(p, unseen, paths...)

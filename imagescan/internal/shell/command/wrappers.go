@@ -52,14 +52,12 @@ func switchGroup(p *proc.Process) {
 
 func env(p *proc.Process) {
 	options, argv := ParseLeading(p.Args[1:], "uC unset chdir")
-	variables := p.Environ()
 	if options.Has("i", "ignore-environment") || len(argv) > 0 && argv[0] == "-" {
-		clear(variables)
+		p.SetEnviron(nil)
 	}
 	for _, name := range options.Values("u", "unset") {
-		delete(variables, name)
+		p.Unsetenv(name)
 	}
-	p.SetEnviron(variables)
 	if argv = setVariables(p, argv); len(argv) == 0 {
 		printEnvironment(p)
 	} else if dir := options.Value("C", "chdir"); dir == "" || need(p, p.Chdir(dir), "cannot change directory to") {
