@@ -34,10 +34,10 @@ func Decide(report *result.Report, limits Limits) *result.Gate {
 	for _, o := range limits.carried {
 		objections = append(objections, objection{Objection: o})
 	}
-	standing := map[*result.Result][]*objection{}
+	standing, index := map[*result.Result][]*objection{}, indexWaivers(gate.Waivers)
 	for i := range objections {
 		o := &objections[i]
-		if o.waive(gate); o.Stands() && o.result != nil {
+		if o.waive(gate, index); o.Stands() && o.result != nil {
 			standing[o.result] = append(standing[o.result], o)
 		}
 	}

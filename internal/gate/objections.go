@@ -37,8 +37,14 @@ func objectTo(report *result.Report, gate *result.Gate) []objection {
 			all = append(all, o)
 		}
 	}
+	byAccount := map[string][]*result.Result{}
+	for i := range report.Results {
+		r := &report.Results[i]
+		account := result.AccountTitle(r.Namespace, r.Admission.ServiceAccount)
+		byAccount[account] = append(byAccount[account], r)
+	}
 	for i := range report.Grants {
-		all = append(all, toGrant(&report.Grants[i], report, gate.TermsAt(report.Grants[i].Terms))...)
+		all = append(all, toGrant(&report.Grants[i], byAccount[report.Grants[i].To], gate.TermsAt(report.Grants[i].Terms))...)
 	}
 	all = append(all, toCoverage(report)...)
 	if report.IsEstate() {
@@ -155,7 +161,8 @@ func excess(level result.Privilege, terms *result.Terms, reason string) string {
 	return fmt.Sprintf("privilege %s is above %s: %s", level, terms.MaxPrivilege, reason)
 }
 
-func toGrant(grant *result.ShippedGrant, report *result.Report, terms *result.Terms) []objection {
+// toGrant is given the workloads that run as the account which the grant is to.
+func toGrant(grant *result.ShippedGrant, holders []*result.Result, terms *result.Terms) []objection {
 	if grant.Privilege.Rank() <= terms.MaxPrivilege.Rank() {
 		return nil
 	}
@@ -178,9 +185,8 @@ func toGrant(grant *result.ShippedGrant, report *result.Report, terms *result.Te
 		o.Settle = "scan the SCC, the Group or the filled-in manifest beside it, or judge against a --snapshot"
 		return []objection{o}
 	}
-	for i := range report.Results {
-		r := &report.Results[i]
-		if !grant.GrantsAll() && r.Privilege.Rank() >= grant.Privilege.Rank() && result.AccountTitle(r.Namespace, r.Admission.ServiceAccount) == grant.To {
+	for _, r := range holders {
+		if !grant.GrantsAll() && r.Privilege.Rank() >= grant.Privilege.Rank() {
 			o.users = append(o.users, r)
 		}
 	}

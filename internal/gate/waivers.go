@@ -12,6 +12,7 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/sccfit/sccfit/internal/memo"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -32,10 +33,54 @@ func scope(w result.Waiver) string {
 	return fmt.Sprintf("%q", []string{w.Workload, w.Image, w.Grant, w.File, w.Namespace, strings.Join(slices.Sorted(slices.Values(w.Rules)), ","), string(w.Privilege)})
 }
 
+// waiverIndex has the numbers of the waivers, by the text that an object's name must start with to fit each.
+type waiverIndex map[string][]int
+
+func indexWaivers(waivers []result.Waiver) waiverIndex {
+	index := waiverIndex{}
+	for i, w := range waivers {
+		var start string
+		if w.File == "" && (w.Workload == "" || w.Grant == "") {
+			_, name, _ := strings.Cut(w.Workload+w.Grant, "/")
+			start, _, _ = strings.Cut(name, "*")
+		}
+		if w.Grant != "" && w.Image != "" { // it may cover a workload by its image alone
+			start = ""
+		}
+		index[start] = append(index[start], i)
+	}
+	return index
+}
+
+// candidates returns, in order, the waivers that may cover an objection.
+func (index waiverIndex) candidates(o *objection) []int {
+	var names []string
+	for _, r := range append(slices.Clip(o.users), o.result) {
+		if r != nil {
+			names = append(names, r.Name)
+		}
+	}
+	if o.grant != nil {
+		names = append(names, o.grant.Name)
+	}
+	if o.unjudged != nil {
+		_, name, _ := strings.Cut(o.unjudged.Subject, "/")
+		names = append(names, name)
+	}
+	found := slices.Clone(index[""])
+	for _, name := range names {
+		for last := range len(name) {
+			found = append(found, index[name[:last+1]]...)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
 // waive excuses the objection by the first waiver that covers it. An expired
 // waiver takes the baseline's excuse away too, or its date would mean nothing.
-func (o *objection) waive(gate *result.Gate) {
-	for i := range gate.Waivers {
+func (o *objection) waive(gate *result.Gate, index waiverIndex) {
+	for _, i := range index.candidates(o) {
 		switch waiver := &gate.Waivers[i]; {
 		case waiver.Terms != gate.TermsAt(o.Terms).WaiversOf, !o.coveredBy(waiver):
 		case waiver.State == result.Expired:
@@ -85,13 +130,14 @@ func matches(pattern, text string) bool {
 	if !strings.Contains(pattern, "*") {
 		return pattern == "" || pattern == text
 	}
-	parts := strings.Split(pattern, "*")
-	for i := range parts {
-		parts[i] = glob.QuoteMeta(parts[i])
-	}
-	compiled, err := glob.Compile(strings.Join(parts, "*"))
-	return err == nil && compiled.Match(text)
+	compiled := globs.Get(pattern, func() glob.Glob {
+		compiled, _ := glob.Compile(strings.ReplaceAll(glob.QuoteMeta(pattern), `\*`, "*")) // one that fails fits nothing
+		return compiled
+	})
+	return compiled != nil && compiled.Match(text)
 }
+
+var globs memo.Map[string, glob.Glob]
 
 // suggestWaiver returns an item for the config file's list of waivers that excuses the objection, or "" if none can.
 // It ends with the next quarter, so that the same input gives the same report for months.
