@@ -51,7 +51,7 @@ func (p *planner) leavesManifestAlone(c *Choice, shared func() bool) bool {
 		return p.opts.Overlay != ""
 	}
 	return c.suitsOnlyOpenShift() && !p.opts.InPlace && !p.tree.deploysToOpenShift(origin.Unit) && !p.tree.grantsTo(c.Workload) &&
-		shared() && !fileNeedsOpenShift(origin.File.Content)
+		shared() && !p.tree.fileNeedsOpenShift(origin.File.Path, origin.File.Content)
 }
 
 func (p *planner) editOverManifests(choices []*Choice) {
@@ -61,9 +61,10 @@ func (p *planner) editOverManifests(choices []*Choice) {
 			p.fail(errors.New("an overlay cannot build on standard input, or on a Template; leave out --overlay"), c)
 		case origin.Unit != nil && origin.Unit.Application != nil && p.opts.Overlay == "":
 			p.fail(errSharedDeployer(origin.Unit.Deployer), c)
-		default:
-			p.fail(checkNotEncrypted(p.open(origin.File).FileChange), c)
 		}
+	}
+	for _, inFile := range groupBy(choices, func(c *Choice) *source.File { return c.written().File }) {
+		p.fail(checkNotEncrypted(p.open(inFile[0].written().File).FileChange), inFile...)
 	}
 	if !p.anyFailed(choices) {
 		p.layOverManifests(choices)

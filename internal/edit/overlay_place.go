@@ -51,8 +51,9 @@ func (p *planner) askedOverlay(base string) string {
 // deployment, but kustomize cannot make one of files that repeat an object: each of those gets an overlay of its own.
 func (p *planner) layOverManifests(choices []*Choice) {
 	var own []string
-	for _, c := range choices {
-		own = append(own, c.written().File.Path)
+	byFile := groupBy(choices, func(c *Choice) string { return c.written().File.Path })
+	for _, group := range byFile {
+		own = append(own, group[0].written().File.Path)
 	}
 	base := path.Dir(own[0])
 	dir := kustomize.PlaceIn(base)
@@ -71,7 +72,7 @@ func (p *planner) layOverManifests(choices []*Choice) {
 		p.fail(err, choices...)
 		return
 	}
-	for _, group := range groupBy(choices, func(c *Choice) string { return c.written().File.Path }) {
+	for _, group := range byFile {
 		file := group[0].written().File.Path
 		if err := p.layOver(kustomize.PlaceFor(file), []string{file}, group); err != nil {
 			p.fail(fmt.Errorf("%w; the change needs an overlay, unless --in-place says that the file serves only OpenShift", err), group...)

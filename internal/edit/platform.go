@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
@@ -55,17 +54,19 @@ func (r rendering) needsOpenShift() bool {
 
 // rendersForOpenShift reports whether a kustomization, as it was scanned, has an object that needs OpenShift.
 func (t *Tree) rendersForOpenShift(unit *source.Unit) bool {
-	needs, _ := t.forOpenShift.LoadOrStore(unit, sync.OnceValue(func() bool {
+	return t.openShiftUnits.Get(unit, func() bool {
 		objects, _ := render(unit.Kustomization, nil) // the scan has rendered it
 		return objects.needsOpenShift()
-	}))
-	return needs.(func() bool)()
+	})
 }
 
-func fileNeedsOpenShift(content []byte) bool {
-	return slices.ContainsFunc(document.Split(input.Text(content)), func(doc document.Document) bool {
-		root, _ := doc.Parse() // a broken document has been reported
-		return needsOpenShift(root)
+// fileNeedsOpenShift reports whether a file, as it was scanned, has an object that does.
+func (t *Tree) fileNeedsOpenShift(name string, content []byte) bool {
+	return t.openShiftFiles.Get(name, func() bool {
+		return slices.ContainsFunc(document.Split(input.Text(content)), func(doc document.Document) bool {
+			root, _ := doc.Parse() // a broken document has been reported
+			return needsOpenShift(root)
+		})
 	})
 }
 
@@ -73,7 +74,7 @@ func fileNeedsOpenShift(content []byte) bool {
 func (p *planner) manifestsServeOpenShift(dir string) bool {
 	return p.tree.platformOf(dir) == source.OpenShift || slices.ContainsFunc(p.tree.manifestsIn(dir), func(name string) bool {
 		file, err := p.read(name)
-		return err == nil && fileNeedsOpenShift(file.Before)
+		return err == nil && p.tree.fileNeedsOpenShift(name, file.Before)
 	})
 }
 
@@ -93,7 +94,7 @@ func (t *Tree) deploysToOpenShift(unit *source.Unit) bool {
 	d := unit.Deployer
 	if app := unit.Application; app != nil {
 		name := source.PlatformNamed(app.Name + "/" + d.Object.Text("spec", "destination", "name"))
-		return name == source.OpenShift || name == source.AnyPlatform && (needsOpenShift(d.Object) || app.File != nil && fileNeedsOpenShift(app.File.Content))
+		return name == source.OpenShift || name == source.AnyPlatform && (needsOpenShift(d.Object) || app.File != nil && t.fileNeedsOpenShift(app.File.Path, app.File.Content))
 	}
 	return t.platformOf(d.Entry) == source.OpenShift || slices.ContainsFunc(t.Inventory.Kustomized(unit), needsOpenShift)
 }

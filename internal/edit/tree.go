@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/memo"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/repository"
@@ -28,7 +29,8 @@ type Tree struct {
 	once  sync.Once
 	roots []string
 
-	forOpenShift sync.Map // of *source.Unit to the func() bool that rendersForOpenShift calls
+	openShiftUnits memo.Map[*source.Unit, bool]
+	openShiftFiles memo.Map[string, bool]
 }
 
 func within(name, dir string) bool {
