@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	securityv1 "github.com/openshift/api/security/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -115,7 +116,7 @@ func bound(entries []rbacv1.Subject, namespace string, subjects []Subject) (rbac
 			switch {
 			case entry.Kind == rbacv1.GroupKind && slices.Contains(subject.Groups, entry.Name),
 				entry.Kind == rbacv1.UserKind && entry.Name == subject.Name,
-				entry.Kind == rbacv1.ServiceAccountKind && accountUser(cmp.Or(entry.Namespace, namespace), entry.Name) == subject.Name:
+				entry.Kind == rbacv1.ServiceAccountKind && strings.HasSuffix(subject.Name, entry.Name) && accountUser(cmp.Or(entry.Namespace, namespace), entry.Name) == subject.Name:
 				return entry, true
 			}
 		}
@@ -142,6 +143,7 @@ type clusterRBAC struct {
 
 	useRules map[string][]rbacv1.PolicyRule // by role
 	granting []*rbacv1.ClusterRoleBinding
+	index    clusterIndex
 }
 
 func (c *clusterRBAC) with(roles []rbacv1.ClusterRole, bindings []rbacv1.ClusterRoleBinding) *clusterRBAC {

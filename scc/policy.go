@@ -25,6 +25,7 @@ type Policy struct {
 	// than what it changes.
 	projects map[string]*project
 	base     *Policy
+	index    projectIndex
 }
 
 // project is a namespace with the objects in it.

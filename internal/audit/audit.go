@@ -11,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -46,9 +47,7 @@ func Review(s *scan.Scan, namespaces Namespaces) *result.Audit {
 			Holders: []result.Holder{}, Findings: []result.AuditFinding{}, Problems: report.Problems, Notes: report.Notes,
 		},
 	}
-	for _, scope := range s.Inventory.Scopes() {
-		r.scanned.Append(scope.Policy)
-	}
+	r.addScanned(s.Inventory.Scopes())
 	r.policy = scc.NewPolicy(s.Platform.Release, s.Platform.StandIn, s.Platform.Objects).With(r.scanned)
 	for _, subject := range s.Subjects {
 		r.subjects[subject.Workload.Namespace] = append(r.subjects[subject.Workload.Namespace], subject)
@@ -70,6 +69,20 @@ func Review(s *scan.Scan, namespaces Namespaces) *result.Audit {
 		return cmp.Or(-cmp.Compare(a.Severity, b.Severity), cmp.Compare(slices.Index(checks, a.Check), slices.Index(checks, b.Check)))
 	})
 	return r.audit
+}
+
+// addScanned lays the objects of each scope over those of the earlier ones. What several share is needed only for the last.
+func (r *review) addScanned(scopes []*source.Scope) {
+	last := map[*source.Scope]*source.Scope{}
+	for _, scope := range scopes {
+		last[scope.Common] = scope
+	}
+	for _, scope := range scopes {
+		if last[scope.Common] == scope {
+			r.scanned.Append(scope.Common.Policy)
+		}
+		r.scanned.Append(scope.Policy)
+	}
 }
 
 // The checks' ids, which never change once released.

@@ -21,7 +21,7 @@ import (
 type revocations struct {
 	*review
 	left        *scc.Policy
-	fromFiles   []rbac.Entry
+	fromFiles   map[rbac.EntryID]bool
 	creatorPods []*workload.Workload // pods that may owe their SCC to their creator
 }
 
@@ -29,16 +29,16 @@ type revocations struct {
 const pipelinesBinding = "pipelines-scc-rolebinding"
 
 func (r *review) checkGrants(entries []rbac.Entry) {
-	v := &revocations{review: r, left: r.policy, fromFiles: rbac.Entries(r.scanned)}
+	v := &revocations{review: r, left: r.policy, fromFiles: rbac.EntrySet(r.scanned)}
 	v.creatorPods = slices.DeleteFunc(workloadsOf(r.Subjects), func(w *workload.Workload) bool { return w.Observed.CreatorSCC == "" })
-	shipped := rbac.Entries(r.defaults)
+	shipped := rbac.EntrySet(r.defaults)
 	var platformAdmins []string
 	for i := range entries {
 		h := &entries[i]
 		home, _, isAccount := h.Account()
 		platform := workload.IsPlatformOwn(home) && !slices.Contains(r.LiveNamespaces(), home)
 		switch wildcard := slices.Equal(h.SCCs, []string{result.EverySCC}); {
-		case h.Among(shipped):
+		case shipped[h.ID()]:
 		case wildcard && platform:
 			platformAdmins = append(platformAdmins, h.Who()+", through "+h.Via())
 		case wildcard && (isAccount || h.Home() != "" || h.EveryAccount()):
@@ -137,7 +137,7 @@ func (v *revocations) seesAllUsers(h *rbac.Entry) bool {
 	case len(v.LiveNamespaces()) > 0:
 		return slices.Contains(v.LiveNamespaces(), h.Home())
 	}
-	return h.Among(v.fromFiles)
+	return v.fromFiles[h.ID()]
 }
 
 // mayServeCreator reports whether a pod runs under one of the entry's SCCs by its creator's right, which may be this.

@@ -48,10 +48,10 @@ func (r *review) grantEntries() []rbac.Entry {
 const wildcardProbe = "\x00"
 
 func (r *review) listHolders(entries []rbac.Entry) {
-	shipped := rbac.Entries(r.defaults)
+	shipped := rbac.EntrySet(r.defaults)
 	for _, h := range entries {
 		for _, name := range h.SCCs {
-			holder := result.Holder{SCC: name, Subject: h.Who(), Via: h.Via(), Default: h.Among(shipped)}
+			holder := result.Holder{SCC: name, Subject: h.Who(), Via: h.Via(), Default: shipped[h.ID()]}
 			if name == result.EverySCC {
 				holder.Allows = []result.Demand{{Code: result.DemandEverySCC, Privilege: result.Privileged, Reason: "every SCC"}}
 			} else if known := r.policy.SCC(name); known != nil && !holder.Default {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sccfit/sccfit/internal/audit"
-	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
@@ -105,6 +104,6 @@ func runAudit(command *cobra.Command, input *inputFlags, targets []string) (*sca
 	if err != nil {
 		return nil, nil, err
 	}
-	reviewed, err := guard.Call(command.Context(), func() *result.Audit { return audit.Review(s, audit.Namespaces{Known: known, Complete: complete}) })
+	reviewed, err := during(command.Context(), s, "reviewing the grants", func() *result.Audit { return audit.Review(s, audit.Namespaces{Known: known, Complete: complete}) })
 	return s, reviewed, err
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/sccfit/sccfit/internal/edit"
 	"github.com/sccfit/sccfit/internal/fix"
-	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
@@ -130,9 +129,9 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	if err != nil {
 		return err
 	}
-	changes, err := guard.Try(ctx, func() (*edit.Changeset, error) {
+	changes, err := during(ctx, s, "drafting and checking the edits", func() *edit.Changeset {
 		changes, _ := edit.Plan(choices, f.options) // its errors are in Skipped too
-		return changes, nil
+		return changes
 	})
 	if err != nil {
 		return err

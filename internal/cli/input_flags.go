@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -158,7 +159,11 @@ func (f *inputFlags) load(ctx context.Context, targets []string) (*scan.Scan, er
 	}
 	progress := newProgress(f.terminal.err)
 	defer progress.clear()
-	config.Reader.Progress = progress.read
+	if config.Reader.Progress = progress.read; progress.screen != nil {
+		config.Progress = func(step string, parts int) (partDone, end func()) {
+			return showStep(progress.screen, time.Second, step, parts)
+		}
+	}
 
 	s, err := scan.Load(ctx, config)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sccfit/sccfit/internal/edit"
-	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/migration"
 	"github.com/sccfit/sccfit/internal/redact"
@@ -90,7 +89,7 @@ func (p *planning) fromScan(ctx context.Context, targets []string) (*result.Repo
 		return nil, nil, err
 	}
 	commands := p.input.commands(targets, p.output, p.options)
-	plan, err := guard.Call(ctx, func() *result.Plan { return migration.Plan(s, results, p.options, commands) })
+	plan, err := during(ctx, s, "trying each change of the plan", func() *result.Plan { return migration.Plan(s, results, p.options, commands) })
 	return s.Report(results), plan, err
 }
 

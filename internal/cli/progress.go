@@ -1,12 +1,17 @@
 package cli
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sccfit/sccfit/imagescan"
+	"github.com/sccfit/sccfit/internal/guard"
+	"github.com/sccfit/sccfit/internal/scan"
 )
 
 // progress keeps one line on stderr up to date while images are read. It prints
@@ -53,4 +58,37 @@ func (p *progress) clear() {
 	if p.screen != nil && !p.drawn.IsZero() {
 		fmt.Fprint(p.screen, "\r\x1b[K")
 	}
+}
+
+// showStep keeps a line on a screen about a step of the work, once that has taken longer than patience. end takes the line away.
+func showStep(screen io.Writer, patience time.Duration, step string, parts int) (partDone, end func()) {
+	var done atomic.Int64
+	var drawing sync.WaitGroup
+	ended, began := make(chan struct{}), time.Now()
+	drawing.Go(func() {
+		for wait, erase := patience, ""; ; wait, erase = 100*time.Millisecond, "\r\x1b[K" {
+			select {
+			case <-ended:
+				fmt.Fprint(screen, erase)
+				return
+			case <-time.After(wait):
+			}
+			if parts > 0 {
+				fmt.Fprintf(screen, "\r\x1b[K%s: %d of %d", step, done.Load(), parts)
+			} else {
+				fmt.Fprintf(screen, "\r\x1b[K%s: %s", step, time.Since(began).Round(time.Second))
+			}
+		}
+	})
+	return func() { done.Add(1) }, func() {
+		close(ended)
+		drawing.Wait()
+	}
+}
+
+// during is guard.Call for a step of a scan's work that has no parts to count.
+func during[T any](ctx context.Context, s *scan.Scan, step string, do func() T) (T, error) {
+	_, end := s.Begin(step, 0)
+	defer end()
+	return guard.Call(ctx, do)
 }

@@ -45,27 +45,42 @@ type Entry struct {
 	alone bool // the binding has no other entry
 }
 
-// Entries lists those of the objects. SCCs is filled in only for an SCC's own.
-func Entries(objects scc.Objects) []Entry {
-	type roleKey struct{ kind, namespace, name string }
-	roles := map[roleKey][]rbacv1.PolicyRule{}
+// Roles has the rules of some roles.
+type Roles map[roleKey][]rbacv1.PolicyRule
+
+type roleKey struct{ kind, namespace, name string }
+
+// RolesOf returns those among the objects.
+func RolesOf(objects scc.Objects) Roles {
+	roles := Roles{}
 	for _, role := range objects.ClusterRoles {
 		roles[roleKey{"ClusterRole", "", role.Name}] = role.Rules
 	}
 	for _, role := range objects.Roles {
 		roles[roleKey{"Role", role.Namespace, role.Name}] = role.Rules
 	}
+	return roles
+}
+
+// Resolve gives the entry the rules of its role, if that is among these.
+func (e *Entry) Resolve(roles Roles) {
+	key := roleKey{e.Role.Kind, "", e.Role.Name}
+	if key.kind == "Role" {
+		key.namespace = e.Namespace
+	}
+	if rules, exists := roles[key]; exists && e.Kind != KindSCC {
+		e.Rules, e.RoleMissing = rules, false
+	}
+}
+
+// Entries lists those of the objects. SCCs is filled in only for an SCC's own.
+func Entries(objects scc.Objects) []Entry {
+	roles := RolesOf(objects)
 	var all []Entry
 	bind := func(kind string, meta metav1.ObjectMeta, role rbacv1.RoleRef, entries []rbacv1.Subject) {
-		key := roleKey{role.Kind, "", role.Name}
-		if role.Kind == "Role" {
-			key.namespace = meta.Namespace
-		}
-		rules, exists := roles[key]
 		for _, entry := range entries {
-			all = append(all, Entry{
-				Kind: kind, Namespace: meta.Namespace, Name: meta.Name, Role: role, Rules: rules, RoleMissing: !exists, Subject: entry, alone: len(entries) == 1,
-			})
+			all = append(all, Entry{Kind: kind, Namespace: meta.Namespace, Name: meta.Name, Role: role, RoleMissing: true, Subject: entry, alone: len(entries) == 1})
+			all[len(all)-1].Resolve(roles)
 		}
 	}
 	for _, c := range objects.SCCs {
@@ -169,15 +184,25 @@ func (e *Entry) String() string {
 	return "the grant of " + strings.Join(names, ", ") + " to " + e.Who()
 }
 
-// Among reports whether a set of entries has this one.
-func (e *Entry) Among(others []Entry) bool {
-	return slices.ContainsFunc(others, func(other Entry) bool {
-		return e.Kind == other.Kind && e.Namespace == other.Namespace && e.Name == other.Name && e.Who() == other.Who()
-	})
+// EntryID tells one entry from another.
+type EntryID struct{ kind, namespace, name, who string }
+
+// ID is the same for an entry in any policy that has it.
+func (e *Entry) ID() EntryID { return EntryID{e.Kind, e.Namespace, e.Name, e.Who()} }
+
+// EntrySet has the ID of each entry of the objects.
+func EntrySet(objects scc.Objects) map[EntryID]bool {
+	set := map[EntryID]bool{}
+	for _, e := range Entries(objects) {
+		set[e.ID()] = true
+	}
+	return set
 }
 
 // DefinedIn reports whether the objects include the one that has the entry.
-func (e *Entry) DefinedIn(objects scc.Objects) bool {
+func (e *Entry) DefinedIn(layers []scc.Objects) bool { return slices.ContainsFunc(layers, e.definedIn) }
+
+func (e *Entry) definedIn(objects scc.Objects) bool {
 	switch e.Kind {
 	case KindBinding:
 		return slices.ContainsFunc(objects.RoleBindings, func(b rbacv1.RoleBinding) bool { return b.Namespace == e.Namespace && b.Name == e.Name })

@@ -22,7 +22,7 @@ type Miss struct {
 // Search looks for the grants that miss one service account.
 type Search struct {
 	Policy             *scc.Policy
-	Files              scc.Objects // what the scanned files hold, in any namespace
+	Files              []scc.Objects // what the scanned files hold, in any namespace
 	Namespace, Account string
 	// InUse reports whether a workload runs as an account, so that a grant to it is no slip.
 	InUse func(namespace, account string) bool
@@ -30,18 +30,8 @@ type Search struct {
 
 // Misses returns them, for every SCC that is named.
 func (s Search) Misses() []Miss {
-	objects, user := s.Policy.In(s.Namespace), scc.Account(s.Namespace, s.Account).Name
-	for _, binding := range s.Files.RoleBindings {
-		names := func(subject rbacv1.Subject) bool {
-			return subject.Name == user || subject.Name == s.Account && (s.Account != "default" || subject.Namespace == s.Namespace)
-		}
-		if binding.Namespace != s.Namespace && slices.ContainsFunc(binding.Subjects, names) {
-			objects.RoleBindings = append(objects.RoleBindings, binding)
-			if role := s.Policy.Role(binding.Namespace, binding.RoleRef.Name); role != nil {
-				objects.Roles = append(objects.Roles, *role)
-			}
-		}
-	}
+	objects := s.Policy.In(s.Namespace)
+	objects.Append(s.elsewhere())
 	entries := Entries(objects)
 	var all []Miss
 	for i := range entries {
@@ -61,7 +51,31 @@ func (s Search) Misses() []Miss {
 			}
 		}
 	}
-	return all
+	seen := map[Miss]bool{} // the files may have an object twice
+	return slices.DeleteFunc(all, func(miss Miss) bool {
+		again := seen[miss]
+		seen[miss] = true
+		return again
+	})
+}
+
+// elsewhere returns the bindings of other namespaces that seem to name the account, with their roles.
+func (s Search) elsewhere() (objects scc.Objects) {
+	user := scc.Account(s.Namespace, s.Account).Name
+	names := func(subject rbacv1.Subject) bool {
+		return subject.Name == user || subject.Name == s.Account && (s.Account != "default" || subject.Namespace == s.Namespace)
+	}
+	for _, layer := range s.Files {
+		for i := range layer.RoleBindings {
+			if binding := &layer.RoleBindings[i]; binding.Namespace != s.Namespace && slices.ContainsFunc(binding.Subjects, names) {
+				objects.RoleBindings = append(objects.RoleBindings, *binding)
+				if role := s.Policy.Role(binding.Namespace, binding.RoleRef.Name); role != nil {
+					objects.Roles = append(objects.Roles, *role)
+				}
+			}
+		}
+	}
+	return objects
 }
 
 func misses(sccs []string, slip, mend string) []Miss {

@@ -19,31 +19,20 @@ func accountOf(w *workload.Workload) scc.Subject {
 	return scc.Account(w.Namespace, scc.AccountName(&w.Template.Spec))
 }
 
-// accountIndex is what a policy says of service accounts.
-type accountIndex struct {
-	names   map[string][]string // by namespace: those that exist, or that a workload uses
-	entries map[workload.Key][]rbac.Entry
+// inPolicy is a namespace, or an account in one, as one policy has it.
+type inPolicy struct {
+	policy *scc.Policy
+	workload.Key
 }
 
-func (p *Planner) accountsOf(policy *scc.Policy) *accountIndex {
-	if known, ok := p.accounts.Load(policy); ok {
-		return known.(*accountIndex)
-	}
-	index, objects := &accountIndex{names: map[string][]string{}, entries: map[workload.Key][]rbac.Entry{}}, policy.Objects()
-	for _, account := range objects.ServiceAccounts {
-		index.names[account.Namespace] = append(index.names[account.Namespace], account.Name)
-	}
-	for account := range p.byAccount {
-		index.names[account.Namespace] = append(index.names[account.Namespace], account.Name)
-	}
-	for _, entry := range rbac.Entries(objects) {
-		if namespace, name, ok := entry.Account(); ok {
-			key := workload.Key{Namespace: namespace, Name: name}
-			index.entries[key] = append(index.entries[key], entry)
-		}
-	}
-	p.accounts.Store(policy, index)
-	return index
+// entriesOf returns those that name a service account.
+func (p *Planner) entriesOf(policy *scc.Policy, namespace, account string) []rbac.Entry {
+	return p.entries.Get(inPolicy{policy, workload.Key{Namespace: namespace, Name: account}}, func() []rbac.Entry {
+		return slices.DeleteFunc(rbac.Entries(policy.Naming(namespace, account)), func(entry rbac.Entry) bool {
+			in, name, _ := entry.Account()
+			return in != namespace || name != account
+		})
+	})
 }
 
 // needsOwnAccount reports whether a grant would reach other pods, and the workload loses nothing by a new account.
@@ -71,10 +60,10 @@ func (p *Planner) uniqueName(w *workload.Workload) string {
 
 // newAccountName is mentioned nowhere in the scan. Its suffix keeps it from the accounts that exist outside.
 func (p *Planner) newAccountName(pod *facts.Pod) string {
-	index, namespace := p.accountsOf(pod.Inputs.Policy), pod.Workload.Namespace
+	policy, namespace := pod.Inputs.Policy, pod.Workload.Namespace
 	return unusedName(p.uniqueName(pod.Workload)+"-sccfit", func(name string) bool {
-		return slices.Contains(index.names[namespace], name) || len(index.entries[workload.Key{Namespace: namespace, Name: name}]) > 0 ||
-			len(p.ties(pod, name)) > 0
+		return policy.ServiceAccount(namespace, name) != nil || len(p.byAccount[workload.Key{Namespace: namespace, Name: name}]) > 0 ||
+			len(p.entriesOf(policy, namespace, name)) > 0 || len(p.ties(pod, name)) > 0
 	})
 }
 

@@ -18,6 +18,7 @@ import (
 type tie struct {
 	namespace string // the account's; empty for any
 	what      string
+	entry     *rbac.Entry // in place of what, since its role may be in another layer of the scope
 }
 
 // ties lists what a pod has through the name of an account, other than SCCs: roles, the
@@ -25,54 +26,79 @@ type tie struct {
 func (p *Planner) ties(pod *facts.Pod, name string) []string {
 	w, policy := pod.Workload, pod.Inputs.Policy
 	var ties []string
-	for _, entry := range p.accountsOf(policy).entries[workload.Key{Namespace: w.Namespace, Name: name}] {
+	for _, entry := range p.entriesOf(policy, w.Namespace, name) {
 		ties = addOnce(ties, roleTies(&entry)...)
 	}
 	if account := policy.ServiceAccount(w.Namespace, name); account != nil {
 		ties = addOnce(ties, annotationTies(account)...)
 	}
+	isHere := func(namespace string) bool {
+		return namespace == w.Namespace || namespace == "" || namespace == workload.DefaultNamespace
+	}
+	mayBeHere := func(namespace string) bool { return isHere(namespace) || w.NamespaceUnknown() }
 	// Each chart or overlay that names no namespace may go to one of its own, with its own default.
-	elsewhere := slices.DeleteFunc(slices.Clone(p.tiesIn(p.options.AllObjects)[name]), func(t tie) bool {
-		return name == "default" && t.namespace == workload.DefaultNamespace
+	elsewhere := p.tiesIn(p.options.AllObjects, name, func(namespace string) bool {
+		return mayBeHere(namespace) && (name != "default" || namespace != workload.DefaultNamespace)
 	})
-	for _, t := range slices.Concat(p.tiesIn(pod.Inputs.Scope)[name], elsewhere) {
-		switch {
-		case t.namespace == w.Namespace, t.namespace == "", t.namespace == workload.DefaultNamespace:
-			ties = addOnce(ties, t.what)
-		case w.NamespaceUnknown():
-			ties = addOnce(ties, fmt.Sprintf("%s (if it runs in %s)", t.what, t.namespace))
+	for _, t := range append(p.tiesIn(pod.Inputs.Scope, name, mayBeHere), elsewhere...) {
+		if !isHere(t.namespace) {
+			t.what = fmt.Sprintf("%s (if it runs in %s)", t.what, t.namespace)
+		}
+		ties = addOnce(ties, t.what)
+	}
+	return ties
+}
+
+// tiesIn returns the ties that some objects make for the accounts of one name, in the namespaces that pass a test.
+func (p *Planner) tiesIn(objects *workload.Scope, name string, in func(namespace string) bool) (ties []tie) {
+	var layers []*tieIndex
+	for _, layer := range objects.Layers() {
+		layers = append(layers, p.tieIndexes.Get(layer, func() *tieIndex { return indexTies(layer) }))
+	}
+	for _, layer := range layers {
+		for _, t := range layer.byName[name] {
+			if !in(t.namespace) {
+				continue
+			}
+			if t.entry == nil {
+				ties = append(ties, t)
+				continue
+			}
+			entry := *t.entry
+			for _, other := range layers {
+				entry.Resolve(other.roles)
+			}
+			for _, what := range roleTies(&entry) {
+				ties = append(ties, tie{namespace: t.namespace, what: what})
+			}
 		}
 	}
 	return ties
 }
 
-// tiesIn returns the ties that some objects make, by the account's name.
-func (p *Planner) tiesIn(objects *workload.Scope) map[string][]tie {
-	if objects == nil {
-		return nil
-	}
-	if known, ok := p.scopeTies.Load(objects); ok {
-		return known.(map[string][]tie)
-	}
+// tieIndex has the ties of one layer of a scope.
+type tieIndex struct {
+	byName map[string][]tie // of the account
+	roles  rbac.Roles
+}
+
+func indexTies(objects *workload.Scope) *tieIndex {
 	ties := map[string][]tie{}
-	add := func(namespace, name string, all ...string) {
-		for _, what := range all {
-			ties[name] = append(ties[name], tie{namespace, what})
-		}
-	}
 	for _, entry := range rbac.Entries(objects.Policy) {
 		if namespace, name, ok := entry.Account(); ok {
-			add(namespace, name, roleTies(&entry)...)
+			ties[name] = append(ties[name], tie{namespace: namespace, entry: &entry})
 		}
 	}
 	for _, account := range objects.Policy.ServiceAccounts {
-		add(account.Namespace, account.Name, annotationTies(&account)...)
+		for _, what := range annotationTies(&account) {
+			ties[account.Name] = append(ties[account.Name], tie{namespace: account.Namespace, what: what})
+		}
 	}
 	for _, mention := range objects.Mentions {
-		add(mention.Account.Namespace, mention.Account.Name, "its place in "+mention.By)
+		name := mention.Account.Name
+		ties[name] = append(ties[name], tie{namespace: mention.Account.Namespace, what: "its place in " + mention.By})
 	}
-	p.scopeTies.Store(objects, ties)
-	return ties
+	return &tieIndex{ties, rbac.RolesOf(objects.Policy)}
 }
 
 func roleTies(entry *rbac.Entry) []string {

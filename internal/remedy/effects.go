@@ -42,17 +42,16 @@ func (p *Planner) reachedBy(g *grant, pod *facts.Pod) []*workload.Workload {
 }
 
 func (p *Planner) holdingAll(policy *scc.Policy) []*workload.Workload {
-	if known, ok := p.holdersOfAll.Load(policy); ok {
-		return known.([]*workload.Workload)
-	}
+	return p.holdersOfAll.Get(policy, func() []*workload.Workload { return holdersOfAll(policy, p.workloads) })
+}
+
+func holdersOfAll(policy *scc.Policy, workloads []*workload.Workload) []*workload.Workload {
 	const unnamed = "an SCC that no rule names"
 	probe := policy.With(scc.Objects{SCCs: []constraints{{ObjectMeta: metav1.ObjectMeta{Name: unnamed}}}})
-	holders := slices.DeleteFunc(slices.Clone(p.workloads), func(w *workload.Workload) bool {
+	return slices.DeleteFunc(slices.Clone(workloads), func(w *workload.Workload) bool {
 		grants := probe.Grants(w.Namespace, scc.Account(w.Namespace, scc.AccountName(&w.Template.Spec)))
 		return !slices.ContainsFunc(grants, func(g scc.Grant) bool { return g.SCC == unnamed })
 	})
-	p.holdersOfAll.Store(policy, holders)
-	return holders
 }
 
 // StandingOf sums up a decision.

@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sccfit/sccfit/imagescan/model"
@@ -58,7 +59,6 @@ func changedScope(pod *facts.Pod, steps []step) (*workload.Scope, bool) {
 		return pod.Inputs.Scope, true
 	}
 	scope := workload.Scope{Workloads: pod.Inputs.Scope.Workloads}
-	scope.AddObjects(pod.Inputs.Scope)
 	for _, s := range steps {
 		if s.storage != nil {
 			scope.AddObjects(s.storage)
@@ -70,9 +70,11 @@ func changedScope(pod *facts.Pod, steps []step) (*workload.Scope, bool) {
 			return nil, false
 		}
 		key := workload.Key{Namespace: pod.Workload.Namespace, Name: edit.Name}
-		changed := *scope.ConfigMaps[key]
+		changed := *cmp.Or(scope.ConfigMaps[key], pod.Inputs.Scope.ConfigMaps[key])
 		changed.ConfigMap = changed.DeepCopy()
-		changed.Data[edit.Key], scope.ConfigMaps[key] = text, &changed
+		changed.Data[edit.Key] = text
+		scope.ConfigMaps = workload.Insert(scope.ConfigMaps, map[workload.Key]*workload.ConfigMap{key: &changed})
 	}
+	scope.LayOver(pod.Inputs.Scope)
 	return &scope, true
 }

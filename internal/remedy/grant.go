@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/memo"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
@@ -86,15 +86,13 @@ func settingsOf(c *constraints) string {
 	return sccBody(c)
 }
 
-var builtIns sync.Map // of scc.Release to *scc.Policy
+var builtIns memo.Map[scc.Release, *scc.Policy]
 
 // builtIn returns an SCC as the release ships it, whatever the cluster has made of it.
 func builtIn(release scc.Release, name string) *constraints {
-	policy, ok := builtIns.Load(release)
-	if !ok {
-		policy, _ = builtIns.LoadOrStore(release, scc.NewPolicy(release, scc.Allocation{}, scc.Objects{SCCs: scc.Defaults(release).SCCs}))
-	}
-	return policy.(*scc.Policy).SCC(name)
+	return builtIns.Get(release, func() *scc.Policy {
+		return scc.NewPolicy(release, scc.Allocation{}, scc.Objects{SCCs: scc.Defaults(release).SCCs})
+	}).SCC(name)
 }
 
 // derive returns a copy of an SCC that has no name and no holder yet.

@@ -62,9 +62,11 @@ func (p *plan) affectedByEdits() []affectedWorkload {
 	if len(scripts) > 0 {
 		key.namespace = p.before.Workload.Namespace
 	}
-	if known, ok := p.planner.affected.Load(key); ok {
-		return known.([]affectedWorkload)
-	}
+	return p.planner.affected.Get(key, func() []affectedWorkload { return p.findAffected(images, len(scripts) > 0) })
+}
+
+// findAffected stops at two, of which one is not the workload that asks.
+func (p *plan) findAffected(images []result.ImageEdit, editsScripts bool) (affected []affectedWorkload) {
 	before := p.before.Inputs
 	before.Observed = nil
 	after := before
@@ -74,17 +76,17 @@ func (p *plan) affectedByEdits() []affectedWorkload {
 		}
 		return before.Images(w, c)
 	}
-	var affected []affectedWorkload
 	for _, w := range p.planner.workloads {
 		usesImage := slices.ContainsFunc(facts.Containers(&w.Template.Spec), func(c *corev1.Container) bool { return isEdited(images, c) })
-		if !usesImage && (len(scripts) == 0 || w.Namespace != key.namespace) {
+		if !usesImage && (!editsScripts || w.Namespace != p.before.Workload.Namespace) {
 			continue
 		}
 		if why := regressions(facts.OnKubernetes(w, before), facts.OnKubernetes(w, after)); len(why) > 0 {
-			affected = append(affected, affectedWorkload{w, why[0]})
+			if affected = append(affected, affectedWorkload{w, why[0]}); len(affected) == 2 {
+				break
+			}
 		}
 	}
-	p.planner.affected.Store(key, affected)
 	return affected
 }
 

@@ -81,7 +81,7 @@ func (p *plan) revocation(entry *rbac.Entry) result.Action {
 	if _, _, isAccount := entry.Account(); !isAccount {
 		action.Do += ", if audit -A shows that nothing else needs it"
 	}
-	if entry.DefinedIn(p.before.Inputs.Scope.Policy) {
+	if entry.DefinedIn(p.before.Inputs.Scope.Policies()) {
 		action.Do += ", and take it out of your manifests"
 	}
 	switch {
@@ -103,22 +103,20 @@ type grantKey struct {
 
 // usersOf names the workloads that an entry reaches, and that its SCC admits.
 func (p *Planner) usersOf(policy *scc.Policy, entry *rbac.Entry, name string) []string {
-	key := grantKey{policy, entry.Via(), entry.Who(), name}
-	if known, ok := p.grantUsers.Load(key); ok {
-		return known.([]string)
-	}
-	var users []string
+	return p.grantUsers.Get(grantKey{policy, entry.Via(), entry.Who(), name}, func() []string { return p.findUsers(policy, entry, name) })
+}
+
+func (p *Planner) findUsers(policy *scc.Policy, entry *rbac.Entry, name string) (users []string) {
 	_, account, isAccount := entry.Account()
+	home := entry.Home()
 	for _, w := range slices.Concat(p.workloads, p.options.Others) {
-		reached := cmp.Or(entry.Home(), w.Namespace) == w.Namespace && (!isAccount || account == scc.AccountName(&w.Template.Spec))
+		reached := cmp.Or(home, w.Namespace) == w.Namespace && (!isAccount || account == scc.AccountName(&w.Template.Spec))
 		if reached && policy.Admit(facts.Request(w)).SCC == name {
 			users = append(users, titleFor(entry, w))
 		}
 	}
 	slices.Sort(users)
-	users = slices.Compact(users)
-	p.grantUsers.Store(key, users)
-	return users
+	return slices.Compact(users)
 }
 
 // titleFor names a workload, with its namespace if the entry reaches more than one.

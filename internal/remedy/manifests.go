@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/sccfit/sccfit/internal/memo"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
 )
@@ -79,9 +81,15 @@ func sccBody(of *constraints) string {
 	for _, list := range []*[]corev1.Capability{&c.AllowedCapabilities, &c.DefaultAddCapabilities, &c.RequiredDropCapabilities} {
 		*list = append([]corev1.Capability{}, *list...)
 	}
-	body, _ := yaml.Marshal(c) // the API's own types always marshal
-	return strings.Replace(string(body), "metadata: {}\n", "", 1)
+	data, _ := json.Marshal(c) // the API's own types always marshal
+	return sccBodies.Get(string(data), func() string {
+		body, _ := yaml.JSONToYAML(data)
+		return strings.Replace(string(body), "metadata: {}\n", "", 1)
+	})
 }
+
+// sccBodies has the YAML for each SCC's JSON. Writing it is slow, and many workloads need the same.
+var sccBodies memo.Map[string, string]
 
 // scalar quotes a name that YAML would read as a number, a boolean or null.
 func scalar(name string) string {

@@ -8,9 +8,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
+
+	"k8s.io/pod-security-admission/api"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/memo"
+	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
@@ -42,17 +45,28 @@ type Planner struct {
 	workloads []*workload.Workload
 	byAccount map[workload.Key][]*workload.Workload
 	namesakes map[workload.Key]int // workloads of each short name
-	accounts  sync.Map             // for each *scc.Policy, its *accountIndex
-	scopeTies sync.Map             // for each *workload.Scope, the result of tiesIn
 
-	holdersOfAll sync.Map // of *scc.Policy to the workloads that may use any SCC under it
-	grantUsers   sync.Map // of grantKey to the workloads that run under that grant
-	affected     sync.Map // of sharedEdits to the workloads that they harm
+	tieIndexes   *memo.Map[*workload.Scope, *tieIndex] // shared with the planners that For makes
+	entries      memo.Map[inPolicy, []rbac.Entry]
+	levels       memo.Map[inPolicy, api.Level]
+	holdersOfAll memo.Map[*scc.Policy, []*workload.Workload] // those that may use any SCC
+	grantUsers   memo.Map[grantKey, []string]
+	affected     memo.Map[sharedEdits, []affectedWorkload]
+}
+
+// For returns a planner for other workloads of the same scan, which shares what this one has found out about the objects.
+func (p *Planner) For(workloads []*workload.Workload, options Options) *Planner {
+	other := NewPlanner(workloads, options)
+	other.tieIndexes = p.tieIndexes
+	return other
 }
 
 // NewPlanner returns a planner for these workloads.
 func NewPlanner(workloads []*workload.Workload, options Options) *Planner {
-	p := &Planner{options: options, maxSteps: maxSteps, workloads: workloads, byAccount: map[workload.Key][]*workload.Workload{}, namesakes: map[workload.Key]int{}}
+	p := &Planner{
+		options: options, maxSteps: maxSteps, workloads: workloads, byAccount: map[workload.Key][]*workload.Workload{}, namesakes: map[workload.Key]int{},
+		tieIndexes: new(memo.Map[*workload.Scope, *tieIndex]),
+	}
 	for _, w := range workloads {
 		account := workload.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}
 		p.byAccount[account] = append(p.byAccount[account], w)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -22,16 +23,7 @@ func (p *plan) keepSyncedLevel() []result.Action {
 	if after == api.LevelRestricted || p.before.Bare() || !synced(policy, namespace) {
 		return nil
 	}
-	var accounts []scc.Subject
-	for _, name := range append([]string{"default"}, p.planner.accountsOf(policy).names[namespace]...) {
-		accounts = append(accounts, scc.Account(namespace, name))
-	}
-	before := api.LevelRestricted
-	for _, held := range policy.Grants(namespace, accounts...) {
-		if level := levelOf(policy.SCC(held.SCC)); api.CompareLevels(level, before) < 0 {
-			before = level
-		}
-	}
+	before := p.planner.levels.Get(inPolicy{policy, workload.Key{Namespace: namespace}}, func() api.Level { return p.planner.loosestLevel(policy, namespace) })
 	if api.CompareLevels(after, before) >= 0 {
 		return nil
 	}
@@ -88,4 +80,24 @@ func levelOf(c *constraints) api.Level {
 
 func beyond[T comparable](list, allowed []T) bool {
 	return slices.ContainsFunc(list, func(item T) bool { return !slices.Contains(allowed, item) })
+}
+
+// loosestLevel is that of the loosest SCC which an account of a namespace may use.
+func (p *Planner) loosestLevel(policy *scc.Policy, namespace string) api.Level {
+	accounts := []scc.Subject{scc.Account(namespace, "default")}
+	for _, account := range policy.In(namespace).ServiceAccounts {
+		accounts = append(accounts, scc.Account(namespace, account.Name))
+	}
+	for account := range p.byAccount {
+		if account.Namespace == namespace {
+			accounts = append(accounts, scc.Account(namespace, account.Name))
+		}
+	}
+	loosest := api.LevelRestricted
+	for _, held := range policy.Grants(namespace, accounts...) {
+		if level := levelOf(policy.SCC(held.SCC)); api.CompareLevels(level, loosest) < 0 {
+			loosest = level
+		}
+	}
+	return loosest
 }

@@ -42,6 +42,9 @@ type Config struct {
 
 	Folders []Folder
 	Notes   []result.Note // on how the configuration came about, for the report
+
+	// Progress, if it is not nil, is told of each step that may be long. See Scan.Begin.
+	Progress func(step string, parts int) (partDone, end func())
 }
 
 // Folder is a directory whose config file says how what is under it is judged. The

@@ -52,7 +52,7 @@ func (v grantView) grantDifferently(scope *source.Scope, set []*source.Definitio
 		entries = append(entries, rbac.Entries(d.Policy())...)
 	}
 	if len(entries) == 0 { // they are roles
-		entries = rbac.Entries(scope.Policy)
+		entries = entriesReachedBy(scope, set...)
 	}
 	first := v.policy.With(set[0].Policy())
 	return slices.ContainsFunc(set[1:], func(d *source.Definition) bool {

@@ -23,7 +23,7 @@ type injection struct {
 
 func (s *Scan) newInjection() *injection {
 	in := &injection{installed: s.Inventory.Injectors, namespaces: map[string][]*source.Definition{}}
-	for _, scope := range s.scopes {
+	for _, scope := range source.EachLayer(s.scopes) {
 		for _, d := range scope.Definitions {
 			if len(d.Policy().Namespaces) > 0 && !slices.Contains(in.namespaces[d.Name], d) {
 				in.namespaces[d.Name] = append(in.namespaces[d.Name], d)

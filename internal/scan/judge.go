@@ -20,10 +20,10 @@ func (s *Scan) Judge(ctx context.Context) ([]result.Result, error) {
 	defer stop()
 	subjects := s.Subjects
 	verdicts, failures := make([]verdict, len(subjects)), make([]error, len(subjects))
-	parallel.Each(len(subjects), func(i int) { verdicts[i], failures[i] = guard.Call(longer, subjects[i].verdict) })
+	s.each("judging workloads", func(i int) { verdicts[i], failures[i] = guard.Call(longer, subjects[i].verdict) })
 
 	results := make([]result.Result, len(subjects))
-	parallel.Each(len(subjects), func(i int) {
+	s.each("searching for remedies", func(i int) {
 		v := verdicts[i]
 		if verdicts[i], results[i] = (verdict{}), v.shown; v.pod == nil {
 			return
@@ -35,6 +35,16 @@ func (s *Scan) Judge(ctx context.Context) ([]result.Result, error) {
 		}
 	})
 	return s.KeepJudged(results, failures), guard.Interrupted(ctx)
+}
+
+// each does one step of the work for every subject.
+func (s *Scan) each(step string, do func(i int)) {
+	partDone, end := s.Begin(step, len(s.Subjects))
+	defer end()
+	parallel.Each(len(s.Subjects), func(i int) {
+		do(i)
+		partDone()
+	})
 }
 
 // KeepJudged makes a problem of each subject that has a failure, and returns the results of the others.

@@ -47,7 +47,7 @@ func Load(ctx context.Context, config Config) (*Scan, error) {
 	if err := s.openFolders(); err != nil {
 		return nil, err
 	}
-	s.Inventory = source.Load(ctx, targets.paths, s.fileOptions())
+	s.readFiles(ctx, targets.paths)
 	if err := guard.Interrupted(ctx); err != nil {
 		return nil, err
 	}
@@ -63,6 +63,22 @@ func Load(ctx context.Context, config Config) (*Scan, error) {
 		return nil, err
 	}
 	return s, s.bind()
+}
+
+func (s *Scan) readFiles(ctx context.Context, paths []string) {
+	if !slices.Contains(paths, source.Stdin) { // someone may be typing
+		_, end := s.Begin("reading and rendering the targets", 0)
+		defer end()
+	}
+	s.Inventory = source.Load(ctx, paths, s.fileOptions())
+}
+
+// Begin says that a step of the work starts, which has that many parts, or 0 if they cannot be counted.
+func (s *Scan) Begin(step string, parts int) (partDone, end func()) {
+	if s.Config.Progress == nil {
+		return func() {}, func() {}
+	}
+	return s.Config.Progress(step, parts)
 }
 
 // policyWithFiles returns a way to get a platform's policy with that of all the files laid over it, made on first use.
@@ -115,6 +131,7 @@ func (s *Scan) bind() error {
 	bases, tree, objects := map[int]*scc.Policy{}, s.tree(), s.Inventory.AllObjects()
 	s.Subjects, s.scopes = nil, s.Inventory.Scopes()
 	s.injection = s.newInjection()
+	common, planners := map[*source.Scope]*scc.Policy{}, remedy.NewPlanner(nil, remedy.Options{})
 	for _, scope := range s.scopes {
 		if len(scope.Workloads) == 0 {
 			continue
@@ -123,8 +140,11 @@ func (s *Scan) bind() error {
 		if bases[scope.Terms] == nil {
 			bases[scope.Terms] = platform.policy()
 		}
+		if common[scope.Common] == nil {
+			common[scope.Common] = bases[scope.Terms].With(scope.Common.Policy)
+		}
 		inputs := facts.Inputs{
-			Policy: withPipelines(bases[scope.Terms].With(scope.Policy), scope.Workloads), Scope: &scope.Scope, Hidden: platform.Hidden, FromUIDRange: config.FromUIDRange,
+			Policy: withPipelines(common[scope.Common].With(scope.Policy), scope.Workloads), Scope: &scope.Scope, Hidden: platform.Hidden, FromUIDRange: config.FromUIDRange,
 			ReleaseAssumed: platform.ReleaseAssumed, BuiltInPolicy: platform.Source == result.DefaultPolicy, RangeGiven: config.UIDRange != scc.Range{},
 		}
 		scope.Storage.Append(platform.Storage)
@@ -142,7 +162,7 @@ func (s *Scan) bind() error {
 				return err
 			}
 		}
-		planner := remedy.NewPlanner(slices.Concat(scope.Workloads, s.neighbours), s.remedyOptions(scope.Terms, objects))
+		planner := planners.For(slices.Concat(scope.Workloads, s.neighbours), s.remedyOptions(scope.Terms, objects))
 		for i, w := range workloads {
 			subject := Subject{tree: tree, Workload: w, Inputs: inputs, planner: planner, scope: scope, secrets: secretsOf(w, secrets)}
 			subject.provenance = s.Provenance(w.Origin.Locate(nil), w.Terms)

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
@@ -14,23 +17,26 @@ import (
 // Application that is deployed apart from it. Files cannot show that both reach one cluster.
 func (s *Scan) sharedPolicies() []result.Note {
 	var notes []result.Note
-	alone := map[*source.Scope]*scc.Policy{}
+	alone := map[*source.Scope]*scc.Policy{} // for each scope, and each Common
 	for _, subject := range s.Subjects {
 		scope, request := subject.scope, facts.Request(subject.Workload)
-		if len(scope.Shared) == 0 || s.at(scope.Terms).Config.SCC != "" {
+		if len(scope.Common.Shared) == 0 || s.at(scope.Terms).Config.SCC != "" {
 			continue
 		}
+		if alone[scope.Common] == nil {
+			alone[scope.Common] = s.at(scope.Terms).Platform.policy().With(scope.Common.Together)
+		}
 		if alone[scope] == nil {
-			alone[scope] = s.at(scope.Terms).Platform.policy().With(scope.Own)
+			alone[scope] = alone[scope.Common].With(scope.Policy)
 		}
 		if alone[scope].Admit(request).Admitted || !subject.Inputs.Policy.Admit(request).Admitted {
 			continue
 		}
 		from := "other overlays or charts"
-		if i := slices.IndexFunc(scope.Shared, func(shared source.SharedPolicy) bool {
-			return alone[scope].With(shared.Policy).Admit(request).Admitted
+		if i := slices.IndexFunc(scope.Common.Shared, func(shared source.SharedPolicy) bool {
+			return bearsOn(shared.Policy, request.Namespace) && alone[scope].With(shared.Policy).Admit(request).Admitted
 		}); i >= 0 {
-			from = scope.Shared[i].From
+			from = scope.Common.Shared[i].From
 		}
 		source := subject.Workload.Origin.Locate(nil)
 		title := subject.Workload.String()
@@ -42,4 +48,13 @@ func (s *Scan) sharedPolicies() []result.Note {
 		})
 	}
 	return notes
+}
+
+// bearsOn reports whether some objects can change what is admitted in a namespace.
+func bearsOn(objects scc.Objects, namespace string) bool {
+	return len(objects.SCCs)+len(objects.ClusterRoles)+len(objects.ClusterRoleBindings) > 0 ||
+		slices.ContainsFunc(objects.Namespaces, func(n corev1.Namespace) bool { return n.Name == namespace }) ||
+		slices.ContainsFunc(objects.Roles, func(r rbacv1.Role) bool { return r.Namespace == namespace }) ||
+		slices.ContainsFunc(objects.RoleBindings, func(b rbacv1.RoleBinding) bool { return b.Namespace == namespace }) ||
+		slices.ContainsFunc(objects.ServiceAccounts, func(a corev1.ServiceAccount) bool { return a.Namespace == namespace })
 }

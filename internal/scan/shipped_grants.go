@@ -43,7 +43,7 @@ func (s *Scan) shippedGrants() (_ []result.ShippedGrant, twice definedTwice) {
 	f := &grantFinder{Scan: s, definitions: map[source.ID]*source.Definition{}, found: map[grantKey]result.ShippedGrant{}}
 	var all []*source.Definition
 	seen, unseen := map[*source.Definition]bool{}, make([][]*source.Definition, len(s.scopes))
-	for i, scope := range s.scopes {
+	for i, scope := range source.EachLayer(s.scopes) {
 		for _, d := range scope.Definitions {
 			if isRBAC := strings.Contains(d.Kind, "Role") || d.Kind == rbac.KindSCC || len(d.Policy().Namespaces) > 0; isRBAC && !seen[d] {
 				seen[d], f.definitions[d.ID] = true, d
@@ -54,7 +54,7 @@ func (s *Scan) shippedGrants() (_ []result.ShippedGrant, twice definedTwice) {
 	if len(all) == 0 {
 		return nil, twice
 	}
-	backdrop, views := mergedRoles(all), map[int]grantView{}
+	backdrop, views, commonViews := mergedRoles(all), map[int]grantView{}, map[*source.Scope]grantView{}
 	for i, scope := range s.scopes {
 		if _, known := views[scope.Terms]; !known {
 			platform := &s.at(scope.Terms).Platform
@@ -65,7 +65,10 @@ func (s *Scan) shippedGrants() (_ []result.ShippedGrant, twice definedTwice) {
 			views[scope.Terms].record(append(rbac.Entries(platform.Objects), everyone), true)
 		}
 		if len(unseen[i])+len(scope.Conflicts) > 0 {
-			view := views[scope.Terms].with(scope.Policy, scope.Definitions)
+			if _, known := commonViews[scope.Common]; !known {
+				commonViews[scope.Common] = views[scope.Terms].with(scope.Common.Policy, scope.Common.Definitions)
+			}
+			view := commonViews[scope.Common].with(scope.Policy, scope.Definitions)
 			view.recordAll(scope, unseen[i])
 			twice.check(view, scope)
 		}
@@ -103,18 +106,44 @@ type grantView struct {
 	*grantFinder
 	platform     *Platform
 	base, policy *scc.Policy
-	own          map[source.ID]*source.Definition
+	own          []map[source.ID]*source.Definition // the last layer counts
 	terms        int
 }
 
 func (v grantView) with(objects scc.Objects, definitions []*source.Definition) grantView {
 	own := map[source.ID]*source.Definition{}
-	maps.Copy(own, v.own)
 	for _, d := range definitions {
 		own[d.ID] = d
 	}
-	v.policy, v.own = v.policy.With(objects), own
+	v.policy, v.own = v.policy.With(objects), append(slices.Clip(v.own), own)
 	return v
+}
+
+func (v grantView) ownDefinition(id source.ID) (d *source.Definition) {
+	for _, layer := range v.own {
+		d = cmp.Or(layer[id], d)
+	}
+	return d
+}
+
+// entriesReachedBy returns those of a scope whose grants may depend on some roles, SCCs or namespaces.
+func entriesReachedBy(scope *source.Scope, changed ...*source.Definition) []rbac.Entry {
+	namespaces := map[string]bool{}
+	for _, d := range changed {
+		if d.Namespace == "" && len(d.Policy().Namespaces) == 0 {
+			return rbac.Entries(scope.WholePolicy())
+		}
+		namespaces[cmp.Or(d.Namespace, d.Name)] = true
+	}
+	var reached scc.Objects
+	for _, policy := range scope.Policies() {
+		for i := range policy.RoleBindings {
+			if namespaces[policy.RoleBindings[i].Namespace] {
+				reached.RoleBindings = append(reached.RoleBindings, policy.RoleBindings[i])
+			}
+		}
+	}
+	return rbac.Entries(reached)
 }
 
 // recordAll looks at each definition as if it were the one that is applied last.
@@ -123,21 +152,23 @@ func (v grantView) recordAll(scope *source.Scope, definitions []*source.Definiti
 	for _, set := range scope.Conflicts {
 		contested[set[0].ID] = true
 	}
-	changesRoles := false
+	var changed []*source.Definition
 	for _, d := range definitions {
 		view, isBinding := v, strings.HasSuffix(d.Kind, "Binding")
-		if contested[d.ID] || v.own[d.ID] != d {
+		if contested[d.ID] || v.ownDefinition(d.ID) != d {
 			view = v.with(d.Policy(), []*source.Definition{d})
 		}
 		entries := rbac.Entries(d.Policy())
-		if changesRoles = changesRoles || !isBinding; contested[d.ID] && !isBinding {
-			entries = append(entries, rbac.Entries(scope.Policy)...)
+		if !isBinding {
+			if changed = append(changed, d); contested[d.ID] {
+				entries = append(entries, entriesReachedBy(scope, d)...)
+			}
 		}
 		view.record(entries, false)
 		view.recordUnbound(d)
 	}
-	if changesRoles {
-		v.record(append(rbac.Entries(scope.Policy), everyone), false)
+	if len(changed) > 0 {
+		v.record(append(entriesReachedBy(scope, changed...), everyone), false)
 	}
 }
 
@@ -214,7 +245,7 @@ func (v grantView) gains(entry *rbac.Entry) (gains []result.ShippedGrant) {
 func (v grantView) add(grant result.ShippedGrant) {
 	id := source.ID{Kind: grant.Kind, Namespace: grant.Namespace, Name: grant.Name}
 	grant.Terms = v.terms
-	if d := cmp.Or(v.own[id], v.definitions[id]); d != nil {
+	if d := cmp.Or(v.ownDefinition(id), v.definitions[id]); d != nil {
 		grant.Source, grant.Terms = d.Source(), d.Terms
 	}
 	key := grantKey{id, grant.Source, grant.To, grant.Doubt, grant.Terms}

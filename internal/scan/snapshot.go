@@ -85,7 +85,7 @@ func FindSCC(ctx context.Context, config Config, name string) (*securityv1.Secur
 		return nil, err
 	}
 	for _, scope := range s.scopes {
-		if found := s.Platform.policy().With(scope.Policy).SCC(name); found != nil {
+		if found := s.Platform.policy().With(scope.Common.Policy).With(scope.Policy).SCC(name); found != nil {
 			return found, nil
 		}
 	}

@@ -66,7 +66,7 @@ func (v grantView) rulesOf(entry *rbac.Entry) (rules []rbacv1.PolicyRule, define
 	if id.Kind == "Role" {
 		id.Namespace = entry.Namespace
 	}
-	switch d := cmp.Or(v.own[id], v.definitions[id]); {
+	switch d := cmp.Or(v.ownDefinition(id), v.definitions[id]); {
 	case d == nil:
 	case len(d.Policy().Roles) > 0:
 		return d.Policy().Roles[0].Rules, true

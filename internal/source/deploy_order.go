@@ -93,7 +93,7 @@ func lateForArgo(early, needed timing) string {
 // run, with the scope's policy as it is before them.
 func (s *Scope) Late(w *workload.Workload) (late []workload.Late, before scc.Objects) {
 	node, unit := objectOf(w), UnitOf(w)
-	if node == nil || !s.isOrdered() && node.Get("metadata", "annotations") == nil {
+	if node == nil || !s.isOrdered() && !s.Common.isOrdered() && node.Get("metadata", "annotations") == nil {
 		return nil, before
 	}
 	own, place := timingOf(node), w.Origin.Locate(nil).Place()
@@ -103,10 +103,7 @@ func (s *Scope) Late(w *workload.Workload) (late []workload.Late, before scc.Obj
 		return nil, before
 	}
 	isLate, inTime := map[ID]bool{}, map[ID]bool{}
-	for _, d := range s.Definitions {
-		if !mayBeNeeded(d, w) {
-			continue
-		}
+	for _, d := range s.mayBeNeededBy(w) {
 		needed, why := timingOf(d.object.node), ""
 		if byArgo || own.hasWave || needed.hasWave || len(own.argo)+len(needed.argo) > 0 {
 			why = lateForArgo(own, needed)
@@ -128,7 +125,7 @@ func (s *Scope) Late(w *workload.Workload) (late []workload.Late, before scc.Obj
 	if len(late) == 0 {
 		return nil, before
 	}
-	all := s.Policy
+	all := s.WholePolicy()
 	return late, scc.Objects{
 		Namespaces: all.Namespaces, SCCs: allBut(all.SCCs, "SecurityContextConstraints", isLate), ServiceAccounts: allBut(all.ServiceAccounts, "ServiceAccount", isLate),
 		Roles: allBut(all.Roles, "Role", isLate), RoleBindings: allBut(all.RoleBindings, "RoleBinding", isLate),
@@ -148,6 +145,17 @@ func (s *Scope) isOrdered() bool {
 		}))
 	}
 	return *s.ordered
+}
+
+func (s *Scope) mayBeNeededBy(w *workload.Workload) (needed []*Definition) {
+	for _, layer := range []*Scope{s.Common, s} {
+		for _, d := range layer.Definitions {
+			if mayBeNeeded(d, w) {
+				needed = append(needed, d)
+			}
+		}
+	}
+	return needed
 }
 
 func mayBeNeeded(d *Definition, w *workload.Workload) bool {

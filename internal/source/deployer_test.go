@@ -14,6 +14,7 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/repository"
+	"github.com/sccfit/sccfit/scc"
 )
 
 // podChart renders one Pod, whose UID, image and use of the node's PIDs are values.
@@ -49,7 +50,7 @@ func deployedLines(inv *Inventory) (lines []string) {
 			for _, unknown := range w.Placeholders {
 				line += " unknown=" + unknown.Text
 			}
-			for _, binding := range scope.Policy.RoleBindings {
+			for _, binding := range scc.NewPolicy(scc.Release{}, scc.Allocation{}, scope.WholePolicy()).Objects().RoleBindings {
 				line += " binding=" + binding.Name
 			}
 			lines = append(lines, line)

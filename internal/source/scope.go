@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/workload"
@@ -14,15 +15,19 @@ type Scope struct {
 	workload.Scope
 	Terms int
 
-	Definitions []*Definition
+	// Common has the objects of the units that count for it, which many scopes may share. It has no Common itself.
+	Common *Scope
+
+	Definitions []*Definition // its own; Common has the others
 	// Conflicts are the objects that it defines in more than one way. The last of each set counts.
 	Conflicts [][]*Definition
 
-	// Shared is the part of Policy that comes from overlays and charts with no workload. If there is any, Own is the rest.
-	Shared []SharedPolicy
-	Own    scc.Objects
+	// Shared is the part of a Common's Policy that comes from overlays and charts with no workload. If there is any, Together is the rest.
+	Shared   []SharedPolicy
+	Together scc.Objects
 
-	ordered *bool // whether any of Definitions is a hook or in a wave, once that has been asked
+	byID    map[ID][]*Definition // of a Common
+	ordered *bool                // whether any of Definitions is a hook or in a wave, once that has been asked
 }
 
 // SharedPolicy is the policy of a unit that has no workload, such as an overlay of RBAC.
@@ -59,6 +64,19 @@ func (inv *Inventory) Scopes() []*Scope {
 	return s.scopes
 }
 
+// EachLayer yields every scope, after its Common if no earlier scope has that. The number is the scope's index.
+func EachLayer(scopes []*Scope) iter.Seq2[int, *Scope] {
+	return func(yield func(int, *Scope) bool) {
+		seen := map[*Scope]bool{}
+		for i, scope := range scopes {
+			if !seen[scope.Common] && !yield(i, scope.Common) || !yield(i, scope) {
+				return
+			}
+			seen[scope.Common] = true
+		}
+	}
+}
+
 // scoper makes one scope for all the directories of plain files that see the same objects.
 type scoper struct {
 	layout
@@ -68,10 +86,12 @@ type scoper struct {
 	scopes []*Scope
 	byUnit map[*Unit]*Scope
 	byKey  map[string]*Scope
+
+	common map[string]*Scope
 }
 
 func newScoper(units []*Unit) *scoper {
-	s := &scoper{layout: newLayout(units), colliding: map[*Unit]bool{}, byUnit: map[*Unit]*Scope{}, byKey: map[string]*Scope{}}
+	s := &scoper{layout: newLayout(units), colliding: map[*Unit]bool{}, byUnit: map[*Unit]*Scope{}, byKey: map[string]*Scope{}, common: map[string]*Scope{}}
 	definers := map[ID]*Unit{}
 	for _, unit := range units {
 		hasObjects := len(unit.objects.definitions) > 0 || unit.plain && len(unit.objects.Mentions) > 0
@@ -89,27 +109,52 @@ func newScoper(units []*Unit) *scoper {
 	return s
 }
 
+// How a provider counts for a unit.
+const (
+	notAtAll = iota
+	together // the two are known to reach one cluster
+	apart
+)
+
 func (s *scoper) scopeOf(unit *Unit) *Scope {
 	if scope := s.byUnit[unit]; scope != nil {
 		return scope
 	}
-	var providers []*Unit
-	key := fmt.Appendln(nil, unit.terms)
-	for _, provider := range s.providers {
-		counts := provider == unit || s.reaches(provider, unit)
-		if key = append(key, '0'); counts {
-			providers, key[len(key)-1] = append(providers, provider), '1'
-		}
+	own, shares := unit, unit.plain && !s.colliding[unit]
+	if shares {
+		own = &Unit{plain: true, terms: unit.terms, objects: &Inventory{}}
 	}
-	scope := s.byKey[string(key)]
-	if shares := unit.plain && !s.colliding[unit]; !shares {
-		scope = s.newScope(unit, providers)
-	} else if scope == nil {
-		scope = s.newScope(&Unit{plain: true, terms: unit.terms, objects: &Inventory{}}, providers)
-		s.byKey[string(key)] = scope
+	counts := make([]byte, len(s.providers))
+	for i, provider := range s.providers {
+		counts[i] = s.howItCounts(provider, unit, own)
 	}
-	s.byUnit[unit] = scope
+	key := fmt.Sprint(unit.terms, " ") + string(counts)
+	if s.common[key] == nil {
+		s.common[key] = s.newCommon(unit.terms, counts)
+	}
+	scope := s.byKey[key]
+	if !shares || scope == nil {
+		scope = s.newScope(own, s.common[key])
+	}
+	if s.byUnit[unit] = scope; shares {
+		s.byKey[key] = scope
+	}
 	return scope
+}
+
+// howItCounts takes a unit that provides for others as its own provider too, so that they all have one Common.
+// own is the unit, or what stands for it and the others that share its scope.
+func (s *scoper) howItCounts(provider, unit, own *Unit) byte {
+	switch {
+	case provider == own && s.places[own] != nil && s.places[own].hasTwin, provider != unit && !s.reaches(provider, unit):
+		return notAtAll
+	case provider.plain, provider == own && !own.onlyLends():
+		return together
+	}
+	if reaches, _ := provider.reachesClusterOf(own); reaches {
+		return together
+	}
+	return apart
 }
 
 // reaches goes by the deployers where they show the cluster, and otherwise by the layout.
@@ -120,30 +165,63 @@ func (s *scoper) reaches(provider, unit *Unit) bool {
 	return (provider.plain || provider.onlyLends()) && s.countsFor(provider, unit)
 }
 
-func (s *scoper) newScope(own *Unit, providers []*Unit) *Scope {
-	scope := &Scope{Scope: New().Scope, Terms: own.terms}
-	providers = slices.DeleteFunc(providers, func(provider *Unit) bool { return provider == own })
-	for _, unit := range slices.Concat(providers, own.objects.units, []*Unit{own}) {
-		scope.AddObjects(&unit.objects.Scope)
-		scope.Definitions = append(scope.Definitions, unit.objects.definitions...)
-		if together, _ := unit.reachesClusterOf(own); together || unit.plain || !slices.Contains(providers, unit) {
-			scope.Own.Append(unit.objects.Policy)
-		} else {
-			scope.Shared = append(scope.Shared, SharedPolicy{unit.Name, unit.objects.Policy})
+func (s *scoper) newCommon(terms int, counts []byte) *Scope {
+	common := &Scope{Scope: New().Scope, Terms: terms, byID: map[ID][]*Definition{}}
+	anyApart := slices.Contains(counts, apart)
+	for i, unit := range s.providers {
+		if counts[i] == notAtAll {
+			continue
+		}
+		common.add(unit)
+		if counts[i] == apart {
+			common.Shared = append(common.Shared, SharedPolicy{unit.Name, unit.objects.Policy})
+		} else if anyApart {
+			common.Together.Append(unit.objects.Policy)
 		}
 	}
-	if len(scope.Shared) == 0 {
-		scope.Own = scc.Objects{}
+	for _, d := range common.Definitions {
+		common.byID[d.ID] = append(common.byID[d.ID], d)
 	}
-	scope.Conflicts = conflicts(scope.Definitions)
-	for _, set := range scope.Conflicts {
-		isOwn := func(d *Definition) bool {
-			return slices.ContainsFunc(own.objects.definitions, func(other *Definition) bool { return other.ID == d.ID && other.content() == d.content() })
-		}
-		others := slices.DeleteFunc(slices.Clone(set), isOwn)
-		copy(set, append(others, slices.DeleteFunc(slices.Clone(set), func(d *Definition) bool { return !isOwn(d) })...))
-		scope.AddObjects(set[len(set)-1].holds)
+	common.Conflicts = conflicts(common.Definitions)
+	for _, set := range common.Conflicts {
+		common.AddObjects(set[len(set)-1].holds)
 	}
+	return common
+}
+
+func (s *Scope) add(unit *Unit) {
+	s.AddObjects(&unit.objects.Scope)
+	s.Definitions = append(s.Definitions, unit.objects.definitions...)
+}
+
+func (s *scoper) newScope(own *Unit, common *Scope) *Scope {
+	scope := &Scope{Terms: own.terms, Common: common}
+	for _, unit := range append(slices.Clip(own.objects.units), own) {
+		scope.add(unit)
+	}
+	scope.settleConflicts(own)
+	scope.LayOver(&common.Scope)
 	s.scopes = append(s.scopes, scope)
 	return scope
+}
+
+// settleConflicts lets a unit's own definition of an object count before any other.
+func (s *Scope) settleConflicts(own *Unit) {
+	var rivals []*Definition
+	here, defined := map[*Definition]bool{}, map[ID]bool{}
+	for _, d := range s.Definitions {
+		if here[d] = true; !defined[d.ID] {
+			defined[d.ID], rivals = true, append(rivals, s.Common.byID[d.ID]...)
+		}
+	}
+	sets := conflicts(append(slices.DeleteFunc(rivals, func(d *Definition) bool { return here[d] }), s.Definitions...))
+	isOwn := func(d *Definition) bool {
+		return slices.ContainsFunc(own.objects.definitions, func(other *Definition) bool { return other.ID == d.ID && other.content() == d.content() })
+	}
+	for _, set := range sets {
+		others := slices.DeleteFunc(slices.Clone(set), isOwn)
+		copy(set, append(others, slices.DeleteFunc(slices.Clone(set), func(d *Definition) bool { return !isOwn(d) })...))
+		s.AddObjects(set[len(set)-1].holds)
+	}
+	s.Conflicts = append(slices.DeleteFunc(slices.Clone(s.Common.Conflicts), func(set []*Definition) bool { return defined[set[0].ID] }), sets...)
 }

@@ -69,7 +69,7 @@ func TestAUnitKeepsItsObjectsToItself(t *testing.T) {
 		if len(scope.Workloads) == 0 {
 			continue
 		}
-		for _, account := range scope.Policy.ServiceAccounts {
+		for _, account := range scope.WholePolicy().ServiceAccounts {
 			got = append(got, scope.Workloads[0].Name+" sees "+account.Name)
 		}
 	}
@@ -236,7 +236,7 @@ objects:
 	if spec := w.Template.Spec; *spec.SecurityContext.RunAsUser != 26 || spec.Containers[0].Image != image || len(w.Placeholders) != 1 {
 		t.Errorf("got %+v", w)
 	}
-	if binding := inv.Scopes()[0].Policy.RoleBindings[0]; binding.RoleRef.Kind != "ClusterRole" || binding.Subjects[0].Kind != "Group" {
+	if binding := inv.Scopes()[0].WholePolicy().RoleBindings[0]; binding.RoleRef.Kind != "ClusterRole" || binding.Subjects[0].Kind != "Group" {
 		t.Errorf("got %+v", binding)
 	}
 }

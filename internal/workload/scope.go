@@ -2,6 +2,7 @@ package workload
 
 import (
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -21,6 +22,56 @@ type Scope struct {
 
 	KubeletSysctls []string // the unsafe ones that KubeletConfigs allow, as patterns
 	Mentions       []Mention
+
+	// Beneath has the objects that it shares with other scopes, if LayOver was called.
+	// Policy and Mentions then hold only its own: read them through Layers or Policies.
+	Beneath *Scope
+}
+
+// LayOver puts shared objects beneath the scope's own, which replace those of the same name. It
+// copies as little as it can, so the scope must not be added to afterwards, other than its Storage.
+func (s *Scope) LayOver(beneath *Scope) {
+	s.Beneath = beneath
+	s.ConfigMaps = laidOver(beneath.ConfigMaps, s.ConfigMaps, func(a, b *ConfigMap) bool { return a == b })
+	s.SecretKeys = laidOver(beneath.SecretKeys, s.SecretKeys, slices.Equal)
+	s.Claims = laidOver(beneath.Claims, s.Claims, func(a, b *corev1.PersistentVolumeClaim) bool { return a == b })
+	s.KubeletSysctls = append(slices.Clip(beneath.KubeletSysctls), s.KubeletSysctls...)
+	own := s.Storage
+	s.Storage = Storage{slices.Clip(beneath.Storage.Classes), slices.Clip(beneath.Storage.Drivers), slices.Clip(beneath.Storage.Volumes)}
+	s.Storage.Append(own)
+}
+
+func laidOver[V any](beneath, own map[Key]V, same func(a, b V) bool) map[Key]V {
+	for key, value := range own {
+		if other, there := beneath[key]; !there || !same(value, other) {
+			return Insert(maps.Clone(beneath), own)
+		}
+	}
+	return beneath
+}
+
+// Layers returns what is beneath the scope, lowest first, and then the scope. That may be nil.
+func (s *Scope) Layers() []*Scope {
+	if s == nil {
+		return nil
+	}
+	return append(s.Beneath.Layers(), s)
+}
+
+// Policies returns the Policy of each layer.
+func (s *Scope) Policies() (all []scc.Objects) {
+	for _, layer := range s.Layers() {
+		all = append(all, layer.Policy)
+	}
+	return all
+}
+
+// WholePolicy returns a copy of all its Policies, one after the other.
+func (s *Scope) WholePolicy() (whole scc.Objects) {
+	for _, policy := range s.Policies() {
+		whole.Append(policy)
+	}
+	return whole
 }
 
 // Mention is a service account that an object names, as a mesh's policy names a client.

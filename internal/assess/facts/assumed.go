@@ -65,12 +65,16 @@ func (p *Pod) RefusedByOlderRelease() bool {
 	// The SCCs that its account holds are the same there, but for those that the platform itself has added since.
 	var held scc.Objects
 	for _, candidate := range p.Decision.Candidates {
+		if !candidate.Usable() {
+			continue
+		}
 		definition := policy.SCC(candidate.SCC)
 		isShipped := func(s securityv1.SecurityContextConstraints) bool { return s.Name == candidate.SCC }
-		if slices.ContainsFunc(p.Inputs.Scope.Policy.SCCs, isShipped) || definition == nil && !slices.ContainsFunc(scc.Defaults(p.Inputs.Policy.Release()).SCCs, isShipped) {
+		ships := func(objects scc.Objects) bool { return slices.ContainsFunc(objects.SCCs, isShipped) }
+		if slices.ContainsFunc(p.Inputs.Scope.Policies(), ships) || definition == nil && !ships(scc.Defaults(p.Inputs.Policy.Release())) {
 			definition = p.Inputs.Policy.SCC(candidate.SCC)
 		}
-		if definition != nil && candidate.Usable() {
+		if definition != nil {
 			held.SCCs = append(held.SCCs, *definition)
 			held.SCCs[len(held.SCCs)-1].Groups = []string{"system:serviceaccounts"}
 		}

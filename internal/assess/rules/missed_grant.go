@@ -3,9 +3,9 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/memo"
 	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -28,17 +28,11 @@ func MissedGrants(pod *facts.Pod) []result.Finding {
 	if pod.Bare() || pod.Decision.Admitted && !slices.ContainsFunc(pod.Containers, fails) {
 		return nil
 	}
-	inUse := sync.OnceValue(func() map[workload.Key]bool {
-		accounts := map[workload.Key]bool{}
-		for _, w := range pod.Inputs.Scope.Workloads {
-			accounts[workload.Key{Namespace: w.Namespace, Name: scc.AccountName(&w.Template.Spec)}] = true
-		}
-		return accounts
-	})
+	var used memo.Map[string, map[string]bool] // the accounts of each namespace
 	search := rbac.Search{
-		Policy: pod.Inputs.Policy, Files: pod.Inputs.Scope.Policy, Namespace: pod.Workload.Namespace, Account: scc.AccountName(pod.Spec()),
+		Policy: pod.Inputs.Policy, Files: pod.Inputs.Scope.Policies(), Namespace: pod.Workload.Namespace, Account: scc.AccountName(pod.Spec()),
 		InUse: func(namespace, account string) bool {
-			return inUse()[workload.Key{Namespace: namespace, Name: account}]
+			return used.Get(namespace, func() map[string]bool { return accountsInUse(pod.Inputs.Scope, namespace) })[account]
 		},
 	}
 	var findings []result.Finding
@@ -55,4 +49,14 @@ func MissedGrants(pod *facts.Pod) []result.Finding {
 		findings = append(findings, finding)
 	}
 	return findings
+}
+
+func accountsInUse(scope *workload.Scope, namespace string) map[string]bool {
+	accounts := map[string]bool{}
+	for _, w := range scope.Workloads {
+		if w.Namespace == namespace {
+			accounts[scc.AccountName(&w.Template.Spec)] = true
+		}
+	}
+	return accounts
 }
