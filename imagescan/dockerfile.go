@@ -141,6 +141,6 @@ func (img *Image) builtBy(build *dockerfile.Build, base *Image) *Image {
 	joined := *img
 	joined.files, joined.config, joined.gap, joined.build = build.Files, build.Config, build.Gap, build
 	joined.base = base
-	joined.original, joined.changes, joined.traces = nil, nil, newTraces()
+	joined.original, joined.changes, joined.changed, joined.traces = nil, nil, past{}, newTraces()
 	return &joined
 }

@@ -1,6 +1,8 @@
 package imagescan
 
 import (
+	"slices"
+
 	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/model"
 )
@@ -15,5 +17,16 @@ var (
 
 // Identify says who a process would be in this image, as CRI-O sets it up.
 func (img *Image) Identify(process model.Process) (model.Identity, error) {
-	return account.Identify(img.files, img.config, process)
+	process.Env = slices.DeleteFunc(slices.Clone(process.Env), func(v model.Variable) bool { return v.Name != "HOME" })
+	known := img.traces.identities.Get(img.changed.then(event{Process: &process}), func() (found identified) {
+		found.identity, found.err = account.Identify(img.files, img.config, process)
+		return found
+	})
+	known.identity.Groups = slices.Clone(known.identity.Groups)
+	return known.identity, known.err
+}
+
+type identified struct {
+	identity model.Identity
+	err      error
 }

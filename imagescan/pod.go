@@ -54,9 +54,8 @@ func (p *Pod) follow(img *Image, process model.Process) model.Trace {
 	} else {
 		known = &start{variables: variables, past: key.then(event{Variables: variables})}
 		known.trace, known.reads = startup.Follow(img.files, img.config, process, p.settled(), img.profiles)
-		if known.volumes = p.volumes.Fork(); known.trace.Unread == "" {
-			img.traces.keep(key, known)
-		}
+		known.volumes = p.volumes.Fork()
+		img.traces.keep(key, known)
 	}
 	trace := known.trace
 	p.past, trace.Faults = known.past, slices.Clone(trace.Faults)

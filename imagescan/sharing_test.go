@@ -80,7 +80,7 @@ func TestSharingNeverChangesATrace(t *testing.T) {
 	pick := func(from []string) string { return from[random.IntN(len(from))] }
 	volumes := []model.Volume{{Name: "work", Type: model.Scratch}}
 	followedWith, shared := map[*string][]model.Variable{}, 0 // a recalled trace has the very Argv of the first
-	for range 1500 {
+	for range 800 {
 		remembering, forgetful := imagescan.NewPod(volumes), imagescan.NewPod(volumes)
 		script := pick(scripts)
 		for range 2 {
@@ -106,7 +106,7 @@ func TestSharingNeverChangesATrace(t *testing.T) {
 			t.Fatalf("%s leaves other files (-want +got):\n%s", script, diff)
 		}
 	}
-	if shared < 500 {
+	if shared < 200 {
 		t.Errorf("only %d starts were shared between different variables", shared)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/kernel"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/memo"
 )
 
 // The bounds on what is remembered of one image.
@@ -25,6 +26,9 @@ type traces struct {
 	mutex sync.RWMutex
 	known map[past][]*start // by all but the variables, newest first
 	count int
+	reads *proc.Reads // of every start so far, remembered or not
+
+	identities memo.Map[past, identified]
 }
 
 // start is one that was followed. It never changes.
@@ -38,7 +42,9 @@ type start struct {
 
 var lastTracesID atomic.Uint64
 
-func newTraces() *traces { return &traces{id: lastTracesID.Add(1), known: map[past][]*start{}} }
+func newTraces() *traces {
+	return &traces{id: lastTracesID.Add(1), known: map[past][]*start{}, reads: proc.NewReads()}
+}
 
 // past is a digest of all that has happened in a pod, which settles what its next start does.
 type past [sha256.Size]byte
@@ -75,9 +81,21 @@ func (t *traces) recall(h past, variables map[string]string) *start {
 	return nil
 }
 
+// Distinguishes reports whether any start so far, of the image or of one that With made of it, could have
+// gone another way if it had had one list of variables in place of the other, which it did have.
+func (img *Image) Distinguishes(had, other []model.Variable) bool {
+	img.traces.mutex.RLock()
+	defer img.traces.mutex.RUnlock()
+	return img.traces.reads.Tell(proc.PodVariables(had), proc.PodVariables(other))
+}
+
+// keep remembers a start, unless it could not be followed.
 func (t *traces) keep(h past, s *start) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
+	if t.reads.Add(s.reads); s.trace.Unread != "" {
+		return
+	}
 	if t.count >= maxTraces {
 		t.known, t.count = map[past][]*start{}, 0
 	}

@@ -37,14 +37,21 @@ func (p *plan) check() outcome {
 	for _, clause := range harmChecks {
 		found.harms = addOnce(found.harms, clause(p)...)
 	}
-	onKubernetes := p.checkOnKubernetes()
-	found.harms, found.openShiftOnly = addOnce(found.harms, onKubernetes.harms...), onKubernetes.openShiftOnly
+	onKubernetes := p.outcomeOnKubernetes()
+	found.harms, found.openShiftOnly = addOnce(found.harms, onKubernetes.harms...), slices.Clone(onKubernetes.openShiftOnly)
 	for _, s := range p.steps {
 		if found.harms = addOnce(found.harms, s.harms...); s.openShiftOnly != "" {
 			found.openShiftOnly = addOnce(found.openShiftOnly, s.openShiftOnly)
 		}
 	}
 	return found
+}
+
+func (p *plan) outcomeOnKubernetes() *outcome {
+	if p.onKubernetes == nil {
+		p.onKubernetes = new(p.checkOnKubernetes())
+	}
+	return p.onKubernetes
 }
 
 func (o outcome) noWorseThan(other outcome) bool {

@@ -28,8 +28,11 @@ type affectedWorkload struct {
 
 // neighbourHarms finds the other workloads that share an image, a script or a claim that the plan changes.
 func (p *plan) neighbourHarms() (harms []result.Harm) {
-	self := p.before.Workload
-	for _, other := range p.affectedByEdits() {
+	self, affected := p.before.Workload, p.affectedByEdits()
+	if len(affected) == 1 && p.onlyItsOwn != nil { // it is a harm for all but that one
+		*p.onlyItsOwn = true
+	}
+	for _, other := range affected {
 		if other.Workload != self {
 			// One is enough to refuse the plan, and an image may have hundreds of users.
 			harms = harm(result.OthersChange, "%s in %s shares what is edited, and %s", other.Workload, other.Namespace, other.why)

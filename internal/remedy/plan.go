@@ -61,11 +61,14 @@ type plan struct {
 	because []string // why each less privileged plan was not taken
 	gaveUp  string   // the limit that ended the search, if one did
 	outcome outcome  // of the check for harm, once the plan is whole
+
+	onKubernetes *outcome // its part of that, once it has been asked for
+	onlyItsOwn   *bool    // is set, unless it is nil, if the search would not go the same way for a workload that is alike
 }
 
 // with returns the plan with other steps, judged, or nil if they cannot be applied.
 func (p *plan) with(steps []step) *plan {
-	next := &plan{planner: p.planner, before: p.before, strategy: p.strategy, steps: steps, cleared: p.cleared, gaveUp: p.gaveUp}
+	next := &plan{planner: p.planner, before: p.before, strategy: p.strategy, steps: steps, cleared: p.cleared, gaveUp: p.gaveUp, onlyItsOwn: p.onlyItsOwn}
 	edited := *p.before.Workload
 	edited.Template = *edited.Template.DeepCopy()
 	for _, s := range steps {

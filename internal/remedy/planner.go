@@ -51,6 +51,7 @@ type Planner struct {
 	levels       memo.Map[inPolicy, api.Level]
 	holdersOfAll memo.Map[*scc.Policy, []*workload.Workload] // those that may use any SCC
 	grantUsers   memo.Map[grantKey, []string]
+	findings     memo.Map[likeness, *findings]
 	affected     memo.Map[sharedEdits, []affectedWorkload]
 }
 

@@ -85,19 +85,10 @@ func (p *Planner) buildPlan(pod *facts.Pod, r *strategy) (*plan, failure) {
 	if current, reason = current.admit(); current == nil {
 		return nil, failure{reason: reason}
 	}
-	current = current.fixAll()
-	left := obstacles(current.after)
-	if i := slices.IndexFunc(left, obstacle.definite); i >= 0 {
-		if current.gaveUp != "" {
-			return nil, failure{fmt.Sprintf("the search gave up, because %s; what is left is that %s", current.gaveUp, left[i].message), true}
-		}
-		return nil, failure{reason: left[i].message}
+	current, failed := current.settleOnce()
+	if current == nil {
+		return nil, failed
 	}
-	current = current.prune()
-	if ok, why := current.worthOffering(); !ok {
-		return nil, failure{reason: why}
-	}
-	current = current.keepData().keepPortable()
 	current.outcome = current.check()
 	if r.identity == ownUser && !r.leavesData && !current.harmless() && len(ownership.Moves(pod, current.after)) > 0 {
 		inPlace := *r
@@ -107,6 +98,23 @@ func (p *Planner) buildPlan(pod *facts.Pod, r *strategy) (*plan, failure) {
 		}
 	}
 	return current, failure{}
+}
+
+// settle takes a plan that is admitted to one that clears every blocker with no needless step, or says why it cannot.
+func (p *plan) settle() (*plan, failure) {
+	p = p.fixAll()
+	left := obstacles(p.after)
+	if i := slices.IndexFunc(left, obstacle.definite); i >= 0 {
+		if p.gaveUp != "" {
+			return nil, failure{fmt.Sprintf("the search gave up, because %s; what is left is that %s", p.gaveUp, left[i].message), true}
+		}
+		return nil, failure{reason: left[i].message}
+	}
+	p = p.prune()
+	if ok, why := p.worthOffering(); !ok {
+		return nil, failure{reason: why}
+	}
+	return p.keepData().keepPortable(), failure{}
 }
 
 // admit has the plan's own SCC admit the pod, pinning it where another would win.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/remedy"
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/testkit/checkout"
 	"github.com/sccfit/sccfit/internal/workload"
 )
@@ -27,15 +28,24 @@ func (e estate) pick(choices ...string) string { return choices[e.IntN(len(choic
 
 func (e estate) namespace() string { return e.pick("shop", "bank") }
 
-func (e estate) workload(name string) string {
+// pod is the shape of some workloads, which then differ in little but their variables.
+type pod struct{ account, context, volume, image, mount, variable string }
+
+func (e estate) pod() pod {
+	return pod{
+		e.pick("default", "web"), e.pick("{}", "{}", "{runAsUser: 999}"),
+		e.pick("emptyDir: {}", "emptyDir: {}", "persistentVolumeClaim: {claimName: data}", "hostPath: {path: /var/log}"),
+		e.pick(demoImages...), e.pick("/work", "/work", "/data"), e.pick("TEAM", "PGDATA", "PGDATA", "HOME"),
+	}
+}
+
+func (e estate) workload(name string, p pod) string {
 	return fmt.Sprintf(`---
 {apiVersion: apps/v1, kind: Deployment, metadata: {name: %s, namespace: %s}, spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {
   serviceAccountName: %s, securityContext: %s, volumes: [{name: work, %s}],
   containers: [{name: app, image: registry.example/%s, volumeMounts: [{name: work, mountPath: %s}],
     envFrom: [{configMapRef: {name: settings}}], env: [{name: SERVICE, value: %[1]s}, {name: %[8]s, value: %s}]}]}}}}
-`, name, e.namespace(), e.pick("default", "web"), e.pick("{}", "{}", "{runAsUser: 999}"),
-		e.pick("emptyDir: {}", "emptyDir: {}", "persistentVolumeClaim: {claimName: "+name+"}", "hostPath: {path: /var/log}"),
-		e.pick(demoImages...), e.pick("/work", "/work", "/data"), e.pick("TEAM", "TEAM", "PGDATA", "HOME"), e.pick("red", "/work/a", "/srv"))
+`, name, e.namespace(), p.account, p.context, p.volume, p.image, p.mount, p.variable, e.pick("work", "work", "work", "srv", "/work/a"))
 }
 
 func (e estate) object() string {
@@ -51,12 +61,17 @@ func (e estate) object() string {
 	) + "}\n"
 }
 
+const overlays, perOverlay = 3, 5
+
 func (e estate) write(t *testing.T) {
 	files := map[string]string{"policy.yaml": e.object() + e.object() + e.object()}
-	for i := range 4 {
-		dir := fmt.Sprint("apps/app", i)
+	for i := range overlays {
+		dir, shape := fmt.Sprint("apps/app", i), e.pod()
 		files[dir+"/kustomization.yaml"] = "resources: [all.yaml]\n"
-		files[dir+"/all.yaml"] = e.object() + e.workload(fmt.Sprint("a", i)) + e.workload(fmt.Sprint("b", i))
+		files[dir+"/all.yaml"] = e.object()
+		for j := range perOverlay {
+			files[dir+"/all.yaml"] += e.workload(fmt.Sprintf("app-%d-%d", i, j), shape)
+		}
 	}
 	for name, text := range files {
 		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
@@ -92,7 +107,7 @@ func TestSharingNeverChangesAResult(t *testing.T) {
 	for _, name := range demoImages {
 		config.Sources = append(config.Sources, Link{Ref: "registry.example/" + name, To: "oci:" + checkout.Path("fixtures", "demo", "images", name), InFile: true})
 	}
-	remedied := 0
+	edits, shared := map[*byte]bool{}, 0 // a shared remedy has the very edits of the first
 	for seed := range uint64(8) {
 		t.Chdir(t.TempDir())
 		estate{rand.New(rand.NewPCG(21, seed))}.write(t)
@@ -104,7 +119,7 @@ func TestSharingNeverChangesAResult(t *testing.T) {
 			t.Fatal(err)
 		}
 		results, err := s.Judge(t.Context())
-		if err != nil || len(results) != 8 {
+		if err != nil || len(results) != overlays*perOverlay {
 			t.Fatalf("seed %d: %d results, %v, %v", seed, len(results), err, s.Inventory.Problems)
 		}
 		for i, subject := range s.Subjects {
@@ -113,12 +128,24 @@ func TestSharingNeverChangesAResult(t *testing.T) {
 			if diff := cmp.Diff(strings.Split(string(want), "\n"), strings.Split(string(got), "\n")); diff != "" {
 				t.Fatalf("seed %d, %s (-want +got):\n%s", seed, subject.Workload, diff)
 			}
-			if len(results[i].Remedies) > 0 && results[i].Containers[0].ImageUser != nil {
-				remedied++
+			shared += countSeen(results[i].Remedies, edits)
+		}
+	}
+	if shared < 5 {
+		t.Errorf("only %d edits were shared between workloads", shared)
+	}
+}
+
+// countSeen counts the edits that were seen before, and adds the others.
+func countSeen(remedies []result.Remedy, seen map[*byte]bool) (count int) {
+	for _, found := range remedies {
+		for _, edit := range found.Fields {
+			if len(edit.Value) > 0 && seen[&edit.Value[0]] {
+				count++
+			} else if len(edit.Value) > 0 {
+				seen[&edit.Value[0]] = true
 			}
 		}
 	}
-	if remedied < 20 {
-		t.Errorf("only %d workloads had an image and a remedy", remedied)
-	}
+	return count
 }

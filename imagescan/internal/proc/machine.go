@@ -51,7 +51,7 @@ func NewMachine(image *tree.Tree, config model.Config, process model.Process, vo
 		image:     image, config: config, catalog: catalog, texts: map[*tree.Node]string{},
 		Identity: id, creds: kernel.NewCredentials(id, process.Capabilities, process.NoNewPrivileges),
 		Argv: Argv(config, process), portFloor: process.PortFloor, moreEnv: process.MoreEnv,
-		Reads: &Reads{names: map[string]bool{}, searches: map[string]Search{}},
+		Reads: NewReads(),
 	}
 	m.Files.Update("/", func(root *tree.Meta) { // the overlay's root, whatever the layers say
 		root.Mode, root.UID, root.GID, root.Unsettled, root.Origin = 0o555, 0, 0, false, nil

@@ -18,6 +18,17 @@ type Reads struct {
 // Search picks variables by name and value. It is kept, so it must hold no Process, and read nothing that changes.
 type Search func(name, value string) bool
 
+// NewReads returns an empty record.
+func NewReads() *Reads { return &Reads{names: map[string]bool{}, searches: map[string]Search{}} }
+
+// Add records all that another, which may be nil, does.
+func (r *Reads) Add(more *Reads) {
+	if more != nil {
+		maps.Copy(r.names, more.names)
+		maps.Copy(r.searches, more.searches)
+	}
+}
+
 func (r *Reads) name(name string) {
 	if r != nil {
 		r.names[name] = true

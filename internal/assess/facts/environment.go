@@ -106,6 +106,9 @@ func (e *environment) set(name string, value model.Variable) {
 // expand is the kubelet's expansion of $(NAME), in which $$ stands for $. A
 // reference that cannot be resolved stays as it is.
 func (e *environment) expand(text string) model.Variable {
+	if !strings.Contains(text, "$") {
+		return model.Variable{Value: text}
+	}
 	var expanded model.Variable
 	left := 128 << 10 // Linux passes no longer string to a program, and references can double a value at each step
 	expanded.Value = variableReference.ReplaceAllStringFunc(text, func(match string) string {

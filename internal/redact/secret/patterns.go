@@ -129,12 +129,20 @@ var harmless = regexp.MustCompile(`(?i)^["']?(?:\$\w+|\$\{\w+\}|\$\(.*|\*\*\*|\.
 
 // maskRandom masks the words that look generated, whatever they follow.
 func maskRandom(text string) string {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=,;()[]{}`, r) }) {
+	for word := range strings.FieldsFuncSeq(text, endsWord) {
 		if word = strings.TrimRight(word, ".:"); looksRandom(word) {
 			text = strings.ReplaceAll(text, word, Masked)
 		}
 	}
 	return text
+}
+
+func endsWord(r rune) bool {
+	switch r {
+	case '"', '\'', '=', ',', ';', '(', ')', '[', ']', '{', '}':
+		return true
+	}
+	return r <= ' '
 }
 
 // looksRandom reports whether a word changes between capitals, small letters and

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
-	"github.com/sccfit/sccfit/internal/memo"
 )
 
 // The files that hold the accounts.
@@ -55,15 +54,11 @@ type Table struct {
 // Load reads the accounts of a tree.
 func Load(files *tree.Tree) Table { return LoadFrom(files, PasswdFile, GroupFile) }
 
-// parsed has the table for each pair of texts. Every start of an image reads the same.
-var parsed memo.Map[[2]string, Table]
-
 // LoadFrom reads accounts from the named files of a tree.
 func LoadFrom(files *tree.Tree, passwdFile, groupFile string) Table {
 	passwd, wholePasswd := read(files, passwdFile)
 	group, wholeGroup := read(files, groupFile)
-	table := parsed.Get([2]string{passwd, group}, func() Table { return Parse(passwd, group) })
-	table.Users, table.Groups = slices.Clone(table.Users), slices.Clone(table.Groups)
+	table := Parse(passwd, group)
 	table.Partial = !wholePasswd || !wholeGroup
 	if _, ok := table.User("root"); table.Partial && !ok {
 		table.Users = append(table.Users, User{Name: "root", Home: "/root", Shell: "/bin/sh"})
@@ -98,7 +93,7 @@ func Parse(passwd, group string) Table {
 		f := fields(line, 4)
 		if gid, ok := ID(f[2]); ok {
 			members := strings.FieldsFunc(f[3], func(r rune) bool { return r == ',' })
-			table.Groups = append(table.Groups, Group{Name: f[0], GID: gid, Members: slices.Clip(members)})
+			table.Groups = append(table.Groups, Group{Name: f[0], GID: gid, Members: members})
 		}
 	}
 	return table
