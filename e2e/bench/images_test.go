@@ -66,7 +66,7 @@ func BenchmarkReferenceImage(b *testing.B) {
 	b.ReportMetric(crane.seconds(), "crane-s")
 	b.ReportMetric(cold.seconds(), "cold-s")
 	b.ReportMetric(cached.seconds(), "cached-s")
-	atMost(b, "cold/crane", cold.seconds()/crane.seconds(), 0.6)
+	atMost(b, "cold/crane", cold.seconds()/crane.seconds(), 0.5)
 	atMost(b, "cold-MB", cold.peakMB, 200)
 	atMost(b, "cached/cold", cached.seconds()/cold.seconds(), 1.0/15)
 

@@ -3,139 +3,147 @@
 package bench
 
 import (
-	"errors"
+	"encoding/json"
 	"flag"
-	"fmt"
-	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"strings"
+	"slices"
 	"testing"
-
-	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/sccfit/sccfit/e2e/rig"
 	"github.com/sccfit/sccfit/internal/testkit/checkout"
 )
 
-var manifest = flag.String("manifest", checkout.Path("fixtures", "demo", "deploy"), "the manifests to scan beside trivy, as a `path`")
+var (
+	manifest = flag.String("manifest", "", "the `path` of the one application to scan, in place of 12 generated workloads")
+	earlier  = flag.String("earlier", checkout.Path(".cache", "oc-sccfit-"+earlierRelease), "the `plugin` as it was at "+earlierRelease+"; it is built if it is missing")
+	shrink   = flag.Int("shrink", 1, "divide the size of each generated estate by this `number`, for a quick look")
+)
 
-func BenchmarkOneApplication(b *testing.B) {
+// earlierRelease is the commit that a small scan may not be much slower than.
+const earlierRelease = "0ad2c46"
+
+func oneApplication(b *testing.B) string {
+	if *manifest != "" {
+		return *manifest
+	}
+	return manifests(12).write(b)
+}
+
+func BenchmarkAgainstTrivy(b *testing.B) {
 	var trivy, scan samples
-	cache := b.TempDir()
+	cache, target := b.TempDir(), oneApplication(b)
 	for b.Loop() {
-		trivy.run(b, cache, "trivy", "config", "--skip-check-update", "--skip-version-check", "--disable-telemetry", *manifest)
-		scan.run(b, cache, rig.Plugin(b), "scan", "--no-images", *manifest)
+		trivy.run(b, cache, "trivy", "config", "--skip-check-update", "--skip-version-check", "--disable-telemetry", target)
+		scan.run(b, cache, rig.Plugin(b), "scan", "--no-images", target)
 	}
 	b.ReportMetric(trivy.seconds(), "trivy-s")
 	b.ReportMetric(scan.seconds(), "scan-s")
-	atMost(b, "scan/trivy", scan.seconds()/trivy.seconds(), 1.0/20)
+	atMost(b, "scan/trivy", scan.seconds()/trivy.seconds(), 1.0/50)
 }
 
-func BenchmarkEstate(b *testing.B) {
-	var sources []string
-	for _, name := range demoImages {
-		sources = append(sources, fmt.Sprintf("--image=registry.example/%s=oci:%s", name, checkout.Path("fixtures", "demo", "images", name)))
+func BenchmarkAgainstEarlierRelease(b *testing.B) {
+	if _, err := os.Stat(*earlier); err != nil {
+		dir := b.TempDir()
+		rig.Must(b, exec.Command("git", "clone", "--quiet", "--no-checkout", checkout.Path(), dir))
+		rig.Must(b, exec.Command("git", "-C", dir, "checkout", "--quiet", earlierRelease))
+		rig.Must(b, exec.Command("go", "build", "-C", dir, "-o", *earlier, "./cmd/oc-sccfit"))
 	}
-	small, large := estate(b, 1_000), estate(b, 10_000)
-	for _, mode := range []struct {
-		name  string
-		flags []string
-	}{{"no-images", []string{"--no-images"}}, {"images", sources}} {
-		b.Run(mode.name, func(b *testing.B) {
-			var decode, thousand, tenThousand samples
-			argv, cache := append([]string{rig.Plugin(b), "scan", "--offline", "-o", "json"}, mode.flags...), b.TempDir()
-			for b.Loop() {
-				decode.time(func() { decodeAll(b, large) })
-				thousand.run(b, cache, append(argv, small)...)
-				tenThousand.run(b, cache, append(argv, large)...)
-			}
-			b.ReportMetric(decode.seconds(), "decode-s")
-			b.ReportMetric(thousand.seconds(), "1k-s")
-			b.ReportMetric(tenThousand.seconds(), "10k-s")
-			atMost(b, "10k/1k", tenThousand.seconds()/thousand.seconds(), 12)
-			atMost(b, "10k/decode", tenThousand.seconds()/decode.seconds(), 5)
-			atMost(b, "MB", tenThousand.peakMB, 1000)
-		})
-	}
-}
-
-var demoImages = []string{"nginx", "postgres", "python", "redis"}
-
-// estate writes Deployments, twenty to a namespace. Of every ten, three fix their
-// UID, one mounts the node's logs, and six ask for nothing.
-func estate(b *testing.B, workloads int) string {
-	var text strings.Builder
-	for i := range workloads {
-		context, volume := "{}", "emptyDir: {}"
-		switch i % 10 {
-		case 0, 1, 2:
-			context = fmt.Sprintf("{runAsUser: %d, fsGroup: %[1]d, runAsNonRoot: true}", 1000+i%7)
-		case 3:
-			volume = "hostPath: {path: /var/log}"
+	var then, now samples
+	cache, target := b.TempDir(), oneApplication(b)
+	for b.Loop() {
+		for range 10 { // each run is short
+			then.run(b, cache, *earlier, "scan", "--no-images", target)
+			now.run(b, cache, rig.Plugin(b), "scan", "--no-images", target)
 		}
-		fmt.Fprintf(&text, deployment, i, i/20, context, demoImages[i/10%len(demoImages)], volume)
 	}
-	file := filepath.Join(b.TempDir(), "estate.yaml")
-	check(b, os.WriteFile(file, []byte(text.String()), 0o600))
-	return file
+	b.ReportMetric(then.seconds(), "earlier-s")
+	b.ReportMetric(now.seconds(), "scan-s")
+	atMost(b, "scan/earlier", now.seconds()/then.seconds(), 1.15)
 }
 
-const deployment = `---
-apiVersion: apps/v1
-kind: Deployment
-metadata:
-  name: app-%[1]d
-  namespace: team-%[2]d
-  labels:
-    app.kubernetes.io/name: app-%[1]d
-spec:
-  replicas: 2
-  selector:
-    matchLabels:
-      app.kubernetes.io/name: app-%[1]d
-  template:
-    metadata:
-      labels:
-        app.kubernetes.io/name: app-%[1]d
-    spec:
-      securityContext: %[3]s
-      containers:
-        - name: app
-          image: registry.example/%[4]s
-          ports:
-            - containerPort: 8080
-          env:
-            - name: SERVICE_NAME
-              value: app-%[1]d
-          resources:
-            requests:
-              cpu: 100m
-              memory: 64Mi
-            limits:
-              memory: 128Mi
-          readinessProbe:
-            httpGet:
-              path: /healthz
-              port: 8080
-          volumeMounts:
-            - name: work
-              mountPath: /work
-      volumes:
-        - name: work
-          %[5]s
-`
-
-// decodeAll reads the file into Kubernetes types, as kubectl's libraries do.
-func decodeAll(b *testing.B, name string) {
-	file, err := os.Open(name)
-	check(b, err)
-	defer file.Close()
-	for decoder := yaml.NewYAMLOrJSONDecoder(file, 4096); err == nil; {
-		err = decoder.Decode(new(appsv1.Deployment))
+func BenchmarkEstateWithImages(b *testing.B) {
+	layouts(b)
+	size, cache := 5000 / *shrink, b.TempDir()
+	without := []string{rig.Plugin(b), "scan", "--offline", "-o", "json"}
+	with := slices.Clone(without)
+	for _, name := range estateImages {
+		with = append(with, "--image=registry.example/"+name+"=oci:"+filepath.Join(*images, name))
 	}
-	if !errors.Is(err, io.EOF) {
-		b.Fatal(err)
+	new(samples).run(b, cache, append(with, manifests(10*len(estateImages)).write(b))...) // fills the cache
+
+	var plain, full samples
+	estate := manifests(size).write(b)
+	for b.Loop() {
+		plain.run(b, cache, append(without, "--no-images", estate)...)
+		full.run(b, cache, append(with, estate)...)
+	}
+	b.ReportMetric(plain.seconds(), "no-images-s")
+	b.ReportMetric(full.seconds(), "images-s")
+	b.ReportMetric(full.peakMB, "MB")
+	atMost(b, "images/no-images", full.seconds()/plain.seconds(), 2)
+}
+
+// growth is a command on an input that is made in two sizes.
+type growth struct {
+	input     func(workloads int) tree
+	usual     int
+	arguments []string
+}
+
+var scanAsJSON = []string{"scan", "-o", "json"}
+
+// tenfold compares the input at its usual size and at ten times that, and returns the runs of the larger.
+func (g growth) tenfold(b *testing.B) samples {
+	size, cache := max(g.usual / *shrink, 1), b.TempDir()
+	small, large := samples{dir: g.input(size).write(b)}, samples{dir: g.input(10 * size).write(b)}
+	where := []string{"--offline", "--no-images", "--source=" + estateRepository + "=.", "."}
+
+	judge := exec.Command(rig.Plugin(b), slices.Concat(scanAsJSON, where)...)
+	judge.Dir = small.dir
+	var report struct{ Results []struct{ Name string } }
+	if outcome := rig.Run(b, judge); json.Unmarshal([]byte(outcome.Stdout), &report) != nil || len(report.Results) != size {
+		b.Fatalf("%d of %d workloads are judged\n%s", len(report.Results), size, outcome.Stderr)
+	}
+
+	argv := slices.Concat([]string{rig.Plugin(b)}, g.arguments, where)
+	for b.Loop() {
+		small.run(b, cache, argv...)
+		large.run(b, cache, argv...)
+	}
+	b.ReportMetric(small.seconds(), "usual-s")
+	b.ReportMetric(large.seconds(), "tenfold-s")
+	b.ReportMetric(large.peakMB, "MB")
+	atMost(b, "time-ratio", large.seconds()/small.seconds(), 12)
+	atMost(b, "memory-ratio", large.peakMB/small.peakMB, 12)
+	return large
+}
+
+func BenchmarkFixOverlay(b *testing.B) { growth{oneOverlay, 10, []string{"fix"}}.tenfold(b) }
+
+func BenchmarkSharedRBAC(b *testing.B) {
+	atMost(b, "MB", growth{sharedRBAC, 90, scanAsJSON}.tenfold(b).peakMB, 400)
+}
+
+func BenchmarkTenfold(b *testing.B) {
+	for _, work := range []struct {
+		name string
+		growth
+	}{
+		{"manifests", growth{manifests, 500, scanAsJSON}},
+		{"kustomize", growth{oneOverlay, 20, scanAsJSON}},
+		{"helm", growth{charts, 50, scanAsJSON}},
+		{"templates", growth{templates, 50, scanAsJSON}},
+		{"flux", growth{flux, 50, scanAsJSON}},
+		{"argocd", growth{argoCD, 50, scanAsJSON}},
+		{"compose", growth{compose, 20, scanAsJSON}},
+		{"tekton", growth{tektonTasks, 50, scanAsJSON}},
+		{"waivers", growth{waived, 200, scanAsJSON}},
+		{"audit", growth{customSCCs, 200, []string{"audit"}}},
+		{"plan", growth{applications, 100, []string{"plan"}}},
+		{"plan-one-file", growth{manifests, 100, []string{"plan"}}},
+	} {
+		b.Run(work.name, func(b *testing.B) { work.tenfold(b) })
 	}
 }

@@ -20,6 +20,7 @@ import (
 
 // samples are the runs of one piece of work.
 type samples struct {
+	dir    string // in which commands run
 	times  []time.Duration
 	peakMB float64
 }
@@ -38,9 +39,13 @@ func (s *samples) run(b *testing.B, cache string, argv ...string) {
 	usage := filepath.Join(b.TempDir(), "usage")
 	command := exec.Command("time", append([]string{"--quiet", "--format=%M", "--output=" + usage}, argv...)...)
 	var stderr bytes.Buffer
+	command.Dir = s.dir
 	command.Env, command.Stderr = append(os.Environ(), "XDG_CACHE_HOME="+cache, "CONTAINERS_REGISTRIES_CONF="+os.DevNull), &stderr
 	s.time(func() { _ = command.Run() })
-	if status := command.ProcessState.ExitCode(); status != 0 && (status != 1 || argv[0] != rig.Plugin(b)) {
+	isVerdict := func(status int) bool {
+		return (status == 1 || status == 3) && (argv[0] == rig.Plugin(b) || argv[0] == *earlier)
+	}
+	if status := command.ProcessState.ExitCode(); status != 0 && !isVerdict(status) {
 		b.Fatalf("%s: exit status %d\n%s", argv, status, &stderr)
 	}
 	text, err := os.ReadFile(usage)
