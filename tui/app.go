@@ -56,7 +56,7 @@ type dialog interface {
 }
 
 func newApp(ctx context.Context, options Options) *app {
-	a := &app{ctx: ctx, options: options, session: session.New(ctx, options.Config)}
+	a := &app{ctx: ctx, options: options, session: session.New(ctx, options.Config, options.Publish)}
 	a.pages = []page{&overview{app: a}}
 	return a
 }
@@ -101,6 +101,10 @@ func (a *app) handle(message tea.Msg) tea.Cmd {
 		return a.press(message.String(), message)
 	case tea.MouseWheelMsg:
 		return a.press(wheelKeys[message.Button], message)
+	case tea.MouseClickMsg:
+		if screen, _ := a.draw(); message.Button == tea.MouseLeft && message.Y >= 0 && message.Y < len(screen) {
+			screen[message.Y].Click(message.X)
+		}
 	case tea.PasteMsg:
 		return a.press("", message)
 	}

@@ -150,7 +150,7 @@ func (d *detail) tabBar(width int) paint.Line {
 		if count > 0 {
 			label = ink.Textf(" %s %d ", name, count)
 		}
-		bar = paint.Join(bar, label, paint.Faint.Text("──"))
+		bar = paint.Join(bar, label.OnClick(func() { d.current = i }), paint.Faint.Text("──"))
 	}
 	return paint.Join(bar, paint.Faint.Repeat('─', width-bar.Width()))
 }

@@ -8,8 +8,10 @@ import (
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/sccfit/sccfit/imagescan"
+	"github.com/sccfit/sccfit/internal/gate"
 	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
@@ -28,9 +30,13 @@ type driver struct {
 // drive opens the UI on a configuration. Nothing is loaded until it settles.
 func drive(t testing.TB, config scan.Config, size tea.WindowSizeMsg) *driver {
 	s := &driver{TB: t, app: newApp(t.Context(), Options{
-		Config:  config,
-		Publish: redact.Report,
-		Style:   func(fix string) report.Style { return report.Style{FixCommand: fix} },
+		Config: config,
+		Publish: func(judged *result.Report) *result.Report {
+			judged = redact.Report(judged)
+			judged.Gate = gate.Decide(judged, gate.Limits{Terms: []result.Terms{{FailOn: result.Fails, MaxPrivilege: result.NonRoot}}})
+			return judged
+		},
+		Style: func(fix string) report.Style { return report.Style{FixCommand: fix} },
 		Command: func(config scan.Config, arguments ...string) string {
 			return strings.Join(slices.Concat([]string{"oc sccfit"}, arguments, config.Targets), " ")
 		},
@@ -141,6 +147,19 @@ func (s *driver) play(script string) {
 		s.send(key)
 		s.settle()
 	}
+}
+
+// click presses the left button on the first place where the screen shows a text.
+func (s *driver) click(text string) {
+	s.Helper()
+	for y, line := range strings.Split(s.screen(), "\n") {
+		if before, _, found := strings.Cut(line, text); found {
+			s.send(tea.MouseClickMsg{X: ansi.StringWidth(before), Y: y, Button: tea.MouseLeft})
+			s.settle()
+			return
+		}
+	}
+	s.Fatalf("nothing to click: want %q; the screen is:\n%s", text, s.screen())
 }
 
 func (s *driver) screen() string {

@@ -150,16 +150,13 @@ func (a *app) subjectInView() (scan.Subject, bool) {
 	return scan.Subject{}, false
 }
 
-// pending is what waits for the user: files that were not read, and staged remedies.
+// pending is what waits for the user: the gate, and staged remedies.
 func (a *app) pending() paint.Line {
-	var unread, staged paint.Line
-	if s := a.session.Scan(); s != nil && len(s.Inventory.Problems) > 0 {
-		unread = paint.Join(paint.Odd.Textf("%d not read ", len(s.Inventory.Problems)), paint.Muted.Textf("(%s)", keyNotes.label))
-	}
+	var staged paint.Line
 	if n := a.session.Staged(); n > 0 {
 		staged = paint.Join(stagedMark, paint.Good.Textf(" %d staged ", n), paint.Muted.Textf("(%s)", keyWrite.label))
 	}
-	return paint.Separate(paint.Gap(2), unread, staged)
+	return paint.Separate(paint.Gap(2), staged, a.gateBadge())
 }
 
 func (a *app) whatIfBanner(width int) paint.Line {

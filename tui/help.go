@@ -56,23 +56,6 @@ func legend() paint.Block {
 	}
 	entry(stagedMark, "a remedy is staged")
 	entry(changedMark, "changed by a what-if")
+	entry(gateMark, "the gate stops at it anyway")
 	return block
-}
-
-func (a *app) showNotes() {
-	report := a.options.Publish(a.session.Scan().Report(nil))
-	a.showText("Notes", func(width int) paint.Block {
-		var block paint.Block
-		for _, problem := range report.Problems {
-			block.Wrap(paint.Odd.Text("not read  "), paint.Plain.Text(located(problem.Source, problem.Message)), min(width, readable))
-		}
-		block.Space()
-		for _, note := range report.Notes {
-			block.Wrap(paint.Muted.Text("note  "), paint.Plain.Text(located(note.Source, note.Message)), min(width, readable))
-		}
-		if len(block) == 0 {
-			block.Add(paint.Good.Text("Every file was read, and there is nothing to note."))
-		}
-		return block
-	})
 }

@@ -37,10 +37,11 @@ var (
 	keyEnter      = bind("enter", "open, or choose")
 	keyBack       = bind("esc", "back; clear the filter")
 
-	keyFilter = bind("/", "filter; !word leaves out")
+	keyFilter = bind("/", "filter; find a file (Files)")
 	keySort   = bind("s", "sort another way")
 	keyGroup  = bind("b", "group: image, cause, project")
-	keyNotes  = bind("!", "notes, and files not read")
+	keyGate   = bind("!", "the gate, coverage and notes")
+	keyPlan   = bind("P", "the plan: changes in order")
 
 	keyNextTab     = bind("tab", "the next tab")
 	keyPreviousTab = bind("shift+tab", "the tab before")
@@ -79,7 +80,7 @@ var keyMap = []struct {
 	bindings []*binding
 }{
 	{"Act", []*binding{keyStage, keyStageAll, keyWrite, keyWhatIf, keyUndo, keyCopy, keyEdit, keyVerify, keyExport}},
-	{"The list", []*binding{keyFilter, keySort, keyGroup, keyNotes}},
+	{"The list", []*binding{keyFilter, keySort, keyGroup, keyGate, keyPlan}},
 	{"One workload", []*binding{keyNextTab, keyPreviousTab, keyNext, keyPrevious, keyToggleGrant, keyNextFault, keyContainer}},
 	{"Move", []*binding{keyUp, keyDown, keyLeft, keyRight, keyTop, keyBottom, keyScrollUp, keyScrollDown, keyPageUp, keyPageDown, keyEnter, keyBack}},
 	{"Session", []*binding{keyRescan, keyAdd, keyProject, keyHelp, keyQuit, keyInterrupt, keySuspend}},

@@ -12,6 +12,7 @@ var (
 	cursorMark  = paint.Accent.Text("►")
 	stagedMark  = paint.Good.Text("+")
 	changedMark = paint.Warn.Text("~")
+	gateMark    = paint.Odd.Text("!")
 )
 
 // verdictStyle is how a verdict is shown. Its glyph and its name say all that its ink does.

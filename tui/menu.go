@@ -76,7 +76,7 @@ func (m *menu) drawOver(screen paint.Block) (paint.Block, *tea.Cursor) {
 		body.Add(line)
 	}
 	listed, height := m.listed(), min(len(m.choices), dialogHeight(screen)-len(body))
-	body.Add(m.window.list(len(listed), m.cursor, width, height, func(i int) paint.Line {
+	body.Add(m.window.list(len(listed), m.cursor, func(by int) { m.cursor += by }, width, height, func(i int) paint.Line {
 		return paint.Join(paint.Plain.Text(listed[i].name).Fit(names+2), paint.Muted.Text(listed[i].note))
 	}).Fit(width, height)...)
 	screen, x, y := float(screen, m.title, body, width)

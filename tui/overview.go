@@ -35,6 +35,7 @@ func (o *overview) actions() []action {
 	}
 	return slices.Concat(actions, o.stagingActions(), []action{
 		keyFilter.does(func() { o.dialog = newFilterBar(o.app) }).hinted("filter"),
+		keyPlan.does(o.showPlan).hinted("plan"),
 		keyWhatIf.does(o.askWhatIf).hinted("what if"),
 		keyGroup.does(func() { b.Grouping = b.Grouping.Next(); b.Release(); b.Arrange() }).hinted("group"),
 		keySort.does(func() { b.Order = b.Order.Next(); b.Release(); b.Arrange() }).hinted("sort"),
@@ -154,5 +155,5 @@ func (a *app) sessionActions() []action {
 	if a.session.Scan() == nil {
 		return actions
 	}
-	return append(actions, keyExport.does(a.askExport).hinted("export"), keyNotes.does(a.showNotes).hinted("notes"))
+	return append(actions, keyExport.does(a.askExport).hinted("export"), keyGate.does(a.showGate).hinted("gate"), keyPlan.does(a.showPlan))
 }

@@ -77,6 +77,9 @@ func (a *app) outcome(item *listing.Item, width int) paint.Block {
 	r := &item.Result
 	var block paint.Block
 	block.Wrap(nil, paint.Plain.Text(report.Outcome(r)), width)
+	for _, remark := range item.Gate.Remarks {
+		block.Wrap(gateInks[item.Gate.Status].Text("gate  "), paint.Plain.Text(remark), width)
+	}
 	if was := item.Was; was != nil {
 		block.Wrap(paint.Join(changedMark, paint.Gap(1)), paint.Warn.Textf("without the what-if: %s, %s", was.Verdict, report.Outcome(&was.Result)), width)
 	}

@@ -110,7 +110,7 @@ func (f *filterBar) drawOver(screen paint.Block) (paint.Block, *tea.Cursor) {
 	last := len(screen) - 1
 	line, column := f.field.draw(" / ", screen[last].Width()-1)
 	if f.text() == "" {
-		line = paint.Join(line, paint.Muted.Text("a name, verdict, image, SCC or rule; staged; changed; !ready"))
+		line = paint.Join(line, paint.Muted.Text("a word, !ready, project:shop, gate:blocks, name:^(web|api)$, staged"))
 	}
 	screen[last] = line.Fit(screen[last].Width())
 	return screen, tea.NewCursor(column, last)

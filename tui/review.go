@@ -107,8 +107,15 @@ func (r *review) askToWrite() {
 }
 
 func (r *review) write() tea.Cmd {
-	r.pages = r.pages[:1]
+	if r.back(); !r.showsPlan() {
+		r.pages = r.pages[:1]
+	}
 	return r.session.Write(r.Review, r.afterWriting)
+}
+
+func (a *app) showsPlan() bool {
+	_, ok := a.page().(*planPage)
+	return ok
 }
 
 func (r *review) afterWriting(broken []result.Problem, err error) tea.Cmd {

@@ -42,11 +42,13 @@ func (w *window) show(block paint.Block, width, height int) paint.Block {
 	return w.draw(width, func(i int) paint.Line { return block[i] })
 }
 
-// list draws rows, keeping the cursor's in view.
-func (w *window) list(total, cursor, width, height int, row func(i int) paint.Line) paint.Block {
+// list draws rows, keeping the cursor's in view. A click on a row moves the cursor there.
+func (w *window) list(total, cursor int, move func(by int), width, height int, row func(i int) paint.Line) paint.Block {
 	w.resize(height, total)
 	w.reveal(cursor, cursor+1)
-	return w.draw(width, func(i int) paint.Line { return selectable(row(i), i == cursor, width-barWidth) })
+	return w.draw(width, func(i int) paint.Line {
+		return selectable(row(i), i == cursor, width-barWidth).OnClick(func() { move(i - cursor) })
+	})
 }
 
 // sections is a window on blocks of several lines, of which one is selected.
@@ -93,8 +95,8 @@ func (s *sections) slide(by int) {
 func (s *sections) show(intro paint.Block, blocks []paint.Block, width, height int) paint.Block {
 	all := intro
 	s.starts = []int{0}
-	for _, block := range blocks {
-		all.Add(block...)
+	for i, block := range blocks {
+		all.Add(block.OnClick(width-barWidth, func() { s.cursor = i })...)
 		s.starts = append(s.starts, len(all))
 	}
 	s.cursor = max(0, min(s.cursor, len(blocks)-1))

@@ -42,7 +42,11 @@ func (a *app) stage(item *listing.Item, remedy *result.Remedy) {
 }
 
 func (a *app) refuseStaging(err error) {
-	a.warn("Not staged: %v. %s", err, either(len(a.session.Supposed()) > 0, "Press u to undo it.", "Start again without --scc."))
+	a.warn("Not staged: %v. %s", err, a.howToStopSupposing())
+}
+
+func (a *app) howToStopSupposing() string {
+	return either(len(a.session.Supposed()) > 0, "Press u to undo it.", "Start again without --scc.")
 }
 
 // stageListed stages the best remedy of every workload that passes the filter.

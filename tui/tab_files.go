@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/rules"
 	"github.com/sccfit/sccfit/internal/report"
@@ -62,11 +64,14 @@ func (t *filesTab) actions() []action {
 	if tree.HasFaults() {
 		actions = append(actions, keyNextFault.does(func() { tree.NextFault(); t.drawn = nil }).hinted("next fault"))
 	}
-	toggle := keyEnter.does(tree.Open).hinted(either(entry.Type == model.Directory, "unfold", ""))
+	enter := keyEnter.runs(func() tea.Cmd { return t.showFile(tree, entry.Path) }).hinted("read")
 	if entry.Open {
-		toggle = keyEnter.does(tree.Close).hinted("fold")
+		enter = keyEnter.does(tree.Close).hinted("fold")
+	} else if entry.Type == model.Directory {
+		enter = keyEnter.does(tree.Open).hinted("unfold")
 	}
-	return slices.Concat(actions, []action{toggle, keyRight.does(tree.Open), keyLeft.does(tree.Close)}, moves(tree.Move, t.window.height))
+	find := keyFilter.does(func() { t.askToFind(tree) }).hinted("find")
+	return slices.Concat(actions, []action{enter, find, keyRight.does(tree.Open), keyLeft.does(tree.Close)}, moves(tree.Move, t.window.height))
 }
 
 func (t *filesTab) draw(width, height int) paint.Block {
@@ -96,7 +101,7 @@ func (t *filesTab) draw(width, height int) paint.Block {
 	if t.drawn != tree {
 		t.drawn, t.window.top = tree, max(0, tree.Cursor-tall/2)
 	}
-	screen.Add(t.window.list(len(tree.Entries), tree.Cursor, width, tall, func(i int) paint.Line {
+	screen.Add(t.window.list(len(tree.Entries), tree.Cursor, tree.Move, width, tall, func(i int) paint.Line {
 		entry := &tree.Entries[i]
 		owner := cmp.Or(entry.Owner, fmt.Sprintf("%d:%d", entry.UID, entry.GID))
 		return row(permissions(entry), paint.Muted.Text(entry.Mode.String()), paint.Muted.Text(owner), fileName(entry))

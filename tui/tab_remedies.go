@@ -59,7 +59,7 @@ func (t *remediesTab) draw(width, height int) paint.Block {
 			summary = paint.Join(paint.Bad.Text("does harm  "), summary)
 		}
 		row := paint.Join(mark, paint.Muted.Textf(" %d  ", i+1), kind.Text(string(plan.Kind)).Fit(briefRemedy+2), summary)
-		screen.Add(selectable(row, i == t.cursor, width-barWidth))
+		screen.Add(selectable(row, i == t.cursor, width-barWidth).OnClick(func() { t.cursor, t.window.top = i, 0 }))
 	}
 	screen.Space()
 

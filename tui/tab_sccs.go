@@ -95,7 +95,7 @@ func (t *sccsTab) sccRows(width int) (sccRows paint.Block, from, to int) {
 				more = paint.Muted.Textf(" +%d", len(reasons)-1)
 			}
 			line := paint.Join(lead, glyph, ink.Text(reasons[0]))
-			sccRows.Add(selectable(paint.Join(line.Fit(min(line.Width(), width-2-more.Width())), more), false, width))
+			sccRows.Add(selectable(paint.Join(line.Fit(min(line.Width(), width-2-more.Width())), more), false, width).OnClick(func() { t.chosen = candidate.SCC }))
 			continue
 		}
 		var lines paint.Block

@@ -2,62 +2,13 @@ package tui
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/tui/internal/listing"
 	"github.com/sccfit/sccfit/tui/internal/paint"
 )
-
-// columns are the widths of the table's cells. A column of width 0 is left out.
-type columns struct{ project, name, user, uid, scc, remedy int }
-
-const (
-	markWidth   = 2 // staged or changed
-	briefRemedy = 8 // "manifest"
-	wordyRemedy = 30
-)
-
-var arrow = paint.Muted.Text(" → ")
-
-// layOut gives each column what its widest cell needs, and takes back from the least important while the row is too long.
-func layOut(summary listing.Summary, grouping listing.Grouping, width int) columns {
-	widest := summary.Widths
-	c := columns{
-		name: max(widest.Name, len("WORKLOAD")), user: min(max(widest.User, len("USER")), 12),
-		uid: max(widest.UID, len("UID")), scc: max(widest.SCC, len("SCC")),
-	}
-	if summary.ManyProjects && grouping != listing.ByProject {
-		c.project = max(widest.Namespace, len("PROJECT"))
-	}
-	spare := func() int { return width - c.row(nil, nil, nil, nil, nil, nil, nil).Width() - c.remedy }
-	for _, step := range []struct {
-		column        *int
-		least, remedy int
-	}{
-		{&c.name, 36, wordyRemedy}, {&c.project, 16, wordyRemedy}, {&c.scc, 18, wordyRemedy},
-		{&c.user, 5, briefRemedy}, {&c.name, 22, briefRemedy}, {&c.scc, 13, briefRemedy}, {&c.project, 8, briefRemedy},
-		{&c.name, 16, briefRemedy}, {&c.project, 0, briefRemedy}, {&c.scc, 0, briefRemedy}, {&c.user, 0, briefRemedy},
-	} {
-		switch short := step.remedy - spare(); {
-		case step.least == 0 && spare() < briefRemedy:
-			*step.column = 0
-		case step.least > 0 && short > 0:
-			*step.column = min(*step.column, max(step.least, *step.column-short))
-		}
-	}
-	c.remedy = spare()
-	return c
-}
-
-func (c columns) row(verdict, project, name, user, uid, scc, remedy paint.Line) paint.Line {
-	var identity paint.Line
-	if c.user > 0 {
-		identity = paint.Join(paint.Gap(c.user-user.Width()), user.Fit(min(c.user, user.Width())), arrow, uid.Fit(c.uid))
-	}
-	line := paint.Separate(paint.Gap(2), verdict.Fit(markWidth+verdictWidth), project.Fit(c.project), name.FitEnd(c.name), identity, scc.Fit(c.scc))
-	return paint.Join(line, paint.Gap(2), remedy)
-}
 
 func (o *overview) table(width, height int) paint.Block {
 	b := &o.listing
@@ -70,9 +21,11 @@ func (o *overview) table(width, height int) paint.Block {
 	}
 	inner := width - barWidth - 2
 	c, title := layOut(b.Summary, b.Grouping, inner), paint.Muted.Text
-	table.Add(paint.Join(paint.Gap(2), c.row(paint.Join(paint.Gap(markWidth), title("VERDICT")),
-		title("PROJECT"), title("WORKLOAD"), title("USER"), title("UID"), title("SCC"), title("REMEDY"))))
-	table.Add(o.window.list(len(b.Entries), b.Cursor, width, height-len(table), func(i int) paint.Line {
+	table.Add(paint.Join(paint.Gap(2), c.row(paint.Join(paint.Gap(markWidth), title("VERDICT")), cells{
+		projectColumn: title("PROJECT"), nameColumn: title("WORKLOAD"), placeColumn: title("SOURCE"),
+		userColumn: title("USER"), uidColumn: title("UID"), sccColumn: title("SCC"), remedyColumn: title("REMEDY"),
+	})))
+	table.Add(o.window.list(len(b.Entries), b.Cursor, b.Move, width, height-len(table), func(i int) paint.Line {
 		if item := b.Entries[i].Item; item != nil {
 			return o.workloadRow(item, c)
 		}
@@ -88,11 +41,19 @@ func (o *overview) workloadRow(item *listing.Item, c columns) paint.Line {
 		mark = changedMark
 	case item.Staged != "":
 		mark = stagedMark
+	case item.StopsGateAnyway():
+		mark = gateMark
 	}
 	admission := &item.Result.Admission
-	user, uid := orElse(item.User, paint.Plain, "?"), orElse(item.UID, paint.Plain, either(admission.Admitted, "?", "-"))
-	row := c.row(paint.Join(mark, paint.Gap(1), verdictLabel(item.Verdict)), paint.Muted.Text(item.Result.Namespace),
-		paint.Strong.Text(item.Name), user, uid, orElse(admission.SCC, privilegeInk(item.Result.Privilege, paint.Plain), "-"), o.remedyCell(item, c.remedy))
+	row := c.row(paint.Join(mark, paint.Gap(1), verdictLabel(item.Verdict)), cells{
+		projectColumn: paint.Muted.Text(item.Result.Namespace),
+		nameColumn:    paint.Strong.Text(item.Name),
+		placeColumn:   paint.Muted.Text(strings.TrimPrefix(item.Place, o.listing.Summary.CommonDir)),
+		userColumn:    orElse(item.User, paint.Plain, "?"),
+		uidColumn:     orElse(item.UID, paint.Plain, either(admission.Admitted, "?", "-")),
+		sccColumn:     orElse(admission.SCC, privilegeInk(item.Result.Privilege, paint.Plain), "-"),
+		remedyColumn:  o.remedyCell(item, c[remedyColumn]),
+	})
 	if item.Outdated {
 		return row.Faded()
 	}

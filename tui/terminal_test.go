@@ -29,7 +29,7 @@ func TestTerminal(t *testing.T) {
 	}
 	for name, test := range map[string]func(*user){
 		"walkthrough": walkthrough, "resize": resize, "copy and edit": copyAndEdit, "no colour": noColour,
-		"slow registry": slowRegistry, "signal": signal, "failed start": failedStart,
+		"gate and plan": gateAndPlan, "files and clicks": filesAndClicks, "slow registry": slowRegistry, "signal": signal, "failed start": failedStart,
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := &user{T: t, plugin: plugin, project: filepath.Join(t.TempDir(), "demo"), home: t.TempDir()}
@@ -71,6 +71,33 @@ func walkthrough(u *user) {
 	if output, err := u.command("scan", "deploy/web.yaml", "deploy/project.yaml").CombinedOutput(); err != nil || !strings.Contains(string(output), "READY  Deployment/web") {
 		u.Errorf("a scan of what was written: %v\n%s", err, output)
 	}
+}
+
+func gateAndPlan(u *user) {
+	if output, err := u.command("fix", ".", "--only", "deploy/cache", "--remedy", "image", "--write").CombinedOutput(); !strings.Contains(string(output), "Dockerfile") {
+		u.Fatalf("no image was derived: %v\n%s", err, output)
+	}
+	u.open(".")
+	u.press("", "gate failed (!)", "! ● ready deploy/cache")
+	u.press("/gate:unsettled verdict:^ready$\r", "1 of 5", "gate ")
+	u.press("!", "What fails it", "StatefulSet/db")
+	u.press("\x1b", "VERDICT")
+	u.press("P", "The plan", "2 of 5 workloads are ready", "edit web/Dockerfile")
+	u.press(" ", "Staged the change for 1 workload")
+	u.press("w", "Review", "web/Dockerfile")
+	u.press("w", "Write 1 file?")
+	u.press("y", "Wrote 1 file", "The plan has", "!edit web/Dockerfile")
+	u.leave("q", 0)
+}
+
+func filesAndClicks(u *user) {
+	u.open(".")
+	u.press("", "gate failed", "► ■ rejected sts/db")
+	u.press("\x1b[<0;20;8M\x1b[<0;20;8m", "► × fails deploy/web")
+	u.press("\r\t\t", "MAY MODE OWNER")
+	u.press("/nginx.conf\r", "─ /etc/nginx/nginx.conf")
+	u.press("\r", "with secrets masked", "pid /run/nginx.pid;")
+	u.leave("q", 0)
 }
 
 func resize(u *user) {

@@ -58,7 +58,12 @@ var views = []view{
 	{name: "verify", keys: "j v"},
 	{name: "export", keys: "x"},
 	{name: "help", keys: "?"},
-	{name: "notes", keys: "!", arrange: withBrokenFile},
+	{name: "gate", keys: "!", arrange: withBrokenFile},
+	{name: "plan", keys: "P space", arrange: withFleet},
+	{name: "plan-change", keys: "P enter", arrange: withFleet},
+	{name: "twins", arrange: withTwins},
+	{name: "file-search", keys: "j enter enter / nginx enter"},
+	{name: "file-text", keys: "j enter enter / nginx.conf enter enter"},
 	{name: "awkward-text", keys: "/ wide enter", arrange: withAwkwardText},
 	{name: "loading", unsettled: true},
 	{name: "empty", arrange: func(_ testing.TB, c *scan.Config) { *c = scan.Config{Targets: []string{"deploy/project.yaml"}} }},
@@ -79,6 +84,15 @@ func writeFleet(t testing.TB, workloads, projects int) {
 		fleet = append(fleet, strings.Replace(originals[i/projects%len(originals)], "\n  namespace: shop", fmt.Sprintf("-%d\n  namespace: team-%d", i, project), 1))
 	}
 	writeFile(t, "deploy/fleet.yaml", strings.Join(fleet, "---\n"))
+}
+
+// withTwins has workloads that only their files tell apart, in two projects.
+func withTwins(t testing.TB, _ *scan.Config) {
+	web := readFile(t, "deploy/web.yaml")
+	for _, environment := range []string{"production", "staging"} {
+		must(t, os.Mkdir("deploy/"+environment, 0o777))
+		writeFile(t, "deploy/"+environment+"/web.yaml", strings.Replace(web, "namespace: shop", "namespace: storefront", 1))
+	}
 }
 
 // withNodeAgent has a workload that only a grant lets run.

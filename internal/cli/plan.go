@@ -103,14 +103,19 @@ func (p *planning) fromSaved(_ context.Context, files []string) (*result.Report,
 
 // commands spells other commands on the same input, which find the same remedies.
 func (f *inputFlags) commands(targets []string, limit *outputFlags, options edit.Options) migration.Commands {
-	same := slices.Concat(targets, f.arguments())
-	if _, fromFile := configOf(f.command).typed["max-privilege"]; f.command.Flags().Changed("max-privilege") && !fromFile {
-		same = append(same, "--max-privilege="+limit.maxPrivilege)
-	}
+	same := slices.Concat(targets, f.arguments(), f.limitArguments(limit))
 	return func(name string, flags ...string) string {
 		if name == "fix" && options.InPlace {
 			flags = append([]string{"--in-place"}, flags...)
 		}
 		return f.terminal.commandLine(slices.Concat([]string{name}, same, flags)...)
 	}
+}
+
+// limitArguments repeats --max-privilege if it was typed, since it decides which workloads are offered a remedy.
+func (f *inputFlags) limitArguments(limit *outputFlags) []string {
+	if _, fromFile := configOf(f.command).typed["max-privilege"]; f.command.Flags().Changed("max-privilege") && !fromFile {
+		return []string{"--max-privilege=" + limit.maxPrivilege}
+	}
+	return nil
 }

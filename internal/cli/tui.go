@@ -31,6 +31,9 @@ func runTUI(ctx context.Context, input *inputFlags, output *outputFlags, targets
 		Publish: output.publish, Style: output.style,
 		Command: func(now scan.Config, arguments ...string) string {
 			arguments = slices.Concat(arguments, now.Targets, input.arguments())
+			if arguments[0] != "explain" {
+				arguments = append(arguments, input.limitArguments(output)...)
+			}
 			// The user may have switched project since, and the last of a flag counts.
 			if now.Files.Namespace != first.Files.Namespace {
 				arguments = append(arguments, "--namespace="+now.Files.Namespace)

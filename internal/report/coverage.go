@@ -10,26 +10,27 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 )
 
-// closing is what every format ends with: the decision, and all that the run did not see.
-type closing struct {
+// Closing is what every format ends with: the decision, and all that the run did not see.
+type Closing struct {
 	Headline string   // "The gate is incomplete: 1 thing was not judged."
-	Stops    []stop   // what leaves the gate incomplete, whether or not something failed too
-	Failures []stop   // what fails it
+	Stops    []Stop   // what leaves the gate incomplete, whether or not something failed too
+	Failures []Stop   // what fails it
 	Progress []string // since the baseline, a sentence each
 	LeftOut  []string // a sentence each
 }
 
-// stop is one workload, grant or file that keeps the gate from passing.
-type stop struct {
+// Stop is one workload, grant or file that keeps the gate from passing.
+type Stop struct {
 	Subject, Place, Check string
 	Text, Settle          string
 	Waiver                string // to paste, if one can excuse it
 	Config                string // the file to paste them in
 }
 
-func closingOf(report *result.Report) closing {
+// ClosingOf words the end of a report that has been through the gate.
+func ClosingOf(report *result.Report) Closing {
 	gate := gateOf(report)
-	c := closing{Progress: progress(report), LeftOut: leftOut(report.Coverage)}
+	c := Closing{Progress: progress(report), LeftOut: leftOut(report.Coverage)}
 	type topic struct {
 		result int
 		effect result.Status
@@ -77,8 +78,8 @@ func closingOf(report *result.Report) closing {
 	return c
 }
 
-func stopOf(gate *result.Gate, o *result.Objection) stop {
-	s := stop{Subject: o.Subject, Place: o.Source.String(), Check: o.Check, Text: o.Message, Settle: o.Settle, Waiver: o.Waive, Config: ".sccfit.yaml"}
+func stopOf(gate *result.Gate, o *result.Objection) Stop {
+	s := Stop{Subject: o.Subject, Place: o.Source.String(), Check: o.Check, Text: o.Message, Settle: o.Settle, Waiver: o.Waive, Config: ".sccfit.yaml"}
 	if strings.HasPrefix(s.Subject, s.Place) {
 		s.Place = ""
 	}
@@ -89,7 +90,7 @@ func stopOf(gate *result.Gate, o *result.Objection) stop {
 }
 
 // String gives the stop as one sentence.
-func (s stop) String() string {
+func (s Stop) String() string {
 	return strings.TrimPrefix(s.Subject+prefixed(" at ", s.Place)+": ", ": ") + s.Text + prefixed("; ", s.Settle)
 }
 
@@ -104,7 +105,7 @@ func countOf(n int, one, many string) string {
 }
 
 // Lines gives the closing as plain text.
-func (c closing) Lines() []string {
+func (c Closing) Lines() []string {
 	lines := slices.Concat(c.Progress, c.LeftOut, []string{c.Headline})
 	for _, s := range c.Stops {
 		lines = append(lines, s.String())
@@ -113,7 +114,7 @@ func (c closing) Lines() []string {
 }
 
 // Waivers gives what to paste in each config file, as YAML.
-func (c closing) Waivers() (files []pasted) {
+func (c Closing) Waivers() (files []pasted) {
 	seen := map[[2]string]bool{}
 	for _, s := range slices.Concat(c.Stops, c.Failures) {
 		if s.Waiver == "" || seen[[2]string{s.Config, s.Waiver}] {
@@ -130,7 +131,7 @@ func (c closing) Waivers() (files []pasted) {
 
 // WaiverLines gives the objections of a gate, and then the waivers to paste, as plain text.
 func WaiverLines(gate *result.Gate) (lines []string) {
-	var c closing
+	var c Closing
 	for i := range gate.Objections {
 		s := stopOf(gate, &gate.Objections[i])
 		c.Failures, lines = append(c.Failures, s), append(lines, s.Subject+": "+s.Text)
@@ -219,7 +220,7 @@ func readiness(report *result.Report) string {
 const stopsShown = 10
 
 func (p *page) closing(report *result.Report) {
-	c, gate := closingOf(report), report.Gate
+	c, gate := ClosingOf(report), report.Gate
 	for _, sentence := range c.Progress {
 		p.paragraph("", plain, sentence)
 	}

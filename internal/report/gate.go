@@ -222,3 +222,34 @@ func (p *page) gateTerms(rest standing) {
 		p.paragraph("", faint, sentence)
 	}
 }
+
+// Excuses words the waivers, and all else that made the gate milder than it looks, a sentence each.
+func Excuses(gate *result.Gate) []string {
+	var sentences []string
+	for i := range gate.Waivers {
+		sentences = append(sentences, located(gate.Waivers[i].Source, waiverText(&gate.Waivers[i])))
+	}
+	return slices.Concat(sentences, terms(gate), []string{limits(gate)})
+}
+
+// AtGate is what the gate made of one result.
+type AtGate struct {
+	Word    string        // "blocks", "unsettled", "waived", "in baseline" or "passes"
+	Status  result.Status // of the objections that stand
+	Remarks []string      // the excuses, and the objections that the verdict does not account for
+}
+
+// EachAtGate gives that for each of a report's results.
+func EachAtGate(report *result.Report) []AtGate {
+	each, _ := standings(report)
+	all := make([]AtGate, len(each))
+	for i, s := range each {
+		all[i] = AtGate{Word: s.word(), Status: s.status(), Remarks: s.excuses()}
+		for _, o := range s.objections {
+			if o.Stands() && (o.Finding == nil || report.Results[i].Findings[*o.Finding].Verdict == "") {
+				all[i].Remarks = append(all[i].Remarks, o.Message)
+			}
+		}
+	}
+	return all
+}

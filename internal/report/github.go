@@ -27,7 +27,7 @@ func writeGitHub(out io.Writer, report *result.Report, style Style) error {
 		}
 		fmt.Fprintf(&text, "::%s %stitle=%s::%s\n", annotationLevels[a.weight()], place, commandProperty.Replace("sccfit "+a.Check), commandData.Replace(printable.Text(a.text)))
 	}
-	lines := append([]string{Count(len(report.Results), noun(report)) + prefixed(": ", tally(report))}, closingOf(report).Lines()...)
+	lines := append([]string{Count(len(report.Results), noun(report)) + prefixed(": ", tally(report))}, ClosingOf(report).Lines()...)
 	fmt.Fprintf(&text, "::notice title=sccfit::%s\n", commandData.Replace(printable.Text(strings.Join(lines, "\n"))))
 	_, err := io.WriteString(out, text.String())
 	return err

@@ -34,8 +34,8 @@ func writeHTML(out io.Writer, report *result.Report, style Style) error {
 			return "default-src 'none'; style-src " + hashSource(css) + "; script-src " + hashSource(script) +
 				"; img-src data:; base-uri 'none'; form-action 'none'"
 		},
-		"planHeadline": planHeadline, "planMethod": planMethod, "planBars": planBars, "runningTotal": RunningTotal, "whose": whose,
-		"changeFacts": func(change result.Change) []fact { return changeFacts(report, change, 20) },
+		"planHeadline": PlanHeadline, "planMethod": planMethod, "planBars": planBars, "runningTotal": RunningTotal, "whose": whose,
+		"changeFacts": func(change result.Change) []Fact { return ChangeFacts(report, change, 20) },
 		"blame":       blame, "otherPlaces": otherPlaces, "alsoKnownAs": alsoKnownAs, "noun": func() string { return noun(report) }, "layersHeading": func() string { return layersHeading },
 		"choose": result.Choose, "count": Count, "cost": Cost, "step": Step, "notSeen": NotSeen, "trust": Trust, "outcome": Outcome, "identity": Identity, "located": located,
 		"headline": headline, "limits": limits, "terms": terms, "excuse": excuse, "waiverScope": waiverScope, "waiverState": waiverState,

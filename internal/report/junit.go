@@ -73,7 +73,7 @@ func writeJUnit(out io.Writer, report *result.Report, style Style) error {
 	for _, note := range report.Notes {
 		about = append(about, "note: "+located(note.Source, note.Message))
 	}
-	about = append(about, closingOf(report).Lines()...)
+	about = append(about, ClosingOf(report).Lines()...)
 	all.add(newCase(gateSuite, "terms", result.Source{}, standing{}, strings.Join(about, "\n")))
 	slices.SortFunc(all.Suites, func(a, b *junitSuite) int { return cmp.Compare(a.Name, b.Name) })
 

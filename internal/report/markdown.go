@@ -58,12 +58,12 @@ func writeMarkdown(out io.Writer, report *result.Report, style Style) error {
 		page.WriteString("\nSee the fixes as a diff: " + span(style.FixCommand) + "\n")
 	}
 	page.WriteString(markdownPacket(newPacket(report), style.Full))
-	page.WriteString(markdownClosing(closingOf(report)))
+	page.WriteString(markdownClosing(ClosingOf(report)))
 	_, err := io.WriteString(out, page.String())
 	return err
 }
 
-func markdownClosing(c closing) string {
+func markdownClosing(c Closing) string {
 	var stops, waivers []string
 	for _, s := range c.Stops {
 		stops = append(stops, s.String())

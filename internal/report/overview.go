@@ -16,7 +16,7 @@ type overview struct {
 	Style
 	Gate      *result.Gate
 	Against   string
-	Closing   closing
+	Closing   Closing
 	Readiness string
 
 	Workloads  []*workloadView
@@ -64,7 +64,7 @@ type groups map[string]*group
 
 func newOverview(report *result.Report, style Style) *overview {
 	each, rest := standings(report)
-	o := &overview{Report: report, Style: style, Gate: rest.gate, Against: Against(report), Closing: closingOf(report), Readiness: readiness(report)}
+	o := &overview{Report: report, Style: style, Gate: rest.gate, Against: Against(report), Closing: ClosingOf(report), Readiness: readiness(report)}
 	o.Others = slices.DeleteFunc(rest.objections, func(o *result.Objection) bool { return o.Stands() && o.Effect == result.Incomplete })
 	causes, images, totals := groups{}, groups{}, map[effort]int{}
 	for i, title := range report.Titles() {

@@ -42,14 +42,14 @@ type grantEntry struct {
 func (g *grantEntry) StateID() string { return strings.Trim(strings.Fields(string(g.State))[0], ",") }
 
 // Facts lists what there is to say of the grant, a line for each of the reviewer's questions.
-func (g *grantEntry) Facts() []fact {
-	facts := []fact{
+func (g *grantEntry) Facts() []Fact {
+	facts := []Fact{
 		{"Repository", g.Repository + prefixed(" at ", g.Commit[:min(len(g.Commit), 12)])}, {"Owner", g.Owner},
 		{"Granted by", strings.Join(g.Through, "; ")}, {"Workloads", someOf(g.Workloads, len(g.Workloads), 20)},
 		{"Beyond restricted-v2", strings.Join(g.Allows, "; ")}, {"Why nothing less works", strings.Join(g.Because, "; ")},
 		{"Cheaper remedy", strings.Join(g.Cheaper, "; ")}, {"Evidence", strings.Join(g.Evidence, "; ")},
 	}
-	return slices.DeleteFunc(facts, func(f fact) bool { return f.Text == "" })
+	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Text == "" })
 }
 
 type waiverEntry struct {
@@ -82,7 +82,7 @@ func newPacket(report *result.Report) *packet {
 	}
 	estate := report.IsEstate()
 	for _, n := range report.Coverage.NotJudged {
-		sentence := stop{Subject: n.Subject, Place: n.Source.String(), Text: n.Reason}.String()
+		sentence := Stop{Subject: n.Subject, Place: n.Source.String(), Text: n.Reason}.String()
 		if estate {
 			sentence = strings.TrimPrefix(n.Repository+": ", ": ") + sentence
 		}

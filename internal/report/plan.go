@@ -17,8 +17,8 @@ func writePlanJSON(out io.Writer, report *result.Report, _ Style) error {
 	return encodeJSON(out, report.Plan)
 }
 
-// planHeadline words how far a migration has come, and how far the plan takes it.
-func planHeadline(plan *result.Plan) string {
+// PlanHeadline words how far a migration has come, and how far the plan takes it.
+func PlanHeadline(plan *result.Plan) string {
 	text := fmt.Sprintf("%d of %s %s %s", plan.Ready, Count(plan.Total, "workload"), isOrAre(plan.Ready), plan.Goal)
 	if len(plan.Changes) == 0 {
 		return text + ". There is nothing to change."
@@ -50,8 +50,8 @@ func planMethod(plan *result.Plan) string {
 	return "The totals come from each saved remedy's own proof. Run each command in its repository, with the targets and flags of the saved scan."
 }
 
-// ChangeOwner words who makes a change: "@shop/web (cluster admin, developer)".
-func ChangeOwner(change result.Change) string {
+// changeOwner words who makes a change: "@shop/web (cluster admin, developer)".
+func changeOwner(change result.Change) string {
 	var roles []string
 	for _, role := range change.Who {
 		roles = append(roles, strings.ReplaceAll(string(role), "-", " "))
@@ -78,23 +78,23 @@ func changeAfter(change result.Change) string {
 	return strings.Join(numbers, ", ")
 }
 
-// fact is one labelled line about a change.
-type fact struct{ Label, Text string }
+// Fact is one labelled line about a change.
+type Fact struct{ Label, Text string }
 
-// changeFacts lists what there is to say of a change besides its summary. It names at most that many of a kind.
-func changeFacts(report *result.Report, change result.Change, most int) []fact {
-	facts := []fact{{"for", someOf(changeWorkloads(change), len(change.Workloads), most)}, {"owner", ChangeOwner(change)}}
+// ChangeFacts lists what there is to say of a change besides its summary. It names at most that many of a kind.
+func ChangeFacts(report *result.Report, change result.Change, most int) []Fact {
+	facts := []Fact{{"for", someOf(changeWorkloads(change), len(change.Workloads), most)}, {"owner", changeOwner(change)}}
 	if report.IsEstate() {
-		facts = append(facts, fact{"in", someOf(change.Repositories, len(change.Repositories), most)})
+		facts = append(facts, Fact{"in", someOf(change.Repositories, len(change.Repositories), most)})
 	}
-	facts = append(facts, fact{"files", someOf(change.Files, len(change.Files), most)}, fact{"after", changeAfter(change)})
-	return slices.DeleteFunc(facts, func(f fact) bool { return f.Text == "" })
+	facts = append(facts, Fact{"files", someOf(change.Files, len(change.Files), most)}, Fact{"after", changeAfter(change)})
+	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Text == "" })
 }
 
 func unjudged(plan *result.Plan) []string {
 	var sentences []string
 	for _, n := range plan.NotJudged {
-		sentences = append(sentences, stop{Subject: n.Subject, Place: n.Source.String(), Text: n.Reason, Settle: n.Settle}.String())
+		sentences = append(sentences, Stop{Subject: n.Subject, Place: n.Source.String(), Text: n.Reason, Settle: n.Settle}.String())
 	}
 	return sentences
 }
@@ -104,14 +104,14 @@ func writePlanText(out io.Writer, report *result.Report, style Style) error {
 	if style.Full {
 		most = plan.Total + 1000
 	}
-	p.paragraph("", bold, planHeadline(plan))
+	p.paragraph("", bold, PlanHeadline(plan))
 	for i, change := range plan.Changes {
 		p.line()
 		p.tagged(p.paint(bold, fmt.Sprintf("%2d. ", i+1)), bold, change.Summary, string(change.Kind))
 		for _, detail := range change.Details {
 			p.paragraph("    "+p.paint(faint, "- "), plain, detail)
 		}
-		for _, f := range changeFacts(report, change, most) {
+		for _, f := range ChangeFacts(report, change, most) {
 			p.paragraph("    "+p.paint(faint, fmt.Sprintf("%-7s", f.Label)), plain, f.Text)
 		}
 		p.line("    ", p.paint(cyan, change.Command))
@@ -132,13 +132,13 @@ func writePlanText(out io.Writer, report *result.Report, style Style) error {
 func writePlanMarkdown(out io.Writer, report *result.Report, _ Style) error {
 	var page strings.Builder
 	plan := report.Plan
-	fmt.Fprintf(&page, "%s\n## Migration plan\n\n%s\n\nJudged against %s. %s\n\n", markdownMarker, planHeadline(plan), span(Against(report)), planMethod(plan))
+	fmt.Fprintf(&page, "%s\n## Migration plan\n\n%s\n\nJudged against %s. %s\n\n", markdownMarker, PlanHeadline(plan), span(Against(report)), planMethod(plan))
 	for i, change := range plan.Changes {
 		fmt.Fprintf(&page, "- [ ] **%d. %s:** %s\n", i+1, change.Kind, span(change.Summary))
 		for _, detail := range change.Details {
 			fmt.Fprintf(&page, "  - %s\n", span(detail))
 		}
-		for _, f := range changeFacts(report, change, 10) {
+		for _, f := range ChangeFacts(report, change, 10) {
 			fmt.Fprintf(&page, "  - %s: %s\n", f.Label, span(f.Text))
 		}
 		fmt.Fprintf(&page, "  - run: %s\n  - %s\n", wholeSpan(change.Command), RunningTotal(plan, i+1))
@@ -153,7 +153,7 @@ func writePlanCSV(out io.Writer, report *result.Report, _ Style) error {
 	for i, change := range report.Plan.Changes {
 		rows = append(rows, []string{
 			strconv.Itoa(i + 1), change.ID, string(change.Kind), change.Summary, strings.Join(change.Details, "; "), strings.Join(change.Owners, " "),
-			ChangeOwner(result.Change{Who: change.Who}), strings.Join(change.Repositories, " "), someOf(change.Files, len(change.Files), cellItems), change.Command, changeAfter(change),
+			changeOwner(result.Change{Who: change.Who}), strings.Join(change.Repositories, " "), someOf(change.Files, len(change.Files), cellItems), change.Command, changeAfter(change),
 			strconv.Itoa(len(change.Workloads)), strconv.Itoa(change.Ready), strconv.Itoa(report.Plan.Total), someOf(changeWorkloads(change), len(change.Workloads), cellItems),
 		})
 	}

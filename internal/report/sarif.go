@@ -45,7 +45,7 @@ func writeSARIF(out io.Writer, report *result.Report, style Style) error {
 	for _, note := range report.Notes {
 		w.notify("note", located(note.Source, note.Message))
 	}
-	for _, sentence := range slices.Concat(terms(w.gate), progress(report), leftOut(report.Coverage), []string{closingOf(report).Headline}) {
+	for _, sentence := range slices.Concat(terms(w.gate), progress(report), leftOut(report.Coverage), []string{ClosingOf(report).Headline}) {
 		w.notify("note", sentence)
 	}
 	return encodeJSON(out, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{w.run}})

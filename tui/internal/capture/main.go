@@ -21,9 +21,11 @@ var scenes = []struct {
 	file, keys string
 	await      []string
 }{
-	{"", "", []string{"1 ready", "!Reading", "!Finding"}},
+	{"", "", []string{"1 ready", "gate failed", "!Reading", "!Finding"}},
 	{"tui.svg", "j", []string{"─ Deployment/web"}},
 	{"tui-sccs.svg", "k\r\t", []string{"StatefulSet/db", "project's UIDs"}},
+	{"", "\x1b", []string{"VERDICT"}},
+	{"tui-plan.svg", "P", []string{"The plan has"}},
 }
 
 func main() {

@@ -32,12 +32,12 @@ type UID struct {
 // Inspect examines a subject whose result is judged. It reads files, so it is work for the background.
 func Inspect(subject scan.Subject, judged *result.Result) *Workload {
 	pod := subject.Facts()
-	w := &Workload{Allocation: pod.Allocation}
+	w, mask := &Workload{Allocation: pod.Allocation}, subject.MaskIn(pod)
 	for _, finding := range judged.Findings {
-		w.Excerpts = append(w.Excerpts, excerptsOf(pod, finding, subject.Mask))
+		w.Excerpts = append(w.Excerpts, excerptsOf(pod, finding, mask))
 	}
 	for _, c := range pod.Containers {
-		w.Trees = append(w.Trees, newTree(pod, c))
+		w.Trees = append(w.Trees, newTree(pod, c, mask))
 		w.noteUIDs(pod, c)
 	}
 	slices.SortFunc(w.UIDs, func(a, b UID) int { return cmp.Compare(a.Number, b.Number) })

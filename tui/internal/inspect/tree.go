@@ -21,6 +21,8 @@ type Tree struct {
 	Cursor    int
 
 	view   *imagescan.View
+	open   func() (*imagescan.View, error) // another view, since one cannot be shared
+	mask   func(string) string
 	mounts []model.Mount
 	faults []model.Fault
 }
@@ -35,15 +37,17 @@ type Entry struct {
 	Faults  []model.Fault // those that it refuses
 }
 
-func newTree(pod *facts.Pod, c *facts.Container) *Tree {
-	t := &Tree{Container: c.Name, Err: c.Unread, mounts: c.Process.Mounts, faults: c.Faults()}
+func newTree(pod *facts.Pod, c *facts.Container, mask func(string) string) *Tree {
+	t := &Tree{Container: c.Name, Err: c.Unread, mask: mask, mounts: c.Process.Mounts, faults: c.Faults()}
 	if pod.Inputs.Images == nil {
 		t.Err = ErrNoImages
 	}
 	if c.Model == nil {
 		return t
 	}
-	if t.view, t.Err = imagescan.NewPod(pod.Volumes()).View(c.Model, c.Process); t.Err != nil {
+	volumes := pod.Volumes()
+	t.open = func() (*imagescan.View, error) { return imagescan.NewPod(volumes).View(c.Model, c.Process) }
+	if t.view, t.Err = t.open(); t.Err != nil {
 		return t
 	}
 	root, err := c.Model.Stat("/")

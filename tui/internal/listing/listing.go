@@ -42,33 +42,9 @@ func (e Entry) place() (p place) {
 	return p
 }
 
-// Summary is what holds for all the workloads, whatever the filter.
-type Summary struct {
-	Tally             Tally
-	Changed, Outdated int
-	Widths            Widths // of the widest cells
-	ManyProjects      bool
-}
-
 // Show replaces the workloads, and keeps the selection on the same one.
 func (b *Listing) Show(items []Item) {
-	b.Items, b.Summary = items, Summary{}
-	for i := range items {
-		item, sum := &items[i], &b.Summary
-		sum.Tally[item.rank]++
-		if item.Was != nil {
-			sum.Changed++
-		}
-		if item.Outdated {
-			sum.Outdated++
-		}
-		sum.ManyProjects = sum.ManyProjects || item.Result.Namespace != items[0].Result.Namespace
-		all, own := sum.Widths, item.Widths
-		sum.Widths = Widths{
-			Name: max(all.Name, own.Name), Namespace: max(all.Namespace, own.Namespace),
-			User: max(all.User, own.User), UID: max(all.UID, own.UID), SCC: max(all.SCC, own.SCC),
-		}
-	}
+	b.Items, b.Summary = items, summarize(items)
 	b.Arrange()
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
 )
@@ -32,14 +33,15 @@ type Row struct {
 	UID     string         // empty for a rejected pod, and where an image that was not read decides
 	Cause   string         // the rule behind the verdict, if there is one
 	Images  []string
+	Place   string // its overlay or chart, or else its file
 
 	Widths Widths
-	rank   int    // in Verdicts
-	words  string // what a filter looks in
+	rank   int // in Verdicts
+	texts  texts
 }
 
 // Widths are those of a row's cells.
-type Widths struct{ Name, Namespace, User, UID, SCC int }
+type Widths struct{ Name, Namespace, User, UID, SCC, Place int }
 
 // NewRow describes a result.
 func NewRow(judged result.Result, waiting []string, searched bool) *Row {
@@ -63,12 +65,19 @@ func NewRow(judged result.Result, waiting []string, searched bool) *Row {
 			r.UID = strconv.FormatInt(*c.UID, 10)
 		}
 	}
-	r.rank, r.words = slices.Index(Verdicts, r.Verdict), r.filterText()
+	r.rank, r.texts, r.Place = slices.Index(Verdicts, r.Verdict), textsOf(r), placeOf(judged.Source)
 	r.Widths = Widths{
 		Name: ansi.StringWidth(r.Name), Namespace: ansi.StringWidth(judged.Namespace),
-		User: ansi.StringWidth(r.User), UID: len(r.UID), SCC: ansi.StringWidth(judged.Admission.SCC),
+		User: ansi.StringWidth(r.User), UID: len(r.UID), SCC: ansi.StringWidth(judged.Admission.SCC), Place: ansi.StringWidth(r.Place),
 	}
 	return r
+}
+
+func placeOf(source result.Source) string {
+	if _, rendered, ok := strings.Cut(source.Via, " "); ok {
+		return rendered
+	}
+	return source.File
 }
 
 func shortName(r *result.Result) string {
@@ -91,20 +100,6 @@ func mainContainer(r *result.Result) *result.Container {
 		return nil
 	}
 	return &r.Containers[i]
-}
-
-func (r *Row) filterText() string {
-	judged := &r.Result
-	words := append([]string{string(r.Verdict), r.Name, judged.Title(), judged.Namespace, judged.Admission.SCC, judged.Source.Via}, r.Images...)
-	for _, finding := range judged.Findings {
-		if finding.Verdict != "" && r.Verdict != Reading {
-			words = append(words, finding.Rule)
-		}
-	}
-	if best := r.Best(); best != nil {
-		words = append(words, string(best.Kind), best.ID)
-	}
-	return strings.ToLower(strings.Join(words, " "))
 }
 
 // Best returns the remedy that fix would choose, or nil. It is never a harmful one.
@@ -150,7 +145,13 @@ type Key string
 type Item struct {
 	*Row
 	Key      Key
-	Was      *Row   // the row without the what-ifs, where they change it
-	Staged   string // the id of the remedy that is staged
-	Outdated bool   // it has yet to be judged under the latest what-if
+	Was      *Row          // the row without the what-ifs, where they change it
+	Staged   string        // the id of the remedy that is staged
+	Outdated bool          // it has yet to be judged under the latest what-if
+	Gate     report.AtGate // zero until the gate is decided
+}
+
+// StopsGateAnyway reports whether the gate objects to a workload whose verdict is good.
+func (item *Item) StopsGateAnyway() bool {
+	return item.Gate.Word != "" && item.Gate.Status != result.Passed && item.Verdict.Rank() >= result.Admitted.Rank()
 }

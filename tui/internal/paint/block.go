@@ -53,6 +53,15 @@ func (b Block) Indent(lead Line) Block {
 	return indented
 }
 
+// OnClick returns the block at that width, with something to do when any of it is clicked.
+func (b Block) OnClick(width int, do func()) Block {
+	clickable := make(Block, len(b))
+	for i, line := range b {
+		clickable[i] = line.Fit(width).OnClick(do)
+	}
+	return clickable
+}
+
 // Fit returns the block at exactly this size.
 func (b Block) Fit(width, height int) Block {
 	fitted := make(Block, max(height, 0))
@@ -105,7 +114,7 @@ func Box(title string, body Block, width int) Block {
 func (b Block) Under(top Block, x, y int) Block {
 	both := make(Block, len(b))
 	for i, line := range b {
-		if both[i] = line.Faded(); i >= y && i < y+len(top) {
+		if both[i] = line.Faded().OnClick(nil); i >= y && i < y+len(top) {
 			over := top[i-y]
 			both[i] = Join(both[i].Cut(0, x), over, both[i].Cut(x+over.Width(), line.Width()))
 		}

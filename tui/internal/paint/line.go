@@ -20,7 +20,8 @@ type span struct {
 	text     string
 	width    int // in cells
 	ink      Ink
-	selected bool // part of the selected row
+	selected bool   // part of the selected row
+	click    func() // what a click on it does, if anything
 }
 
 // Text returns text in this ink.
@@ -104,6 +105,14 @@ func (l Line) FitEnd(width int) Line {
 	return l.Fit(width)
 }
 
+// FitMiddle is Fit for a place that may differ from others at either end.
+func (l Line) FitMiddle(width int) Line {
+	if l.Width() <= width {
+		return l.Fit(width)
+	}
+	return Join(l.Cut(0, width/2), l.FitEnd(width-width/2))
+}
+
 func (l Line) ink() Ink {
 	if len(l) == 0 {
 		return Plain
@@ -147,6 +156,16 @@ func (l Line) Selected() Line { return l.with(func(s *span) { s.selected = true 
 
 // Faded returns the line as background.
 func (l Line) Faded() Line { return l.with(func(s *span) { s.ink, s.selected = Muted, false }) }
+
+// OnClick returns the line with something to do when it is clicked, wherever it ends up on the screen.
+func (l Line) OnClick(do func()) Line { return l.with(func(s *span) { s.click = do }) }
+
+// Click does what a click in a column should.
+func (l Line) Click(column int) {
+	if cell := l.Cut(column, column+1); len(cell) > 0 && cell[0].click != nil {
+		cell[0].click()
+	}
+}
 
 func (l Line) with(change func(*span)) Line {
 	l = slices.Clone(l)

@@ -25,12 +25,12 @@ func (s *Session) Advance() tea.Cmd {
 		return nil
 	}
 	s.idle = true
-	return tea.Batch(s.listen(), s.judge(), s.search())
+	return tea.Batch(s.listen(), s.judge(), s.decide(), s.search())
 }
 
 // Busy reports whether any row is yet to change.
 func (s *Session) Busy() bool {
-	return s.loading.Busy() || s.writing.Busy() || s.listening.Busy() || s.judging.Busy() || s.searching.Busy()
+	return s.loading.Busy() || s.writing.Busy() || s.listening.Busy() || s.judging.Busy() || s.searching.Busy() || s.gating.Busy()
 }
 
 // listen wakes the program while images are being read, to show their progress and judge those that arrive.
@@ -53,6 +53,7 @@ func (s *Session) judge() tea.Cmd {
 	for _, w := range []*scenario{s.shown(), s.actual()} {
 		due := s.due(func(i int) bool { return w.inherited[i] || images.anyArrived(w.rows[i].Waiting) })
 		if len(due) > 0 {
+			w.gate = nil
 			return s.batch(&s.judging, w, due, func(subject scan.Subject) *listing.Row { return verdictOf(subject, images) })
 		}
 	}

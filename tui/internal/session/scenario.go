@@ -14,6 +14,7 @@ type scenario struct {
 	scan      *scan.Scan
 	rows      []*listing.Row
 	inherited []bool // the row is still that of the scenario before
+	gate      *gate  // nil until every verdict is final
 }
 
 func newScenario(ctx context.Context, s *scan.Scan, images *images) *scenario {

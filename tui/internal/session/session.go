@@ -12,6 +12,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/tui/internal/listing"
 	"github.com/sccfit/sccfit/tui/internal/task"
@@ -19,16 +20,17 @@ import (
 
 // Session is the work on a set of targets.
 type Session struct {
-	ctx    context.Context
-	config scan.Config
+	ctx     context.Context
+	config  scan.Config
+	publish func(*result.Report) *result.Report
 
 	scenarios []*scenario // the real one, and then one for each what-if; empty before the first load
 	keyIndex  keyIndex
 	images    *images
-	staged    map[listing.Key]string // a remedy's id
+	staged    map[listing.Key]mark
 	focus     listing.Key
 
-	loading, listening, judging, searching, verifying, writing task.Task
+	loading, listening, judging, searching, gating, verifying, writing task.Task
 
 	inEngine   sync.Mutex   // held while a run has anything in the engine
 	unfinished sync.RWMutex // held for reading while files are half written
@@ -37,9 +39,9 @@ type Session struct {
 	idle    bool // Advance has nothing to start
 }
 
-// New returns a session that has loaded nothing yet.
-func New(ctx context.Context, config scan.Config) *Session {
-	return &Session{ctx: ctx, config: config, staged: map[listing.Key]string{}}
+// New returns a session that has loaded nothing yet. publish takes a report through the gate.
+func New(ctx context.Context, config scan.Config, publish func(*result.Report) *result.Report) *Session {
+	return &Session{ctx: ctx, config: config, publish: publish, staged: map[listing.Key]mark{}}
 }
 
 // Config is what was last loaded, or is to be loaded first.
@@ -159,6 +161,7 @@ func (s *Session) Undo() scan.WhatIf {
 func (s *Session) interrupt() {
 	s.judging.Abandon()
 	s.searching.Abandon()
+	s.gating.Abandon()
 	s.touch()
 }
 
@@ -180,7 +183,10 @@ func (s *Session) Items() []listing.Item {
 	items := make([]listing.Item, len(s.keyIndex.order))
 	for place, i := range s.keyIndex.order {
 		actual, shown, key := s.actual(), s.shown(), s.keyIndex.keys[i]
-		item := listing.Item{Row: shown.rows[i], Key: key, Staged: s.staged[key], Outdated: shown.inherited[i]}
+		item := listing.Item{Row: shown.rows[i], Key: key, Staged: s.staged[key].remedy, Outdated: shown.inherited[i]}
+		if shown.gate != nil {
+			item.Gate = shown.gate.each[i]
+		}
 		if shown != actual && item.Differs(actual.rows[i]) {
 			item.Was = actual.rows[i]
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/edit"
 	"github.com/sccfit/sccfit/internal/fix"
+	"github.com/sccfit/sccfit/internal/migration"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/tui/internal/listing"
@@ -21,12 +22,31 @@ var ErrSupposed = errors.New("these remedies hold only under the what-if")
 // Supposing reports whether the rows on show are those of a cluster that does not exist.
 func (s *Session) Supposing() bool { return len(s.scenarios) > 1 || s.config.SCC != "" }
 
+// mark is what is staged for one workload.
+type mark struct {
+	remedy  string   // its id
+	changes []string // the ids of the plan's changes, if only those parts of the remedy are staged
+}
+
+// parts returns what a mark stands for in a result.
+func (m mark) parts(row *listing.Row) (parts []result.Remedy) {
+	if remedy := row.Remedy(m.remedy); remedy != nil && len(m.changes) == 0 {
+		return []result.Remedy{*remedy}
+	}
+	for _, id := range m.changes {
+		if part := migration.Part(&row.Result, id); part != nil {
+			parts = append(parts, *part)
+		}
+	}
+	return parts
+}
+
 // Stage marks a workload's remedy for writing, in place of any other.
 func (s *Session) Stage(key listing.Key, remedy *result.Remedy) error {
 	if s.Supposing() {
 		return ErrSupposed
 	}
-	s.staged[key], s.changed = remedy.ID, true
+	s.staged[key], s.changed = mark{remedy: remedy.ID}, true
 	return nil
 }
 
@@ -41,12 +61,12 @@ func (s *Session) Staged() int { return len(s.staged) }
 
 // checkStaged drops a mark whose workload, or whose remedy, a rescan has taken away.
 func (s *Session) checkStaged(key listing.Key) {
-	id, staged := s.staged[key]
+	m, staged := s.staged[key]
 	if !staged {
 		return
 	}
 	if i, ok := s.keyIndex.index[key]; ok {
-		if row := s.actual().rows[i]; !row.Searched || len(row.Waiting) > 0 || row.Remedy(id) != nil {
+		if row := s.actual().rows[i]; !row.Searched || len(row.Waiting) > 0 || len(m.parts(row)) > 0 {
 			return
 		}
 	}
@@ -83,16 +103,16 @@ type Fix struct {
 
 // Review returns the work that plans the staged remedies. It uses the real scan, whatever is supposed.
 func (s *Session) Review() func(context.Context) (Review, error) {
-	type mark struct {
+	type marked struct {
+		mark
 		key     listing.Key
-		id      string
 		subject scan.Subject
 		row     *listing.Row
 	}
-	var marks []mark
+	var marks []marked
 	for _, i := range s.keyIndex.order {
-		if key := s.keyIndex.keys[i]; s.staged[key] != "" {
-			marks = append(marks, mark{key, s.staged[key], s.actual().scan.Subjects[i], s.actual().rows[i]})
+		if key := s.keyIndex.keys[i]; s.staged[key].remedy != "" {
+			marks = append(marks, marked{s.staged[key], key, s.actual().scan.Subjects[i], s.actual().rows[i]})
 		}
 	}
 	images := s.images
@@ -108,9 +128,9 @@ func (s *Session) Review() func(context.Context) (Review, error) {
 			if !m.row.Searched || len(m.row.Waiting) > 0 {
 				m.row = remediesOf(m.subject)
 			}
-			if remedy := m.row.Remedy(m.id); remedy != nil {
-				review.Fixes = append(review.Fixes, Fix{Key: m.key, Title: m.row.Result.Title(), Remedy: *remedy})
-				choices = append(choices, m.subject.Choice(*remedy))
+			for _, remedy := range m.parts(m.row) {
+				review.Fixes = append(review.Fixes, Fix{Key: m.key, Title: m.row.Result.Title(), Remedy: remedy})
+				choices = append(choices, m.subject.Choice(remedy))
 			}
 		}
 		if review.Changes, err = edit.Plan(choices, edit.Options{}); err == nil {

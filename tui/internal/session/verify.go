@@ -42,7 +42,7 @@ func (s *Session) Verify(key listing.Key, run Runner, done func(*result.Result, 
 func (s *Session) learn(i int, verified verify.Verified) {
 	for _, w := range s.scenarios {
 		// Work in the background may be reading the old scan.
-		w.scan = new(*w.scan)
+		w.scan, w.gate = new(*w.scan), nil
 		w.scan.Subjects = slices.Clone(w.scan.Subjects)
 		w.scan.Subjects[i].Inputs.Observed, w.inherited[i] = verified.Subject.Inputs.Observed, true
 	}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
 // How much text is kept. docs/limits.md states these figures.
@@ -36,7 +38,7 @@ func worthKeeping(e *entry, head []byte, kept int64) bool {
 	switch {
 	case e.size > maxText, kept+e.size > textBudget:
 		return false
-	case isLoginFile(e.path) && !isScript(head):
+	case secret.IsLoginFile(e.path) && !isScript(head):
 		return false
 	case isScript(head), strings.HasPrefix(e.path, "/etc/"):
 		return true

@@ -12,29 +12,9 @@ import (
 
 // A CI system shares the cache between jobs, so it must hold no login that an image has.
 
-var (
-	// loginFiles are there to hold a login. They are never kept.
-	loginFiles = strings.Fields(`/shadow /shadow- /gshadow /gshadow- .netrc /_netrc /.pgpass /.pg_service.conf /.dockercfg /.docker/config.json /auth.json
-		/auth.toml /auth.conf /.pypirc /.s3cfg /.boto /.passwd-s3fs /rclone.conf /.terraformrc /.git/config /kubeconfig htpasswd /.databrickscfg`)
-	loginDirs = strings.Fields(`/.aws/ /.azure/ /.kube/ /.oci/ /.mc/ /.config/gcloud/ /.config/gh/ /.config/glab-cli/ /.config/helm/ /.jfrog/
-		/.subversion/auth/ /.terraform.d/ /auth.conf.d/ /run/secrets/`)
-	loginWords     = []string{"credential", "secret", "token", "password"}
-	dataExtensions = []string{"", ".cfg", ".ini", ".json", ".toml", ".txt", ".xml", ".yaml", ".yml"}
-
-	// mixedFiles hold logins beside settings that start-up depends on, such as a cache's directory.
-	mixedFiles = strings.Fields(`.env /.envrc npmrc /.yarnrc /.yarnrc.yml /bunfig.toml /pip.conf /uv.toml /.condarc /.gemrc /.bundle/config /.gitconfig
-		/.my.cnf /debian.cnf /.m2/settings.xml /gradle.properties /.cargo/config.toml /NuGet.Config /nuget.config /.curlrc /.wgetrc`)
-)
-
-func isLoginFile(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	return hasAny(name, loginFiles, strings.HasSuffix) || hasAny(name, loginDirs, strings.Contains) ||
-		hasAny(base, loginWords, strings.Contains) && slices.Contains(dataExtensions, path.Ext(strings.TrimPrefix(base, ".")))
-}
-
-func hasAny(name string, parts []string, has func(name, part string) bool) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return has(name, part) })
-}
+// mixedFiles hold logins beside settings that start-up depends on, such as a cache's directory.
+var mixedFiles = strings.Fields(`.env /.envrc npmrc /.yarnrc /.yarnrc.yml /bunfig.toml /pip.conf /uv.toml /.condarc /.gemrc /.bundle/config /.gitconfig
+	/.my.cnf /debian.cnf /.m2/settings.xml /gradle.properties /.cargo/config.toml /NuGet.Config /nuget.config /.curlrc /.wgetrc`)
 
 var (
 	// settingLine is KEY=VALUE, KEY: VALUE or <KEY>VALUE</KEY>. Its group is the value.
@@ -44,7 +24,8 @@ var (
 
 // blankLogins overwrites the logins in one of the mixedFiles, and keeps its size.
 func blankLogins(name string, text []byte) {
-	if !hasAny(name, mixedFiles, strings.HasSuffix) && !strings.HasPrefix(path.Base(name), ".env.") {
+	isMixed := slices.ContainsFunc(mixedFiles, func(end string) bool { return strings.HasSuffix(name, end) })
+	if !isMixed && !strings.HasPrefix(path.Base(name), ".env.") {
 		return
 	}
 	for line := range bytes.Lines(text) {

@@ -2,18 +2,6 @@ package layer
 
 import "testing"
 
-func TestLoginFilesAreToldFromOthers(t *testing.T) {
-	for name, want := range map[string]bool{
-		"/root/.pypirc": true, "/root/.config/containers/auth.json": true, "/root/.gem/credentials": true, "/root/.cargo/credentials.toml": true,
-		"/root/.git-credentials": true, "/root/.vault-token": true, "/app/.git/config": true, "/root/.config/gh/hosts.yml": true,
-		"/etc/passwd": false, "/usr/lib/python3/secrets.py": false, "/app/read-secrets.sh": false, "/app/.env": false,
-	} {
-		if isLoginFile(name) != want {
-			t.Errorf("%s: want %t", name, want)
-		}
-	}
-}
-
 func TestLoginsAreBlankedAndSettingsKept(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"/root/.npmrc", "cache=/tmp/npm\n//host/:_authToken=Hush\r\n//host/:_auth=Hush\n", "cache=/tmp/npm\n//host/:_authToken=xxxx\r\n//host/:_auth=xxxx\n"},
