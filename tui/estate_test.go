@@ -12,17 +12,17 @@ import (
 func TestFilter(t *testing.T) {
 	s := driveDemo(t)
 	for filter, want := range map[string]string{
-		"verdict:ready":            "deploy/api",
-		"!verdict:ready kind:dep":  "deploy/cache deploy/payments deploy/web",
-		"name:^(web|db)$":          "deploy/web sts/db",
-		`^A\S+i$`:                  "deploy/api",
-		"redis:7":                  "deploy/cache",
-		"source:payments.yaml":     "deploy/payments",
-		"gate:blocks":              "deploy/web sts/db",
-		"rule:unwritable remedy:i": "deploy/web",
-		"project:web":              "",
-		"(web":                     "",
-		"scc: !":                   "deploy/api deploy/cache deploy/payments deploy/web sts/db",
+		"verdict:ready":             "deploy/api",
+		"!verdict:ready kind:dep":   "deploy/cache deploy/payments deploy/web",
+		"name:^(web|db)$":           "deploy/web sts/db",
+		`^A\S+i$`:                   "deploy/api",
+		"redis:7":                   "deploy/cache",
+		"source:payments.yaml":      "deploy/payments",
+		"gate:blocks":               "deploy/web sts/db",
+		"rule:unwritable remedy:im": "deploy/web",
+		"project:web":               "",
+		"(web":                      "",
+		"scc: !":                    "deploy/api deploy/cache deploy/payments deploy/web sts/db",
 	} {
 		s.setFilter(filter)
 		var names []string
@@ -37,11 +37,11 @@ func TestFilter(t *testing.T) {
 
 func TestTheGateIsShownForAReadyWorkload(t *testing.T) {
 	s := driveUnderAnyUID(t, false)
-	s.expect("gate failed", "! ● ready", "gate needs privilege")
+	s.expect("gate failed", "► ! ● ready", "gate privilege root is above nonroot")
 	s.play("!")
 	s.expect("The gate failed", "max-privilege")
 	s.play("esc i j enter / anyuid enter")
-	s.expect("rejected", "!! ●")
+	s.expect("rejected", "!► !")
 }
 
 func TestWritingThePlansChangesInOrderGivesItsTotals(t *testing.T) {
@@ -51,20 +51,20 @@ func TestWritingThePlansChangesInOrderGivesItsTotals(t *testing.T) {
 	s.settle()
 	s.play("P")
 	page, written := s.page().(*planPage), 0
-	for _, change := range page.changes() {
-		if change.ID == "" {
-			continue
+	for {
+		next := slices.IndexFunc(page.changes(), func(c result.Change) bool { return c.ID != "" })
+		if next < 0 || written > 10 {
+			break
 		}
-		page.move(slices.IndexFunc(page.changes(), func(c result.Change) bool { return c.ID == change.ID }) - page.cursor)
+		change := page.changes()[next]
+		page.move(next)
 		s.play("space w w y")
 		s.expect("Wrote", "The plan", "!not as promised", "!staged")
 		if written++; s.listing.Summary.Tally.Of(result.Ready) != change.Ready {
 			t.Fatalf("after %q, %d are ready; the plan promised %d", change.Summary, s.listing.Summary.Tally.Of(result.Ready), change.Ready)
 		}
 	}
-	if written < 3 {
-		t.Errorf("only %d changes were written", written)
-	}
+	s.expect("16 of 20 workloads are ready. The plan has 1 change")
 }
 
 func TestAChangeIsStagedOnlyWhenItCanBeWritten(t *testing.T) {
@@ -106,7 +106,7 @@ func TestClicksSelect(t *testing.T) {
 	s.play("x")
 	s.click("markdown")
 	s.expect("► markdown")
-	s.click("rejected  sts") // it is behind the menu
+	s.click("■ rejected") // it is behind the menu
 	s.play("esc enter")
 	s.expect("Deployment/web")
 	s.click("SCCs")

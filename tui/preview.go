@@ -33,7 +33,9 @@ func whereFrom(r *result.Result) string {
 
 // previewWorkload leaves out the evidence, and then all but the headlines, until the remedy is in view.
 func (a *app) previewWorkload(item *listing.Item, width, height int) paint.Block {
-	findings := slices.DeleteFunc(findingsOf(item), func(f shownFinding) bool { return f.Verdict == "" })
+	findings := slices.DeleteFunc(findingsOf(item), func(f shownFinding) bool {
+		return f.Verdict == "" && f.Rule != result.RulePodFailing && f.Rule != result.RulePodContradicts
+	})
 	for _, withEvidence := range []bool{true, false} {
 		lines := append(paint.Block{nil}, a.outcome(item, width)...)
 		lines.Space()

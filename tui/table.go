@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/report"
@@ -86,6 +87,8 @@ func (a *app) remedyCell(item *listing.Item, width int) paint.Line {
 		return paint.Warn.Text("harmful")
 	case remedy == nil && len(item.Result.NoRemedy) > 0:
 		return paint.Warn.Text("none")
+	case remedy == nil && slices.ContainsFunc(item.Result.Findings, func(f result.Finding) bool { return f.Rule == result.RulePodFailing }):
+		return paint.Bad.Text("pod down")
 	case remedy == nil:
 		return nil
 	case item.Staged != "":

@@ -78,7 +78,7 @@ func gateAndPlan(u *user) {
 		u.Fatalf("no image was derived: %v\n%s", err, output)
 	}
 	u.open(".")
-	u.press("", "gate failed (!)", "! ● ready deploy/cache")
+	u.press("", "gate failed (!)", "deploy/api 1001 → 1000680000 restricted-v2 ! ● ready deploy/cache")
 	u.press("/gate:unsettled verdict:^ready$\r", "1 of 5", "gate ")
 	u.press("!", "What fails it", "StatefulSet/db")
 	u.press("\x1b", "VERDICT")

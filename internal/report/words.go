@@ -66,7 +66,7 @@ func Trust(basis result.Basis) string {
 	case result.OnPermissions:
 		return "basis: permissions, only modes, flags and configuration were checked"
 	case result.Observed:
-		return "basis: observed, it was run"
+		return "basis: observed, in a real run or in the cluster"
 	}
 	return "basis: admission, no image was judged"
 }

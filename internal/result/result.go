@@ -157,6 +157,12 @@ type Finding struct {
 	Logged   bool         `json:"logged,omitempty"`   // a container has printed that line; otherwise it is a prediction
 }
 
+// The findings about a cluster's real pods. They matter even where they leave the verdict alone.
+const (
+	RulePodFailing     = "pod-failing"
+	RulePodContradicts = "pod-contradicts"
+)
+
 // LogLabel tells a line that a container has printed from one that it is expected to.
 func (f Finding) LogLabel() string {
 	if f.Logged {

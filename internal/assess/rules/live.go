@@ -51,7 +51,7 @@ var podRefused = Rule{
 }
 
 var podFailing = Rule{
-	ID:      "pod-failing",
+	ID:      result.RulePodFailing,
 	Summary: "A container of a real pod is failing",
 	Cause: "The pod's status says so. A denial in its status, its events or the end of its log is observed, and outranks the prediction. " +
 		"A failure for another cause is shown, and does not change the verdict. Nor does that of a pod from an earlier template, or under another SCC.",
@@ -116,7 +116,7 @@ func otherPod(f facts.Failure) string {
 }
 
 var podContradicts = Rule{
-	ID:      "pod-contradicts",
+	ID:      result.RulePodContradicts,
 	Summary: "A pod is running and ready, against the prediction",
 	Cause: "A fault that should stop start-up has not stopped this pod, so it counts only as a risk. A volume may have been prepared by hand, " +
 		"the image may differ from the one that was judged, or the pod may have no readiness probe. A pod that admission would now refuse " +
