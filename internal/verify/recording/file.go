@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sccfit/sccfit/imagescan/profile"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // File is a file of profiles that recordings are saved in. All else in it is kept, with its comments.
@@ -30,8 +30,8 @@ type entry struct {
 const heading = "# What programs were seen to need, saved by `verify --record`. Give it to `scan --profiles`."
 
 var (
-	isEmpty  = regexp.MustCompile(`^(?:\s|#.*|---|version: 1\b|profiles: *(?:\[\])?)*$`)
-	comments = regexp.MustCompile(`#.*`)
+	isEmpty  = lazy.Regexp(`^(?:\s|#.*|---|version: 1\b|profiles: *(?:\[\])?)*$`)
+	comments = lazy.Regexp(`#.*`)
 )
 
 // Open reads the text of a file, which is empty if there is none yet.

@@ -2,12 +2,12 @@ package recording
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/imagescan/profile"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/verify"
 	"github.com/sccfit/sccfit/internal/verify/trace"
 )
@@ -120,9 +120,9 @@ func runsOf(all []made) map[inRun]bool {
 
 var (
 	// stateFile is a name that a program gives, and no request does.
-	stateFile = regexp.MustCompile(`\.(?:log|db|sqlite3?)$`)
+	stateFile = lazy.Regexp(`\.(?:log|db|sqlite3?)$`)
 	// sharedDir holds many programs' directories, even if it is empty in the image.
-	sharedDir = regexp.MustCompile(`^/(?:home|mnt|opt|run|srv|var(?:/(?:cache|lib|log|run|spool))?)?$`)
+	sharedDir = lazy.Regexp(`^/(?:home|mnt|opt|run|srv|var(?:/(?:cache|lib|log|run|spool))?)?$`)
 )
 
 // keepsName reports whether the next run will make an entry of the same name, which a fix can then make for it.
@@ -149,9 +149,9 @@ func isOpen(call string) bool { return strings.HasPrefix(call, "open") || call =
 func isKeepFile(file model.File) bool { return strings.HasSuffix(file.Path, "keep") }
 
 var (
-	systems = regexp.MustCompile(`^/(?:s?bin|lib\w*|usr/(?:local/)?(?:s?bin|lib\w*|share|include)|etc/(?:alternatives|crypto-policies|java[^/]*|pki|ssl))(?:/|$)|` +
+	systems = lazy.Regexp(`^/(?:s?bin|lib\w*|usr/(?:local/)?(?:s?bin|lib\w*|share|include)|etc/(?:alternatives|crypto-policies|java[^/]*|pki|ssl))(?:/|$)|` +
 		`^/etc/(?:ld[.-][^/]*|passwd|group|hosts?|hostname|localtime|timezone|(?:nsswitch|resolv|host|gai)\.conf|locale\.alias|os-release|protocols|services|mime\.types)$`)
-	packages = regexp.MustCompile(`^.*?/(?:node_modules|site-packages|vendor|gems|__pycache__|jre|jdk[^/]*)/`)
+	packages = lazy.Regexp(`^.*?/(?:node_modules|site-packages|vendor|gems|__pycache__|jre|jdk[^/]*)/`)
 )
 
 // isSystems reports whether a file comes with the base image, whose modes a team's build does not set.

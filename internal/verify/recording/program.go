@@ -3,13 +3,13 @@ package recording
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/imagescan/profile"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // mainLaunch is the program that a scan sees start-up end in, so that a replay is sure to reach it.
@@ -40,14 +40,14 @@ func within(dir, name string) string {
 }
 
 var (
-	interpreter  = regexp.MustCompile(`^(?:python|pypy|node|nodejs|bun|deno|ruby|php|perl|lua|luajit|dotnet|mono)[\d.]*$`)
-	pythonObject = regexp.MustCompile(`^([A-Za-z_][\w.]*)(:[A-Za-z_][\w.]*(?:\(\))?)?$`)
-	pythonServer = regexp.MustCompile(`^(?:gunicorn|uvicorn|hypercorn|daphne|granian)\d?$`)
-	javaClass    = regexp.MustCompile(`^(?:[a-z]\w*\.)*[A-Z][\w$]*$`)
-	subcommand   = regexp.MustCompile(`^[a-z][a-z-]{1,19}$`)
+	interpreter  = lazy.Regexp(`^(?:python|pypy|node|nodejs|bun|deno|ruby|php|perl|lua|luajit|dotnet|mono)[\d.]*$`)
+	pythonObject = lazy.Regexp(`^([A-Za-z_][\w.]*)(:[A-Za-z_][\w.]*(?:\(\))?)?$`)
+	pythonServer = lazy.Regexp(`^(?:gunicorn|uvicorn|hypercorn|daphne|granian)\d?$`)
+	javaClass    = lazy.Regexp(`^(?:[a-z]\w*\.)*[A-Z][\w$]*$`)
+	subcommand   = lazy.Regexp(`^[a-z][a-z-]{1,19}$`)
 	// version is the part of a name that the next release changes.
-	version    = regexp.MustCompile(`\d+(?:\.\d+)+(?:-SNAPSHOT)?|\b[0-9a-f]{7,}\b`)
-	globLetter = regexp.MustCompile(`[\\?\[\]{}]`)
+	version    = lazy.Regexp(`\d+(?:\.\d+)+(?:-SNAPSHOT)?|\b[0-9a-f]{7,}\b`)
+	globLetter = lazy.Regexp(`[\\?\[\]{}]`)
 )
 
 // identify returns a profile, with no needs yet, for the launch in this and later builds.

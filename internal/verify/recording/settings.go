@@ -3,12 +3,12 @@ package recording
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/profile"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // setting is a flag or a variable, with the value that it had in the run.
@@ -18,9 +18,9 @@ type setting struct {
 }
 
 var (
-	namesPath = regexp.MustCompile(`(?i)dir|path|file|folder|root|data|location|store|storage|log|cache|db|database|config`)
-	namesPort = regexp.MustCompile(`(?i)port|listen|bind|addr`)
-	flagName  = regexp.MustCompile(`^--?[A-Za-z][\w.-]*$`)
+	namesPath = lazy.Regexp(`(?i)dir|path|file|folder|root|data|location|store|storage|log|cache|db|database|config`)
+	namesPort = lazy.Regexp(`(?i)port|listen|bind|addr`)
+	flagName  = lazy.Regexp(`^--?[A-Za-z][\w.-]*$`)
 )
 
 // settings lists the flags of the launch, and then the container's variables.
@@ -55,7 +55,7 @@ func (r *recorder) settings() (all []setting) {
 // it, so that the recording holds for a pod that sets another value.
 func (r *recorder) addSettings() {
 	all := r.settings()
-	only := func(names *regexp.Regexp, gives func(value string) bool) (setting, bool) {
+	only := func(names *lazy.Pattern, gives func(value string) bool) (setting, bool) {
 		found := slices.DeleteFunc(slices.Clone(all), func(s setting) bool {
 			return !gives(s.value) || !names.MatchString(s.Env+strings.Join(s.Flag, ""))
 		})

@@ -2,14 +2,14 @@ package evidence
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
-var sqlChange = regexp.MustCompile(`(?i)^\s*(insert|update|delete|replace|alter|vacuum)\b`)
+var sqlChange = lazy.Regexp(`(?i)^\s*(insert|update|delete|replace|alter|vacuum)\b`)
 
 // useDatabase follows the calls that open and change a SQLite database, and reports whether c is one.
 func (s scope) useDatabase(c callee, args arguments) bool {

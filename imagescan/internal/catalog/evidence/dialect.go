@@ -1,10 +1,10 @@
 package evidence
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // dialect is a language that is read a line at a time, by spelling its common
@@ -12,20 +12,20 @@ import (
 type dialect struct {
 	spellings []spelling
 	// checked matches a line whose failure stops the program.
-	checked *regexp.Regexp
+	checked *lazy.Pattern
 	// inert matches the comments that span lines, and what follows the end of the code.
-	inert *regexp.Regexp
+	inert *lazy.Pattern
 }
 
 type spelling struct {
-	from *regexp.Regexp
+	from *lazy.Pattern
 	to   string
 }
 
 func spell(pairs ...string) []spelling {
 	var all []spelling
 	for i := 0; i < len(pairs); i += 2 {
-		all = append(all, spelling{regexp.MustCompile(pairs[i]), pairs[i+1]})
+		all = append(all, spelling{lazy.Regexp(pairs[i]), pairs[i+1]})
 	}
 	return all
 }
@@ -34,9 +34,9 @@ func spell(pairs ...string) []spelling {
 const execArguments = `os.execvp('', sys.argv[1:])`
 
 var (
-	documentation = regexp.MustCompile(`(?ms)^=[a-z].*?^=(end|cut)\b|^__(END|DATA)__$.*`)
+	documentation = lazy.Regexp(`(?ms)^=[a-z].*?^=(end|cut)\b|^__(END|DATA)__$.*`)
 
-	ruby = &dialect{checked: regexp.MustCompile(``), inert: documentation, spellings: spell(
+	ruby = &dialect{checked: lazy.Regexp(``), inert: documentation, spellings: spell(
 		`\s+(do|\{)\s*\|.*|;$`, ``, `\b(Tempfile\.(new|create|open)|Dir\.mktmpdir)\b.*`, `rubyTemporary()`,
 		`^(Kernel\.)?exec\b\s*\(?\*ARGV\)?$`, execArguments, `^(?:Kernel\.)?exec\b\s*\(?(.*?)\)?$`, `os.execvp('', [$1])`, `\bARGV\b`, `sys.argv[1:]`,
 		`^([A-Z][\w:]*\.\w+)\s+([^=\s].*)`, `$1($2)`,
@@ -53,7 +53,7 @@ var (
 		`\bSQLite3::Database\.(new|open)\b`, `sqlite3.connect`,
 		`\bTCPServer\.(new|open)\((.*)\)`, `TCPServer(($2))`, `\b[\w:]+Server\.new\b`, `serve`, `:Port\s*=>|\bPort:`, `port=`, `(\w):\s`, `$1=`,
 	)}
-	perl = &dialect{checked: regexp.MustCompile(`\b(die|croak|make_path|exec)\b`), inert: documentation, spellings: spell(
+	perl = &dialect{checked: lazy.Regexp(`\b(die|croak|make_path|exec)\b`), inert: documentation, spellings: spell(
 		`\s*(\bor|\|\|)\s*(die|croak)\b.*|;\s*$`, ``, `\b(my|our)\s+`, ``,
 		`^exec\b\s*\(?@ARGV\)?$`, execArguments, `^exec\b\s*\(?(.*?)\)?$`, `os.execvp('', [$1])`, `\$ARGV\[`, `sys.argv[1:][`,
 		`\$[<>]|\$E?UID\b`, `os.getuid()`, `(^|\s)-w\s+(\S+)`, ` os.access($2, os.W_OK)`,
@@ -62,7 +62,7 @@ var (
 		`.*\bLocalPort\s*=>\s*([$\w]+).*`, `serve(port=$1)`,
 		`"([^"$]*)\$\{?(\w+)\}?([^"$]*)"`, `f"$1{$2}$3"`, `\s\.\s`, ` + `, `\$(\w)`, `$1`,
 	)}
-	php = &dialect{checked: regexp.MustCompile(`\b(die|exit|new)\b`), inert: regexp.MustCompile(`(?ms)^\s*/\*.*?\*/`), spellings: spell(
+	php = &dialect{checked: lazy.Regexp(`\b(die|exit|new)\b`), inert: lazy.Regexp(`(?ms)^\s*/\*.*?\*/`), spellings: spell(
 		`^(//|\*|/\*).*|\s*(\bor|\|\|)\s*(die|exit)\b.*|;\s*$`, ``, `\?:|\?\?`, ` or `, `\b__DIR__\b`, `__dirname`,
 		`\bfile_put_contents\b`, `writeFile`, `\bfopen\b`, `open`, `\bsys_get_temp_dir\b`, `gettempdir`,
 		`\$argv\b`, `sys.argv`, `\bposix_get(e?)uid\b`, `get${1}uid`, `\bis_writ(?:e?)able\(([^()]*)\)`, `os.access($1, os.W_OK)`, `([=!]=)=`, `$1`,
@@ -72,12 +72,12 @@ var (
 )
 
 var (
-	conditional  = regexp.MustCompile(`^\s|\b(if|unless|while|until|for|foreach|def|sub|function)\b`)
-	statementEnd = regexp.MustCompile(`; *`)
+	conditional  = lazy.Regexp(`^\s|\b(if|unless|while|until|for|foreach|def|sub|function)\b`)
+	statementEnd = lazy.Regexp(`; *`)
 	// handler is any sign that a file catches errors.
-	handler = regexp.MustCompile(`\b(rescue|eval\s*\{|catch)`)
+	handler = lazy.Regexp(`\b(rescue|eval\s*\{|catch)`)
 	// modifier is the usual guard round making a directory, which changes nothing.
-	modifier = regexp.MustCompile(`\s+unless\s+(-[de]\s|(Dir|File)\.(exist|directory)\?).*`)
+	modifier = lazy.Regexp(`\s+unless\s+(-[de]\s|(Dir|File)\.(exist|directory)\?).*`)
 )
 
 func (d *dialect) judge(p *proc.Process, file string) {
@@ -116,7 +116,7 @@ func (d *dialect) run(s scope) {
 }
 
 // guardedExit matches a line at the top level that stops the program on a condition.
-var guardedExit = regexp.MustCompile(`^(?:die|croak|abort|raise|exit[ (]+[1-9])(?:"[^"]*"|'[^']*'|[^"'])*?\s(if|unless)\s(.*)|^if\s*(\(.*\))\s*\{?\s*(?:die\b|exit[ (]+[1-9])`)
+var guardedExit = lazy.Regexp(`^(?:die|croak|abort|raise|exit[ (]+[1-9])(?:"[^"]*"|'[^']*'|[^"'])*?\s(if|unless)\s(.*)|^if\s*(\(.*\))\s*\{?\s*(?:die\b|exit[ (]+[1-9])`)
 
 // tokens reads a line, or a part of one, as Python.
 func (d *dialect) tokens(line string, number int) []token {

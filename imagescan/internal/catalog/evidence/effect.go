@@ -3,13 +3,13 @@ package evidence
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // act makes a call that touches files, ports or accounts.
@@ -66,7 +66,7 @@ func (s scope) port(c callee, args arguments) string {
 }
 
 // handlerFile finds the first file that a logging.ini opens.
-var handlerFile = regexp.MustCompile(`(?m)^class\s*[=:].*FileHandler\s*\n(?:\w.*\n)*?args\s*[=:]\s*\(\s*['"]([^'"%]+)`)
+var handlerFile = lazy.Regexp(`(?m)^class\s*[=:].*FileHandler\s*\n(?:\w.*\n)*?args\s*[=:]\s*\(\s*['"]([^'"%]+)`)
 
 // useFile makes a call that reads or changes a file, if it is one.
 func (s scope) useFile(c callee, name string, args arguments) {
@@ -106,7 +106,7 @@ func (c callee) opensFile() bool {
 	return slices.Contains([]string{"open", "io.open", "gzip.open", "codecs.open", "fs.open"}, c.name) || c.last() == "openSync" || c.receiver != unknown
 }
 
-var writeFlag = regexp.MustCompile(`\bO_(CREAT|WRONLY|RDWR)\b`)
+var writeFlag = lazy.Regexp(`\bO_(CREAT|WRONLY|RDWR)\b`)
 
 // opens is change for the calls named open.
 func (s scope) opens(p *proc.Process, c callee, args arguments) (string, func(string) error) {

@@ -3,12 +3,12 @@ package evidence
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Every value is a string, and these are the three truths.
@@ -205,7 +205,7 @@ func (s scope) chain(tokens []token) string {
 	return value
 }
 
-var interpolation = regexp.MustCompile(`\$?\{[^{}]*\}`)
+var interpolation = lazy.Regexp(`\$?\{[^{}]*\}`)
 
 func (s scope) atom(t token) string {
 	switch {

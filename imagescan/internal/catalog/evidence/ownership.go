@@ -3,13 +3,13 @@ package evidence
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 const (
@@ -26,7 +26,7 @@ var (
 )
 
 // installs matches an instruction that starts by installing a distribution's packages.
-var installs = regexp.MustCompile(`^RUN (apt-get|apt|apk|dnf|microdnf|yum|zypper) `)
+var installs = lazy.Regexp(`^RUN (apt-get|apt|apk|dnf|microdnf|yum|zypper) `)
 
 // judgeOwnership reports, as risks, what the image sets aside for writing or
 // reading that this identity cannot use. A program that has been moved to a place

@@ -2,26 +2,26 @@ package evidence
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // These match the end of a setting's key.
 var (
-	writtenFile = regexp.MustCompile(`(pid|pidfile|pidpath|logfile|logpath|logfilename|errorlog|accesslog|lockfile|statefile|dbfile|output|outfile|outputfile)$`)
-	scratchDir  = regexp.MustCompile(`(log|logs|cache|tmp|temp|run|runtime|pid|socket|spool|work)(dir|directory|folder|path)$`)
-	dataDir     = regexp.MustCompile(`((data|db|database|state|storage|store|tsdb|wal|upload|uploads|output|out|backup)(dir|directory|folder|path|root|location)|^data|^storage)$`)
-	anyDir      = regexp.MustCompile(`(home|dir|directory|folder|root)$`)
-	readOnlyDir = regexp.MustCompile(`include|plugin|module|conf|template|static|cert|java|lib`)
-	secretFile  = regexp.MustCompile(`(key|cert|certificate|pem)(file|path)?$`)
+	writtenFile = lazy.Regexp(`(pid|pidfile|pidpath|logfile|logpath|logfilename|errorlog|accesslog|lockfile|statefile|dbfile|output|outfile|outputfile)$`)
+	scratchDir  = lazy.Regexp(`(log|logs|cache|tmp|temp|run|runtime|pid|socket|spool|work)(dir|directory|folder|path)$`)
+	dataDir     = lazy.Regexp(`((data|db|database|state|storage|store|tsdb|wal|upload|uploads|output|out|backup)(dir|directory|folder|path|root|location)|^data|^storage)$`)
+	anyDir      = lazy.Regexp(`(home|dir|directory|folder|root)$`)
+	readOnlyDir = lazy.Regexp(`include|plugin|module|conf|template|static|cert|java|lib`)
+	secretFile  = lazy.Regexp(`(key|cert|certificate|pem)(file|path)?$`)
 )
 
-var foreground = regexp.MustCompile(`^--?(no-?(daemon|daemonize|detach|fork)|foreground)$`)
+var foreground = lazy.Regexp(`^--?(no-?(daemon|daemonize|detach|fork)|foreground)$`)
 
 // writtenTypes are the extensions of files that a program makes for itself.
 var writtenTypes = map[string]model.Use{

@@ -1,28 +1,28 @@
 package evidence
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // These match a setting's key.
 var (
-	listening  = regexp.MustCompile(`(listen|bind|^accept)(addr|address|port|on|http|https)?$`)
-	addressing = regexp.MustCompile(`^(p|(http|https|web|server|app|api)?(ports?|addr|address))$`)
-	hostKey    = regexp.MustCompile(`^(h|server|remote)$|(host|hostname)$`)
+	listening  = lazy.Regexp(`(listen|bind|^accept)(addr|address|port|on|http|https)?$`)
+	addressing = lazy.Regexp(`^(p|(http|https|web|server|app|api)?(ports?|addr|address))$`)
+	hostKey    = lazy.Regexp(`^(h|server|remote)$|(host|hostname)$`)
 )
 
 // These match its value.
 var (
-	localPort = regexp.MustCompile(`^(?:\w+://)?(?:(?:0\.0\.0\.0|127\.0\.0\.1|localhost|[*+]|\[::\])?:)?(\d{1,5})/?$`)
+	localPort = lazy.Regexp(`^(?:\w+://)?(?:(?:0\.0\.0\.0|127\.0\.0\.1|localhost|[*+]|\[::\])?:)?(\d{1,5})/?$`)
 	// anyAddress can only be listened on, whatever the setting is called.
-	anyAddress = regexp.MustCompile(`^(?:\w+://)?(?:0\.0\.0\.0|[*+]|\[::\]):\d{1,5}/?$`)
-	highPort   = regexp.MustCompile(`(^|:)(102[4-9]|10[3-9]\d|1[1-9]\d\d|[2-9]\d{3}|[1-6]\d{4})/?$`)
+	anyAddress = lazy.Regexp(`^(?:\w+://)?(?:0\.0\.0\.0|[*+]|\[::\]):\d{1,5}/?$`)
+	highPort   = lazy.Regexp(`(^|:)(102[4-9]|10[3-9]\d|1[1-9]\d\d|[2-9]\d{3}|[1-6]\d{4})/?$`)
 )
 
 func (s setting) isAddress() bool {

@@ -3,13 +3,13 @@ package evidence
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // setting is a flag, a variable or a line of configuration.
@@ -20,7 +20,7 @@ type setting struct {
 	given bool
 }
 
-var notLetter = regexp.MustCompile(`[^a-z]`)
+var notLetter = lazy.Regexp(`[^a-z]`)
 
 // key is the name in lower case, without its punctuation.
 func (s setting) key() string { return notLetter.ReplaceAllString(strings.ToLower(s.name), "") }
@@ -48,14 +48,14 @@ func flagsOf(args []string) []setting {
 }
 
 var (
-	configFlag  = regexp.MustCompile(`^(c|f|conf|cfg|config|(conf|config|configuration|settings)(file|path))$`)
+	configFlag  = lazy.Regexp(`^(c|f|conf|cfg|config|(conf|config|configuration|settings)(file|path))$`)
 	configTypes = []string{".conf", ".cfg", ".ini", ".toml", ".yaml", ".yml", ".json", ".properties", ".xml"}
 
 	// configLines are the ways to write a setting, the most particular first.
-	configLines = []*regexp.Regexp{
-		regexp.MustCompile(`^\s*<([A-Za-z][\w.-]*)>\s*([^\s<]+)\s*</[^>]*>`),
-		regexp.MustCompile(`^\s*([A-Za-z]+(?: [A-Za-z]+){1,2})\s*=\s*["']?([^\s"',;]+)`),
-		regexp.MustCompile(`^\s*(?:set\s+)?"?([A-Za-z][\w.-]*)"?\s*(?:[:=]\s*|\s+)["']?([^\s"',;]+)`),
+	configLines = []*lazy.Pattern{
+		lazy.Regexp(`^\s*<([A-Za-z][\w.-]*)>\s*([^\s<]+)\s*</[^>]*>`),
+		lazy.Regexp(`^\s*([A-Za-z]+(?: [A-Za-z]+){1,2})\s*=\s*["']?([^\s"',;]+)`),
+		lazy.Regexp(`^\s*(?:set\s+)?"?([A-Za-z][\w.-]*)"?\s*(?:[:=]\s*|\s+)["']?([^\s"',;]+)`),
 	}
 )
 
@@ -151,9 +151,9 @@ func readConfig(p *proc.Process, file string, given bool) []setting {
 }
 
 var (
-	xmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
+	xmlComment = lazy.Regexp(`(?s)<!--.*?-->`)
 	// Variables of toolchains are left over from the build more often than not.
-	buildVariable = regexp.MustCompile(`(?i)^(PIP|POETRY|UV|NPM|YARN|PNPM|CARGO|GO|GRADLE|MAVEN|COMPOSER|BUNDLE|GEM|XDG)_`)
+	buildVariable = lazy.Regexp(`(?i)^(PIP|POETRY|UV|NPM|YARN|PNPM|CARGO|GO|GRADLE|MAVEN|COMPOSER|BUNDLE|GEM|XDG)_`)
 )
 
 // variablesOf returns the variables that may name a place or a port of the program's own.
@@ -183,7 +183,7 @@ func judgeSettings(p *proc.Process, settings []setting) {
 	}
 }
 
-var runAs = regexp.MustCompile(`^(u|user|uid|setuid|runas|runasuser|serveruid|daemonuser)$`)
+var runAs = lazy.Regexp(`^(u|user|uid|setuid|runas|runasuser|serveruid|daemonuser)$`)
 
 // judgeUser doubts a daemon that was made to start as root and become one of the image's accounts.
 func judgeUser(p *proc.Process, s setting, beside []setting) {

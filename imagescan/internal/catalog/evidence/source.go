@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // The bounds on reading an application.
@@ -186,7 +186,7 @@ func (s scope) include(name string) {
 // inertModules are standard ones that make no file, but by a call that effectWord matches.
 var (
 	inertModules = strings.Fields("os sys re json math time datetime platform socket random secrets string base64 hashlib uuid argparse path crypto")
-	effectWord   = regexp.MustCompile(`\b(\w*open|system|exec\w*|\w*spawn\w*|mk\w+|makedirs|rename\w*|replace|\w*link|bind|eval|FileType|__import__|getattr)\b|\bimport\s*\(`)
+	effectWord   = lazy.Regexp(`\b(\w*open|system|exec\w*|\w*spawn\w*|mk\w+|makedirs|rename\w*|replace|\w*link|bind|eval|FileType|__import__|getattr)\b|\bimport\s*\(`)
 )
 
 // need reports a denial, as far as this scope makes it matter.

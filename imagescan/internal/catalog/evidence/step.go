@@ -3,21 +3,21 @@ package evidence
 import (
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
 	// inputKey matches the key of a flag that names what is only read.
-	inputKey = regexp.MustCompile(`^(cp|jar|in|input)$|classpath$|template|schema|migration|source|include|plugin|module|static|public|cert|key|password|secret|token`)
+	inputKey = lazy.Regexp(`^(cp|jar|in|input)$|classpath$|template|schema|migration|source|include|plugin|module|static|public|cert|key|password|secret|token`)
 	// onlyChecks matches the name or the subcommand of a tool that checks a file.
-	onlyChecks = regexp.MustCompile(`^[\w-]*(check|checkconf|checkzone|validate|verify|lint|configtest)$`)
+	onlyChecks = lazy.Regexp(`^[\w-]*(check|checkconf|checkzone|validate|verify|lint|configtest)$`)
 	// rootsTool matches the programs that set a system up, and are not in an sbin directory.
-	rootsTool = regexp.MustCompile(`^(update-|dpkg-|systemd-)|^(localedef|systemctl|timedatectl|newaliases|alternatives|trust|fc-cache|pecl)$`)
+	rootsTool = lazy.Regexp(`^(update-|dpkg-|systemd-)|^(localedef|systemctl|timedatectl|newaliases|alternatives|trust|fc-cache|pecl)$`)
 	codeTypes = []string{".py", ".js", ".mjs", ".ts", ".rb", ".pl", ".php", ".sh", ".jar", ".dll", ".sql"}
 )
 

@@ -3,20 +3,20 @@ package evidence
 import (
 	"os"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
-	percentField = regexp.MustCompile(`%[sd]`)
-	bracedField  = regexp.MustCompile(`\{\w*\}`)
+	percentField = lazy.Regexp(`%[sd]`)
+	bracedField  = lazy.Regexp(`\{\w*\}`)
 )
 
 // fillFields puts values in place of a format's fields, in order.
-func fillFields(field *regexp.Regexp, format string, args arguments) string {
+func fillFields(field *lazy.Pattern, format string, args arguments) string {
 	i := -1
 	return proc.Clip(field.ReplaceAllStringFunc(format, func(match string) string {
 		i++

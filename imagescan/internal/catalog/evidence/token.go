@@ -1,9 +1,10 @@
 package evidence
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // maxNesting bounds brackets and blocks within one another.
@@ -35,9 +36,9 @@ func (t token) is(values ...string) bool { return t.kind == word && slices.Conta
 func (t token) opens(bracket string) bool { return t.kind == group && t.value == bracket }
 
 var (
-	pythonToken = regexp.MustCompile(`^(?:#[^\n]*|\\\n|[rbfuRBFU]{0,2}(?:(?s:""".*?"""|'''.*?''')|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|\w+|[=!<>+*/-]=|->|(?s:.))`)
-	scriptToken = regexp.MustCompile("^(?://[^\\n]*|(?s:/\\*.*?\\*/)|`(?:[^`\\\\]|\\\\.)*`|" + `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w$]+|[=!]==?|[<>+*/-]=|=>|&&|\|\||\?\?|\?\.|(?s:.))`)
-	regexToken  = regexp.MustCompile(`^/(?:[^/\\\n\[*]|\\.|\[[^\]\n]*\])(?:[^/\\\n\[]|\\.|\[[^\]\n]*\])*/`)
+	pythonToken = lazy.Regexp(`^(?:#[^\n]*|\\\n|[rbfuRBFU]{0,2}(?:(?s:""".*?"""|'''.*?''')|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|\w+|[=!<>+*/-]=|->|(?s:.))`)
+	scriptToken = lazy.Regexp("^(?://[^\\n]*|(?s:/\\*.*?\\*/)|`(?:[^`\\\\]|\\\\.)*`|" + `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w$]+|[=!]==?|[<>+*/-]=|=>|&&|\|\||\?\?|\?\.|(?s:.))`)
+	regexToken  = lazy.Regexp(`^/(?:[^/\\\n\[*]|\\.|\[[^\]\n]*\])(?:[^/\\\n\[]|\\.|\[[^\]\n]*\])*/`)
 )
 
 type lexer struct {
@@ -143,7 +144,7 @@ func scriptStatements(tokens []token) [][]token {
 	return append(statements, current)
 }
 
-var operator = regexp.MustCompile(`^[^\w$]`)
+var operator = lazy.Regexp(`^[^\w$]`)
 
 func endsStatement(current []token, next token) bool {
 	last := current[len(current)-1]

@@ -3,7 +3,6 @@ package command
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // alreadyExists is the exit code of useradd and groupadd for a name that is taken.
@@ -135,8 +135,8 @@ func parseUser(p *proc.Process) (newUser, []string) {
 }
 
 var (
-	createHome = regexp.MustCompile(`(?m)^CREATE_HOME\s+yes`)
-	homeMode   = regexp.MustCompile(`(?m)^(?:HOME_MODE\s+|DIR_MODE=)(\d+)`)
+	createHome = lazy.Regexp(`(?m)^CREATE_HOME\s+yes`)
+	homeMode   = lazy.Regexp(`(?m)^(?:HOME_MODE\s+|DIR_MODE=)(\d+)`)
 )
 
 func addUser(p *proc.Process) {

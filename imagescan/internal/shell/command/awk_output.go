@@ -6,6 +6,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 const (
@@ -15,8 +16,8 @@ const (
 )
 
 var (
-	awkRedirect = regexp.MustCompile(`\bprintf?\b(?:` + awkString + `|\((?:` + awkString + `|[^"()])*\)|[^";}\n>(])*>>?` + awkExpression)
-	awkPart     = regexp.MustCompile(`sprintf\(\s*` + awkString + `.*|ENVIRON\["\w+"\]|` + awkString + `|[$\w]+`)
+	awkRedirect = lazy.Regexp(`\bprintf?\b(?:` + awkString + `|\((?:` + awkString + `|[^"()])*\)|[^";}\n>(])*>>?` + awkExpression)
+	awkPart     = lazy.Regexp(`sprintf\(\s*` + awkString + `.*|ENVIRON\["\w+"\]|` + awkString + `|[$\w]+`)
 )
 
 // awkWrites makes the files that a program prints to. given holds the assignments of -v.
@@ -43,7 +44,7 @@ func awkValue(p *proc.Process, expression, program string, given []string, deepe
 		case len(quoted) > 1:
 			text = conversion.ReplaceAllString(quoted[1], proc.Unknown)
 		case deeper:
-			if assigned := regexp.MustCompile(`\b` + regexp.QuoteMeta(part) + `\s*=` + awkExpression).FindString(program); assigned != "" {
+			if assigned := lazy.Regexp(`\b` + regexp.QuoteMeta(part) + `\s*=` + awkExpression).FindString(program); assigned != "" {
 				text = awkValue(p, assigned[strings.IndexByte(assigned, '=')+1:], program, given, false)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // editors are the tools that change a file in place, or write one. They differ in
@@ -150,7 +151,7 @@ func dos2unix(p *proc.Process) {
 	}
 }
 
-var saves = regexp.MustCompile(`(?m)(^|\|)\s*(wq?|x)!?\s*$`)
+var saves = lazy.Regexp(`(?m)(^|\|)\s*(wq?|x)!?\s*$`)
 
 func ed(p *proc.Process) {
 	options, files := Parse(p.Args[1:], "cp")
@@ -160,7 +161,7 @@ func ed(p *proc.Process) {
 	}
 }
 
-var patchedFile = regexp.MustCompile(`(?m)^\+\+\+ (\S+)`)
+var patchedFile = lazy.Regexp(`(?m)^\+\+\+ (\S+)`)
 
 func patch(p *proc.Process) {
 	options, files := Parse(p.Args[1:], "pdioFr strip directory input output")
@@ -201,8 +202,8 @@ func patchedFiles(diff, strip string) (files []string) {
 }
 
 var (
-	augeasChange = regexp.MustCompile(`\b(?:set|setm|rm|clear|ins .*?|mv) ["']?/files(/[^\s"'\[]+)`)
-	augeasSave   = regexp.MustCompile(`(?m)^\s*save\s*$`)
+	augeasChange = lazy.Regexp(`\b(?:set|setm|rm|clear|ins .*?|mv) ["']?/files(/[^\s"'\[]+)`)
+	augeasSave   = lazy.Regexp(`(?m)^\s*save\s*$`)
 )
 
 func augtool(p *proc.Process) {

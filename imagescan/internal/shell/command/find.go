@@ -181,7 +181,7 @@ func (f *finder) action(word string) predicate {
 		format := Unescape(f.next())
 		return func(file visited) bool {
 			text := strings.NewReplacer("%p", file.name, "%f", path.Base(file.name), "%h", path.Dir(file.name)).Replace(format)
-			f.p.Print(statField.ReplaceAllLiteralString(text, proc.Unknown))
+			f.p.Print(statField.Compiled().ReplaceAllLiteralString(text, proc.Unknown))
 			return true
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,9 +11,10 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
-var statField = regexp.MustCompile(`%.`)
+var statField = lazy.Regexp(`%.`)
 
 func stat(p *proc.Process) {
 	options, files := Parse(p.Args[1:], "c format printf")

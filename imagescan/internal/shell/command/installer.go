@@ -3,18 +3,18 @@ package command
 import (
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // installers stand in a build for the programs whose names match.
 var installers = []struct {
-	names *regexp.Regexp
+	names *lazy.Pattern
 	run   proc.Program
 }{
 	{named(`apt|apt-get|aptitude|dpkg|dpkg-reconfigure|apk|yum|dnf|dnf5|microdnf|tdnf|rpm|zypper|install_packages`), installPackages},
@@ -38,7 +38,7 @@ var installers = []struct {
 	}},
 }
 
-func named(names string) *regexp.Regexp { return regexp.MustCompile(`^(` + names + `)$`) }
+func named(names string) *lazy.Pattern { return lazy.Regexp(`^(` + names + `)$`) }
 
 // Installer returns what stands in a build for a program that is not a standard
 // command. It returns nil for a script that is better read than guessed at.
@@ -124,7 +124,7 @@ func mayWriteHome(p *proc.Process, unseen *tree.Unseen, names string) {
 }
 
 // mayWriteVariables is mayWrite for the paths in the variables whose names match.
-func mayWriteVariables(p *proc.Process, unseen *tree.Unseen, names *regexp.Regexp) {
+func mayWriteVariables(p *proc.Process, unseen *tree.Unseen, names *lazy.Pattern) {
 	var paths []string
 	for _, value := range p.Variables("paths named "+names.String(), func(name, value string) bool { return names.MatchString(name) && path.IsAbs(value) }) {
 		paths = append(paths, strings.Split(value, ":")...)

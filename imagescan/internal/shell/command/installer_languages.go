@@ -4,23 +4,23 @@ import (
 	"encoding/json"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
-	nodeVariables    = regexp.MustCompile(`(?i)^(npm_config_(cache|prefix)|yarn_(cache|global)_folder|pnpm_home|xdg_(cache|data)_home|\w+_(browsers_path|cache_(dir|folder)))$`)
-	rubyVariables    = regexp.MustCompile(`^(GEM_HOME|BUNDLE_(PATH|BIN|APP_CONFIG|USER_HOME))$`)
-	phpVariables     = regexp.MustCompile(`^COMPOSER_(HOME|CACHE_DIR|VENDOR_DIR)$`)
-	goVariables      = regexp.MustCompile(`^(GO(PATH|BIN|CACHE|MODCACHE)|XDG_CACHE_HOME)$`)
-	projectVariables = regexp.MustCompile(`^(MAVEN_CONFIG|GRADLE_USER_HOME|DOTNET_CLI_HOME|NUGET_PACKAGES)$`)
+	nodeVariables    = lazy.Regexp(`(?i)^(npm_config_(cache|prefix)|yarn_(cache|global)_folder|pnpm_home|xdg_(cache|data)_home|\w+_(browsers_path|cache_(dir|folder)))$`)
+	rubyVariables    = lazy.Regexp(`^(GEM_HOME|BUNDLE_(PATH|BIN|APP_CONFIG|USER_HOME))$`)
+	phpVariables     = lazy.Regexp(`^COMPOSER_(HOME|CACHE_DIR|VENDOR_DIR)$`)
+	goVariables      = lazy.Regexp(`^(GO(PATH|BIN|CACHE|MODCACHE)|XDG_CACHE_HOME)$`)
+	projectVariables = lazy.Regexp(`^(MAVEN_CONFIG|GRADLE_USER_HOME|DOTNET_CLI_HOME|NUGET_PACKAGES)$`)
 
 	// setsModes matches a script of package.json that may leave other modes than its umask gives.
-	setsModes = regexp.MustCompile(`\b(chmod|chown|chgrp|umask|setfacl|sh|bash|make|tar|unzip|cp|rsync)\b`)
+	setsModes = lazy.Regexp(`\b(chmod|chown|chgrp|umask|setfacl|sh|bash|make|tar|unzip|cp|rsync)\b`)
 )
 
 // project is what package.json and composer.json say of the code that an install runs.

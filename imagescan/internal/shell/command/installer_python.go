@@ -3,18 +3,18 @@ package command
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
 	pythonPrograms = map[string]string{"gunicorn uvicorn flask uwsgi": "=", "supervisor": "supervisord"}
-	requirement    = regexp.MustCompile(`^[\w.-]+`)
-	pipVariables   = regexp.MustCompile(`^(PIP_(CACHE_DIR|TARGET|PREFIX|ROOT|SRC)|PYTHONUSERBASE|XDG_CACHE_HOME)$`)
+	requirement    = lazy.Regexp(`^[\w.-]+`)
+	pipVariables   = lazy.Regexp(`^(PIP_(CACHE_DIR|TARGET|PREFIX|ROOT|SRC)|PYTHONUSERBASE|XDG_CACHE_HOME)$`)
 )
 
 func python(p *proc.Process) {
@@ -99,7 +99,7 @@ func pip(p *proc.Process, args []string) {
 }
 
 // notRequired matches a comment in a requirements file, and a requirement that holds only on some platforms.
-var notRequired = regexp.MustCompile(`(?m)(^|\s)#.*|^.*;.*`)
+var notRequired = lazy.Regexp(`(?m)(^|\s)#.*|^.*;.*`)
 
 func pipInstall(p *proc.Process, forUser bool, wanted []string) {
 	for i, name := range wanted {

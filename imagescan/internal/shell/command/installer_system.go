@@ -3,12 +3,12 @@ package command
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
@@ -30,15 +30,15 @@ var (
 		"supervisor": "supervisord",
 	}
 	// openInPackages matches where packages do let anyone write, and the names that they give to links into another directory.
-	openInPackages = regexp.MustCompile(`^/var/(lib/php|crash|metrics|spool/samba|cache/fonts)$|^/run/(screen|uscreens)$|` +
+	openInPackages = lazy.Regexp(`^/var/(lib/php|crash|metrics|spool/samba|cache/fonts)$|^/run/(screen|uscreens)$|` +
 		`^/[^/]+/.+/(logs?|run|te?mp|work|cache|state|data|var|conf|webapps|uploads)$`)
-	packageVersion = regexp.MustCompile(`[=<>~@/:].*`)
+	packageVersion = lazy.Regexp(`[=<>~@/:].*`)
 )
 
 // packagedFiles describes what a distribution's packages hold.
 func packagedFiles(closedToGroupZero bool) *tree.Unseen {
 	unseen := tree.Anything()
-	unseen.Like.KnownBits, unseen.Like.Packaged, unseen.Unlike = 0o702, closedToGroupZero, openInPackages
+	unseen.Like.KnownBits, unseen.Like.Packaged, unseen.Unlike = 0o702, closedToGroupZero, openInPackages.Compiled()
 	return &unseen
 }
 

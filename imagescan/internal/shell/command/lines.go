@@ -2,12 +2,12 @@ package command
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 func lines(text string) []string {
@@ -58,7 +58,7 @@ func sortLines(p *proc.Process) {
 	p.Print(strings.Join(all, separator) + separator)
 }
 
-var digits = regexp.MustCompile(`\d+`)
+var digits = lazy.Regexp(`\d+`)
 
 func uniq(p *proc.Process) {
 	options, files := Parse(p.Args[1:], "")

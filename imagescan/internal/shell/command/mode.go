@@ -1,19 +1,19 @@
 package command
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // ModeChange gives a file's new mode from its old one.
 type ModeChange func(old model.Mode, dir bool) model.Mode
 
 var (
-	modeClause = regexp.MustCompile(`^([ugoa]*)((?:[-+=](?:[ugo]|[rwxXst]*))+)$`)
-	modeAction = regexp.MustCompile(`[-+=][^-+=]*`)
+	modeClause = lazy.Regexp(`^([ugoa]*)((?:[-+=](?:[ugo]|[rwxXst]*))+)$`)
+	modeAction = lazy.Regexp(`[-+=][^-+=]*`)
 
 	whoBits        = map[rune]model.Mode{'u': 0o4700, 'g': 0o2070, 'o': 0o1007, 'a': 0o7777}
 	permissionBits = map[rune]model.Mode{'r': 0o444, 'w': 0o222, 'x': 0o111, 's': 0o6000, 't': 0o1000}

@@ -2,7 +2,6 @@ package command
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/kernel/account"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // parseOwner reads "user", "user:", "user:group" or ":group", and fails the command for a name that is not there.
@@ -115,7 +115,7 @@ func chown(p *proc.Process) {
 	}
 }
 
-var negativeMode = regexp.MustCompile(`^-[rwxXst]+$`)
+var negativeMode = lazy.Regexp(`^-[rwxXst]+$`)
 
 func chmod(p *proc.Process) {
 	args := slices.Clone(p.Args[1:])
@@ -173,7 +173,7 @@ func setfacl(p *proc.Process) {
 	}
 }
 
-var capabilityClause = regexp.MustCompile(`(?i)([a-z_,]+)((?:[-+=][eip]*)+)`)
+var capabilityClause = lazy.Regexp(`(?i)([a-z_,]+)((?:[-+=][eip]*)+)`)
 
 func setcap(p *proc.Process) {
 	args := slices.DeleteFunc(slices.Clone(p.Args[1:]), func(arg string) bool { return arg == "-q" })

@@ -1,18 +1,18 @@
 package command
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
-	perlInPlace = regexp.MustCompile(`^-[pnlw0]*i`)
+	perlInPlace = lazy.Regexp(`^-[pnlw0]*i`)
 	// sedLike is a substitution that means the same to sed -E.
-	sedLike = regexp.MustCompile(`^s[/|#,](?:[^\\$(]|\\[^A-Za-z0-9]|\\[bsw]|\$[/|#,])*[/|#,]g?$`)
+	sedLike = lazy.Regexp(`^s[/|#,](?:[^\\$(]|\\[^A-Za-z0-9]|\\[bsw]|\$[/|#,])*[/|#,]g?$`)
 )
 
 func perl(p *proc.Process) {

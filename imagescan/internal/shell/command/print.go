@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
-var escape = regexp.MustCompile(`\\(0?[0-7]{1,3}|x[0-9a-fA-F]{1,2}|[abeEfnrtv\\'"])`)
+var escape = lazy.Regexp(`\\(0?[0-7]{1,3}|x[0-9a-fA-F]{1,2}|[abeEfnrtv\\'"])`)
 
 // Unescape reads backslash escapes as echo -e does.
 func Unescape(text string) string {
@@ -53,8 +54,8 @@ func printf(p *proc.Process) {
 }
 
 var (
-	conversion = regexp.MustCompile(`%([-+ #0]*\d{0,3}(?:\.\d{0,3})?)(\([^)]*\))?([a-zA-Z%])`)
-	unsafeByte = regexp.MustCompile(`[ -$&-*;<>?\[-^` + "`" + `{-~]`)
+	conversion = lazy.Regexp(`%([-+ #0]*\d{0,3}(?:\.\d{0,3})?)(\([^)]*\))?([a-zA-Z%])`)
+	unsafeByte = lazy.Regexp(`[ -$&-*;<>?\[-^` + "`" + `{-~]`)
 )
 
 // Format is printf, which uses its format again until the arguments run out.
@@ -186,7 +187,7 @@ func printEnvironment(p *proc.Process) {
 	}
 }
 
-var reference = regexp.MustCompile(`\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})`)
+var reference = lazy.Regexp(`\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})`)
 
 func envsubst(p *proc.Process) {
 	_, operands := Parse(p.Args[1:], "")

@@ -2,11 +2,11 @@ package command
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // SedArguments is a command line of sed.
@@ -33,7 +33,7 @@ func ParseSed(args []string) (sed SedArguments) {
 }
 
 // sedOutput finds the file of a w command or flag, in a script of which no more is understood.
-var sedOutput = regexp.MustCompile(`(?m)(?:^|[;{/|]g?)\s*w (/\S+)$`)
+var sedOutput = lazy.Regexp(`(?m)(?:^|[;{/|]g?)\s*w (/\S+)$`)
 
 func sed(p *proc.Process) {
 	options := ParseSed(p.Args[1:])

@@ -3,18 +3,18 @@ package command
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
-	templateTag = regexp.MustCompile(`(?s)\{\{.*?\}\}|<%=.*?%>`)
+	templateTag = lazy.Regexp(`(?s)\{\{.*?\}\}|<%=.*?%>`)
 	// controlTags reaches from the first tag that chooses or repeats text to the last.
-	controlTags = regexp.MustCompile(`(?s)\{%.*%\}|\{\{-?\s*(?:if|range|with)\b.*\bend\s*-?\}\}|<%[^=].*%>`)
+	controlTags = lazy.Regexp(`(?s)\{%.*%\}|\{\{-?\s*(?:if|range|with)\b.*\bend\s*-?\}\}|<%[^=].*%>`)
 	// variableTag is a tag that holds one environment variable, in any of the languages, and perhaps a default.
-	variableTag = regexp.MustCompile(`^(?:\{\{|<%=)-?\s*(?:default\s+)?(?:\.Env\.|env\.|(?:env\.Getenv|getenv)\s+"|env\(["']|ENV(?:\[|\.fetch\()["'])?([A-Z][A-Z\d_]*)["']?[\])]?` +
+	variableTag = lazy.Regexp(`^(?:\{\{|<%=)-?\s*(?:default\s+)?(?:\.Env\.|env\.|(?:env\.Getenv|getenv)\s+"|env\(["']|ENV(?:\[|\.fetch\()["'])?([A-Z][A-Z\d_]*)["']?[\])]?` +
 		`(?:(?:\s*\|\s*default\(?|\s*\|\||,)?\s*["']?([^"'|()\s{}%]+)["']?\)?)?\s*-?(?:\}\}|%>)$`)
 )
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // wrapperOptions names the options that take a value, of the wrappers that have any.
@@ -129,13 +130,13 @@ func xargs(p *proc.Process) {
 }
 
 var (
-	xargsWord = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
-	partName  = regexp.MustCompile(`^[\w-]+$`)
+	xargsWord = lazy.Regexp(`(?:"[^"]*"|'[^']*'|\S)+`)
+	partName  = lazy.Regexp(`^[\w-]+$`)
 )
 
 func runParts(p *proc.Process) {
 	options, dirs := Parse(p.Args[1:], "au arg regex umask")
-	allowed := partName
+	allowed := partName.Compiled()
 	if custom, err := regexp.Compile(Expression(options.Value("regex"), true)); err == nil && (options.Has("regex") || p.IsBusyBox()) {
 		allowed = custom
 	}
