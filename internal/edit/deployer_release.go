@@ -48,6 +48,7 @@ func (all *deployed) editHelmRelease(unit *source.Unit, changes []valueChange) e
 		}
 		if len(changes) > 0 {
 			attempt(changes, false)
+			attempt(changes, true)
 		}
 		attempt(nil, false)
 		attempt(nil, true)
