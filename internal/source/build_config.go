@@ -48,6 +48,12 @@ func (l *loader) addBuildConfig(inv *Inventory, o object) {
 		build.Context = path.Join(found.Path, dir)
 	}
 	switch {
+	case build.FromSource && build.Context == "":
+		why := "it takes no git repository; to judge its image, pass --image REF=SOURCE"
+		if missing != nil {
+			why = missing.Reason + "; to judge that too, " + missing.Settle
+		}
+		inv.note(o, o.node, "it has the Source strategy, so an image that cannot be read is worked out from the builder %s, but without the code, since %s", build.From, why)
 	case build.FromSource:
 	case inline != "":
 		build.Dockerfile, build.Inline = at.File, padInline(inline, o.place.source(o, source.Get("dockerfile")).Line)

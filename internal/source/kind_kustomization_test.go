@@ -75,6 +75,12 @@ func TestAMissingPieceCostsOnlyWhatDependsOnIt(t *testing.T) {
 	}
 }
 
+func TestABaseThatHasOnlyAMissingChartCostsOnlyItself(t *testing.T) {
+	inTree(t, "-- base/kustomization.yaml --\nhelmCharts: [{name: redis, repo: 'https://charts.invalid'}]\n"+
+		"-- prod/web.yaml --\n"+web+"-- prod/kustomization.yaml --\nresources: [../base, web.yaml]")
+	expectAccount(t, loadAll(Options{}), "Deployment/web", "pass --remote-charts", "!problem")
+}
+
 func TestWhatAGeneratorHoldsIsUnknownWithoutItsFile(t *testing.T) {
 	const kustomization = "-- web.yaml --\n" + web + `-- kustomization.yaml --
 resources: [web.yaml]

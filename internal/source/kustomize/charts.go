@@ -61,8 +61,9 @@ func (d *disk) inflateCharts(root *document.Node, file string) {
 		name := fmt.Sprintf("%s/chart-%d.yaml", inMemory, i)
 		d.drafts[filepath.Join(filepath.Dir(file), name)], resources = given.Inflated.Manifests, append(resources, document.NewString(name))
 	}
-	root.Delete(root.Get("helmCharts"))
-	extend(root, "resources", resources...)
+	if root.Delete(root.Get("helmCharts")); len(charts) > 0 { // even an empty list, since kustomize refuses a file with no field
+		root.Set(document.NewList(append(root.All("resources"), resources...)...), "resources")
+	}
 }
 
 // findValues gives a chart's values files their real paths, and reports whether all of them are there.
