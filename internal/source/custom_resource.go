@@ -26,6 +26,8 @@ func (inv *Inventory) addOther(o object) {
 		inv.checkKind(o)
 	case group == "skaffold" && hasKey(o.node, "remoteChart"):
 		inv.notJudged(o, result.CheckUnrendered, "it deploys a chart from a repository", "scan what `skaffold render` prints")
+	case o.key().Name == "" && custom.Knows(group, o.kind) && o.node.Get("spec") != nil:
+		inv.problem(o, o.node, "metadata.name is missing")
 	case o.key().Name == "", inGroups(group, toolGroups), o.kind == "CustomResourceDefinition": // nothing that a cluster would run
 	case custom.Knows(group, o.kind):
 		inv.addResource(o)

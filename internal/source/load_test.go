@@ -175,3 +175,7 @@ func TestTektonsGitResolverFindsAFileOfThisRepository(t *testing.T) {
 	expect(t, loadAll(Options{}), "Task/build project tasks/build.yaml:1", "TaskRun/own project runs.yaml:2",
 		"not-rendered runs.yaml:4 TaskRun/pinned", "not-rendered runs.yaml:6 TaskRun/other")
 }
+
+func TestARunWithNoNameIsNotDroppedInSilence(t *testing.T) {
+	expect(t, loadText("{apiVersion: tekton.dev/v1, kind: TaskRun, metadata: run, spec: {taskRef: {name: build}}}"), "problem -:1: TaskRun: metadata.name is missing")
+}
