@@ -31,6 +31,7 @@ var backports = []backport{
 		o.ClusterRoleBindings = slices.DeleteFunc(o.ClusterRoleBindings, func(b rbacv1.ClusterRoleBinding) bool { return b.Name == RoleName("restricted-v3") })
 	}},
 	{Release{4, 20}, 20, "nested-container's own UID range", withoutUIDRange("nested-container")},
+	{Release{4, 21}, 10, "nested-container's own UID range", withoutUIDRange("nested-container")},
 }
 
 func withoutSCC(name string) func(*Objects) {

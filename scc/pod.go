@@ -23,6 +23,8 @@ type Request struct {
 	Ordinary bool
 	// Webhooks adds containers to the pod, if anything does.
 	Webhooks Webhooks
+	// InjectedVolumes are the volumes that webhooks add.
+	InjectedVolumes []corev1.Volume
 }
 
 // Webhooks returns the containers that mutating webhooks add to a pod in a project, or why they refuse it.
@@ -63,6 +65,11 @@ func (p *Policy) podOf(request Request, injected []corev1.Container, allocation 
 	}
 	for i := range spec.Volumes {
 		seen.volumes = append(seen.volumes, volumeOf(&spec.Volumes[i], i))
+	}
+	for i := range request.InjectedVolumes {
+		added := volumeOf(&request.InjectedVolumes[i], i)
+		added.what, added.path = "the injected "+added.what, "spec.volumes"
+		seen.volumes = append(seen.volumes, added)
 	}
 	if request.ClaimTemplates {
 		seen.volumes = append(seen.volumes, volume{what: "a volume claim template", path: "spec.volumes", kind: securityv1.FSTypePersistentVolumeClaim})

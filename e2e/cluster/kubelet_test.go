@@ -42,8 +42,8 @@ const (
 	ready = `{phase: Running, containerStatuses: [{name: app, image: x, imageID: "", ready: true, restartCount: 0, state: {running: {}}}]}`
 )
 
-// run gives a Deployment its ReplicaSet, and a pod of the same name that restricted-v2 admitted.
-func (n *node) run(namespace, name, status, log string, sidecars ...any) {
+// run gives a Deployment its ReplicaSet, and a pod of the same name that restricted-v2 admitted. Webhooks may change its spec.
+func (n *node) run(namespace, name, status, log string, webhooks ...func(spec map[string]any)) {
 	create := func(o *object, owner *object) *object {
 		o.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(owner, owner.GroupVersionKind())})
 		made, err := n.collection(o.GetAPIVersion(), o.GetKind(), namespace).Create(n.t.Context(), o, metav1.CreateOptions{})
@@ -57,11 +57,22 @@ func (n *node) run(namespace, name, status, log string, sidecars ...any) {
 	set.Object["spec"] = map[string]any{"selector": spec["selector"], "template": spec["template"]}
 	pod := n.parse(`{apiVersion: v1, kind: Pod, metadata: {name: %s, annotations: {openshift.io/scc: restricted-v2}}}`, name)
 	podSpec, _, _ := unstructured.NestedMap(spec, "template", "spec")
-	podSpec["nodeName"], podSpec["containers"] = "node", append(podSpec["containers"].([]any), sidecars...)
-	pod.Object["spec"] = podSpec
+	for _, change := range webhooks {
+		change(podSpec)
+	}
+	podSpec["nodeName"], pod.Object["spec"] = "node", podSpec
 	create(pod, create(set, deployment))
 	n.logs.Store(name, log)
 	n.setStatus("v1", "Pod", namespace, name, status)
+}
+
+// adding is a webhook that adds an item, given in YAML, to a list in a pod's spec.
+func (s *server) adding(list, item string) func(map[string]any) {
+	added := s.parse(`{kind: Pod, item: %s}`, item).Object["item"]
+	return func(spec map[string]any) {
+		items, _ := spec[list].([]any)
+		spec[list] = append(items, added)
+	}
 }
 
 func (s *server) setStatus(apiVersion, kind, namespace, name, status string) {

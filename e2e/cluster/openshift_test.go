@@ -147,7 +147,7 @@ func (s *server) becomeOpenShift(release scc.Release) {
 		convert(s, rbacV1, "ClusterRoleBinding", defaults.ClusterRoleBindings...),
 	)...)
 	s.putAll(
-		s.parse(`{apiVersion: config.openshift.io/v1, kind: ClusterVersion, metadata: {name: version}, status: {desired: {version: %s.3}}}`, release),
+		s.parse(`{apiVersion: config.openshift.io/v1, kind: ClusterVersion, metadata: {name: version}, status: {desired: {version: %s.99}}}`, release),
 		s.parse(`{apiVersion: %s, kind: ClusterRole, metadata: {name: basic-user}, rules: [
 			{apiGroups: [rbac.authorization.k8s.io, storage.k8s.io], resources: [clusterroles, storageclasses], verbs: [get, list]}]}`, rbacV1),
 		s.parse(`{apiVersion: %s, kind: ClusterRoleBinding, metadata: {name: basic-users},

@@ -55,6 +55,18 @@ func TestManyNamespaces(t *testing.T) {
 		t.Errorf("no second page was asked for: %v", requests)
 	}
 
+	// A viewer may review no account, and finds that out once.
+	s.putAll(s.members("team-000")...)
+	for i := range 50 {
+		s.putAll(s.account("team-000", fmt.Sprint("app-", i)))
+	}
+	s.scan(t, "--context", "viewer", "-n", "team-000")
+	asViewer := s.requests()[len(requests):]
+	if t.Logf("%d requests as a viewer of one project", len(asViewer)); len(asViewer) > 40 {
+		t.Errorf("too many requests: %v", asViewer)
+	}
+
+	requests = s.requests()
 	rig.Must(t, s.oc(slices.Concat([]string{"sccfit", "audit", "-A"}, image)...))
 	if more := s.requests()[len(requests):]; len(more)-logs > 40 {
 		t.Errorf("too many requests in an audit: %v", more)

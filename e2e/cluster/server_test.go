@@ -28,8 +28,8 @@ import (
 )
 
 // groupsOf lists the users. Each has a context of its name, and the token NAME-token.
-// The last three hold the admin, edit and view roles in the projects that a test makes.
-var groupsOf = map[string]string{"root": "system:masters", "owner": "staff", "editor": "staff", "viewer": "staff"}
+// The last three hold the admin, edit and view roles in the projects that a test makes. admin holds nothing until a test binds it.
+var groupsOf = map[string]string{"root": "system:masters", "admin": "staff", "owner": "staff", "editor": "staff", "viewer": "staff"}
 
 // server is an API server with its etcd, on loopback.
 type server struct {

@@ -10,7 +10,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -27,7 +26,8 @@ type troubled struct {
 	registry *testimage.Registry
 }
 
-const appImage = "user 1001\ncmd /app/run\nprogram /app/run\nprogram /bin/sh\nprogram /bin/touch\nenv PATH=/bin"
+const appImage = "user 1001\ncmd /app/run\nprogram /app/run\nprogram /bin/sh\nprogram /bin/touch\n" +
+	"program /bin/mkdir\nprogram /bin/chgrp\nprogram /bin/chmod\nprogram /bin/chown\nprogram /bin/id\ndir /tmp 1777\nenv PATH=/bin"
 
 // TestTrouble shares one server, which starts as plain Kubernetes.
 func TestTrouble(t *testing.T) {
@@ -40,7 +40,10 @@ func TestTrouble(t *testing.T) {
 	s.becomeOpenShift(pairedRelease)
 	t.Run("pods are evidence", s.evidence)
 	t.Run("refusals are evidence", s.refusals)
+	t.Run("real pods are judged", s.realPods)
 	t.Run("commands work whole or change nothing", s.commands)
+	t.Run("commands are for the stored object", s.storedObjects)
+	t.Run("a manager's objects get no patch", s.managed)
 	t.Run("a part of the API is down", s.outages)
 	t.Run("the cluster's mirrors and CAs are used", s.registries)
 	t.Run("releases and drivers", s.releases)
@@ -72,24 +75,11 @@ func (s *server) expect(t *testing.T, status int, arguments string, patterns ...
 	return outcome
 }
 
-// paste runs commands in a shell that knows no cluster.
-func (s *server) paste(t *testing.T, commands string, works bool) {
-	t.Helper()
-	shell := exec.Command("sh")
-	shell.Env, shell.Stdin = append(s.environment(), "KUBECONFIG="+os.DevNull), strings.NewReader(commands)
-	if outcome := rig.Run(t, shell); (outcome.Status == 0) != works {
-		t.Errorf("%+v, from:\n%s", outcome, commands)
-	}
-}
-
-// versions changes whenever something that a fix may touch does.
-func (s *server) versions(t *testing.T) string {
-	return rig.Must(t, s.oc("get", "deploy,sa,role,rolebinding,securitycontextconstraints", "-o", "jsonpath={..resourceVersion}"))
-}
-
 func (s *troubled) leaving(t *testing.T) {
 	s.deploy("leaving", "securityContext: {runAsUser: 11211}", "")
-	s.expect(t, 0, "fix deploy/leaving", "!oc patch", `\+kind: Deployment`, "nothing there is patched")
+	if piped := s.expect(t, 0, "fix deploy/leaving", "!oc patch", `\+kind: Deployment`, "nothing there is patched").Stdout; piped != "" {
+		t.Errorf("a shell would be given:\n%s", piped)
+	}
 	s.expect(t, 0, "fix deploy/leaving --overlay out --write", "Wrote 2 files")
 	s.expect(t, 0, "scan out", "READY Deployment/leaving")
 	if text := rig.Must(t, s.oc("kustomize", "out")); strings.Contains(text, "11211") || strings.Contains(text, "resourceVersion") {
@@ -104,11 +94,15 @@ func (s *troubled) evidence(t *testing.T) {
 	s.run("shop", "ledger", crashLoop, denial)
 	s.expect(t, 1, "scan deploy/ledger --context viewer", "FAILS", "basis: observed", "47 restarts", "/app/spool")
 	s.expect(t, 1, "scan deploy/ledger --no-images", "FAILS", "/app/spool")
-	s.expect(t, 0, "fix deploy/ledger", "/app/spool", "!anyuid")
+	if piped := s.expect(t, 0, "fix deploy/ledger", "/app/spool", "!anyuid").Stdout; strings.Contains(piped, "+++") {
+		t.Errorf("a shell would be given:\n%s", piped)
+	}
 
 	s.deploy("orders", "", "env: [{name: DB_PASSWORD, value: hunter2hunter2}]")
 	s.run("shop", "orders", crashLoop, denial+"login hunter2hunter2 at db:5432: connection refused\n")
-	s.expect(t, 0, "scan deploy/orders", "is crashing", "connection refused", "!hunter2", "!unwritable-path")
+	s.expect(t, 0, "scan deploy/orders", "is crashing", "other than its UID", "connection refused", "!hunter2", "!unwritable-path")
+	s.expect(t, 1, "scan -o json", "connection refused", "!hunter2")
+	s.expect(t, 0, "snapshot", `formatVersion: "1"`, "!hunter2", "!connection refused", "!/app/spool")
 
 	s.deploy("works", "", "command: [sh, -ec, 'touch /app/made; exec /app/run']")
 	s.run("shop", "works", ready, "")
@@ -118,15 +112,27 @@ func (s *troubled) evidence(t *testing.T) {
 		t.Errorf("for a pod that works: %s", asked)
 	}
 
-	s.deploy("meshed", "", "")
-	s.run("shop", "meshed", ready, "", map[string]any{"name": "agent", "image": "agent", "securityContext": map[string]any{"runAsUser": int64(1337)}})
-	s.expect(t, 1, "scan deploy/meshed --no-images", "REJECTED", "container agent", "!Linkerd")
-
 	s.putAll(s.parse(`{apiVersion: %s, kind: Role, metadata: {namespace: shop, name: objects}, rules: [{apiGroups: ["", apps, batch, apps.openshift.io], verbs: [get, list], resources:
 		[pods, deployments, replicasets, statefulsets, daemonsets, jobs, cronjobs, replicationcontrollers, deploymentconfigs, namespaces]}]}`, rbacV1))
 	rig.Must(t, s.oc("create", "rolebinding", "objects", "--role=objects", "--user=outsider"))
 	s.expect(t, 3, "scan deploy/ledger --no-images --as outsider", "UNKNOWN", "may not read pods/log")
 	s.expect(t, 3, "scan deploy/orders --no-images --as outsider -o json", `"kind": "unread-log"`)
+}
+
+func (s *troubled) realPods(t *testing.T) {
+	s.deploy("meshed", "", "")
+	s.run("shop", "meshed", ready, "", s.adding("containers", "{name: agent, image: agent, securityContext: {runAsUser: 1337}}"))
+	s.expect(t, 1, "scan deploy/meshed --no-images", "REJECTED", "container agent", "!Linkerd")
+
+	s.deploy("watched", "", "")
+	s.run("shop", "watched", ready, "", s.adding("volumes", "{name: socket, hostPath: {path: /var/run/agent}}"))
+	s.expect(t, 1, "scan deploy/watched --no-images", "REJECTED", "the injected volume socket is of type hostPath", "custom SCC")
+
+	// It runs under an SCC that is not predicted, as for a viewer, who cannot see its grant.
+	s.deploy("granted", "", "")
+	s.run("shop", "granted", crashLoop, "mkdir: cannot create directory '/mnt/share/x': Permission denied\n")
+	rig.Must(t, s.oc("annotate", "--overwrite", "pod/granted", "openshift.io/scc=anyuid"))
+	s.expect(t, 3, "scan deploy/granted --no-images --context viewer", "AT-RISK", "runs under anyuid")
 }
 
 func (s *troubled) refusals(t *testing.T) {
@@ -141,44 +147,6 @@ func (s *troubled) refusals(t *testing.T) {
 	s.putAll(s.workload("StatefulSet", "queue", "queue", "", ""), s.parse(`{apiVersion: v1, kind: Event, metadata: {namespace: shop, name: queue.1},
 		type: Warning, reason: FailedCreate, involvedObject: {kind: StatefulSet, namespace: shop, name: queue}, message: %q}`, refusal))
 	s.expect(t, 1, "scan sts/queue --no-images --context viewer", "REJECTED", "pod-refused")
-}
-
-func (s *troubled) commands(t *testing.T) {
-	s.deploy("clock", "", "securityContext: {capabilities: {add: [SYS_TIME]}}")
-	fix := func(user, more string, patterns ...string) string {
-		return s.expect(t, 0, "fix --no-images --kubeconfig kubeconfig --context "+user+" "+more, append(patterns, "--context="+user+" --kubeconfig=/")...).Stdout
-	}
-	before := s.versions(t)
-	s.paste(t, fix("viewer", "deploy/clock --remedy custom-scc", "For an administrator"), false)
-	s.paste(t, fix("owner", "deploy/clock --remedy custom-scc"), false)
-	script := fix("editor", "deploy/clock --remedy custom-scc", "for a cluster administrator.*kind: SecurityContextConstraints.*for you.*oc patch")
-	if s.paste(t, script, false); s.versions(t) != before {
-		t.Error("commands that were refused have changed something")
-	}
-	first, second, _ := strings.Cut(script, "\n)\n")
-	s.paste(t, strings.ReplaceAll(first, "--context=editor", "--context=root")+"\n)\n", true)
-	s.paste(t, second, true)
-	s.expect(t, 0, "scan deploy/clock --no-images --max-privilege privileged", "ADMITTED")
-
-	// A patch that the server refuses keeps the grant from being made too.
-	s.deploy("moved", "", "securityContext: {runAsUser: 500}")
-	script = fix("root", "deploy/moved --remedy nonroot", "!Part 1")
-	rig.Must(t, s.oc("delete", "deploy/moved"))
-	before = s.versions(t)
-	if s.paste(t, script, false); s.versions(t) != before {
-		t.Error("the grant was made without the patch")
-	}
-
-	// The pin of --scc is only supposed, so it is not in the object that is patched.
-	s.putAll(s.account("shop", "legacy"))
-	rig.Must(t, s.oc("adm", "policy", "add-scc-to-user", "anyuid", "-z", "legacy"))
-	s.deploy("legacy", "serviceAccountName: legacy", "securityContext: {runAsUser: 500}")
-	s.paste(t, fix("root", "deploy/legacy --scc restricted-v2"), true)
-	s.expect(t, 0, "scan deploy/legacy --no-images", "restricted-v2")
-
-	s.deploy("synced", "", "securityContext: {runAsUser: 500}")
-	rig.Must(t, s.oc("annotate", "deploy/synced", "argocd.argoproj.io/tracking-id=shop-prod:apps/Deployment:shop/synced"))
-	s.expect(t, 3, "fix deploy/synced --no-images", "Application shop-prod manages it", "!oc patch")
 }
 
 // front returns the flags that reach the server through a handler, under a certificate of its own, and its host.
@@ -206,7 +174,17 @@ func (s *troubled) outages(t *testing.T) {
 			server.ServeHTTP(w, r)
 		}
 	})
-	s.expect(t, 3, "scan deploy/plain --request-timeout 10s"+flags, "READY Deployment/plain", "listing imagestreams", "listing deploymentconfigs", "listing pods")
+	s.expect(t, 3, "scan deploy/plain --request-timeout 30s"+flags, "READY Deployment/plain", "listing imagestreams", "listing deploymentconfigs", "listing pods")
+
+	flags, _ = s.front(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if strings.HasPrefix(r.URL.Path, "/apis/security.openshift.io/") {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+	s.expect(t, 3, "scan deploy/plain"+flags, "READY Deployment/plain", "listing securitycontextconstraints")
+	s.expect(t, 2, "snapshot"+flags, "listing securitycontextconstraints", "!kind: List")
 }
 
 func (s *troubled) registries(t *testing.T) {
@@ -218,7 +196,9 @@ func (s *troubled) registries(t *testing.T) {
 		server.ServeHTTP(w, r)
 	})
 	const internal = "image-registry.openshift-image-registry.svc:5000/shop/app"
-	built, err := testimage.MustParse(t, appImage).Build()
+	routed := testimage.MustParse(t, appImage+"\nenv ROUTED=1") // which is in no cache yet
+	s.registry.Push(t, "shop/app:routed", routed)
+	built, err := routed.Build()
 	check(t, err)
 	digest, err := built.Digest()
 	check(t, err)
@@ -244,6 +224,10 @@ func (s *troubled) releases(t *testing.T) {
 	s.deploy("userns", "hostUsers: false, securityContext: {runAsUser: 1000}", "")
 	s.expect(t, 1, "scan deploy/userns --no-images --openshift 4.20.5", "REJECTED", "the grant of restricted-v3")
 	s.expect(t, 0, "scan deploy/userns --no-images --openshift 4.20", "only from a patch release")
+	version("4.20.5")
+	s.putAll(s.parse(`{apiVersion: %s, kind: ClusterRole, metadata: {name: versions}, rules: [{apiGroups: [config.openshift.io], resources: [clusterversions], verbs: [get]}]}`, rbacV1))
+	rig.Must(t, s.oc("create", "clusterrolebinding", "versions", "--clusterrole=versions", "--user=viewer"))
+	s.expect(t, 1, "scan deploy/userns --no-images --context viewer", "REJECTED", "4.20.5 is taken to lack")
 
 	version("5.0.1")
 	check(t, os.MkdirAll(s.path("chart/templates"), 0o755))

@@ -70,7 +70,10 @@ func (s *suite) indexes(t *testing.T) {
 			t.Errorf("%+v is %s", r.Published, r.Verdict)
 		}
 	}
-	s.report(t, 0, strings.TrimSuffix(ref, ":1")+"@"+results[0].Published.Index, "--platform", "linux/amd64")
+	one := s.report(t, 0, strings.TrimSuffix(ref, ":1")+"@"+results[0].Published.Index, "--platform", "linux/amd64")
+	if one.Results[0].Published.Index != results[0].Published.Index || !strings.Contains(fmt.Sprint(one.Notes), "linux/arm64") {
+		t.Errorf("with one platform: %+v, %v", one.Results[0].Published, one.Notes)
+	}
 	s.report(t, 0, ref, "--pod", s.write(t, "pod.yaml", `{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {
 		containers: [{name: web, image: web, volumeMounts: [{name: cache, mountPath: /cache}]}], volumes: [{name: cache, emptyDir: {}}]}}`))
 }

@@ -40,7 +40,7 @@ type review struct {
 func Review(s *scan.Scan, namespaces Namespaces) *result.Audit {
 	report := s.Report(nil)
 	r := &review{
-		Scan: s, namespaces: namespaces, defaults: scc.Defaults(s.Platform.Release), scanned: s.Inventory.Policy,
+		Scan: s, namespaces: namespaces, scanned: s.Inventory.Policy,
 		subjects: map[string][]scan.Subject{}, freed: map[*workload.Workload]bool{},
 		audit: &result.Audit{
 			SchemaVersion: result.SchemaVersion, Policy: report.Policy, Workloads: len(s.Subjects),
@@ -48,6 +48,7 @@ func Review(s *scan.Scan, namespaces Namespaces) *result.Audit {
 		},
 	}
 	r.addScanned(s.Inventory.Scopes())
+	r.defaults, _ = scc.DefaultsAt(s.Platform.Release, s.Platform.Version)
 	r.policy = scc.NewPolicy(s.Platform.Release, s.Platform.StandIn, s.Platform.Objects).With(r.scanned)
 	for _, subject := range s.Subjects {
 		r.subjects[subject.Workload.Namespace] = append(r.subjects[subject.Workload.Namespace], subject)

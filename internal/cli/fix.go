@@ -40,7 +40,8 @@ func newFixCommand(terminal *terminal) *cobra.Command {
 
 Every remedy has been applied to the model and judged again. A grant is chosen
 only where no plan without one exists. The diff goes to standard output and the
-reasons to standard error. Nothing in a cluster is ever changed.
+reasons to standard error. Nothing in a cluster is ever changed: for its
+workloads, standard output holds only commands, and a diff goes to standard error.
 
 A change that suits only OpenShift goes to an overlay, a values file or a test
 for OpenShift in a chart, unless --in-place is given. Nothing is written outside
@@ -145,7 +146,7 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 			return err
 		}
 	}
-	if err := f.show(changes); err != nil {
+	if err := f.show(s, changes); err != nil {
 		return err
 	}
 	undone := !explained || len(changes.Skipped)+len(broken) > 0 || f.write && len(changes.Fragments) > 0 && len(amendments) == 0
@@ -153,6 +154,7 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	if f.change != "" && !undone { // the plan lists what was not judged
 		status = result.Passed
 	}
+	changes.Notes = append(changes.Notes, s.Platform.PatchNotes(results)...)
 	f.conclude(s, changes, broken, status)
 	f.concludeAmendments(amendments)
 	f.offerWaivers(decisions)

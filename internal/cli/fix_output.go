@@ -30,10 +30,10 @@ func (f *fixing) explain(decisions []fix.Decision) error {
 }
 
 // show prints the changes themselves, which alone go to standard output.
-func (f *fixing) show(changes *edit.Changeset) error {
+func (f *fixing) show(s *scan.Scan, changes *edit.Changeset) error {
 	out := f.terminal.out
 	diffTo := out
-	if len(changes.Commands) > 0 && changes.Stdin == nil { // standard output may be piped to a shell
+	if (len(changes.Commands) > 0 || len(s.LiveNamespaces()) > 0) && changes.Stdin == nil { // standard output may be piped to a shell, which would run a diff
 		diffTo = f.terminal.err
 	}
 	err := report.WriteDiff(diffTo, changes.Diff(), isScreen(diffTo), styleOf(diffTo))
@@ -71,6 +71,9 @@ func (f *fixing) conclude(s *scan.Scan, changes *edit.Changeset, broken []result
 		f.say("No file needs to change.")
 	default:
 		f.say("No file was changed.")
+	}
+	if len(changes.Commands) > 0 && len(s.LiveNamespaces()) > 0 {
+		f.say("Nothing in the cluster was changed. Review the commands, then paste them or pipe them to sh.")
 	}
 	if len(changes.Fragments) > 0 {
 		f.say("The pod still needs the fragment above. To have it written, run fix on the workload's manifest.")

@@ -58,6 +58,7 @@ func (f *kubeFlags) connect(ctx context.Context) (*cluster.Client, error) {
 }
 
 // forCommands spells the flags that were given, for the commands that are printed. A secret is left to a variable.
+// The connection adds the context and its file, whether or not they were given.
 func (f *kubeFlags) forCommands() (words []string) {
 	f.all.VisitAll(func(flag *pflag.Flag) {
 		values := []string{flag.Value.String()}
@@ -66,9 +67,9 @@ func (f *kubeFlags) forCommands() (words []string) {
 		}
 		for _, value := range values {
 			switch flag.Name {
-			case "context", "cache-dir", "request-timeout", "disable-compression":
+			case "context", "kubeconfig", "cache-dir", "request-timeout", "disable-compression":
 				continue
-			case "kubeconfig", "certificate-authority", "client-certificate", "client-key":
+			case "certificate-authority", "client-certificate", "client-key":
 				value, _ = filepath.Abs(value) // the working directory exists
 			case "server":
 				value = secret.WithoutLogin(value)

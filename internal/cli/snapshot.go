@@ -75,5 +75,9 @@ func takeSnapshot(ctx context.Context, kube *kubeFlags, names []string) (*cluste
 			return nil, err
 		}
 	}
-	return client.Policy(ctx, release, scope, nil)
+	policy, err := client.Policy(ctx, release, scope, nil)
+	if unread := client.Unread(); err == nil && len(unread) > 0 { // a later scan would not know of the gap
+		return nil, fmt.Errorf("%s; take the snapshot when that part of the API is back", unread[0])
+	}
+	return policy, err
 }

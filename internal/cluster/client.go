@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +29,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/flowcontrol"
 
 	"github.com/sccfit/sccfit/internal/quote"
@@ -90,17 +93,34 @@ func Connect(ctx context.Context, login Login) (*Client, error) {
 	}
 	flags := login.Flags
 	if name != "" { // the current one may be another by the time that a command is pasted
-		flags = append([]string{quote.Word("--context=" + name)}, flags...)
+		flags = slices.Concat([]string{quote.Word("--context=" + name)}, kubeconfigFlag(login.Config, &raw, name), flags)
 	}
-	c.Target = &workload.Cluster{Name: c.Name, Flags: strings.Join(flags, " "), Leaving: !c.HasSCCs(), May: c.may(context.WithoutCancel(ctx))}
+	c.Target = &workload.Cluster{
+		Name: c.Name, Server: secret.WithoutLogin(config.Host), Flags: strings.Join(flags, " "), Leaving: !c.HasSCCs(), May: c.may(context.WithoutCancel(ctx)),
+	}
 	return c, nil
+}
+
+// kubeconfigFlag names the file that holds all of a context, unless oc would find that anyway. KUBECONFIG may be
+// another where a command is pasted, and each cluster's installer calls its context admin.
+func kubeconfigFlag(config clientcmd.ClientConfig, raw *clientcmdapi.Config, name string) []string {
+	used := raw.Contexts[name]
+	if used == nil || used.LocationOfOrigin == "" || !config.ConfigAccess().IsExplicitFile() && os.Getenv(clientcmd.RecommendedConfigPathEnvVar) == "" {
+		return nil
+	}
+	file := used.LocationOfOrigin
+	if cluster, user := raw.Clusters[used.Cluster], raw.AuthInfos[used.AuthInfo]; cluster != nil && cluster.LocationOfOrigin != file || user != nil && user.LocationOfOrigin != file {
+		return nil
+	}
+	file, _ = filepath.Abs(file) // the working directory exists
+	return []string{quote.Word("--kubeconfig=" + file)}
 }
 
 func newClient(config *rest.Config) (*Client, error) {
 	c := &Client{transport: &transport{first: cmp.Or(config.Timeout, firstAnswer), later: cmp.Or(config.Timeout, laterAnswer)}}
 	c.transport.stalled.parts, c.trust = map[string]outage{}, config.TLSClientConfig
 	config = rest.CopyConfig(config)
-	config.ContentType = runtime.ContentTypeJSON
+	config.ContentType, config.Timeout = runtime.ContentTypeJSON, 0 // the transport keeps the time, and knows which part has stalled
 	config.UserAgent, config.WarningHandler = "sccfit", rest.NoWarnings{}
 	config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(100, 300)
 	config.Dial = (&net.Dialer{Timeout: firstAnswer, KeepAlive: 30 * time.Second}).DialContext

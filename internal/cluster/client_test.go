@@ -181,8 +181,9 @@ func TestA404IsNotAnEmptyList(t *testing.T) {
 	if said := fmt.Sprint(found.Problems); err != nil || !strings.Contains(said, "listing cronjobs") || strings.Contains(said, "rollouts") {
 		t.Errorf("got %s, %v", said, err)
 	}
-	if _, err := client.Policy(t.Context(), scc.Release{Major: 4, Minor: 20}, In("shop"), nil); !strings.Contains(fmt.Sprint(err), "listing securitycontextconstraints") {
-		t.Errorf("got %v", err)
+	policy, err := client.Policy(t.Context(), scc.Release{Major: 4, Minor: 20}, In("shop"), nil)
+	if unread := fmt.Sprint(client.Unread()); err != nil || !policy.BuiltInSCCs || !strings.Contains(unread, "listing securitycontextconstraints") {
+		t.Errorf("got %s, %v", unread, err)
 	}
 }
 

@@ -126,8 +126,7 @@ func asksNoMore(pod, owner *corev1.PodSpec) bool {
 		}
 	}
 	for _, v := range pod.Volumes {
-		isPlain := v.PersistentVolumeClaim != nil || v.EmptyDir != nil || v.Projected != nil || v.ConfigMap != nil || v.Secret != nil
-		if !isPlain && !slices.ContainsFunc(owner.Volumes, func(theirs corev1.Volume) bool { return reflect.DeepEqual(v, theirs) }) {
+		if !isPlain(v) && !slices.ContainsFunc(owner.Volumes, func(theirs corev1.Volume) bool { return reflect.DeepEqual(v, theirs) }) {
 			return false
 		}
 	}

@@ -38,6 +38,7 @@ type Coverage struct {
 type denials struct {
 	sccs, clusterRoles, clusterRoleBindings   bool
 	namespaces, roles, roleBindings, accounts []string // by namespace
+	sccsDown                                  bool     // their API is, whoever asks
 }
 
 // Policy reads what decides admission in the scope. Where the user may not read
@@ -52,6 +53,8 @@ func (c *Client) Policy(ctx context.Context, release scc.Release, scope Scope, w
 	trim(&p.Objects)
 	if denied.sccs {
 		p.assumeSCCs("you may not list SCCs")
+	} else if denied.sccsDown {
+		p.assumeSCCs("the SCCs could not be listed")
 	}
 	if denied.clusterRoles {
 		p.assumeClusterRoles()
@@ -76,7 +79,8 @@ func (c *Client) readPolicy(ctx context.Context, p *Policy, scope Scope) (denied
 	err = together(
 		func() (err error) {
 			o.SCCs, err = list[securityv1.SecurityContextConstraints](ctx, c, sccs, c.security.SecurityContextConstraints(), nil)
-			return unlessForbidden(err, &denied.sccs)
+			denied.sccsDown = isOutage(err)
+			return c.doWithout(unlessForbidden(err, &denied.sccs))
 		},
 		func() (err error) {
 			o.ClusterRoles, err = list[rbacv1.ClusterRole](ctx, c, clusterRoles, access.ClusterRoles(), nil)

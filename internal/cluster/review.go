@@ -1,9 +1,11 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	securityv1 "github.com/openshift/api/security/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -38,13 +40,7 @@ func (c *Client) learnGrants(ctx context.Context, p *Policy, scope Scope, worklo
 	if len(accounts) > manyAccounts {
 		slices.Reverse(reviewers)
 	}
-	usable, refused := make([][]string, len(accounts)), make([]bool, len(accounts))
-	err := each(len(accounts), func(i int) (err error) {
-		if usable[i], err = reviewers[0](ctx, accounts[i], names); apierrors.IsForbidden(err) {
-			usable[i], err = reviewers[1](ctx, accounts[i], names)
-		}
-		return unlessForbidden(err, &refused[i])
-	})
+	usable, refused, err := c.review(ctx, accounts, names, reviewers)
 	if err != nil {
 		return err
 	}
@@ -66,6 +62,38 @@ func (c *Client) learnGrants(ctx context.Context, p *Policy, scope Scope, worklo
 		p.assume("%s, so what each service account may use was learnt from access reviews", why)
 	}
 	return nil
+}
+
+// review finds the reviewer that each namespace allows by asking about anyAccount, so that one who may review nothing is not refused for each account.
+func (c *Client) review(ctx context.Context, accounts []workload.Key, names []string, reviewers []reviewer) (usable [][]string, refused []bool, err error) {
+	usable, refused = make([][]string, len(accounts)), make([]bool, len(accounts))
+	var allowed sync.Map // namespace to reviewer
+	ask := func(i int, ways ...reviewer) (err error) {
+		for _, way := range ways {
+			if usable[i], err = way(ctx, accounts[i], names); err == nil {
+				allowed.Store(accounts[i].Namespace, way)
+				return nil
+			} else if !apierrors.IsForbidden(err) {
+				break
+			}
+		}
+		refused[i] = true
+		return c.doWithout(unlessForbidden(err, new(bool)))
+	}
+	for _, first := range []bool{true, false} {
+		err = cmp.Or(err, each(len(accounts), func(i int) error {
+			switch way, known := allowed.Load(accounts[i].Namespace); {
+			case first != (accounts[i].Name == anyAccount):
+				return nil
+			case first:
+				return ask(i, reviewers...)
+			case known:
+				return ask(i, way.(reviewer))
+			}
+			return ask(i)
+		}))
+	}
+	return usable, refused, err
 }
 
 // accounts lists those to review, by namespace, with anyAccount first in each.

@@ -42,7 +42,8 @@ func (f *family) present() []*controller {
 		if f.top.Kind == "Rollout" { // the server fills in no defaults for it
 			same = equality.Semantic.DeepDerivative
 		}
-		if same(want.Spec, have.Spec) && want.Annotations[securityv1.RequiredSCCAnnotation] == have.Annotations[securityv1.RequiredSCCAnnotation] {
+		// One that was never edited has no earlier template, whatever a webhook has done to what it made.
+		if f.top.Generation == 1 || same(want.Spec, have.Spec) && want.Annotations[securityv1.RequiredSCCAnnotation] == have.Annotations[securityv1.RequiredSCCAnnotation] {
 			all = append(all, c)
 		}
 	}

@@ -81,14 +81,12 @@ func (f *family) inquire(w *workload.Workload, now time.Time) *inquiry {
 		if missing--; status.Ready == nil && len(failures) == 0 && isReady(pod.Pod) {
 			status.Ready = new(observe(pod.Pod))
 		}
-		if f.top != nil && status.Sidecars == nil {
-			if status.Sidecars = sidecarsOf(pod.Pod, &w.Template.Spec); status.Sidecars != nil {
-				f.injected = pod.Pod
-			}
+		if f.top != nil {
+			f.takeInjected(pod.Pod, w)
 		}
 	}
 	if q.lacksPods = missing > 0; q.lacksPods {
-		status.Refusal = refusalIn(q.present)
+		status.Refusal = f.refusal(q.present)
 	}
 	return q
 }
@@ -109,6 +107,26 @@ func (q *inquiry) add(f failure) {
 	}
 }
 
+// takeInjected records what webhooks have added to a pod, unless an earlier pod has shown that.
+func (f *family) takeInjected(pod *corev1.Pod, w *workload.Workload) {
+	status := &w.Observed.Status
+	if status.Sidecars == nil {
+		if status.Sidecars = sidecarsOf(pod, &w.Template.Spec); status.Sidecars != nil {
+			f.injected = pod
+		}
+	}
+	if len(status.Volumes) == 0 {
+		status.Volumes = slices.DeleteFunc(slices.Clone(pod.Spec.Volumes), func(v corev1.Volume) bool {
+			return isPlain(v) || slices.ContainsFunc(w.Template.Spec.Volumes, func(own corev1.Volume) bool { return own.Name == v.Name })
+		})
+	}
+}
+
+// isPlain reports whether a volume is of a type that every default SCC allows.
+func isPlain(v corev1.Volume) bool {
+	return v.PersistentVolumeClaim != nil || v.EmptyDir != nil || v.Projected != nil || v.ConfigMap != nil || v.Secret != nil || v.DownwardAPI != nil
+}
+
 func sidecarsOf(pod *corev1.Pod, template *corev1.PodSpec) (added []corev1.Container) {
 	for _, c := range facts.Containers(&pod.Spec) {
 		if containerNamed(template, c.Name) == nil && !slices.ContainsFunc(pod.Spec.EphemeralContainers, func(e corev1.EphemeralContainer) bool { return e.Name == c.Name }) {
@@ -121,18 +139,29 @@ func sidecarsOf(pod *corev1.Pod, template *corev1.PodSpec) (added []corev1.Conta
 // failedCreate is the reason that each controller gives, in a condition or an event, for a pod that the server refused.
 const failedCreate = "FailedCreate"
 
-func refusalIn(controllers []*controller) *workload.Refusal {
-	for _, c := range slices.Backward(controllers) {
-		if seen := int64(c.Status.Observed.IntValue()); seen > 0 && seen < c.Generation {
-			continue // its conditions are about an earlier spec
-		}
-		for _, condition := range c.Status.Conditions {
-			if condition.Type == "ReplicaFailure" && condition.Status == "True" && condition.Reason != "FailedDelete" {
-				return &workload.Refusal{To: c.Kind + "/" + c.Name, Message: condition.Message}
-			}
+// refusal returns what the conditions of the present controllers say.
+func (f *family) refusal(present []*controller) *workload.Refusal {
+	for _, c := range slices.Backward(present) {
+		message := c.replicaFailure()
+		// A Deployment repeats the condition of any of its ReplicaSets, an earlier one too.
+		repeats := c == f.top && slices.ContainsFunc(f.below, func(earlier *controller) bool { return earlier.replicaFailure() == message })
+		if message != "" && !repeats {
+			return &workload.Refusal{To: c.Kind + "/" + c.Name, Message: message}
 		}
 	}
 	return nil
+}
+
+func (c *controller) replicaFailure() string {
+	if seen := int64(c.Status.Observed.IntValue()); seen > 0 && seen < c.Generation {
+		return "" // its conditions are about an earlier spec
+	}
+	for _, condition := range c.Status.Conditions {
+		if condition.Type == "ReplicaFailure" && condition.Status == "True" && condition.Reason != "FailedDelete" {
+			return condition.Message
+		}
+	}
+	return ""
 }
 
 func (q *inquiry) needsEvents() bool {

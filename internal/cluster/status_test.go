@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/workload"
@@ -76,6 +77,39 @@ func TestAPodOfAnEarlierTemplateIsMarked(t *testing.T) {
 	})
 	if f := status.Failures; len(f) != 1 || !f[0].Outdated || !f[0].OtherProgram || !strings.Contains(f[0].NoLog, "may not") || status.Ready != nil || status.NoEvents == "" {
 		t.Errorf("got %+v", status)
+	}
+}
+
+func TestARefusalOfAnEarlierTemplateIsOver(t *testing.T) {
+	const refused = `, "status": {"conditions": [{"type": "ReplicaFailure", "status": "True", "message": "no SCC"}]}`
+	for image, want := range map[string]bool{"app:0": false, "app:1": true} {
+		status := statusOf(t, answers{
+			"/apis/apps/v1/namespaces/shop/deployments": items(item("web", "", "2020", templateSpec+refused)),
+			"/apis/apps/v1/namespaces/shop/replicasets": items(item("web-0", "web", "2020", strings.ReplaceAll(templateSpec, "app:1", image)+refused)),
+		})
+		if (status.Refusal != nil) != want {
+			t.Errorf("%s: got %+v", image, status.Refusal)
+		}
+	}
+}
+
+func TestWhenACrashIsOver(t *testing.T) {
+	now := time.Now()
+	crash := &corev1.ContainerStateTerminated{ExitCode: 1, StartedAt: metav1.NewTime(now.Add(-time.Hour)), FinishedAt: metav1.NewTime(now.Add(-58 * time.Minute))}
+	for _, test := range []struct {
+		upFor time.Duration
+		ready bool
+		want  string
+	}{
+		{90 * time.Second, true, "exit status 1"}, {4 * time.Minute, true, ""}, {4 * time.Minute, false, "exit status 1"}, {30 * time.Minute, false, "running"},
+	} {
+		f, failing := containerFailure(corev1.ContainerStatus{
+			Ready: test.ready, LastTerminationState: corev1.ContainerState{Terminated: crash},
+			State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(now.Add(-test.upFor))}},
+		}, now)
+		if failing != (test.want != "") || failing && f.State != test.want {
+			t.Errorf("%+v: got %+v, %t", test, f, failing)
+		}
 	}
 }
 

@@ -179,22 +179,30 @@ var dropUser = []string{"web remove spec.containers[app].securityContext.runAsUs
 func TestLiveWorkloadsGetCommands(t *testing.T) {
 	inv := source.Load(t.Context(), []string{"-"}, source.Options{Stdin: strings.NewReader(deployment)})
 	inv.Workloads[0].Origin = workload.Live{
-		Stored:  `{"spec":{"template":{"spec":{"containers":[{"name":"app","securityContext":{"runAsUser":1001}}]}}}}`,
-		Cluster: &workload.Cluster{Name: "prod", Flags: "--context=prod", May: func(verb, _, _, _ string) bool { return verb == "patch" }},
+		Stored:  `{"metadata":{"generation":3},"spec":{"template":{"spec":{"containers":[{"name":"app","securityContext":{"runAsUser":1001}}]}}}}`,
+		Cluster: &workload.Cluster{Server: "https://prod", Flags: "--context=prod", May: func(verb, _, _, _ string) bool { return verb != "create" }},
 	}
 	changes, err := Plan(choose(t, inv, append([]string{"web grant"}, dropUser...)), Options{})
 	if err != nil || len(changes.Files) > 0 || len(changes.Commands) != 2 {
 		t.Fatalf("got %+v, %v", changes, err)
 	}
-	if apply := changes.Commands[0]; !strings.Contains(apply, "oc apply -n shop -f - --context=prod --dry-run=$dry_run <<'EOF' || exit\n# It runs as UID 1001.\n") {
+	if apply := changes.Commands[0]; !strings.Contains(apply, "oc apply -n shop -f - "+workload.AdminFlags+" --dry-run=$dry_run <<'EOF' || exit\n# It runs as UID 1001.\n") {
 		t.Errorf("got %s", apply)
 	}
-	want := "(\necho 'Part 2 of 2, for you, once part 1 is done.' >&2\n" +
-		"oc auth can-i use securitycontextconstraints.security.openshift.io/nonroot-v2 -n shop --context=prod --as=system:serviceaccount:shop:web || exit\n" +
-		"for dry_run in server none; do\n" + `oc patch deployment/web -n shop --type=json -p '[` +
+	want := `(
+echo 'Part 2 of 2, for you, once part 1 is done.' >&2
+stop() { echo "Stopped: $1" >&2; exit 1; }
+oc auth can-i --quiet use securitycontextconstraints.security.openshift.io/nonroot-v2 -n shop --context=prod --as=system:serviceaccount:shop:web ||
+  stop 'part 1 is not done: service account web may not use nonroot-v2'
+for dry_run in server none; do
+echo "With --dry-run=$dry_run:" >&2
+oc patch deployment/web -n shop --type=json -p '[{"op":"test","path":"/metadata/generation","value":3},` +
 		`{"op":"test","path":"/spec/template/spec/containers/0/name","value":"app"},` +
 		`{"op":"remove","path":"/spec/template/spec/containers/0/securityContext"},` +
-		`{"op":"add","path":"/spec/template/spec/serviceAccountName","value":"web"}]' --context=prod --dry-run=$dry_run || exit` + "\ndone\n)"
+		`{"op":"add","path":"/spec/template/spec/serviceAccountName","value":"web"}]' --context=prod --dry-run=$dry_run ||
+  stop 'deployment/web was not patched; if it has changed since these commands were printed, run fix again'
+done
+)`
 	if diff := cmp.Diff(want, changes.Commands[1]); diff != "" {
 		t.Error(diff)
 	}

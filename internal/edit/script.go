@@ -10,87 +10,110 @@ import (
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
+	"github.com/sccfit/sccfit/scc"
 )
 
 // script is the commands that change a cluster. It has a part for an administrator, and then one for this user.
 type script struct {
 	cluster *workload.Cluster
 	changes []change
-	checks  []string // what must hold before any workload is patched
-	grants  []string // the checks that an administrator's part is done
-	unseen  bool     // an administrator creates something that this user cannot check for
+	checks  []check // what must hold before any workload is patched
+	grants  []check // that an administrator's part is done
 }
 
 // change is a command that takes --dry-run.
 type change struct {
 	command, input string
-	permitted      bool // to this user
+	patched        string // the object, if it is a patch
+	permitted      bool   // to this user
 }
 
-const sccResource = "securitycontextconstraints"
-
-func (s *script) isAdministrator() bool {
-	return s.cluster.May("create", securityv1.GroupName, sccResource, "")
+// check is a command for oc that must succeed.
+type check struct {
+	command   string
+	last      string // flags that must follow the cluster's
+	otherwise string // what to say if it fails
+	unless    string // a variable with which the user vouches for it
 }
 
-func (s *script) add(c change) {
-	if c.command = s.cluster.Aim(c.command); !slices.Contains(s.changes, c) {
-		s.changes = append(s.changes, c)
+func addOnce[T comparable](list *[]T, item T) {
+	if !slices.Contains(*list, item) {
+		*list = append(*list, item)
 	}
 }
 
 func (s *script) apply(namespace, objects string, permitted bool) {
-	s.add(change{applyWords(namespace), objects, permitted})
+	addOnce(&s.changes, change{command: applyWords(namespace), input: objects, permitted: permitted})
 }
 
 func (s *script) patch(namespace, group, kind, name string, patch *document.Node) {
 	command := quote.Command("oc", "patch", kind+"/"+name, "-n", namespace, "--type=json", "-p", string(patch.JSON()))
-	s.add(change{command: command, permitted: s.cluster.May("patch", group, kind+"s", namespace)})
-}
-
-func (s *script) require(check string) {
-	if check = s.cluster.Aim(check); !slices.Contains(s.checks, check) {
-		s.checks = append(s.checks, check)
-	}
+	addOnce(&s.changes, change{command: command, patched: kind + "/" + name, permitted: s.cluster.May("patch", group, kind+"s", namespace)})
 }
 
 // requireGrant asks as the account, which a project's editor may do. The last --as is the one that counts.
 func (s *script) requireGrant(namespace, account, name string) {
-	command := s.cluster.Aim(quote.Command("oc", "auth", "can-i", "use", sccResource+"."+securityv1.GroupName+"/"+name, "-n", namespace))
-	s.grants = append(s.grants, command+" "+quote.Word("--as="+account))
+	if s.cluster.May("impersonate", "", "serviceaccounts", namespace) {
+		addOnce(&s.grants, check{
+			command: quote.Command("oc", "auth", "can-i", "--quiet", "use", "securitycontextconstraints."+securityv1.GroupName+"/"+name, "-n", namespace),
+			last:    " " + quote.Word("--as="+scc.Account(namespace, account).Name), otherwise: "part 1 is not done: service account " + account + " may not use " + name,
+		})
+	}
 }
 
 // parts returns a shell command for each person who has something to do.
-func (s *script) parts() (parts []string) {
+func (s *script) parts() []string {
 	own, others := divide(s.changes, func(c change) bool { return c.permitted })
-	name := s.cluster.Name
 	switch {
-	case len(others) > 0 && len(own) == 0, slices.ContainsFunc(others, func(c change) bool { return c.input == "" }): // a patch comes last
-		return []string{part("For an administrator of "+name+", in their own context: you may not make these changes.", s.checks, s.changes)}
-	case len(others) > 0:
-		heading := "Part 2 of 2, for you, once part 1 is done."
-		if s.unseen {
-			// Nothing shows this user whether part 1 is done, so a paste of both must not go on.
-			s.checks = append(s.checks, `test -n "${PART_1_DONE:?set this once an administrator has run part 1}"`)
-		}
-		return []string{part("Part 1 of 2, for a cluster administrator of "+name+", in their own context.", nil, others), part(heading, slices.Concat(s.grants, s.checks), own)}
-	case len(own) > 0:
-		return []string{part("You may make all of these changes to "+name+".", s.checks, own)}
+	case len(s.changes) == 0:
+		return nil
+	case len(others) == 0:
+		return []string{part("You may make all of these changes to "+s.cluster.Server+".", "", s.cluster.Flags, s.checks, own)}
+	case len(own) == 0, slices.ContainsFunc(others, func(c change) bool { return c.patched != "" }): // a patch comes last
+		return []string{s.administratorsPart("You may not make these changes. They are for an administrator of ", s.checks, s.changes)}
 	}
-	return nil
+	// Part 1 is made whole or not at all, so a grant that it makes stands for the rest of it.
+	guard := ""
+	if len(s.grants) == 0 {
+		guard = testVariable("PART_1_DONE") + orStop("set PART_1_DONE=yes once an administrator has run part 1")
+	}
+	return []string{
+		s.administratorsPart("Part 1 of 2, for a cluster administrator of ", nil, others),
+		part("Part 2 of 2, for you, once part 1 is done.", guard, s.cluster.Flags, slices.Concat(s.grants, s.checks), own),
+	}
 }
+
+// administratorsPart runs in the administrator's own context, once it is seen to lead to the same server.
+func (s *script) administratorsPart(heading string, checks []check, changes []change) string {
+	server := s.cluster.Server
+	guard := fmt.Sprintf(`%s && test "$(oc config view --minify %s -o 'jsonpath={..server}')" = %s`, testVariable(workload.AdminContext), workload.AdminFlags, quote.Word(server)) +
+		orStop("set "+workload.AdminContext+" to the context of an administrator of "+server)
+	return part(heading+server+".", guard, workload.AdminFlags, checks, changes)
+}
+
+func testVariable(variable string) string { return `test -n "${` + variable + `-}"` }
+
+func orStop(why string) string { return " ||\n  stop " + quote.Word(why) + "\n" }
 
 // part has the server try every change before it makes the first, and stops at a refusal. It is a subshell, so that
 // it cannot end the shell that it is pasted into, and it has no comments, which an interactive zsh would run.
-func part(heading string, checks []string, changes []change) string {
+func part(heading, guard, flags string, checks []check, changes []change) string {
+	aim := func(command string) string { return strings.TrimSpace(command + " " + flags) }
 	var text strings.Builder
-	fmt.Fprintf(&text, "(\necho %s >&2\n", quote.Word(heading))
-	for _, check := range checks {
-		text.WriteString(check + " || exit\n")
+	fmt.Fprintf(&text, "(\necho %s >&2\nstop() { echo \"Stopped: $1\" >&2; exit 1; }\n%s", quote.Word(heading), guard)
+	for _, c := range checks {
+		if c.unless != "" {
+			text.WriteString(testVariable(c.unless) + " || ")
+		}
+		text.WriteString(aim(c.command) + c.last + orStop(c.otherwise))
 	}
-	text.WriteString("for dry_run in server none; do\n")
+	text.WriteString("for dry_run in server none; do\necho \"With --dry-run=$dry_run:\" >&2\n") // oc patch does not say which it was
 	for _, c := range changes {
-		text.WriteString(withInput(c.command+" --dry-run=$dry_run", " || exit", c.input) + "\n")
+		if command := aim(c.command) + " --dry-run=$dry_run"; c.patched != "" {
+			text.WriteString(command + orStop(c.patched+" was not patched; if it has changed since these commands were printed, run fix again"))
+		} else {
+			text.WriteString(withInput(command, " || exit", c.input) + "\n")
+		}
 	}
 	return text.String() + "done\n)"
 }

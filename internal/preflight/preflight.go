@@ -174,13 +174,34 @@ func (r *run) judge(ctx context.Context, of image) {
 		return
 	}
 	all := r.Platform == "" || r.Platform == AllPlatforms
-	if model, err := r.reader.Read(ctx, of.reference); !all || err == nil && model.IndexDigest() == "" || err != nil && !errors.Is(err, imagescan.ErrNoPlatform) {
-		r.addResult(ctx, of, strings.TrimPrefix(r.Platform, AllPlatforms), model, err)
+	first, err := r.reader.Read(ctx, of.reference)
+	inIndex := err == nil && first.IndexDigest() != ""
+	if !inIndex && (!all || !errors.Is(err, imagescan.ErrNoPlatform)) {
+		r.addResult(ctx, of, strings.TrimPrefix(r.Platform, AllPlatforms), first, err)
 		return
 	}
-	platforms, err := r.reader.Platforms(ctx, of.reference)
-	platforms = slices.DeleteFunc(platforms, func(platform string) bool { return !strings.HasPrefix(platform, "linux/") })
-	if err != nil || len(platforms) == 0 {
+	listed, err := r.reader.Platforms(ctx, of.reference)
+	var platforms, leftOut []string
+	for _, platform := range listed {
+		if all && strings.HasPrefix(platform, "linux/") || !all && platform == first.Platform() {
+			platforms = append(platforms, platform)
+		} else {
+			leftOut = append(leftOut, platform)
+		}
+	}
+	if len(leftOut) > 0 {
+		note := result.Note{Message: of.repository + ": left out, though an index has it: " + strings.Join(slices.Compact(leftOut), ", ")}
+		r.record(func() {
+			if !slices.Contains(r.notes, note) {
+				r.notes = append(r.notes, note)
+			}
+		})
+	}
+	switch {
+	case !all:
+		r.addResult(ctx, of, r.Platform, first, nil)
+		return
+	case err != nil || len(platforms) == 0:
 		r.addResult(ctx, of, "", nil, cmp.Or(err, fmt.Errorf("%w: it is not built for Linux", imagescan.ErrNoPlatform)))
 	}
 	for _, platform := range platforms {

@@ -10,6 +10,10 @@ import (
 // Word quotes an argument, if it needs it.
 func Word(word string) string {
 	word = strings.ReplaceAll(word, "\x00", "") // no argument can hold one
+	// An interactive shell expands history anywhere but in single quotes.
+	if strings.Contains(word, "!") && !strings.HasPrefix(bash(word), "$'") {
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
 	// Quote would take --flag=value for an assignment, which an argument never is.
 	if plain := strings.ReplaceAll(word, "=", "-"); bash(plain) == plain {
 		return word

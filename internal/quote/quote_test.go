@@ -15,6 +15,12 @@ func TestAShellReadsTheWordsBack(t *testing.T) {
 	}
 }
 
+func TestHistoryIsNotExpanded(t *testing.T) {
+	if got, want := Command("a!b", "#!/bin/sh 'x' y"), `'a!b' '#!/bin/sh '\''x'\'' y'`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestPlainWordsStayPlain(t *testing.T) {
 	if got, want := Command("oc", "--image", "quay.io/a@sha256:0=oci:b"), "oc --image quay.io/a@sha256:0=oci:b"; got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -47,7 +47,9 @@ func (p *Planner) grantFor(before *facts.Pod, edited *workload.Workload, r *stra
 		g.base = defaultSCC(before)
 		base := builtIn(policy.Release(), g.base)
 		g.scc = derive(base)
-		g.allowances = allowancesFor(base, &edited.Template, policy.Release(), before.Allocation)
+		template := edited.Template
+		template.Spec.Volumes = slices.Concat(template.Spec.Volumes, edited.Observed.Status.Volumes)
+		g.allowances = allowancesFor(base, &template, policy.Release(), before.Allocation)
 		for _, a := range g.allowances {
 			a.add(g.scc)
 		}

@@ -30,10 +30,10 @@ func (p *plan) keepSyncedLevel() []result.Action {
 	label := func(labels ...string) string {
 		return quote.Command(append([]string{"oc", "label", "namespace", p.before.Workload.CommandNamespace(), "--overwrite"}, labels...)...)
 	}
+	keep := label(syncLabel+"=false", api.WarnLevelLabel+"="+string(before), api.AuditLevelLabel+"="+string(before))
 	return []result.Action{{
-		Stage: result.GrantStage, Who: result.ClusterAdmin,
-		Do: fmt.Sprintf("keep the namespace's Pod Security warnings at %s, which OpenShift would lower to %s for all its pods: %s",
-			before, after, label(syncLabel+"=false", api.WarnLevelLabel+"="+string(before), api.AuditLevelLabel+"="+string(before))),
+		Stage: result.GrantStage, Who: result.ClusterAdmin, Command: keep,
+		Do:   fmt.Sprintf("keep the namespace's Pod Security warnings at %s, which OpenShift would lower to %s for all its pods: %s", before, after, keep),
 		Undo: label(syncLabel + "=true"),
 	}}
 }

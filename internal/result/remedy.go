@@ -131,6 +131,8 @@ type Action struct {
 	Who   Actor  `json:"who"`
 	Do    string `json:"do"`
 	Undo  string `json:"undo"`
+	// Command is the one that Do ends with, if the remedy's objects and edits do not bring the action about.
+	Command string `json:"-"`
 }
 
 // AddAction puts an action after those of its own stage and of earlier ones.

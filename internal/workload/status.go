@@ -14,6 +14,8 @@ type Status struct {
 	Ready *AdmittedPod
 	// Sidecars are the containers that webhooks added to a pod of the present template.
 	Sidecars []corev1.Container
+	// Volumes are those that webhooks added to it, and that an SCC or Pod Security may refuse.
+	Volumes []corev1.Volume
 	// NoEvents is why events were not read, where only they can say what holds its pods up.
 	NoEvents string
 }
@@ -33,6 +35,7 @@ const (
 	Crashed    Trouble = iota // it ended in failure
 	Killed                    // for its memory, or by a probe
 	NotCreated                // the node cannot start it
+	NotPulled                 // the node cannot get its image
 	NotReady                  // it runs, and fails its probe
 )
 

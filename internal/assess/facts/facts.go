@@ -89,7 +89,7 @@ func OnKubernetes(w *workload.Workload, inputs Inputs) *Pod {
 func Request(w *workload.Workload) scc.Request {
 	return scc.Request{
 		Namespace: w.Namespace, Template: &w.Template, ClaimTemplates: len(w.ClaimTemplates) > 0,
-		Ordinary: !workload.IsPlatformOwn(w.Namespace), Webhooks: webhooks(w),
+		Ordinary: !workload.IsPlatformOwn(w.Namespace), Webhooks: webhooks(w), InjectedVolumes: w.Observed.Status.Volumes,
 	}
 }
 

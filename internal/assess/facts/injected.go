@@ -39,6 +39,11 @@ func (p *Pod) Injected() (all []*Container) {
 	return all
 }
 
+// AllVolumes returns the pod's own volumes, and those that webhooks were seen to add.
+func (p *Pod) AllVolumes() []corev1.Volume {
+	return append(slices.Clip(p.Spec().Volumes), p.Workload.Observed.Status.Volumes...)
+}
+
 // AssumedCNI names the meshes that were taken to have their CNI plugin, though nothing shows it.
 func (p *Pod) AssumedCNI() (meshes []string) {
 	for _, injector := range p.Workload.Injectors {

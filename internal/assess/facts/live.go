@@ -27,6 +27,8 @@ type Failure struct {
 	diagnose.Crash
 	// AsJudged is true if its pod has the present template, and the SCC and UIDs that are predicted.
 	AsJudged bool
+	// OtherIdentity is true if its pod has the present template, and another SCC or UID than the cluster's own policy is predicted to give.
+	OtherIdentity bool
 	// Refused is why the node would not create it.
 	Refused []diagnose.Reason
 	// Unexplained are those of the Denials that are no fault of the pod as it was scanned.
@@ -37,13 +39,16 @@ type Failure struct {
 // judged against it. supposed says that the policy is not the cluster's own, so that the cluster's refusal does not count.
 func ExplainLive(w *workload.Workload, inputs Inputs, supposed bool) *Pod {
 	pod, status := Explain(w, inputs), &w.Observed.Status
-	live, changed := Live{NoEvents: status.NoEvents}, false
-	if status.Refusal != nil && !supposed {
-		live.Refusal, live.Refused = status.Refusal, reasonsAt(status.Refusal.Message, diagnose.Admission, diagnose.PodSecurity)
+	live, changed := Live{}, false
+	if !supposed && !pod.isLeaving() {
+		if live.NoEvents, live.Refusal = status.NoEvents, status.Refusal; live.Refusal != nil {
+			live.Refused = reasonsAt(status.Refusal.Message, diagnose.Admission, diagnose.PodSecurity)
+		}
 	}
 	for _, seen := range status.Failures {
-		failure := readFailure(seen)
+		failure := readFailure(seen, pod.Container(seen.Container))
 		failure.AsJudged = !seen.Outdated && pod.runsAs(seen.Pod)
+		failure.OtherIdentity = !seen.Outdated && !failure.AsJudged && !supposed && !pod.isLeaving()
 		if c := pod.Container(seen.Container); c != nil && c.Trace != nil && len(failure.Denials) > 0 && !seen.OtherProgram {
 			pod.Inputs, failure.Unexplained = pod.WithDenials(c, failure.Denials)
 			changed = true
@@ -64,33 +69,40 @@ func ExplainLive(w *workload.Workload, inputs Inputs, supposed bool) *Pod {
 	return pod
 }
 
+// isLeaving reports whether the pod is on a cluster with no SCCs, whose admission says nothing of OpenShift's.
+func (p *Pod) isLeaving() bool {
+	cluster := workload.ClusterOf(p.Workload)
+	return cluster != nil && cluster.Leaving
+}
+
 // runsAs reports whether a real pod has the SCC and the UIDs that are predicted.
 func (p *Pod) runsAs(running workload.AdmittedPod) bool {
-	if live, ok := p.Workload.Origin.(workload.Live); !ok || live.Cluster != nil && live.Cluster.Leaving {
-		return false
-	}
-	return p.Decision.Admitted && cmp.Or(running.SCC, p.Decision.SCC) == p.Decision.SCC && !slices.ContainsFunc(p.Containers, func(c *Container) bool {
+	return !p.isLeaving() && p.Decision.Admitted && cmp.Or(running.SCC, p.Decision.SCC) == p.Decision.SCC && !slices.ContainsFunc(p.Containers, func(c *Container) bool {
 		uid, given := running.UIDs[c.Name]
 		return given && c.Process.UID != nil && uid != *c.Process.UID && !p.Allocation.Assumed
 	})
 }
 
-// readFailure goes by the first text that names a cause: the status, then the log of the run that failed, then the other.
-func readFailure(seen workload.Failure) Failure {
+// readFailure goes by the first text that names a cause: the status, then the log of the run that failed, then the other. c may be nil.
+func readFailure(seen workload.Failure, c *Container) Failure {
 	failure := Failure{Failure: seen}
 	if seen.Trouble == workload.NotCreated {
 		failure.Refused = reasonsAt(seen.Message, diagnose.Creation)
 	}
 	for _, text := range slices.Concat([]string{seen.Message}, seen.Logs) {
 		crash := diagnose.ReadCrash(text)
-		if len(crash.Denials) > 0 || crash.OtherCause {
+		crash.Denials = slices.DeleteFunc(crash.Denials, c.goesPast)
+		named := len(crash.Denials) > 0 || crash.OtherCause || crash.Suspect
+		if named || failure.LastWords == "" {
 			failure.Crash = crash
+		}
+		if named {
 			break
 		}
-		failure.LastWords = cmp.Or(failure.LastWords, crash.LastWords)
 	}
+	failure.Suspect = failure.Suspect && seen.Trouble == workload.Crashed
 	switch {
-	case seen.Container == "", len(failure.Refused) > 0: // a volume's server, say, refuses the node and not the UID
+	case seen.Container == "", seen.Trouble == workload.NotPulled, len(failure.Refused) > 0: // a registry or a volume's server refuses the node, and not the UID
 		failure.Denials = nil
 	case seen.Trouble == workload.NotReady, seen.Trouble == workload.Killed:
 		for i := range failure.Denials {
@@ -98,6 +110,11 @@ func readFailure(seen workload.Failure) Failure {
 		}
 	}
 	return failure
+}
+
+// goesPast reports whether the container's script is known to go on after a denial, as its log does.
+func (c *Container) goesPast(denial diagnose.Denial) bool {
+	return c != nil && c.Trace != nil && denial.LinesAfter > 0 && slices.ContainsFunc(c.Trace.Unchecked, denial.Same)
 }
 
 func reasonsAt(message string, stages ...diagnose.Stage) (reasons []diagnose.Reason) {
@@ -132,13 +149,16 @@ func (p *Pod) doubtFaults(ready string) (containers []string) {
 
 // Denied reports whether the cluster shows for certain that this very pod is refused, or is stopped by a denial.
 func (l Live) Denied() bool {
-	return len(l.Refused) > 0 || slices.ContainsFunc(l.Failures, func(f Failure) bool {
-		return f.AsJudged && (len(f.Refused) > 0 || f.State == workload.SysctlForbidden || slices.ContainsFunc(f.Denials, func(d diagnose.Denial) bool { return d.Doubt == "" }))
-	})
+	return len(l.Refused) > 0 || slices.ContainsFunc(l.Failures, func(f Failure) bool { return f.AsJudged && f.IsDenied() })
+}
+
+// IsDenied reports whether it is certain that a denial stops the container.
+func (f Failure) IsDenied() bool {
+	return len(f.Refused) > 0 || f.State == workload.SysctlForbidden || slices.ContainsFunc(f.Denials, func(d diagnose.Denial) bool { return d.Doubt == "" && !d.Warning })
 }
 
 // IsUnseen reports whether the container fails for a cause that may be a denial, and that could not be read.
 func (f Failure) IsUnseen() bool {
 	mayBeDenied := f.Trouble == workload.Crashed || f.NoLog != ""
-	return f.AsJudged && mayBeDenied && len(f.Denials) == 0 && !f.OtherCause && (f.LastWords == "" || len(f.Logs) == 0)
+	return (f.AsJudged || f.OtherIdentity) && mayBeDenied && len(f.Denials) == 0 && !f.OtherCause && !f.Suspect && (f.LastWords == "" || len(f.Logs) == 0)
 }

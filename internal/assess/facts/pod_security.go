@@ -103,6 +103,7 @@ func (p *Pod) Admitted() *corev1.PodTemplateSpec {
 		}
 	}
 	pod.Spec.Containers = append(pod.Spec.Containers, p.Decision.Injected...)
+	pod.Spec.Volumes = append(pod.Spec.Volumes, p.Workload.Observed.Status.Volumes...)
 	for i, volume := range pod.Spec.Volumes {
 		if volume.VolumeSource == (corev1.VolumeSource{}) {
 			pod.Spec.Volumes[i].EmptyDir = &corev1.EmptyDirVolumeSource{}

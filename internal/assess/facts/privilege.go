@@ -28,7 +28,7 @@ func (p *Pod) Demands() []result.Demand {
 	for _, shared := range HostNamespaces(spec) {
 		all.add(result.DemandCode(shared), "it uses %s", shared)
 	}
-	for _, volume := range spec.Volumes {
+	for _, volume := range p.AllVolumes() {
 		switch kind := string(scc.VolumeType(volume.VolumeSource)); {
 		case volume.HostPath != nil:
 			all.add(p.hostAccess(volume.Name).For(path.Clean(volume.HostPath.Path)), "it mounts %s from the node", volume.HostPath.Path)
@@ -72,6 +72,9 @@ func (all *demands) add(code result.DemandCode, format string, args ...any) {
 }
 
 func (p *Pod) hostAccess(volume string) result.DemandCode {
+	if slices.ContainsFunc(p.Workload.Observed.Status.Volumes, func(v corev1.Volume) bool { return v.Name == volume }) {
+		return result.DemandHostWrite // how a webhook mounts it is not known
+	}
 	for _, c := range p.Containers {
 		if slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume && !mount.ReadOnly }) {
 			return result.DemandHostWrite

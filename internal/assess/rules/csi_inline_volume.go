@@ -20,7 +20,7 @@ var csiInlineVolume = Rule{
 	Fix: "If the driver is safe for any pod, a cluster admin gives it that label. Otherwise use a claim, or a generic ephemeral volume. No SCC grant helps.",
 	check: func(pod *facts.Pod) (findings []result.Finding) {
 		enforced, labelled := csiLevel(pod)
-		for _, volume := range pod.Spec().Volumes {
+		for _, volume := range pod.AllVolumes() {
 			if volume.CSI == nil || enforced == api.LevelPrivileged {
 				continue
 			}
@@ -36,8 +36,9 @@ var csiInlineVolume = Rule{
 				verdict = result.AtRisk
 			}
 			finding := at(pod, nil, verdict, message)
+			label := quote.Command("oc", "label", "csidriver", driver, workload.CSIProfileLabel+"="+string(enforced), "--overwrite")
 			finding.Evidence = []string{"no SCC grant helps; if the driver is safe for any pod, a cluster admin runs: " +
-				quote.Command("oc", "label", "csidriver", driver, workload.CSIProfileLabel+"="+string(enforced), "--overwrite")}
+				workload.ClusterOf(pod.Workload).AimForAdministrator(label)}
 			findings = append(findings, finding)
 		}
 		return findings

@@ -54,7 +54,8 @@ var podFailing = Rule{
 	ID:      result.RulePodFailing,
 	Summary: "A container of a real pod is failing",
 	Cause: "The pod's status says so. A denial in its status, its events or the end of its log is observed, and outranks the prediction. " +
-		"A failure for another cause is shown, and does not change the verdict. Nor does that of a pod from an earlier template, or under another SCC.",
+		"A failure for another cause is shown, and does not change the verdict. Nor does that of a pod from an earlier template. " +
+		"A denial under another SCC or UID than is predicted is a risk, and so are last words that only speak of users or permissions.",
 	Fix: "`fix` clears each denial that the image or the manifest explains. For one that neither does, look at the volume's own owner and " +
 		"mode, and at SELinux. For another cause, read `oc logs --previous` and `oc describe pod`.",
 	check: func(pod *facts.Pod) (findings []result.Finding) {
@@ -66,7 +67,8 @@ var podFailing = Rule{
 }
 
 var troubleWords = map[workload.Trouble]string{
-	workload.Crashed: "is crashing", workload.Killed: "is being killed", workload.NotCreated: "cannot start", workload.NotReady: "is not ready",
+	workload.Crashed: "is crashing", workload.Killed: "is being killed", workload.NotCreated: "cannot start",
+	workload.NotPulled: "cannot get its image", workload.NotReady: "is not ready",
 }
 
 func failureFinding(pod *facts.Pod, f facts.Failure) result.Finding {
@@ -83,36 +85,64 @@ func failureFinding(pod *facts.Pod, f facts.Failure) result.Finding {
 			finding.Evidence = append(finding.Evidence, reason.Message)
 		}
 	case len(f.Unexplained) > 0:
-		// The last that is certain, if any is.
-		denial := f.Unexplained[len(f.Unexplained)-1]
-		for _, other := range f.Unexplained {
-			if other.Doubt == "" {
-				denial = other
-			}
+		addUnexplained(&finding, pod, f)
+	case len(f.Denials) > 0: // each is a finding of its own rule
+		if finding.Log = ""; f.IsDenied() && slices.ContainsFunc(pod.Container(f.Container).Faults(), func(fault model.Fault) bool { return fault.Logged && fault.Doubt == "" }) {
+			finding.Verdict, finding.Message = result.Fails, finding.Message+" on a denial"
+		} else {
+			finding.Message += ", and logs a denial"
 		}
-		finding.Verdict, finding.Path, finding.Log = result.Fails, denial.Path, denial.Log
-		if finding.Message += ": it cannot " + denial.Action; denial.Why != "" {
-			finding.Evidence = append(finding.Evidence, "no edit follows from it, since "+denial.Why)
-		}
-		if denial.Doubt != "" {
-			finding.Verdict, finding.Evidence = result.AtRisk, append(finding.Evidence, "not certain: "+denial.Doubt)
-		}
-	case len(f.Denials) > 0:
-		finding.Message, finding.Log = finding.Message+" on a denial in its log", ""
+	case f.Suspect:
+		finding.Verdict, finding.Message = result.AtRisk, finding.Message+", perhaps because of who it runs as"
+	case f.OtherCause, f.Trouble == workload.NotPulled:
+		finding.Message += ", for a cause other than its UID"
 	case f.AsJudged && !f.IsUnseen():
-		finding.Message += ", and nothing there shows a denial"
+		finding.Message += ", and shows no denial"
 	}
-	if finding.Logged = finding.Log != ""; !f.AsJudged {
-		finding.Verdict, finding.Evidence = information, append(finding.Evidence, otherPod(f))
+	if f.Outlived != "" && len(f.Denials) == 0 {
+		finding.Evidence = append(finding.Evidence, "it went on after this: "+f.Outlived)
+	}
+	if finding.Logged = finding.Log != ""; f.AsJudged {
+		return finding
+	}
+	finding.Evidence = append(finding.Evidence, otherPod(f))
+	if finding.Verdict = information; f.OtherIdentity && f.IsDenied() {
+		finding.Verdict = result.AtRisk
 	}
 	return finding
+}
+
+// addUnexplained has a finding tell of the last denial that is certain, or else of the last.
+func addUnexplained(finding *result.Finding, pod *facts.Pod, f facts.Failure) {
+	denial := f.Unexplained[len(f.Unexplained)-1]
+	for _, other := range f.Unexplained {
+		if other.Doubt == "" && !other.Warning {
+			denial = other
+		}
+	}
+	finding.Verdict, finding.Message, finding.Path, finding.Log = result.Fails, finding.Message+": it cannot "+denial.Action, denial.Path, denial.Log
+	switch {
+	case !f.AsJudged:
+		return
+	case denial.Why != "":
+		finding.Evidence = append(finding.Evidence, "no edit follows from it, since "+denial.Why)
+	case pod.Container(f.Container) != nil:
+		finding.Evidence = append(finding.Evidence, "no edit follows from it, since its image was not examined")
+	}
+	if denial.Doubt != "" || denial.Warning {
+		finding.Verdict, finding.Evidence = result.AtRisk, append(finding.Evidence, "not certain: "+cmp.Or(denial.Doubt, "it logs this only as a warning"))
+	}
 }
 
 func otherPod(f facts.Failure) string {
 	if f.Outdated {
 		return "that pod was made from an earlier template; delete it if its controller does not"
 	}
-	return fmt.Sprintf("that pod runs under %s, and not as the one that is judged here would", cmp.Or(f.Pod.SCC, "no SCC"))
+	other := fmt.Sprintf("that pod runs under %s, and not as the one that is judged here would", cmp.Or(f.Pod.SCC, "no SCC"))
+	if f.OtherIdentity {
+		other += "; if a grant or a range has changed since it was made, delete it and scan again"
+	}
+	return other
 }
 
 var podContradicts = Rule{

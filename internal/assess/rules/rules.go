@@ -25,11 +25,11 @@ type Rule struct {
 func All() []*Rule { return all }
 
 var all = slices.Concat([]*Rule{
-	&invalidPod, &lateGrant, &noUsableSCC, &missedGrant, &fixedID, &hostAccess, &addedCapability, &forbiddenSetting, &injectedSidecar, &podSecurity,
+	&invalidPod, &lateGrant, &noUsableSCC, &missedGrant, &fixedID, &hostAccess, &addedCapability, &forbiddenSetting, &injectedSidecar, &podSecurity, &csiInlineVolume, &podRefused,
 	&sccSkipped, &unexpectedSCC, &idleGrant, &userOverridden, &lostGroupZero, &hostPathLabel,
-	&kubeletSysctl, &userNamespaceRange, &userNamespaceStorage, &runAsNonRoot,
+	&kubeletSysctl, &userNamespaceRange, &userNamespaceStorage, &runAsNonRoot, &podFailing,
 }, faultRules(), []*Rule{
-	&csiInlineVolume, &podRefused, &podFailing, &podContradicts, &statusUnread,
+	&podContradicts, &statusUnread,
 	&runFailed, &runInconclusive, &swallowedDenial, &toleratedDenial,
 	&dataOwnership, &controllerPod, &serverCheck, &sccUnread, &creatorSCC, &assumedRange, &assumedRelease, &unfilledValue, &imageUnread, &startUpUnread, &staleImage, &needsRebuild, &derivedImage,
 })

@@ -67,6 +67,10 @@ func Parse(data []byte, from string) (*Set, error) {
 		if json.Unmarshal(raw, &secret) == nil && secret != (authn.AuthConfig{}) {
 			host, repository := splitKey(key)
 			set.entries = append(set.entries, entry{host, repository, strings.Contains(key, "://"), secret})
+			// The kubelet drops the API's version from a key. For podman it may start a repository's name.
+			if version, rest, _ := strings.Cut(repository, "/"); version == "v1" || version == "v2" {
+				set.entries = append(set.entries, entry{host, rest, false, secret})
+			}
 		}
 	}
 	slices.SortFunc(set.entries, func(a, b entry) int {
@@ -88,9 +92,6 @@ func splitKey(key string) (host, repository string) {
 		address = key
 	}
 	host, repository, _ = strings.Cut(strings.TrimRight(address, "/"), "/")
-	if version, rest, _ := strings.Cut(repository, "/"); version == "v1" || version == "v2" { // as the kubelet does
-		repository = rest
-	}
 	return mirror.CanonicalHost(host), repository
 }
 
@@ -107,7 +108,7 @@ func (s *Set) Logins(ref mirror.Reference) (logins []Login) {
 			loose = append(loose, Login{e.secret, s.from})
 		}
 	}
-	return append(logins, loose...)
+	return slices.Compact(append(logins, loose...))
 }
 
 // hostMatches lets a * stand for part or all of one label, as the kubelet does.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -79,48 +80,56 @@ func (c *Client) list(ctx context.Context, kind string, ref mirror.Reference, as
 		return nil, err
 	}
 	slices.Sort(names)
-	names = slices.Compact(names)
 	raw, err := json.Marshal(names)
 	c.Cache.Put(key, raw)
 	return names, err
 }
 
-// pages follows a list's Link headers. Only their query is used: behind a proxy they often name a host that
-// is not the one to send a login to. The header is optional, so a page without one that may be full is followed up too.
-func (c *Client) pages(ctx context.Context, at mirror.Endpoint, scope, path string) (names []string, err error) {
-	seen, linked := map[string]bool{}, false
+// pages follows a list's Link headers. Only their query is used: behind a proxy they often name a host that is not the one
+// to send a login to. The header is optional, so a registry that sends none is asked for more until it has nothing new.
+func (c *Client) pages(ctx context.Context, at mirror.Endpoint, scope, path string) ([]string, error) {
+	names, asked := map[string]bool{}, map[string]bool{}
+	var linked, mayBeAll bool
 	for query := "n=" + strconv.Itoa(pageSize); ; {
-		body, header, err := c.fetch(ctx, at, scope, path+"?"+query, nil)
-		if err != nil {
+		page, link, err := c.page(ctx, at, scope, path+"?"+query)
+		if err != nil && (!mayBeAll || ctx.Err() != nil) { // some refuse a name for last, and they do send the header
 			return nil, err
 		}
-		var page struct{ Tags, Repositories []string }
-		if json.Unmarshal(body, &page) != nil {
-			return nil, failure.New(failure.ErrCorrupt, "%s answers with something other than a list", at.Host)
+		known := len(names)
+		for _, name := range page {
+			names[name] = true
 		}
-		more := slices.Concat(page.Tags, page.Repositories)
-		names = append(names, more...)
-		var target string
-		if link := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ",")); link != nil {
-			target, linked = link[1], true
-		} else if target = pageAfter(more); linked || target == "" || seen[target[1:]] { // one that ignores last sends the same page again
-			return names, nil
+		switch mayBeAll = link == nil && len(page) != pageSize; {
+		case link != nil:
+			query, linked = link.RawQuery, true
+		case linked, len(names) == known:
+			return slices.Collect(maps.Keys(names)), nil
+		default:
+			query = url.Values{"n": {strconv.Itoa(pageSize)}, "last": {page[len(page)-1]}}.Encode()
 		}
-		next, err := url.Parse(target)
 		switch {
-		case err != nil || seen[next.RawQuery]:
+		case asked[query]:
 			return nil, failure.New(failure.ErrCorrupt, "%s pages its list in a circle", at.Host)
-		case len(names) > maxListed || len(seen) > maxListed/10:
+		case len(names) > maxListed || len(asked) > maxListed/10:
 			return nil, failure.New(failure.ErrTooLarge, "the list of %s has more than %d names", at.Host, maxListed)
 		}
-		query, seen[next.RawQuery] = next.RawQuery, true
+		asked[query] = true
 	}
 }
 
-// pageAfter asks for the names that follow a page, if it may be full. A registry may have a lower limit than was asked for, and that is a round number.
-func pageAfter(page []string) string {
-	if len(page) == 0 || len(page) > pageSize || len(page)%5 != 0 {
-		return ""
+// page returns one page of a list, and its link to the next, if it has one.
+func (c *Client) page(ctx context.Context, at mirror.Endpoint, scope, path string) (names []string, next *url.URL, err error) {
+	body, header, err := c.fetch(ctx, at, scope, path, nil)
+	if err != nil {
+		return nil, nil, err
 	}
-	return "?" + url.Values{"n": {strconv.Itoa(pageSize)}, "last": {page[len(page)-1]}}.Encode()
+	var page struct{ Tags, Repositories []string }
+	err = json.Unmarshal(body, &page)
+	if link := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ",")); link != nil && err == nil {
+		next, err = url.Parse(link[1])
+	}
+	if err != nil {
+		return nil, nil, failure.New(failure.ErrCorrupt, "%s answers with something other than a list", at.Host)
+	}
+	return slices.Concat(page.Tags, page.Repositories), next, nil
 }

@@ -53,6 +53,27 @@ func TestListsArePaged(t *testing.T) {
 	expect(t, err, failure.ErrNotFound)
 }
 
+func TestListsWithNoLinkHeader(t *testing.T) {
+	pages := map[string]string{"": `["a", "b"]`, "b": `["c", "d"]`, "d": `["e"]`, "e": `[]`}
+	host := serve(t, func(w http.ResponseWriter, r *http.Request, registry http.Handler) {
+		switch last := r.URL.Query().Get("last"); {
+		case r.URL.Path == "/v2/":
+			registry.ServeHTTP(w, r)
+		case r.URL.Path == "/v2/small-pages/tags/list":
+			_, _ = io.WriteString(w, `{"tags": `+pages[last]+`}`)
+		case r.URL.Path == "/v2/refuses-last/tags/list" && last != "":
+			w.WriteHeader(http.StatusMethodNotAllowed)
+		default:
+			_, _ = io.WriteString(w, `{"tags": ["e", "d", "c", "b", "a"]}`)
+		}
+	})
+	for _, habit := range []string{"small-pages", "refuses-last", "ignores-last"} {
+		if tags, err := newClient(t, Settings{}, "").Tags(t.Context(), host+"/"+habit); !slices.Equal(tags, []string{"a", "b", "c", "d", "e"}) {
+			t.Errorf("%s: %q, %v", habit, tags, err)
+		}
+	}
+}
+
 func TestNoCatalogue(t *testing.T) {
 	for status, want := range map[int]error{404: failure.ErrNoCatalog, 405: failure.ErrNoCatalog, 401: failure.ErrUnauthorized} {
 		host := serve(t, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
