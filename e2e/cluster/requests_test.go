@@ -11,7 +11,7 @@ import (
 const auditPolicy = `
 apiVersion: audit.k8s.io/v1
 kind: Policy
-omitStages: [RequestReceived]
+omitStages: [RequestReceived, ResponseStarted]
 rules:
 - {level: None, users: [system:apiserver]}
 - {level: Metadata}

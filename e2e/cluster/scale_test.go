@@ -31,7 +31,9 @@ func TestManyNamespaces(t *testing.T) {
 	s.putAll(contents...)
 	node := s.addNode()
 	for i := range 2 * failing {
-		node.run(projects[i].GetName(), "app-0", [...]string{crashLoop, ready}[i%2], "panic: no such host\n")
+		node.run(projects[i].GetName(), "app-0", [...]string{crashLoop, ready}[i%2], "panic: no such host\n", func(spec map[string]any) {
+			spec["securityContext"] = map[string]any{"runAsUser": int64(firstUID + i*10000)} // as admission would
+		})
 	}
 
 	// With images, since those bring ConfigMaps, accounts and ImageStreams to be read.

@@ -42,6 +42,17 @@ type server struct {
 // startServer returns plain Kubernetes. When the test ends, it fails if the plugin has written anything.
 func startServer(t testing.TB) *server {
 	t.Helper()
+	s := startAPI(t)
+	s.writeKubeconfig()
+	s.installPlugin()
+	s.aggregateRoles()
+	t.Cleanup(s.checkNothingWritten)
+	return s
+}
+
+// startAPI returns a server that the plugin has no part in. It has the feature gates that OpenShift turns on.
+func startAPI(t testing.TB) *server {
+	t.Helper()
 	rig.Need(t, "etcd", "kube-apiserver", "oc")
 	s := &server{t: t, dir: t.TempDir()}
 	ports := freePorts(t, 3)
@@ -58,7 +69,7 @@ func startServer(t testing.TB) *server {
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24",
 		"--authorization-mode=RBAC", "--token-auth-file="+s.write("tokens.csv", tokens.String()),
 		"--service-account-issuer=test", "--service-account-key-file="+key, "--service-account-signing-key-file="+key,
-		"--allow-privileged", "--feature-gates=ImageVolume=true", "--enable-priority-and-fairness=false",
+		"--allow-privileged", "--feature-gates=ImageVolume=true,UserNamespacesPodSecurityStandards=true", "--enable-priority-and-fairness=false",
 		"--audit-policy-file="+s.write("audit.yaml", auditPolicy), "--audit-log-path="+s.path("audit.log"))
 
 	s.config = &rest.Config{Host: "https://127.0.0.1:" + ports[2], BearerToken: "root-token", QPS: -1, WarningHandler: rest.NoWarnings{}}
@@ -72,10 +83,6 @@ func startServer(t testing.TB) *server {
 		return s.ready()
 	})
 	s.objects = dynamic.NewForConfigOrDie(s.config)
-	s.writeKubeconfig()
-	s.installPlugin()
-	s.aggregateRoles()
-	t.Cleanup(s.checkNothingWritten)
 	return s
 }
 

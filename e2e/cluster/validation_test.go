@@ -13,7 +13,7 @@ import (
 
 // TestValidation holds the examples that sccfit's own checks are tested with against the real server.
 func TestValidation(t *testing.T) {
-	s := startServer(t)
+	s := startAPI(t)
 	s.putAll(s.namespace("shop", 1000190000))
 	s.putAll(s.account("shop", "default"))
 	for _, example := range validatetest.Pods() {

@@ -215,6 +215,8 @@ func (s *suite) resumed(t *testing.T) rig.Outcome {
 
 func (s *suite) refused(t *testing.T) {
 	const wrong = "incorrect-horse"
+	ca := s.ca
+	defer func() { s.ca, s.auth = ca, s.login(t, password, s.direct, s.front.host) }()
 	s.auth = s.login(t, wrong, s.direct)
 	got := s.cold(t, s.direct+"/shop/app-1:1.0.0")
 	if got.Status != 3 || !strings.Contains(got.Stdout, `"failure": "unauthorised"`) || strings.Contains(got.Stdout+got.Stderr, wrong) {
