@@ -22,6 +22,16 @@ func TestWhatAScriptAsksTheKernel(t *testing.T) {
 	})
 }
 
+func TestAQueryMayFindNothing(t *testing.T) {
+	checkScripts(t, tools("jq"), [][2]string{
+		{`env | awk -F= '/^APP_/ {print tolower($1)}' | while read k; do echo $k >> /etc/a; done; app`, "write /etc/a?"},
+		{`if [ -n "$(jq -r '.a // empty' /etc/app/app.conf)" ]; then touch /etc/a; fi; app`, "write /etc/a?"},
+		{`if jq -e .a /etc/app/app.conf; then touch /etc/a; fi; app`, "write /etc/a?"},
+		{`jq '.a = 1' /etc/app/app.conf > /etc/a; app`, "write /etc/a"},
+		{`n=$(jq .a /etc/app/app.conf); [ -n "$n" ] || exit 1; touch /etc/a; app`, "write /etc/a"},
+	})
+}
+
 func TestLessCommonWrites(t *testing.T) {
 	checkScripts(t, tools("fallocate shred"), [][2]string{
 		{`sed -n '/port/w /etc/out' /etc/app/app.conf`, "write /etc/out"},

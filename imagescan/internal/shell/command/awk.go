@@ -38,7 +38,7 @@ func awk(p *proc.Process) {
 		selected, _ = regexp.Compile(Expression(parts[1], true))
 	}
 	if selected == nil || len(separator) > 1 {
-		filter(p)
+		query(p)
 		if awkCommand.MatchString(operands[0]) || proc.Blank(operands[0]) {
 			p.Blind(model.BlindProgram, "an awk program may run commands, and was not followed")
 		}

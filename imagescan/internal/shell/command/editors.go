@@ -64,7 +64,7 @@ func filterTo(names string) proc.Program {
 // xmlstarlet prints an error for a file that it cannot save, and succeeds.
 func xmlstarlet(p *proc.Process) {
 	if !hasAny(p.Args, "ed edit") || !hasAny(p.Args, "-L --inplace") {
-		filter(p)
+		query(p)
 		p.MarkUnknownStatus()
 		return
 	}
@@ -101,7 +101,7 @@ func crudini(p *proc.Process) {
 func yq(p *proc.Process) {
 	options, operands := Parse(p.Args[1:], "opI output-format input-format indent")
 	if !options.Has("i", "inplace", "in-place") {
-		filter(p)
+		query(p)
 		return
 	}
 	files := slices.DeleteFunc(slices.Clone(operands), func(name string) bool { return !p.Exists(name) || p.IsDir(name) })

@@ -218,6 +218,17 @@ func probe(p *proc.Process) {
 
 // filter is any command that reads files and prints something made of them.
 func filter(p *proc.Process) {
+	readOperands(p)
+	report(p)
+}
+
+// query is filter for a command that picks from what it reads, and so may print nothing.
+func query(p *proc.Process) {
+	readOperands(p)
+	p.Print(proc.Maybe)
+}
+
+func readOperands(p *proc.Process) {
 	options, operands := Parse(p.Args[1:], "")
 	for _, name := range operands {
 		if _, err := p.Open(name); proc.Denied(err) {
@@ -227,7 +238,6 @@ func filter(p *proc.Process) {
 	if p.Stdin.ReadAll(); options.Has("c", "check") {
 		p.MarkUnknownStatus()
 	}
-	report(p)
 }
 
 func compare(p *proc.Process) {

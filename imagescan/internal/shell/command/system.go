@@ -23,7 +23,7 @@ var tools = index(map[string]proc.Program{
 	"update-ca-certificates": updateCertificates, "update-ca-trust": updateTrust, "certutil": certutil, "c_rehash": rehash,
 	"zip": zip, "cpio": cpio, "7z 7za 7zr": sevenZip, "zstd unzstd": compress, "split csplit": split,
 	"ldconfig": fills("/etc"), "locale-gen": fills("/usr/lib/locale"), "debconf-set-selections": fills("/var/cache/debconf"), "update-alternatives": fills("/etc/alternatives"),
-	"jq": filter,
+	"jq": jq,
 })
 
 // Tool returns the command that an executable is, among those that set a system up, or nil.
@@ -138,5 +138,12 @@ func packageManager(p *proc.Process) {
 		}
 		p.MarkUnknownWrites()
 		p.Blind(model.BlindProgram, "what "+p.Name()+" installs is not known")
+	}
+}
+
+// jq tells by its status, with -e, what its last result is.
+func jq(p *proc.Process) {
+	if query(p); hasAny(p.Args, "-e -er -re --exit-status") {
+		p.MarkUnknownStatus()
 	}
 }
