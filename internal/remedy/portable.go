@@ -30,8 +30,31 @@ func (p *plan) keepPortable() *plan {
 		extra := setUser(was.Image, user)
 		extra.notInSummary = true
 		if next := p.plus(extra); p.reachesSameProgram(next) && !blocked(next.after) && next.check().noWorseThan(p.check()) {
-			p = next
+			p = next.handOver(was, user)
 		}
+	}
+	return p
+}
+
+// handOver gives what was opened to the image's new USER too, if that cures a harm.
+// A user who has an account gets that account's group on Kubernetes, whatever USER says.
+func (p *plan) handOver(c *facts.Container, user string) *plan {
+	uid, throughGroup := strings.CutSuffix(user, ":0")
+	if !throughGroup {
+		return p
+	}
+	extra := step{words: "give what is opened to UID " + uid, image: c.Image, notInSummary: true}
+	for _, change := range imageChanges(p.steps)[c.Image] {
+		opens := change.Op == model.OpShare && change.Access&model.Write != 0 || change.Op == model.OpMakeDir || change.Op == model.OpMakeFile
+		if opens && !isSystem(change.Path) {
+			extra.changes = append(extra.changes, model.Change{Op: model.OpSetOwner, Path: change.Path, Value: uid})
+		}
+	}
+	if len(extra.changes) == 0 {
+		return p
+	}
+	if next := p.plus(extra); p.reachesSameProgram(next) && !blocked(next.after) && next.check().noWorseThan(p.check()) && !p.check().noWorseThan(next.check()) {
+		return next
 	}
 	return p
 }

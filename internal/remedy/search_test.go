@@ -73,6 +73,11 @@ func TestPlans(t *testing.T) {
 			want: []string{"image: run named as the user that the container starts as; work in /tmp instead of /; set USER 500:0"},
 		},
 		{
+			name: "that user gets what root wrote to, since it has a group of its own on Kubernetes",
+			Case: testpod.Case{User: "root", Script: "touch /srv/zones/a\ncd /tmp\nexec named -g -u app", Files: "program /usr/bin/named\ndir /srv/zones\nfile /srv/zones/b\nfile /etc/bind/named.conf\n| options { listen-on port 5353 { any; }; };"},
+			want: []string{"image: let group 0 write /srv/zones; run named as the user that the container starts as; set USER 500:0; give what is opened to UID 500"},
+		},
+		{
 			name: "a pod's own command loses its gosu, and the image gains that user",
 			Case: testpod.Case{User: "root", Script: "true", Container: "command: [gosu, app, cat, /etc/passwd]"},
 			want: []string{

@@ -42,9 +42,10 @@ type Run struct {
 	failedServers         []*Denial          // what stopped servers that nothing waits for
 	handledServerFailures []*Denial          // and servers whose failure a script dealt with
 	ifSetUp               []func()
-	read                  []string // the first of the files whose text was read
-	tolerated             int      // how often a script went on from a denial
-	guess                 uint64   // the last question that was answered
+	copies                map[string]string // where cp took each file from
+	read                  []string          // the first of the files whose text was read
+	tolerated             int               // how often a script went on from a denial
+	guess                 uint64            // the last question that was answered
 	guesses, pauses       int
 	bytes                 int // of work that does not yet make a step
 	lastMessage           string

@@ -46,3 +46,23 @@ func (p *Process) isAsBuilt(resolved string) bool {
 	node := p.run.Files.At(resolved)
 	return node != nil && node == p.run.machine.image.At(resolved)
 }
+
+// NoteCopy remembers that one resolved path is a copy of another, unless it may outlast the pod.
+func (p *Process) NoteCopy(from, to string) {
+	if p.run.copies == nil {
+		p.run.copies = map[string]string{}
+	}
+	if !p.OnClaim(to) && !p.Building() {
+		p.run.copies[to] = from
+	}
+}
+
+// Original is the file of the image that a resolved path is an unchanged copy of, or else that path.
+func (p *Process) Original(resolved, text string) string {
+	if from, copied := p.run.copies[resolved]; copied && p.isAsBuilt(from) {
+		if original, _ := p.run.machine.text(p.run.Files.At(from)); original == text {
+			return from
+		}
+	}
+	return resolved
+}

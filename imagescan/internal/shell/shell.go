@@ -163,7 +163,7 @@ func (s *shell) include(file string) {
 	if entry.Node != nil && entry.Type == model.Special {
 		entry.Path = ""
 	}
-	s.interpret(source{file: entry.Path, spelled: file, text: text})
+	s.interpret(source{file: s.p.Original(entry.Path, text), spelled: file, text: text})
 }
 
 func (s *shell) sourceIfThere(file string) {

@@ -119,3 +119,13 @@ func TestADatabaseInAVolumeThatIsNotMounted(t *testing.T) {
 		check(t, Trace(files, config, process, volumes), "not-owner /data")
 	}
 }
+
+func TestARepairGoesToTheScriptThatWasCopied(t *testing.T) {
+	for edit, file := range map[string]string{"": "/service", "echo >> /tmp/run": "/tmp/run"} {
+		files, config := image(t, script("/service", "#!/bin/sh\nexec gosu app app")+script("/start", "#!/bin/sh\ncp /service /tmp/run\n"+edit+"\nexec /tmp/run")+"cmd /start")
+		process, volumes := restricted()
+		if got := changes(Trace(files, config, process, volumes)); len(got) != 1 || got[0].Path != file {
+			t.Errorf("want a change to %s: %+v", file, got)
+		}
+	}
+}

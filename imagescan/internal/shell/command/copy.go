@@ -105,6 +105,7 @@ func (c copier) file(source proc.Entry, to string) {
 		return
 	}
 	if target, err := p.Stat(to); err == nil && target.Type == model.Regular {
+		p.NoteCopy(source.Path, target.Path)
 		p.Amend(target.Path, func(meta *tree.Meta) {
 			meta.Content, meta.Size, meta.Binary = source.Content, source.Size, source.Binary
 			meta.Misnamed = source.Misnamed || source.Binary && tree.Stem(source.Path) != tree.Stem(to)
