@@ -112,7 +112,7 @@ func (c *comparison) checkPromise(outcome edit.Outcome) {
 		return
 	}
 	successors := c.successors(old, outcome.Overlay)
-	if len(successors) == 0 && !old.Controller.Open { // all that showed of an unknown operator's pod may be what was removed
+	if len(successors) == 0 && !source.MayGoUnlisted(old) {
 		c.report(old, "is no longer among what the targets render")
 	}
 	for _, now := range successors {

@@ -39,6 +39,13 @@ func (a *Assembled) source(_ object, at *document.Node) result.Source {
 	return a.Locate(field)
 }
 
+// MayGoUnlisted reports whether a fix can leave a workload out of the next scan, with its resource still there. All that
+// showed of an unknown operator's pod may be what was removed, and a run's pod may now only repeat that of its Task.
+func MayGoUnlisted(w *workload.Workload) bool {
+	a, ok := w.Origin.(*Assembled)
+	return ok && (a.pod.Controller.Open || a.pod.Borrows)
+}
+
 // Permissions returns the list in the resource that takes a grant, if it has one.
 func (a *Assembled) Permissions() result.Path { return a.pod.Permissions }
 

@@ -117,14 +117,18 @@ func (l *loader) readWaitingResources(inv *Inventory) {
 	type pod struct {
 		runs     *document.Node
 		settings string
+		by       *resource // set where the settings may be its own: another with the same needs a fix of its own
 	}
 	judged, accounts := map[pod]bool{}, map[*document.Node][]string{}
 	isRepeat := func(r *resource, p *custom.Pod) bool {
 		if isRun(r.Kind) && p.Borrows {
 			accounts[p.Runs] = append(accounts[p.Runs], p.Template.Text("spec", "serviceAccountName"))
 		}
-		again := judged[pod{p.Runs, p.Settings()}]
-		judged[pod{p.Runs, p.Settings()}] = true
+		shared, own := pod{p.Runs, p.Settings(), nil}, pod{p.Runs, p.Settings(), r}
+		again := judged[shared] || judged[own]
+		if judged[own] = true; !p.Borrows || r.Kind == "Pipeline" { // which gives its Tasks no account and no podTemplate
+			judged[shared] = true
+		}
 		return again && p.Borrows
 	}
 	for _, r := range index.all {
