@@ -182,7 +182,7 @@ func (p *project) onlyPodman() {
 
 func (p *project) wantNothingLeft() {
 	p.Helper()
-	for _, list := range [][]string{{"ps", "--all", "--external"}, {"volume", "ls"}, {"images", "--filter=dangling=false"}} {
+	for _, list := range [][]string{{"ps", "--all", "--external"}, {"volume", "ls"}, {"images", "--all"}} {
 		if left := p.podman(append(list, "--noheading")...); left != "" {
 			p.Errorf("podman %s:\n%s", list, left)
 		}

@@ -17,7 +17,7 @@ doing from a missing database or password. Many services start well and fail on
 their first upload, so give it requests or commands too.
 
 This executes the images. They get no network unless you ask, and never a host
-path or extra privilege. The engine keeps nothing afterwards but its build cache.
+path or extra privilege. Nothing is left afterwards but Docker's build cache.
 
 Exit status: 0 passed; 1 the gate failed; 2 could not run, as with no engine;
 3 nothing failed, but a run was inconclusive or something was not read.`,

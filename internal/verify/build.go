@@ -56,7 +56,7 @@ func (v *verifier) build(ctx context.Context, dockerfile imagescan.Dockerfile, r
 		return &localImage{err: err}
 	}
 	archive := filepath.Join(dir, "image.tar")
-	if err := v.engine.Build(ctx, build, archive); err != nil {
+	if err := v.engine.Build(ctx, build, archive, &v.made); err != nil {
 		return &localImage{err: &buildError{dockerfile.Path, v.Network, err}}
 	}
 	return v.read(ctx, "docker-archive:"+archive)

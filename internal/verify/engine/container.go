@@ -167,7 +167,10 @@ func (c *Container) Copy(ctx context.Context, path string, read func(*tar.Reader
 }
 
 // Leftovers are what has been made in an engine, by name. A name may be missing.
-type Leftovers struct{ Containers, Volumes, Images []string }
+type Leftovers struct {
+	Containers, Volumes, Images []string
+	Steps                       []string // the images that builds added to podman's cache, oldest first
+}
 
 // Remove deletes them, even after Ctrl-C.
 func (e *Engine) Remove(ctx context.Context, made Leftovers) error {
@@ -190,6 +193,10 @@ func (e *Engine) Remove(ctx context.Context, made Leftovers) error {
 	}
 	remove(made.Volumes, "volume", "rm", "--force")
 	if e.Name == Podman {
+		if steps := slices.Clone(made.Steps); len(steps) > 0 {
+			slices.Reverse(steps)
+			_ = e.finish(ctx, slices.Concat([]string{"rmi", "--no-prune", "--ignore"}, steps)...) // another build may have taken one up
+		}
 		remove(made.Images, "rmi", "--no-prune", "--ignore")
 	} else {
 		remove(made.Images, "rmi", "--no-prune")

@@ -4,10 +4,12 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"slices"
 	"strings"
@@ -144,9 +146,10 @@ func (e *Engine) output(ctx context.Context, arguments ...string) (string, error
 	return run(ctx, e.command(ctx, arguments...))
 }
 
+// run returns the command's output, unless that has somewhere to go already.
 func run(ctx context.Context, command *exec.Cmd) (string, error) {
 	var stdout, stderr bytes.Buffer
-	command.Stdout, command.Stderr = &stdout, &stderr
+	command.Stdout, command.Stderr = cmp.Or[io.Writer](command.Stdout, &stdout), &stderr
 	switch err := command.Run(); {
 	case err == nil:
 		return strings.TrimSpace(stdout.String()), nil

@@ -48,3 +48,16 @@ func programFailure(output string) string {
 	}
 	return ""
 }
+
+// committed matches the line with which podman ends a step of a build.
+var committed = regexp.MustCompile(`(?m)^--> ([0-9a-f]{11,})$`)
+
+// newSteps returns the images that a build's log names, apart from those in an earlier list of full IDs.
+func newSteps(log, before string) (ids []string) {
+	for _, match := range committed.FindAllStringSubmatch(log, -1) {
+		if !strings.Contains(before, "sha256:"+match[1]) {
+			ids = append(ids, match[1])
+		}
+	}
+	return ids
+}

@@ -37,3 +37,15 @@ func TestKindsOfFailure(t *testing.T) {
 		t.Error("only an engine's own output counts")
 	}
 }
+
+func TestABuildKeepsTheCacheThatItFound(t *testing.T) {
+	const log = `STEP 2/3: RUN make
+--> Using cache 0123456789abcdef
+--> 0123456789a
+STEP 3/3: USER 1001
+--> fedcba987654
+`
+	if got := newSteps(log, "sha256:0123456789abcdef\n"); len(got) != 1 || got[0] != "fedcba987654" {
+		t.Errorf("got %q", got)
+	}
+}

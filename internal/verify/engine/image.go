@@ -72,8 +72,8 @@ type Build struct {
 	Offline bool // pull no base image
 }
 
-// Build builds an image, and saves it as a Docker archive.
-func (e *Engine) Build(ctx context.Context, build Build, archive string) error {
+// Build builds an image, and saves it as a Docker archive. Even if it fails, it adds its new steps to made.
+func (e *Engine) Build(ctx context.Context, build Build, archive string, made *Leftovers) error {
 	for ref, tag := range build.Bases {
 		if tag == "" && build.Offline && e.Name == Docker { // it has no flag against pulling
 			if _, err := e.output(ctx, "image", "inspect", "--", ref); err != nil {
@@ -81,10 +81,15 @@ func (e *Engine) Build(ctx context.Context, build Build, archive string) error {
 			}
 		}
 	}
-	err := e.build(ctx, build)
-	if e.lowersLimits(err) || isLostLayer(err) {
-		err = e.build(ctx, build)
+	before, err := e.output(ctx, "images", "--all", "--quiet", "--no-trunc")
+	if err != nil {
+		return err
 	}
+	var log strings.Builder
+	if err = e.build(ctx, build, &log); e.lowersLimits(err) || isLostLayer(err) {
+		err = e.build(ctx, build, &log)
+	}
+	made.Steps = append(made.Steps, newSteps(log.String(), before)...)
 	if err != nil {
 		return err
 	}
@@ -97,8 +102,9 @@ func (e *Engine) KeepsVolumeChanges() bool {
 	return e.Name == Docker || err != nil || release.AtLeast(version.MajorMinor(5, 2))
 }
 
-func (e *Engine) build(ctx context.Context, build Build) error {
+func (e *Engine) build(ctx context.Context, build Build, log io.Writer) error {
 	command := e.command(ctx, e.buildArguments(build)...)
+	command.Stdout = log
 	// A rewrite may use COPY --chmod, which takes BuildKit. That is the default from Docker 23.
 	if major, _, _ := strings.Cut(e.Version, "."); e.Name == Docker && slices.Contains([]string{"19", "20"}, major) {
 		command.Env = append(command.Environ(), "DOCKER_BUILDKIT=1")
