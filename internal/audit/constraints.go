@@ -25,8 +25,12 @@ func (r *review) checkCapture() {
 	shipped, usual := r.shipped(), r.usualSCC()
 	captured := map[string][]string{}
 	for _, subject := range r.Subjects {
-		decision := r.policy.Explain(facts.Request(subject.Workload))
-		if decision.Pin == "" && slices.ContainsFunc(decision.Candidates, func(c scc.Candidate) bool { return c.SCC == usual && c.Usable() && c.Fits() }) {
+		request := facts.Request(subject.Workload)
+		if admitted := r.policy.Admit(request); !admitted.Admitted || admitted.Pin != "" || shipped.SCC(admitted.SCC) != nil {
+			continue // which spares trying every SCC
+		}
+		decision := r.policy.Explain(request)
+		if slices.ContainsFunc(decision.Candidates, func(c scc.Candidate) bool { return c.SCC == usual && c.Usable() && c.Fits() }) {
 			captured[decision.SCC] = append(captured[decision.SCC], fmt.Sprintf("it takes %s, which %s would accept", title(subject.Workload), usual))
 		}
 	}

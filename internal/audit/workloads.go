@@ -38,7 +38,7 @@ func (r *review) checkWorkloads() {
 		}
 		if held := pod.Decision.SCC; held != "" && held != r.usualSCC() && held != "restricted-v3" && !r.freed[subject.Workload] {
 			r.reportUnread(pod)
-			r.checkLess(subject, held)
+			r.checkLess(subject, pod)
 		}
 	}
 }
@@ -57,9 +57,9 @@ func (r *review) reportUnread(pod *facts.Pod) {
 }
 
 // checkLess asks the remedy search how the workload would run under the usual SCC.
-func (r *review) checkLess(subject scan.Subject, held string) {
-	name := title(subject.Workload)
-	plan, why := subject.Restricted()
+func (r *review) checkLess(subject scan.Subject, pod *facts.Pod) {
+	name, held := title(subject.Workload), pod.Decision.SCC
+	plan, why := subject.Restricted(pod)
 	if plan == nil {
 		r.add(neededSCC, result.Info, "%s runs under %s, and no way to %s was found", name, held, r.usualSCC()).Evidence = strings.FieldsFunc(why, isNewline)
 		return

@@ -87,8 +87,10 @@ func (s Subject) Choice(remedy result.Remedy) edit.Choice {
 	return choice
 }
 
-// Restricted returns a plan under which the subject would run with no grant, or why there is none.
-func (s Subject) Restricted() (*result.Remedy, string) { return s.planner.Restricted(s.Facts()) }
+// Restricted returns a plan under which the subject's pod, from Facts, would run with no grant, or why there is none.
+func (s Subject) Restricted(pod *facts.Pod) (*result.Remedy, string) {
+	return s.planner.Restricted(pod)
+}
 
 // After returns the subject's pod as one of its remedies leaves it.
 func (s Subject) After(remedy result.Remedy) *facts.Pod {

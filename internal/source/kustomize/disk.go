@@ -52,13 +52,11 @@ func (d *disk) display(name string) string {
 
 // CleanedAbs knows the drafts, and the directories that only they are in.
 func (d *disk) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
-	if d.standsFor[name] != "" {
+	if _, drafted := d.drafts[name]; drafted || d.standsFor[name] != "" {
 		return filesys.ConfirmedDir(filepath.Dir(name)), filepath.Base(name), nil
 	}
 	for draft := range d.drafts {
-		if name == draft {
-			return filesys.ConfirmedDir(filepath.Dir(name)), filepath.Base(name), nil
-		} else if name == filepath.Dir(draft) {
+		if strings.HasPrefix(draft, name) && name == filepath.Dir(draft) {
 			return filesys.ConfirmedDir(name), "", nil
 		}
 	}
