@@ -3,9 +3,11 @@ package program
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
+	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
@@ -45,6 +47,25 @@ func rabbitmq(p *proc.Process) {
 	if !config.Last("LOGS").Is("-") && !consoleOnly.Last("log.console").On() && !consoleOnly.Last("log.file").Is("false") {
 		directory(p, config.Last("LOG_BASE").Or(root+"/var/log/rabbitmq"), model.UseScratch, `failed to open log file at '{path}', reason: {reason}`)
 	}
+}
+
+// erlang is the launcher behind erl, and so behind Elixir and its releases. Only a node with a name needs a cookie.
+func erlang(p *proc.Process) {
+	words := slices.Concat(p.Args, conf.Words(p.Getenv("ERL_AFLAGS")+" "+p.Getenv("ERL_FLAGS")+" "+p.Getenv("ERL_ZFLAGS")))
+	if i := slices.Index(words, "-args_file"); i >= 0 {
+		settings, ok := reader{parse: conf.Lines}.loadAny(p, operand(words, i+1))
+		if !ok {
+			words = append(words, proc.Unknown)
+		}
+		for _, s := range settings {
+			words = append(append(words, s.Name), s.Args...)
+		}
+	}
+	named := slices.Contains(words, "-sname") || slices.Contains(words, "-name")
+	if named && !slices.Contains(words, "-setcookie") && !slices.Contains(words, "-nocookie") && !hasUnknownFlags(words) {
+		erlangCookie(p)
+	}
+	evidence.General(p)
 }
 
 // erlangCookie needs to make the cookie, or to own the one that is there: Erlang

@@ -86,6 +86,8 @@ func runtimes() []family {
 			needs: "Addresses, PID and state files", risks: "Temporary files"},
 		{name: "Bundler", commands: "bundle bundler bundle[23].[0-9]", run: bundler, scripted: true, queries: "-v", measured: "bundler-no-lock-file",
 			needs: "A missing lock file; then the command"},
+		{name: "Erlang", commands: "erlexec", run: erlang, exitStatusVaries: true, measured: "erlang-named-node",
+			needs: "For a named node with no `-setcookie`, to make or own its cookie"},
 		{name: "Java", commands: "java", run: java, exitStatusVaries: true, measured: "java-gc-log",
 			needs: "`-Xlog` files, the jar, `server.port`", risks: "`java.io.tmpdir`; a log or an embedded database in `application.properties`"},
 		{name: "Maven", commands: "mvn", run: maven, queries: "-v", replacesScript: always, measured: "maven-home-variable",
