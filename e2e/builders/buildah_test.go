@@ -122,9 +122,13 @@ func (c *comparison) compareEntry(name string, file model.File, listed bool) boo
 	}
 	kind := map[uint32]model.FileType{syscall.S_IFDIR: model.Directory, syscall.S_IFREG: model.Regular, syscall.S_IFLNK: model.Symlink}[stat.Mode&syscall.S_IFMT]
 	found := fmt.Sprintf("%s %d:%d %04o", kind, stat.Uid, stat.Gid, stat.Mode&0o7777)
+	compared := uint32(0o7777)
+	if file.UnknownOwner { // the setgid bit is handed down with the group, and the model doubts the two together
+		compared &^= uint32(model.Setgid)
+	}
 	switch {
 	case file.UnknownOwner && file.UnknownMode:
-	case file.Type != kind, !file.UnknownMode && uint32(file.Mode) != stat.Mode&0o7777,
+	case file.Type != kind, !file.UnknownMode && (uint32(file.Mode)^stat.Mode)&compared != 0,
 		!file.UnknownOwner && (file.UID != int64(stat.Uid) || file.GID != int64(stat.Gid)):
 		c.wrong = append(c.wrong, fmt.Sprintf("%s is %s, and in the model %s %d:%d %s", name, found, file.Type, file.UID, file.GID, file.Mode))
 	case !file.UnknownOwner && !file.UnknownMode:

@@ -129,3 +129,15 @@ func TestARepairGoesToTheScriptThatWasCopied(t *testing.T) {
 		}
 	}
 }
+
+func TestAnErrorThatIsCaught(t *testing.T) {
+	const files = "user app\ndir /data\nfile /etc/app/key 0640 999:999\nfile /etc/app/roots 0600\n"
+	checkScripts(t, files, [][2]string{
+		{`node -e 'fs.writeFile("/data/a", "").catch(noop)'`, ""},
+		{`node -e 'fs.writeFile("/data/a", "").catch(() => {})'`, ""},
+		{`node -e 'fs.writeFile("/data/a", "").catch(() => process.exit(1))'`, "write /data/a"},
+		{`node -e 'async function main() { await fs.mkdir("/data/a") }; main().catch(console.error)'`, "write /data/a"},
+		{`python3 -c 'with suppress(OSError): open("/etc/app/key")'`, "read /etc/app/key?"},
+		{`python3 -c 'with suppress(OSError): open("/etc/app/roots")'`, ""},
+	})
+}

@@ -174,8 +174,17 @@ func joinPath(parts []string, restart bool) string {
 	return proc.Clip(joined)
 }
 
+// catchesRejection reports whether a library's promise has a catch that lets the program go on.
+// One on a function of the application's own, such as main, is reached only when that has given up.
+func (s scope) catchesRejection(tokens []token) bool {
+	last := len(tokens) - 1
+	return last > 1 && tokens[last-1].is("catch") && tokens[0].kind == word && s.functions[tokens[0].value] == nil &&
+		!mentions(tokens[last].inner, s.waysOut()...)
+}
+
 // chain evaluates a value and the attributes, calls and subscripts that follow it.
 func (s scope) chain(tokens []token) string {
+	s.tolerated = s.tolerated || s.catchesRejection(tokens)
 	value, name, receiver := s.atom(tokens[0]), tokens[0].value, unknown
 	for i := 1; i < len(tokens); i++ {
 		switch t := tokens[i]; {

@@ -198,6 +198,7 @@ func (s scope) needFor(use model.Use, err error, line int) {
 	}
 	if s.tolerated {
 		s.caught++
+		s.doWithout(err, line)
 		return
 	}
 	note := proc.Note{Step: s.step(line), Use: use, Doubt: s.doubt, Log: "Error: EACCES: permission denied, '{path}'"}
@@ -215,6 +216,14 @@ func (s scope) needFor(use model.Use, err error, line int) {
 		note.Log = "Error: {error}, '{path}'"
 	}
 	s.p.Need(err, note)
+}
+
+// doWithout doubts a program that goes on without a file which was kept for the image's own user to read.
+func (s scope) doWithout(err error, line int) {
+	fault, owner := proc.Cause(err).Fault, s.p.AsImageUser()
+	if fault.Kind == model.FaultRead && !s.p.Profiled && owner != nil && !owner.IsRoot() && opens(owner, fault.Path) {
+		s.p.Need(err, proc.Note{Step: s.step(line), Doubt: "it catches the error, and goes on without what the image's own user can read"})
+	}
 }
 
 // pythonError is the last line of the traceback of a call that is denied.
