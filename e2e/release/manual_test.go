@@ -13,7 +13,7 @@ import (
 const inTheCheckout = `
 cp "$ARCHIVE" .
 make() { (cd "$CHECKOUT"; [[ $1 == demo ]] || set -- --dry-run "$@"; HOME=$OWN_HOME command make "$@"); }
-go() { (cd "$CHECKOUT"; [[ $1 != test ]] || set -- test -list=. "${@:2}"; GOBIN=$HOME/go/bin HOME=$OWN_HOME command go "$@"); }
+go() { (cd "$CHECKOUT"; [[ $1 != test ]] || set -- test -vet=off -list=. "${@:2}"; GOBIN=$HOME/go/bin HOME=$OWN_HOME command go "$@"); }
 PATH=$CHECKOUT/bin:$PATH
 `
 
