@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"flag"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -29,16 +28,18 @@ func BenchmarkTracedStart(b *testing.B) {
 	tracers := checkout.Path("internal", "verify", "trace", "prebuilt")
 	for name := range strings.SplitSeq(*servers, ",") {
 		b.Run(name, func(b *testing.B) {
-			id := strings.TrimSpace(rig.Must(b, exec.Command("podman", "pull", "--quiet", "oci:"+filepath.Join(*images, name))))
-			var image struct {
+			pull := exec.Command("podman", "pull", "--quiet", "oci:"+name) // podman makes a name of the path, which must be in lower case
+			pull.Dir = *images
+			id := strings.TrimSpace(rig.Must(b, pull))
+			var inspected []struct {
 				Architecture string
 				Config       struct {
 					Entrypoint, Cmd []string
 					ExposedPorts    map[string]struct{}
 				}
 			}
-			check(b, json.Unmarshal([]byte(rig.Must(b, exec.Command("podman", "image", "inspect", "--format={{json .}}", id))), &image))
-			port := "8080"
+			check(b, json.Unmarshal([]byte(rig.Must(b, exec.Command("podman", "image", "inspect", id))), &inspected))
+			image, port := inspected[0], "8080"
 			for exposed := range image.Config.ExposedPorts {
 				port = strings.TrimSuffix(exposed, "/tcp")
 			}

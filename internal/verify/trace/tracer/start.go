@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"syscall"
+	"unsafe"
 
 	"github.com/sccfit/sccfit/internal/verify/trace"
 )
@@ -25,6 +26,8 @@ const controlFD = 3
 func run(out *events, argv []string) (int, error) {
 	signals := make(chan os.Signal, 64)
 	signal.Notify(signals)
+	signal.Reset(syscall.SIGURG, syscall.SIGCHLD) // the first is Go's own
+	discardSIGCHLD()
 	pid, err := startTraced(argv)
 	if err != nil {
 		out.add(trace.Event{Op: trace.Untraced, Reason: err.Error()})
@@ -32,13 +35,19 @@ func run(out *events, argv []string) (int, error) {
 	}
 	go func() {
 		for received := range signals {
-			// SIGURG is Go's own, and SIGCHLD comes with every stop of a traced thread.
-			if received != syscall.SIGURG && received != syscall.SIGCHLD {
-				_ = syscall.Kill(pid, received.(syscall.Signal)) // it may have ended
-			}
+			_ = syscall.Kill(pid, received.(syscall.Signal)) // it may have ended
 		}
 	}()
 	return newFollower(out).follow(pid)
+}
+
+// discardSIGCHLD restores its default action, which package signal cannot. One
+// comes with every stop of a traced thread, and a handler would run for each.
+func discardSIGCHLD() {
+	const maskSize = 8
+	var byDefault [4]uint64
+	// If this fails, tracing is only slower.
+	_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(syscall.SIGCHLD), uintptr(unsafe.Pointer(&byDefault)), 0, maskSize, 0, 0)
 }
 
 func startTraced(argv []string) (pid int, err error) {
