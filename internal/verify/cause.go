@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,15 +48,18 @@ func causeOf(seen, control attempt) cause {
 	return unclearCause
 }
 
-// worseStep returns the first step in which the container does worse than as its own user, from 1, or else 0.
-func worseStep(seen, control attempt) int {
+// worseStep returns the first step in which the container does worse than as its own user, or else 0.
+func worseStep(seen, control attempt) int { return cmp.Or(worseSteps(seen, control)...) }
+
+// worseSteps lists all those steps, from 1.
+func worseSteps(seen, control attempt) (steps []int) {
 	for i, got := range seen.answers[:min(len(seen.answers), len(control.answers))] {
 		want := control.answers[i].grade
 		if worse := got.grade > want || got.grade == notSent && !control.slow; got.container == seen.name && want != notSent && worse {
-			return i + 1
+			steps = append(steps, i+1)
 		}
 	}
-	return 0
+	return steps
 }
 
 // lostPort returns a declared port that only the control listens on, or 0. A privileged one

@@ -46,6 +46,9 @@ func compare(pod *facts.Pod, c *facts.Container, seen, control attempt) *compari
 		got := seen.answers[step-1]
 		m.Run.Failure = fmt.Sprintf("as %s, %s gets %s; as its own user, %s", seen.User, got.step, got.detail, control.answers[step-1].detail)
 		m.recordFailure(step)
+		for _, later := range worseSteps(seen, control)[1:] {
+			m.recordLaterFailure(later)
+		}
 	case cause == noFailure && port != 0:
 		m.Run.Failure = fmt.Sprintf("it does not listen on port %d as %s, and does as its own user", port, seen.User)
 		m.recordFailure(0)
@@ -221,6 +224,24 @@ func (m *comparison) recordFailure(step int) {
 		for _, s := range inferred {
 			m.need(s.Need)
 		}
+	}
+}
+
+// recordLaterFailure is for a further step that goes worse. It may only follow from the first, unless it has a denial of its own.
+func (m *comparison) recordLaterFailure(step int) {
+	at := causeAmong(m.calls, step)
+	if at < 0 || m.calls[at].Step != step || m.calls[at].effect != Lost {
+		return
+	}
+	call := &m.calls[at]
+	call.effect = Fatal
+	fault, denied := m.check(call)
+	if known := slices.IndexFunc(m.c.Faults(), func(f model.Fault) bool { return sameFix(f, fault) }); denied && known >= 0 {
+		confirmed := m.c.Faults()[known]
+		confirmed.Log = "" // which is only a prediction
+		m.Confirmed = append(m.Confirmed, confirmed)
+	} else if denied {
+		m.need(call.need)
 	}
 }
 

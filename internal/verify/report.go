@@ -32,7 +32,7 @@ func (a attempt) describe(event trace.Event) result.Denial {
 
 // listDenials picks the denials that are worth showing: those with an effect, and the last of the others.
 func listDenials(calls []deniedCall, a attempt, works bool) []result.Denial {
-	room := map[result.Effect]int{result.Fatal: 1, result.Lost: 5, result.Harmless: 20, "": 3}
+	room := map[result.Effect]int{result.Fatal: 5, result.Lost: 5, result.Harmless: 20, "": 3}
 	var denials []result.Denial
 	for _, call := range slices.Backward(calls) {
 		denial := a.describe(call.Event)

@@ -120,6 +120,18 @@ func TestARequestThatFailsInBothRunsIsNoPass(t *testing.T) {
 	wantJudged(t, judged, result.Unknown, result.OnPermissions, "run-inconclusive", "POST /x gets status 500")
 }
 
+func TestEachRequestThatFailsHasItsOwnCause(t *testing.T) {
+	seen := tracedRun(result.Started, "POST 500, !write /srv/a/n, GET 404, POST 500, !write /srv/b/n")
+	control := tracedControl("POST 201, write /srv/a/n, GET 200, POST 201, write /srv/b/n")
+	guessed := testpod.Case{Script: "exec /app", User: "500", Files: "program /app\ndir /srv/a 500:500\ndir /srv/b 500:500"}
+	for _, pod := range []testpod.Case{service, guessed} {
+		faults := observe(pod.Facts(t), seen, control).Containers[0].Faults()
+		if len(faults) != 2 || faults[0].Doubt != "" || faults[1].Doubt != "" {
+			t.Errorf("want two definite faults: %+v", faults)
+		}
+	}
+}
+
 func TestALateAnswerCountsOnlyIfItsOwnUserIsQuick(t *testing.T) {
 	seen, control := tracedRun(result.Started, "POST 500"), tracedControl("POST 201")
 	seen.answers[0].late = true
