@@ -32,13 +32,11 @@ var programs = sync.OnceValues(func() ([]byte, error) {
 	return os.ReadFile(filepath.Join(dir, "programs"))
 })
 
-// compile puts one of those programs in the project, and returns its path.
-func (p *project) compile(name string) string {
-	path := filepath.Join(p.dir, name)
+// compile puts one of those programs in the project.
+func (p *project) compile(name string) {
 	program, err := programs()
 	p.check(err)
-	p.check(os.WriteFile(path, program, 0o755))
-	return path
+	p.check(os.WriteFile(filepath.Join(p.dir, name), program, 0o755))
 }
 
 // imageOf writes an image of one program, and returns it as a source. more is as testimage.Parse reads it.

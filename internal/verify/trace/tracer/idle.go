@@ -51,7 +51,7 @@ func sampleActivity() (all activity) {
 		if len(fields) < end || strings.HasPrefix(name, procPath(os.Getpid(), "")) {
 			continue
 		}
-		all.busy = all.busy || strings.Contains("RDt", fields[state])
+		all.busy = all.busy || strings.ContainsAny(fields[state], "RDt")
 		times := fields[ownTimes:childrensTimes]
 		if parts := strings.Split(name, "/"); parts[2] == parts[4] {
 			times = fields[ownTimes:end]
