@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,7 +29,8 @@ var (
 	suspect = lazy.Regexp(`(?i)\b(?:permissions?|not permitted|privileges?|(?:as|only|be|not|non)[ -]?root|root (?:is|user|access)|uid|owned by|` +
 		`read-?only file|(?:cannot|can't|unable to|could not|failed to) write|(?:not |n't |un)writ(?:e)?able)\b`)
 	progress = lazy.Regexp(`(?i)\b(?:starting|started|listening|serving|connecting|connected|ready to)\b`)
-	trouble  = lazy.Regexp(`(?i)error|fail|fatal|exception|\b(?:cannot|can't|unable|not|while|exit\w*)\b`)
+	failed   = lazy.Regexp(`(?i)error|fail|fatal|exception|panic|segmentation|\b(?:cannot|can't|unable)\b`)
+	negated  = lazy.Regexp(`(?i)\b(?:not|while|exit\w*)\b`)
 )
 
 // shutdown is how many lines a server prints on its way down, stack traces apart.
@@ -37,8 +39,8 @@ const shutdown = 12
 // ReadCrash reads the last lines of a container that has failed. What it was denied before it met another cause did not stop it.
 func ReadCrash(log string) (crash Crash) {
 	lines := Lines(log)
-	// Both count the lines that follow, as a denial's LinesAfter does.
-	sinceCause, sinceProgress := len(lines), len(lines)
+	// These count the lines that follow, as a denial's LinesAfter does.
+	sinceCause, sinceProgress, sinceError := len(lines), len(lines), len(lines)
 	for i, line := range slices.Backward(lines) {
 		after := linesAfter(lines[i+1:])
 		if after > shutdown || crash.OtherCause {
@@ -55,14 +57,18 @@ func ReadCrash(log string) (crash Crash) {
 			crash.Suspect = true
 		case progressLine:
 			sinceProgress = min(sinceProgress, after)
+		case errorLine:
+			sinceError = min(sinceError, after)
 		case plainLine:
 		}
 	}
 	for _, denial := range DenialsIn(lines) {
 		switch {
-		case denial.LinesAfter > sinceCause, denial.Warning && denial.LinesAfter > 0:
+		case denial.LinesAfter > sinceCause, denial.Warning && denial.LinesAfter > min(shutdown, sinceError):
 			crash.Outlived = denial.Log
 			continue
+		case denial.Warning: // with no error after it, as where a program logs its own stack trace as warnings
+			denial.Doubt = cmp.Or(denial.Doubt, "it logs this only as a warning")
 		case denial.Doubt == "" && denial.LinesAfter > min(shutdown, sinceProgress):
 			denial.Doubt = "it logs this, and goes on for a while"
 		}
@@ -77,6 +83,7 @@ const (
 	plainLine    lineKind = iota
 	causeLine             // an error that no UID explains
 	suspectLine           // one that a UID may
+	errorLine             // any other
 	progressLine          // the program is still at work
 )
 
@@ -89,7 +96,11 @@ func kindOf(line Line) lineKind {
 		return suspectLine
 	case otherCause.MatchString(text) && !isWarning:
 		return causeLine
-	case otherCause.MatchString(text), progress.MatchString(text) && !trouble.MatchString(text):
+	case otherCause.MatchString(text):
+		return progressLine
+	case failed.MatchString(text):
+		return errorLine
+	case progress.MatchString(text) && !negated.MatchString(text):
 		return progressLine
 	}
 	return plainLine

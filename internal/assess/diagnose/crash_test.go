@@ -30,6 +30,7 @@ func TestWhyAContainerCrashed(t *testing.T) {
 		},
 		"perhaps a denial": {
 			denied + "Starting the shop\npanic: assignment to entry in nil map\n",
+			"WARNING " + denied + "Configuration:\nqueue: memory\n",
 			denied + "WARN the collector: connection refused\n",
 			denied + strings.Repeat("loading\n", 30),
 		},

@@ -154,7 +154,7 @@ func (l Live) Denied() bool {
 
 // IsDenied reports whether it is certain that a denial stops the container.
 func (f Failure) IsDenied() bool {
-	return len(f.Refused) > 0 || f.State == workload.SysctlForbidden || slices.ContainsFunc(f.Denials, func(d diagnose.Denial) bool { return d.Doubt == "" && !d.Warning })
+	return len(f.Refused) > 0 || f.State == workload.SysctlForbidden || slices.ContainsFunc(f.Denials, func(d diagnose.Denial) bool { return d.Doubt == "" })
 }
 
 // IsUnseen reports whether the container fails for a cause that may be a denial, and that could not be read.

@@ -116,7 +116,7 @@ func failureFinding(pod *facts.Pod, f facts.Failure) result.Finding {
 func addUnexplained(finding *result.Finding, pod *facts.Pod, f facts.Failure) {
 	denial := f.Unexplained[len(f.Unexplained)-1]
 	for _, other := range f.Unexplained {
-		if other.Doubt == "" && !other.Warning {
+		if other.Doubt == "" {
 			denial = other
 		}
 	}
@@ -129,8 +129,8 @@ func addUnexplained(finding *result.Finding, pod *facts.Pod, f facts.Failure) {
 	case pod.Container(f.Container) != nil:
 		finding.Evidence = append(finding.Evidence, "no edit follows from it, since its image was not examined")
 	}
-	if denial.Doubt != "" || denial.Warning {
-		finding.Verdict, finding.Evidence = result.AtRisk, append(finding.Evidence, "not certain: "+cmp.Or(denial.Doubt, "it logs this only as a warning"))
+	if denial.Doubt != "" {
+		finding.Verdict, finding.Evidence = result.AtRisk, append(finding.Evidence, "not certain: "+denial.Doubt)
 	}
 }
 
