@@ -65,11 +65,11 @@ func read(t *testing.T, layout string) (*imagescan.Image, error) {
 }
 
 // seeds are the same on every run. SCCFIT_SEEDS asks for more of them.
-func seeds(usual int) int {
+func seeds() int {
 	if count, err := strconv.Atoi(os.Getenv("SCCFIT_SEEDS")); err == nil {
 		return count
 	}
-	return usual
+	return 30
 }
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }

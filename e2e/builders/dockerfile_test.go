@@ -73,15 +73,15 @@ func expand(r *rand.Rand, text string) string {
 }
 
 func randomDockerfile(r *rand.Rand) string {
-	text := preamble
+	var lines []string
 	for range 7 {
 		line := expand(r, pick(r, instructions...))
 		if strings.HasPrefix(line, "RUN") {
 			line += "; true" // what a command is denied is compared too
 		}
-		text += line + "\n"
+		lines = append(lines, line)
 	}
-	return text
+	return preamble + strings.Join(lines, "\n") + "\n"
 }
 
 func writeContext(t *testing.T) string {
@@ -140,7 +140,7 @@ func TestGeneratedDockerfiles(t *testing.T) {
 		return slices.Contains([]string{"app", "srv", "tmp", "home", "below", "a.txt", "run.sh", "deep.txt"}, top) && !strings.HasPrefix(filepath.Base(name), ".")
 	}
 	built, entries, exact := 0, 0, 0
-	for seed := range seeds(30) {
+	for seed := range seeds() {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			text, file := randomDockerfile(rand.New(rand.NewPCG(uint64(seed), 0))), filepath.Join(t.TempDir(), "Dockerfile")
 			write(t, file, text)
@@ -166,7 +166,7 @@ func TestGeneratedDockerfiles(t *testing.T) {
 		})
 	}
 	t.Logf("%d Dockerfiles were built, and the model is exact for %d of their %d entries", built, exact, entries)
-	if built < seeds(30)*2/3 || exact < entries*2/3 {
+	if built < seeds()*2/3 || exact < entries*2/3 {
 		t.Error("too little was compared")
 	}
 }

@@ -15,24 +15,24 @@ import (
 
 // randomLayers lists entries as no builder would: without their parents, twice, or linked into a lower layer.
 func randomLayers(r *rand.Rand) string {
-	text := "dir /a 1777\ndir /a/d 0770 5:5\nfile /a/d/f 0600\nfile /a/f\ndir /b 2775 0:5\nlink /l a\n"
+	lines := []string{"dir /a 1777\ndir /a/d 0770 5:5\nfile /a/d/f 0600\nfile /a/f\ndir /b 2775 0:5\nlink /l a"}
 	for range 2 {
-		text += "layer\n"
+		lines = append(lines, "layer")
 		for _, name := range []string{pick(r, "/a", "/a/d", "/l"), pick(r, "/b", "/b/d", "/a/d/e")} {
 			access := fmt.Sprintf(" %s %d:%d", pick(r, "0700", "0775", "0644"), r.IntN(2), r.IntN(2))
-			text += pick(r,
+			lines = append(lines, pick(r,
 				"dir "+name+access, "file "+name+"/n"+access, "file "+name+"/n\ndir "+name+access, "remove "+name+"/f", "opaque "+name, "opaque /",
 				"remove "+name+"\ndir "+name+access, "dir "+name+access+"\nopaque "+name, "file "+name+"/n\nhardlink "+name+"/h "+name+"/n"+access,
 				pick(r, "remove "+name+"/d", "file "+name+"/n\nfile "+name+"/n", "hardlink "+name+"/h /a/f"),
-			) + "\n"
+			))
 		}
 	}
-	return text
+	return strings.Join(lines, "\n") + "\n"
 }
 
 func TestGeneratedLayers(t *testing.T) {
 	b, refused := newBuildah(t), 0
-	for seed := range seeds(30) {
+	for seed := range seeds() {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			text := randomLayers(rand.New(rand.NewPCG(uint64(seed), 0)))
 			image := testimage.MustParse(t, text)
@@ -53,7 +53,7 @@ func TestGeneratedLayers(t *testing.T) {
 			}
 		})
 	}
-	if refused == 0 || refused > seeds(30)/2 {
+	if refused == 0 || refused > seeds()/2 {
 		t.Errorf("%d images cannot be pulled: some should be, and most not", refused)
 	}
 }

@@ -13,10 +13,7 @@ func TestAfterAnInstaller(t *testing.T) {
 		apt     = "apt-get update && apt-get install -y --no-install-recommends server\n"
 		project = `echo '{"scripts": {"build": "tsc"}}' > package.json` + "\n"
 	)
-	tools := "dir /app\ndir /opt\ndir /usr/local/lib\n"
-	for name := range strings.FieldsSeq("dnf apk pip python3 npm go mvn composer a2enmod") {
-		tools += "program /usr/bin/" + name + "\n"
-	}
+	tools := "dir /app\ndir /opt\ndir /usr/local/lib\n" + tools("dnf apk pip python3 npm go mvn composer a2enmod")
 	for _, tt := range []struct{ name, build, start, want string }{
 		{"a program of no known package", apt, "chown app /data; exec server", "chown /data; unread"},
 		{"a program of a named package", "apt-get install -y memcached=1.6.18-1", "memcached -p 80", "bind 80"},

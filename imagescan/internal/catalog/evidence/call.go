@@ -90,18 +90,7 @@ func (s scope) call(c callee, args arguments) string {
 	first := args.get(0, "")
 	switch name := c.last(); name {
 	case "join", "Path", "joinpath", "resolve":
-		parts := args.positional
-		if c.receiver != unknown {
-			parts = append([]string{c.receiver}, parts...)
-		}
-		if slices.ContainsFunc(parts, isList) {
-			return unknown
-		}
-		if joined := joinPath(parts, s.python || name == "resolve"); name != "resolve" {
-			return joined
-		} else if proc.KnownPrefix(joined) != "" {
-			return path.Clean(s.p.Abs(joined))
-		}
+		return s.join(c, args)
 	case "str", "int", "Number", "parseInt", "String", "normpath", "normalize", "fileURLToPath", "sorted", "list", "S_IMODE":
 		return first
 	case "stat", "statSync": // the path stands for its result
@@ -147,20 +136,8 @@ func (s scope) call(c callee, args arguments) string {
 		if name == "getenv" || strings.HasSuffix(c.name, "environ."+name) {
 			return s.variable(first, args.get(1, "default"))
 		}
-	case "exists", "existsSync", "isdir", "is_dir", "isfile", "is_file":
-		if name := c.subject(args); proc.Known(name) && name != "" {
-			return boolean(s.p.Exists(name))
-		}
-	case "access":
-		if s.python && proc.Known(first) && args.get(1, "") == "W_OK" {
-			err := s.p.Access(first, model.Write)
-			s.refused = proc.Cause(err)
-			return boolean(err == nil)
-		}
-	case "accessSync":
-		if args.get(1, "") == "W_OK" {
-			s.need(s.p.Access(first, model.Write), c.line)
-		}
+	case "exists", "existsSync", "isdir", "is_dir", "isfile", "is_file", "access", "accessSync":
+		return s.ask(c, args)
 	case "toString":
 		return c.receiver
 	case "require":
@@ -170,6 +147,44 @@ func (s scope) call(c callee, args arguments) string {
 			return s.invoke(fn, &args)
 		}
 		s.act(c, args)
+	}
+	return unknown
+}
+
+// join makes one path of the receiver and the arguments.
+func (s scope) join(c callee, args arguments) string {
+	parts, resolves := args.positional, c.last() == "resolve"
+	if c.receiver != unknown {
+		parts = append([]string{c.receiver}, parts...)
+	}
+	switch joined := joinPath(parts, s.python || resolves); {
+	case slices.ContainsFunc(parts, isList):
+	case !resolves:
+		return joined
+	case proc.KnownPrefix(joined) != "":
+		return path.Clean(s.p.Abs(joined))
+	}
+	return unknown
+}
+
+// ask answers whether a file exists, or may be written.
+func (s scope) ask(c callee, args arguments) string {
+	first, toWrite := args.get(0, ""), args.get(1, "") == "W_OK"
+	switch c.last() {
+	case "access":
+		if s.python && proc.Known(first) && toWrite {
+			err := s.p.Access(first, model.Write)
+			s.refused = proc.Cause(err)
+			return boolean(err == nil)
+		}
+	case "accessSync":
+		if toWrite {
+			s.need(s.p.Access(first, model.Write), c.line)
+		}
+	default:
+		if name := c.subject(args); proc.Known(name) && name != "" {
+			return boolean(s.p.Exists(name))
+		}
 	}
 	return unknown
 }

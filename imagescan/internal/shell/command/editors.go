@@ -27,8 +27,8 @@ func overwrite(p *proc.Process, file, text string) bool {
 }
 
 // replace renames a new file over one that is there.
-func replace(p *proc.Process, file, text string) bool {
-	return need(p, p.Rewrite(file, text), "cannot make a temporary file beside")
+func replace(p *proc.Process, file, text string) {
+	need(p, p.Rewrite(file, text), "cannot make a temporary file beside")
 }
 
 // replaceOrOverwrite does whichever it may.
