@@ -23,7 +23,7 @@ func (f *fixing) explain(decisions []fix.Decision) error {
 			}
 		}
 		if d.Unread != "" && d.Remedy == nil {
-			f.say("%s is unknown, so no fix is offered: %s", d.Result.Title(), d.Unread)
+			f.say("no fix is chosen for %s, since something that it runs was not read: %s", d.Result.Title(), d.Unread)
 		}
 	}
 	return nil

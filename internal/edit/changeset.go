@@ -20,8 +20,9 @@ type Changeset struct {
 	Notes     []result.Note
 	// NewTargets are new manifests and overlays that a scan of the same targets would not come across.
 	NewTargets []string
-	Done       []Outcome        // the choices that are carried out
-	Skipped    []result.Problem // the choices that are not carried out, and why
+	Done       []Outcome         // the choices that are carried out
+	Skipped    []result.Problem  // the choices that are not carried out, and why
+	Refused    map[*Choice]error // the same, by choice
 
 	directories []string // in which an interrupted write may have left files
 }

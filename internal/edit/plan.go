@@ -52,12 +52,13 @@ func Plan(choices []Choice, opts Options) (*Changeset, error) {
 	}
 	var skipped []result.Problem
 	var reasons []error
+	refused := map[*Choice]error{}
 	for {
 		p := &planner{opts: opts, tree: tree, drafts: map[string]*draft{}, scripts: map[string]bool{}, outcomes: map[*Choice]Outcome{}, failed: map[*Choice]error{}}
 		p.planWithResources(remaining)
 		if len(p.failed) == 0 {
 			changes := p.changeset(remaining)
-			if changes.Skipped = skipped; len(remaining) > 0 {
+			if changes.Skipped, changes.Refused = skipped, refused; len(remaining) > 0 {
 				return changes, nil
 			}
 			return changes, errors.Join(reasons...)
@@ -67,6 +68,7 @@ func Plan(choices []Choice, opts Options) (*Changeset, error) {
 			if p.failed[c] == nil {
 				return false
 			}
+			refused[c] = p.failed[c]
 			reason := fmt.Errorf("%s cannot be fixed here: %w", c, p.failed[c])
 			reasons, skipped = append(reasons, reason), append(skipped, result.Problem{Source: c.source(), Message: reason.Error()})
 			return true

@@ -112,7 +112,7 @@ func toVerdict(r *result.Result, terms *result.Terms) []objection {
 		if effect != result.Passed {
 			all = append(all, objection{finding: finding, brief: brief, Objection: result.Objection{
 				Check: finding.Rule, Message: finding.Message, Source: finding.Source, Effect: effect,
-				Finding: new(i), Fingerprint: Fingerprint(r, finding), Settle: settle(finding),
+				Finding: new(i), Fingerprint: Fingerprint(r, finding), Settle: settle(r, finding),
 			}})
 		}
 	}
@@ -126,8 +126,11 @@ func toVerdict(r *result.Result, terms *result.Terms) []objection {
 	return all
 }
 
-func settle(finding *result.Finding) string {
+func settle(r *result.Result, finding *result.Finding) string {
+	isBuiltHere := slices.ContainsFunc(r.Containers, func(c result.Container) bool { return c.Name == finding.Container && c.Dockerfile != "" })
 	switch rule := rules.Find(finding.Rule); {
+	case finding.Rule == result.RuleImageUnread && isBuiltHere:
+		return "supply what its Dockerfile needs: make the files that it copies, and log in or pass `--image REF=SOURCE` for its base"
 	case rules.Recordable(*finding):
 		return "apply its fix, or run it with `verify --record FILE` and scan with `--profiles FILE`"
 	case finding.Verdict == result.AtRisk:

@@ -122,10 +122,11 @@ func (p *planner) addUnwritten(reasons map[int]string) {
 	s := &step{key: key{kind: result.ByHandChange}, members: slices.Sorted(maps.Keys(reasons)), settles: true}
 	p.add(s, nil)
 	change := &p.plan.Changes[len(p.plan.Changes)-1]
-	change.Summary, change.Details, change.Command = "make the fixes that cannot be written for you", nil, p.commands("scan", "-v")
+	why := tally{}
 	for _, i := range s.members {
-		change.Details = appendNew(change.Details, reasons[i])
+		why.add(reasons[i])
 	}
+	change.Summary, change.Details, change.Command = "make the fixes that cannot be written for you", why.commonest(len(s.members)), p.commands("fix", only(change, "")...)
 }
 
 func (p *planner) add(s *step, files []result.Source) {

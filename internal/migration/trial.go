@@ -126,7 +126,7 @@ func (t *onModel) apply(s *step) (files []result.Source, unwritten map[int]strin
 	for n := range choices {
 		members[&choices[n]] = s.members[n]
 	}
-	drafted, _ := edit.Plan(choices, t.options) // its errors are in Skipped too
+	drafted, _ := edit.Plan(choices, t.options) // its errors are in Refused too
 	for _, file := range drafted.Files {
 		files = append(files, result.Source{File: file.Path})
 	}
@@ -140,10 +140,9 @@ func (t *onModel) apply(s *step) (files []result.Source, unwritten map[int]strin
 	}
 	unwritten = map[int]string{}
 	for choice, i := range members {
-		at := slices.IndexFunc(drafted.Skipped, func(p result.Problem) bool { return p.Source == t.results[i].Source })
-		unwritten[i] = choice.String() + " cannot be fixed here"
-		if len(drafted.Skipped) > 0 {
-			unwritten[i] = drafted.Skipped[max(at, 0)].Message
+		unwritten[i] = "it cannot be fixed here"
+		if why := drafted.Refused[choice]; why != nil {
+			unwritten[i] = why.Error()
 		}
 	}
 	t.judge(slices.Collect(maps.Keys(touched)), !s.editsImage())

@@ -91,7 +91,7 @@ func stopOf(gate *result.Gate, o *result.Objection) Stop {
 
 // String gives the stop as one sentence.
 func (s Stop) String() string {
-	return strings.TrimPrefix(s.Subject+prefixed(" at ", s.Place)+": ", ": ") + s.Text + prefixed("; ", s.Settle)
+	return strings.TrimPrefix(strings.TrimPrefix(s.Subject+prefixed(" at ", s.Place)+": ", " at "), ": ") + s.Text + prefixed("; ", s.Settle)
 }
 
 func countOf(n int, one, many string) string {

@@ -67,6 +67,9 @@ const (
 // RuleDerivedImage has no verdict, and yet leaves the gate incomplete: what was judged is not what would be deployed.
 const RuleDerivedImage = "derived-image"
 
+// RuleImageUnread is the finding for an image that was not read whole.
+const RuleImageUnread = "image-unread"
+
 // RuleInvalidPod is the finding for a Problem that is a Mistake, and that the gate objects to as that.
 const RuleInvalidPod = "invalid-pod"
 

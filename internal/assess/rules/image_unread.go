@@ -8,7 +8,7 @@ import (
 )
 
 var imageUnread = Rule{
-	ID:      "image-unread",
+	ID:      result.RuleImageUnread,
 	Summary: "An image could not be read, or only in part",
 	Cause: "The registry could not be reached or refused the credentials, the image does not exist, or a Dockerfile's " +
 		"base image is not at hand. What was not read is never passed.",
