@@ -55,11 +55,11 @@ func layOut(summary listing.Summary, grouping listing.Grouping, width int) colum
 	}
 	return c.fit(width, []saving{
 		{placeColumn, 28, wordyRemedy, true}, {nameColumn, 36, wordyRemedy, true}, {projectColumn, 20, wordyRemedy, true}, {sccColumn, 18, wordyRemedy, true},
-		{userColumn, 5, briefRemedy, true}, {placeColumn, 0, briefRemedy, !summary.NeedsPlace},
+		{userColumn, 5, briefRemedy, true}, {placeColumn, 0, briefRemedy, !summary.Twins && !summary.ManyRepositories},
 		{sccColumn, 0, briefRemedy, !summary.ManySCCs}, {userColumn, 0, briefRemedy, !summary.ManyIdentities},
 		{sccColumn, 13, briefRemedy, true}, {placeColumn, 20, briefRemedy, true}, {nameColumn, 28, briefRemedy, true}, {userColumn, 0, briefRemedy, true},
-		{projectColumn, 12, briefRemedy, true}, {nameColumn, 22, briefRemedy, true}, {sccColumn, 0, briefRemedy, true},
-		{placeColumn, 12, briefRemedy, true}, {nameColumn, 16, briefRemedy, true}, {projectColumn, 8, briefRemedy, true},
+		{projectColumn, 12, briefRemedy, true}, {nameColumn, 22, briefRemedy, true}, {placeColumn, 12, briefRemedy, true},
+		{placeColumn, 0, briefRemedy, !summary.Twins}, {sccColumn, 0, briefRemedy, true}, {nameColumn, 16, briefRemedy, true}, {projectColumn, 8, briefRemedy, true},
 		{placeColumn, 0, briefRemedy, true}, {projectColumn, 0, briefRemedy, true},
 	})
 }

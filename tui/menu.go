@@ -77,6 +77,9 @@ func (m *menu) drawOver(screen paint.Block) (paint.Block, *tea.Cursor) {
 	}
 	listed, height := m.listed(), min(len(m.choices), dialogHeight(screen)-len(body))
 	body.Add(m.window.list(len(listed), m.cursor, func(by int) { m.cursor += by }, width, height, func(i int) paint.Line {
+		if notes == 0 { // a path's end says most
+			return paint.Plain.Text(listed[i].name).FitEnd(width - barWidth - 2)
+		}
 		return paint.Join(paint.Plain.Text(listed[i].name).Fit(names+2), paint.Muted.Text(listed[i].note))
 	}).Fit(width, height)...)
 	screen, x, y := float(screen, m.title, body, width)

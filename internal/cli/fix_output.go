@@ -56,6 +56,9 @@ func (f *fixing) conclude(s *scan.Scan, changes *edit.Changeset, broken []result
 		f.say("not judged: %s: %s", unseen.Source, unseen.Reason)
 	}
 	for _, skipped := range changes.Skipped {
+		if via := skipped.Source.Via; via != "" { // several renderings may hold the workload
+			skipped.Message += " (" + via + ")"
+		}
 		f.say("not fixed: %s", skipped.Message)
 	}
 	for _, problem := range broken {

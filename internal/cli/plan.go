@@ -46,14 +46,15 @@ Exit status: 0 the plan was made, whatever is in it; 2 could not run.`,
 			return err
 		}
 		from := p.fromScan
-		if slices.ContainsFunc(targets, isSavedResults) {
-			from = p.fromSaved
+		if p.commands = p.input.commands(targets, p.output, p.options); slices.ContainsFunc(targets, isSavedResults) {
+			from, p.commands = p.fromSaved, p.input.commands([]string{"."}, p.output, p.options)
 		}
 		judged, plan, err := from(command.Context(), targets)
 		if err != nil {
 			return err
 		}
 		judged = p.output.publish(judged)
+		migration.AddGateSteps(plan, judged, p.commands)
 		plan.Policy, plan.NotJudged = judged.Policy, judged.Coverage.NotJudged
 		judged.Plan = redact.All(plan)
 		return p.output.write(judged, p.output.style(""))
@@ -67,6 +68,7 @@ type planning struct {
 	input    *inputFlags
 	output   *outputFlags
 	options  edit.Options
+	commands migration.Commands
 }
 
 var savedResults = regexp.MustCompile(`\A\s*\{\s*"schemaVersion"`)
@@ -88,8 +90,7 @@ func (p *planning) fromScan(ctx context.Context, targets []string) (*result.Repo
 	if err != nil {
 		return nil, nil, err
 	}
-	commands := p.input.commands(targets, p.output, p.options)
-	plan, err := during(ctx, s, "trying each change of the plan", func() *result.Plan { return migration.Plan(s, results, p.options, commands) })
+	plan, err := during(ctx, s, "trying each change of the plan", func() *result.Plan { return migration.Plan(s, results, p.options, p.commands) })
 	return s.Report(results), plan, err
 }
 
@@ -98,7 +99,7 @@ func (p *planning) fromSaved(_ context.Context, files []string) (*result.Report,
 	if err != nil {
 		return nil, nil, err
 	}
-	return merged, migration.PlanSaved(merged.Results, p.input.commands([]string{"."}, p.output, p.options)), nil
+	return merged, migration.PlanSaved(merged.Results, p.commands), nil
 }
 
 // commands spells other commands on the same input, which find the same remedies.

@@ -56,9 +56,13 @@ func objectTo(report *result.Report, gate *result.Gate) []objection {
 	}
 	// No repository may fall to a shard. The merged report answers for them all.
 	if len(report.Results) == 0 && (report.Shard == nil || report.Shard.Count == 1) {
+		settle := "name the folder that holds the manifests"
+		if len(report.Coverage.NotJudged) > 0 {
+			settle = "supply what the other stops ask for"
+		}
 		all = append(all, objection{Objection: result.Objection{
 			Check: result.CheckEmpty, Message: "no workload was judged", Effect: result.Incomplete, Fingerprint: digest(result.CheckEmpty),
-			Settle: "name the folder that holds the manifests",
+			Settle: settle,
 		}})
 	}
 	return all
@@ -152,7 +156,7 @@ func toPrivilege(r *result.Result, terms *result.Terms) []objection {
 		if demand.Privilege.Rank() > terms.MaxPrivilege.Rank() && (!demand.ByDefault || terms.MaxPrivilege == result.Restricted) {
 			all = append(all, objection{demand: demand, Objection: result.Objection{
 				Check: result.CheckPrivilege, Message: excess(demand.Privilege, terms, demand.Reason), Effect: result.Failed,
-				Fingerprint: digest(identity(r), result.CheckPrivilege, string(demand.Code)), Settle: "take that setting out, or apply its fix",
+				Fingerprint: digest(identity(r), result.CheckPrivilege, string(demand.Code)), Settle: "take that setting out, or apply its fix if it has one",
 			}})
 		}
 	}

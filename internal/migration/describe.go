@@ -116,10 +116,7 @@ func (p *planner) describePods(s *step, change *result.Change) {
 		edits.add(steps...)
 	}
 	change.Details = edits.commonest(len(s.members))
-	whom := change.Workloads[0].Title()
-	if len(change.Workloads) > 1 {
-		whom = fmt.Sprintf("%d workloads", len(change.Workloads))
-	}
+	whom := whom(change.Workloads)
 	switch s.kind {
 	case result.GrantChange:
 		change.Summary = fmt.Sprintf("grant %s to %s, which a cluster admin applies first", s.what, whom)
@@ -134,6 +131,14 @@ func (p *planner) describePods(s *step, change *result.Change) {
 			change.Summary, change.Details = "edit "+whom+": "+change.Details[0], nil
 		}
 	}
+}
+
+// whom names one workload, or counts several.
+func whom(workloads []result.PlannedWorkload) string {
+	if len(workloads) == 1 {
+		return workloads[0].Title()
+	}
+	return fmt.Sprintf("%d workloads", len(workloads))
 }
 
 // rulesOf lists the rules that stand in the way of a step's workloads.

@@ -162,7 +162,7 @@ func leftOver(results []result.Result, isReady func(i int) bool) []*step {
 		case chosen(r) != nil:
 		case container != nil && container.ImageUser == nil:
 			undecided.add(key{kind: result.VerifyChange}, i).settles = true
-		case len(r.Remedies) > 0 || r.Verdict.Blocks():
+		case len(r.Remedies) > 0 || r.Verdict.Blocks() || len(r.NoRemedy) > 0 && isReady(i): // the last has too much privilege
 			unsolved.add(key{result.ByHandChange, causes(r), r.Repository + " " + r.Owner}, i).settles = true
 		case container != nil && !isReady(i):
 			undecided.add(key{kind: result.VerifyChange, what: container.Image}, i).settles = true

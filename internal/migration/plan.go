@@ -132,23 +132,20 @@ func (p *planner) addUnwritten(reasons map[int]string) {
 func (p *planner) add(s *step, files []result.Source) {
 	change := result.Change{Kind: s.kind, Ready: p.ready(), Workloads: []result.PlannedWorkload{}}
 	for _, i := range s.members {
-		if r := &p.results[i]; p.first[i] == i || !slices.Contains(s.members, p.first[i]) {
-			change.Workloads = append(change.Workloads, result.PlannedWorkload{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name, Source: r.Source, Provenance: r.Provenance})
+		if p.first[i] == i || !slices.Contains(s.members, p.first[i]) {
+			change.Workloads = append(change.Workloads, planned(&p.results[i]))
 		}
-	}
-	whose := func(of result.Provenance) {
-		change.Owners, change.Repositories = appendNew(change.Owners, of.Owner), appendNew(change.Repositories, of.Repository)
 	}
 	seen := map[string]bool{"": true}
 	for _, file := range files {
 		if !seen[file.File] {
 			seen[file.File], change.Files = true, append(change.Files, file.File)
-			whose(p.trial.provenance(file, s.members[0]))
+			whose(&change, p.trial.provenance(file, s.members[0]))
 		}
 	}
 	if !p.plan.Judged || len(change.Files) == 0 {
 		for _, w := range change.Workloads {
-			whose(w.Provenance)
+			whose(&change, w.Provenance)
 		}
 	}
 	for _, earlier := range s.after {
@@ -160,6 +157,15 @@ func (p *planner) add(s *step, files []result.Source) {
 	p.describe(s, &change)
 	p.plan.Changes = append(p.plan.Changes, change)
 	p.numbers[s] = len(p.plan.Changes)
+}
+
+func planned(r *result.Result) result.PlannedWorkload {
+	return result.PlannedWorkload{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name, Source: r.Source, Provenance: r.Provenance}
+}
+
+// whose adds an owner and a repository to a change.
+func whose(change *result.Change, of result.Provenance) {
+	change.Owners, change.Repositories = appendNew(change.Owners, of.Owner), appendNew(change.Repositories, of.Repository)
 }
 
 func appendNew[T comparable](list []T, items ...T) []T {

@@ -25,6 +25,22 @@ func (p *Planner) OverLimit(pod *facts.Pod) bool {
 	return p.options.GateObjects(assess.Judge(pod))
 }
 
+// lowers reports whether a plan leaves the pod less privilege, or as much under an SCC that allows less.
+// A pod that needs only the host's network has no use for privileged.
+func (p *plan) lowers() bool {
+	was, _ := p.before.Privilege()
+	now, _ := p.after.Privilege()
+	return cmp.Or(now.Rank()-was.Rank(), allowed(p.after).Rank()-allowed(p.before).Rank()) < 0
+}
+
+// allowed is the most that the SCC which admits a pod would allow it.
+func allowed(pod *facts.Pod) result.Privilege {
+	if admitter := pod.Inputs.Policy.SCC(pod.Decision.SCC); admitter != nil {
+		return result.Highest(facts.Allowances(admitter)).Privilege
+	}
+	return result.Privileged
+}
+
 // workingPodHarms are the risks of giving another UID to a pod that works as it is.
 func (p *plan) workingPodHarms() []result.Harm {
 	if blocked(p.before) || p.before.Decision.SCC == p.after.Decision.SCC {

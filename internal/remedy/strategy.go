@@ -240,17 +240,16 @@ func (r *strategy) worthTrying(pod *facts.Pod, found []*plan) bool {
 
 // worthOffering reports whether a finished plan is of use. The reason is empty where another plan says the same.
 func (p *plan) worthOffering() (ok bool, why string) {
-	was, _ := p.before.Privilege()
-	now, reason := p.after.Privilege()
+	_, reason := p.after.Privilege()
 	switch r := p.strategy; {
 	case r.custom() && (p.grant.addsNothing() || r.simplifies && p.keepsAll()):
 		return false, ""
-	case r.lowers && now.Rank() >= was.Rank() && r.grantFree():
+	case r.lowers && !p.lowers() && r.grantFree():
 		if !p.after.Inputs.Policy.Release().HonoursPin() {
 			reason += fmt.Sprintf("; this release has no pin, so %s takes the pod until its grant is revoked", p.after.Decision.SCC)
 		}
 		return false, reason
-	case r.lowers && now.Rank() >= was.Rank():
+	case r.lowers && !p.lowers():
 		return false, ""
 	case len(p.steps) == 0 && r.grantFree():
 		return false, "no edit settles the doubt"

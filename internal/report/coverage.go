@@ -245,7 +245,7 @@ func (p *page) closing(report *result.Report) {
 	}
 	p.some(len(c.Stops), func(i int) {
 		s := c.Stops[i]
-		p.tagged("  ", plain, strings.TrimSpace(s.Subject+"   "+s.Place), s.Check)
+		p.tagged("  ", plain, cmp.Or(strings.TrimSpace(s.Subject+"   "+s.Place), "The whole run"), s.Check)
 		p.paragraph("    ", plain, s.Text)
 		if s.Settle != "" {
 			p.paragraph("    "+p.paint(green, "to settle it: "), plain, s.Settle)

@@ -129,7 +129,7 @@ func (p *packet) addWorkload(r *result.Result, title string) {
 			State: askedFor, SCC: asked.Grant.SCC, Holder: result.AccountTitle(r.Namespace, asked.Grant.ServiceAccount), Privilege: asked.Privilege, Provenance: r.Provenance,
 		})
 		g.add(title, asked.Grant.Allows, asked.Because, proofWords(asked.Proof, r.Basis))
-		g.addDeclined(r, asked.Privilege)
+		g.addDeclined(r, title, asked.Privilege)
 	case asked == nil && r.Verdict == result.Rejected && r.Privilege != result.Restricted:
 		g := p.entry(grantEntry{State: askedFor, SCC: "no SCC that was found", Holder: holderOf(r), Privilege: r.Privilege, Provenance: r.Provenance})
 		g.add(title, r.Demands, r.NoRemedy, Trust(r.Basis))
@@ -152,8 +152,8 @@ func (p *packet) addHeld(r *result.Result, title string, best *result.Remedy) {
 	}
 	g := p.entry(like)
 	g.add(title, r.Admission.Allows, because, evidence)
-	if g.addDeclined(r, r.Privilege); best != nil && best.SCC != r.Admission.SCC {
-		g.Cheaper = union(g.Cheaper, []string{fmt.Sprintf("%s (%s), under %s; it is not applied yet", best.Summary, Cost(best), best.SCC)})
+	if g.addDeclined(r, title, r.Privilege); best != nil && best.SCC != r.Admission.SCC {
+		g.Cheaper = union(g.Cheaper, []string{fmt.Sprintf("for %s, %s (%s), under %s, which is not applied yet", title, best.Summary, Cost(best), best.SCC)})
 	}
 	for _, candidate := range r.Admission.Candidates {
 		if candidate.SCC == r.Admission.SCC {
@@ -174,10 +174,10 @@ func (g *grantEntry) addAllows(allows []result.Demand) {
 }
 
 // addDeclined adds the remedies with less privilege that are not the default, since they give something up.
-func (g *grantEntry) addDeclined(r *result.Result, than result.Privilege) {
+func (g *grantEntry) addDeclined(r *result.Result, title string, than result.Privilege) {
 	for _, remedy := range r.Remedies {
 		if remedy.Privilege.Rank() < than.Rank() && len(remedy.Harms) > 0 {
-			g.Cheaper = union(g.Cheaper, []string{remedy.Summary + ", declined since " + remedy.Harms[0].Message})
+			g.Cheaper = union(g.Cheaper, []string{"for " + title + ", " + remedy.Summary + ", declined since " + remedy.Harms[0].Message})
 		}
 	}
 }

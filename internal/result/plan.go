@@ -28,6 +28,7 @@ const (
 	ChartChange       ChangeKind = "chart"
 	DataChange        ChangeKind = "data" // files on claims are handed to the new UID
 	GrantChange       ChangeKind = "grant"
+	RevokeChange      ChangeKind = "revoke"  // a grant that the gate objects to is taken away
 	ByHandChange      ChangeKind = "by-hand" // no command can make it, or someone must choose
 	VerifyChange      ChangeKind = "verify"  // it is not known yet whether anything must change
 )

@@ -10,8 +10,9 @@ type Summary struct {
 
 	// A column that is the same in every row tells nothing. A rejected pod's empty cells do not count.
 	ManyProjects, ManyPlaces, ManyIdentities, ManySCCs bool
-	// NeedsPlace is true if only their places tell some rows apart, or they are of several repositories.
-	NeedsPlace bool
+	ManyRepositories                                   bool
+	// Twins is true if only their places tell some rows apart.
+	Twins bool
 	// CommonDir is the folders that every place starts with.
 	CommonDir string
 }
@@ -35,8 +36,8 @@ func summarize(items []Item) (sum Summary) {
 		}
 		sum.ManyProjects = sum.ManyProjects || item.Result.Namespace != first.Result.Namespace
 		sum.ManyPlaces = sum.ManyPlaces || item.Place != first.Place
-		isTwin := i > 0 && item.Name == items[i-1].Name && item.Result.Namespace == items[i-1].Result.Namespace
-		sum.NeedsPlace = sum.NeedsPlace || isTwin || item.Result.Repository != first.Result.Repository
+		sum.Twins = sum.Twins || i > 0 && item.Name == items[i-1].Name && item.Result.Namespace == items[i-1].Result.Namespace
+		sum.ManyRepositories = sum.ManyRepositories || item.Result.Repository != first.Result.Repository
 		for !strings.HasPrefix(item.Place, sum.CommonDir) {
 			sum.CommonDir = sum.CommonDir[:strings.LastIndex(sum.CommonDir[:len(sum.CommonDir)-1], "/")+1]
 		}

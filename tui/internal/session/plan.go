@@ -36,7 +36,8 @@ func (s *Session) Plan(commands migration.Commands) func(context.Context) (*Plan
 				}
 			}
 		}
-		report := actual.Report(results)
+		report := s.publish(actual.Report(results))
+		migration.AddGateSteps(plan, report, commands)
 		report.Plan = redact.All(plan)
 		return &Plan{report, parts}, nil
 	}
