@@ -18,7 +18,9 @@ func (o *overview) table(width, height int) paint.Block {
 		table.Add(paint.Join(paint.Gap(2+markWidth), arranged))
 	}
 	if len(b.Entries) == 0 {
-		return append(table, emptyState(width, paint.Strong.Text("No workload matches. Press esc to clear the filter."))...)
+		return append(table, emptyState(width, paint.Strong.Text("No workload matches. Press esc to clear the filter."),
+			"A word may name its field: name, kind, project, verdict, image, scc, rule, remedy, source, repo, owner, privilege or uid, as in project:shop.",
+			"gate: takes blocks, unsettled, waived, baseline or passes.")...)
 	}
 	inner := width - barWidth - 2
 	c, title := layOut(b.Summary, b.Grouping, inner), paint.Muted.Text

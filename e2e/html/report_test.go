@@ -87,31 +87,6 @@ func TestReport(t *testing.T) {
 		r.expect(".workload[open] .remedy", "claim data-db-0")
 	})
 
-	t.Run("plan", func(t *testing.T) {
-		r := open(t, browser, write(t, 0, "", "plan", "fixtures/demo"))
-		r.expect("main > :first-child h2", "1 of 5 workloads is ready")
-		bars := r.page.MustElements(".chart a")
-		if len(bars) != len(r.page.MustElements(".change")) || len(bars) < 2 {
-			t.Fatalf("the chart has %d bars", len(bars))
-		}
-		filled := bars[len(bars)-1].MustEval(`() => this.querySelector(".before").getBoundingClientRect().width / this.querySelector("svg").getBoundingClientRect().width`).Num()
-		if filled < 0.79 || filled > 0.81 {
-			t.Errorf("4 of 5 fill %.2f of the last bar", filled)
-		}
-		bars[1].MustClick()
-		r.expect(".change:target pre", "--change manifest-")
-	})
-
-	t.Run("review", func(t *testing.T) {
-		r := open(t, browser, scan(t, "{apiVersion: v1, kind: Pod, metadata: {name: agent}, spec: {hostPID: true, containers: [{name: app, image: app}]}}", "-", "--no-images"))
-		r.expect("#review .grant", "asked for")
-		r.expect("#review .grant dl", "the node's processes")
-		r.check(proto.EmulationSetEmulatedMedia{Media: "print"}.Call(r.page))
-		if starts := r.page.MustElement("#review").MustEval(`() => getComputedStyle(this).breakBefore`).Str(); starts != "page" {
-			t.Errorf("in print, the packet has break-before: %s", starts)
-		}
-	})
-
 	t.Run("phone", func(t *testing.T) {
 		r := open(t, browser, demo)
 		r.page.MustSetViewport(380, 800, 1, false)
@@ -138,6 +113,36 @@ func TestReport(t *testing.T) {
 		r.expect(".containers", "<b id=bold>: <img src=missing.png")
 		if made := r.page.MustElements("img, #bold, [onclick], main script"); len(made) > 0 {
 			t.Errorf("the manifest's text became %s", made[0].MustHTML())
+		}
+	})
+}
+
+func TestPlanAndReview(t *testing.T) {
+	rig.Need(t, "chromium")
+	browser := launch(t)
+
+	t.Run("plan", func(t *testing.T) {
+		r := open(t, browser, write(t, 0, "", "plan", "fixtures/demo"))
+		r.expect("main > :first-child h2", "1 of 5 workloads is ready")
+		bars := r.page.MustElements(".chart a")
+		if len(bars) != len(r.page.MustElements(".change")) || len(bars) < 2 {
+			t.Fatalf("the chart has %d bars", len(bars))
+		}
+		filled := bars[len(bars)-1].MustEval(`() => this.querySelector(".before").getBoundingClientRect().width / this.querySelector("svg").getBoundingClientRect().width`).Num()
+		if filled < 0.79 || filled > 0.81 {
+			t.Errorf("4 of 5 fill %.2f of the last bar", filled)
+		}
+		bars[1].MustClick()
+		r.expect(".change:target pre", "--change manifest-")
+	})
+
+	t.Run("review", func(t *testing.T) {
+		r := open(t, browser, scan(t, "{apiVersion: v1, kind: Pod, metadata: {name: agent}, spec: {hostPID: true, containers: [{name: app, image: app}]}}", "-", "--no-images"))
+		r.expect("#review .grant", "asked for")
+		r.expect("#review .grant dl", "the node's processes")
+		r.check(proto.EmulationSetEmulatedMedia{Media: "print"}.Call(r.page))
+		if starts := r.page.MustElement("#review").MustEval(`() => getComputedStyle(this).breakBefore`).Str(); starts != "page" {
+			t.Errorf("in print, the packet has break-before: %s", starts)
 		}
 	})
 }

@@ -124,7 +124,7 @@ func (all *deployed) eachPatch(unit *source.Unit, asJSON bool, add func(c *Choic
 		}
 		patch := mergePatch(unit, want[name], own)
 		if asJSON {
-			patch = jsonPatch(nil, have[name], want[name])
+			patch = jsonPatch(have[name], want[name])
 		}
 		if err := add(c, patchEntry(unit, have, name, patch)); err != nil {
 			return err

@@ -93,7 +93,7 @@ func (all *deployed) patchFor(d *source.Deployer, amend amendment, asJSON bool) 
 	}
 	if asJSON {
 		keepMappings(have, want)
-		return patchEntry(d.Parent, objects, name, jsonPatch(nil, have, want)), nil
+		return patchEntry(d.Parent, objects, name, jsonPatch(have, want)), nil
 	}
 	found := differences(nil, have, want)
 	if slices.ContainsFunc(found, func(d difference) bool { return len(d.have.All()) > 0 || slices.ContainsFunc(d.path, isItem) }) {

@@ -76,7 +76,7 @@ func (p *planner) patchLive(s *script, c *Choice) error {
 	if err != nil {
 		return err
 	}
-	patch := jsonPatch(nil, have, want)
+	patch := jsonPatch(have, want)
 	switch {
 	case patch.IsEmpty() && len(c.Remedy.ConfigMaps) == 0:
 		return nil

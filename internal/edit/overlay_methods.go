@@ -121,12 +121,12 @@ func (o *overlay) mergePatch(c *Choice, have, want, target *document.Node) error
 }
 
 func (o *overlay) addJSONPatch(c *Choice, have, want *document.Node) error {
-	return o.addPatch(c, "patches", jsonPatch(nil, have, want), o.targetOf(c))
+	return o.addPatch(c, "patches", jsonPatch(have, want), o.targetOf(c))
 }
 
 // addLateJSONPatch is for an overlay whose patchesJson6902, which run after its patches, need what the fix removes.
 func (o *overlay) addLateJSONPatch(c *Choice, have, want *document.Node) error {
-	return o.addPatch(c, "patchesJson6902", jsonPatch(nil, have, want), o.targetOf(c))
+	return o.addPatch(c, "patchesJson6902", jsonPatch(have, want), o.targetOf(c))
 }
 
 func (o *overlay) targetOf(c *Choice) *document.Node {

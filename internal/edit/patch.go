@@ -9,12 +9,12 @@ import (
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
-// jsonPatch returns the operations of RFC 6902 that turn have into want, both
-// of which are at keys in their object. It tests the name of each item that it
+// jsonPatch returns the operations of RFC 6902 that turn have into want.
+// It tests the name of each item that it
 // reaches by index, so that it fails, and does no harm, once a list has moved.
-func jsonPatch(keys []string, have, want *document.Node) *document.Node {
+func jsonPatch(have, want *document.Node) *document.Node {
 	patch := jsonPatcher{document.NewList()}
-	patch.change(strings.Join(slices.Concat([]string{""}, keys), "/"), have, want)
+	patch.change("", have, want)
 	return patch.operations
 }
 

@@ -27,8 +27,8 @@ func (all steps) add(k key, member int) *step {
 	if all[k] == nil {
 		all[k] = &step{key: k}
 	}
-	if members := all[k].members; len(members) == 0 || members[len(members)-1] != member {
-		all[k].members = append(members, member)
+	if s := all[k]; len(s.members) == 0 || s.members[len(s.members)-1] != member {
+		s.members = append(s.members, member)
 	}
 	return all[k]
 }

@@ -240,11 +240,12 @@ func markdownPacket(p *packet, whole bool) string {
 	}
 	var grants, findings, waivers []string
 	for _, g := range p.Grants {
-		text := fmt.Sprintf("- **%s:** %s for %s, privilege %s\n", g.State, span(g.SCC), span(g.Holder), g.Privilege)
+		var text strings.Builder
+		fmt.Fprintf(&text, "- **%s:** %s for %s, privilege %s\n", g.State, span(g.SCC), span(g.Holder), g.Privilege)
 		for _, f := range g.Facts() {
-			text += fmt.Sprintf("  - %s: %s\n", f.Label, span(f.Text))
+			fmt.Fprintf(&text, "  - %s: %s\n", f.Label, span(f.Text))
 		}
-		grants = append(grants, text)
+		grants = append(grants, text.String())
 	}
 	for _, finding := range p.Findings {
 		findings = append(findings, finding.Check+": "+finding.Message+prefixed("; ", strings.Join(finding.Commands, " && ")))

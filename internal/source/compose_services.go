@@ -72,7 +72,7 @@ func sameService(a, b *compose.Service) bool {
 // counterparts looks for a manifest of the same application. Only an image that the service builds and pushes
 // tells one anywhere in the scan; another image, or the service's name, counts in the service's own folder.
 func (c *composer) counterparts(service *compose.Service, dir string) (runsImage, hasName bool) {
-	repository, real := workload.Repository(service.Image()), document.RealPath(dir)
+	repository, resolved := workload.Repository(service.Image()), document.RealPath(dir)
 	isSame := func(container corev1.Container) bool {
 		return container.Image == service.Image() || workload.Repository(container.Image) == repository && !service.SharesRepository
 	}
@@ -81,7 +81,7 @@ func (c *composer) counterparts(service *compose.Service, dir string) (runsImage
 		if !runs && !named {
 			continue
 		}
-		near := within(real, document.RealPath(w.Origin.Locate(nil).File))
+		near := within(resolved, document.RealPath(w.Origin.Locate(nil).File))
 		runsImage, hasName = runsImage || runs && (near || service.Build != nil && !isLocalName(repository)), hasName || named && near
 	}
 	return runsImage, hasName

@@ -153,7 +153,7 @@ func (all *deployers) start(ctx context.Context, holders []piece) {
 		}
 		kept = append(kept, earlier)
 	}
-	all.hierarchies = append(kept, h)
+	all.hierarchies = slices.Concat(kept, []*hierarchy{h})
 }
 
 // takes reports whether something is judged only as deployers render it. What the user names is judged by itself too, unless a deployer names it as well.

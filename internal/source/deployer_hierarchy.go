@@ -138,7 +138,8 @@ func (h *hierarchy) renders(p piece) bool {
 // on a cluster it would try again. So does this, until no deployer would be told anything new.
 func (h *hierarchy) render(ctx context.Context) {
 	h.register(slices.Concat(h.all.byEntry[h.entry], h.holders))
-	for pass := 1; !h.pass(ctx, pass == mostPasses); pass++ {
+	for pass, settled := 1, false; !settled; pass++ {
+		settled = h.pass(ctx, pass == mostPasses)
 	}
 	h.claims = map[string]bool{}
 	var unknown []string

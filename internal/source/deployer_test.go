@@ -40,20 +40,20 @@ spec:
 func deployedLines(inv *Inventory) (lines []string) {
 	for _, scope := range inv.Scopes() {
 		for _, w := range scope.Workloads {
-			line := fmt.Sprintf("%s: %s/%s %s", w.Origin.Locate(nil).Via, w.Namespace, w.Name, w.Template.Spec.Containers[0].Image)
+			line := []string{fmt.Sprintf("%s: %s/%s %s", w.Origin.Locate(nil).Via, w.Namespace, w.Name, w.Template.Spec.Containers[0].Image)}
 			if context := w.Template.Spec.SecurityContext; context != nil && context.RunAsUser != nil && len(w.Placeholders) == 0 {
-				line += fmt.Sprint(" uid=", *context.RunAsUser)
+				line = append(line, fmt.Sprint("uid=", *context.RunAsUser))
 			}
 			if w.Template.Spec.HostPID {
-				line += " hostPID"
+				line = append(line, "hostPID")
 			}
 			for _, unknown := range w.Placeholders {
-				line += " unknown=" + unknown.Text
+				line = append(line, "unknown="+unknown.Text)
 			}
 			for _, binding := range scc.NewPolicy(scc.Release{}, scc.Allocation{}, scope.WholePolicy()).Objects().RoleBindings {
-				line += " binding=" + binding.Name
+				line = append(line, "binding="+binding.Name)
 			}
-			lines = append(lines, line)
+			lines = append(lines, strings.Join(line, " "))
 		}
 	}
 	for _, problem := range inv.Problems {

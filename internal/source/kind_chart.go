@@ -69,12 +69,6 @@ func (l *loader) release(chart string) *helm.Release {
 	return release
 }
 
-func renderChart(unit *Unit, in setting) piece {
-	output, err := unit.Release.Render(nil)
-	rendered, objects := chartObjects(unit, in, output, err)
-	return rendered.with(objects)
-}
-
 // chartObjects returns the objects of a rendering, and a piece with all else of it.
 func chartObjects(unit *Unit, in setting, output helm.Output, err error) (rendered piece, objects []object) {
 	rendered, release := piece{unit: unit, objects: &Inventory{}}, unit.Release

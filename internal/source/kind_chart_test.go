@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/sccfit/sccfit/internal/source/repository"
@@ -9,10 +10,8 @@ import (
 
 // userChart has one pod, with the security context and the tag that the values give.
 func userChart(dir, name, version string, dependencies ...string) string {
-	metadata := fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\ndependencies:\n", name, version)
-	for _, dependency := range dependencies {
-		metadata += "- " + dependency + "\n"
-	}
+	heading := fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\ndependencies:", name, version)
+	metadata := strings.Join(append([]string{heading}, dependencies...), "\n- ") + "\n"
 	return fmt.Sprintf(`-- %[1]s/Chart.yaml --
 %[2]s-- %[1]s/values.yaml --
 securityContext: {runAsUser: 1001, runAsNonRoot: true}

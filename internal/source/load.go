@@ -70,7 +70,7 @@ func Load(ctx context.Context, paths []string, opts Options) *Inventory {
 func (l *loader) readAll(ctx context.Context, files, units []entry) (alone, deployed []piece) {
 	isChart := func(at entry) bool { return at.kind == chart{} }
 	all := &deployers{loader: l}
-	next, waiting := append(files, slices.DeleteFunc(slices.Clone(units), isChart)...), slices.DeleteFunc(slices.Clone(units), not(isChart))
+	next, waiting := slices.Concat(files, slices.DeleteFunc(slices.Clone(units), isChart)), slices.DeleteFunc(slices.Clone(units), not(isChart))
 	for {
 		pieces := l.readEach(ctx, slices.DeleteFunc(next, l.isClaimed))
 		for _, piece := range pieces {

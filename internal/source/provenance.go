@@ -30,13 +30,13 @@ func (c *Checkouts) Provenance(file string) result.Provenance {
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	real := document.RealPath(file)
-	known := c.of(filepath.Dir(real))
+	resolved := document.RealPath(file)
+	known := c.of(filepath.Dir(resolved))
 	if known == nil {
 		return result.Provenance{}
 	}
 	provenance := known.Provenance
-	if relative, err := filepath.Rel(known.root, real); err == nil {
+	if relative, err := filepath.Rel(known.root, resolved); err == nil {
 		provenance.Owner = known.owners.Of(filepath.ToSlash(relative))
 	}
 	return provenance

@@ -79,12 +79,6 @@ func (l *loader) findRepository(file, url, revision, wanted string) (repository.
 	return found, missing
 }
 
-// repositoryWith is findRepository for the default branch, without the reason.
-func (l *loader) repositoryWith(file, url, wanted string) (string, bool) {
-	found, missing := l.findRepository(file, url, "", wanted)
-	return found.Path, missing == nil
-}
-
 // findRemote finds a kustomization's remote file or directory. Since that is written as a URL, it is in this tree only if a git remote says so.
 func (l *loader) findRemote(file string, wanted kustomize.Remote) (found repository.Found, missing *repository.Missing) {
 	if wanted.IsFile {

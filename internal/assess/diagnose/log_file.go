@@ -12,7 +12,7 @@ const failedTo = `(?:cannot|can'?t|unable to|could ?n[o']t|failed to|not able to
 
 var (
 	// elsewhere is a refusal by a server, by the application itself or by the runtime, which no UID cures, or else Ruby's last try for a temporary directory.
-	elsewhere = lazy.Regexp(`(?i)permission denied,? (?:\((?:publickey|password|keyboard|gssapi)|(?:for|to|on|by) [^/'":\d]|please try again)|permission denied: user=|` +
+	elsewhere = lazy.Regexp(`(?i)permission denied (?:\((?:publickey|password|keyboard|gssapi)|(?:for|to|on|by) [^/'":\d])|permission denied, please try again|permission denied: user=|` +
 		`code ?[=:] ?PermissionDenied|PERMISSION_DENIED|\b(?:code|status\w*|http)[:= ]+"?40[13]\b|\b40[13] (?:forbidden|unauthorized)|Forbidden \(Permission|SQLSTATE|\b42501\b|` +
 		`\bdial tcp|\bconnect (?:EACCES|EPERM) \d|connect(?:\(\))? to \[?\d|etcdserver:|\barn:aws|is not authorized|springframework\.security|\bs?ftp\b|\b550 |\bavc: |mounting \S+ to rootfs|^\. is not writable|\b[A-Z]:\\`)
 	// fromKernel is an error number, which no application's own refusal has.

@@ -101,7 +101,7 @@ func (r *reader) templates(w workflow) {
 			reach("", entry, spec, parentOf(w.get("arguments")))
 		}
 	}
-	for i := 0; i < len(all); i++ { // the list grows
+	for i := 0; i != len(all); i++ { // the list grows
 		for j, call := range calls(all[i].template) {
 			for _, called := range r.called(all[i], call, j) {
 				reach(called.name, called.template, called.owner, call)

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -150,9 +151,7 @@ func subcharts(parent *chart.Chart, above string) map[string]SwitchedOff {
 			eachTemplate(sub, func(_ *chart.Chart, _ string, t *common.File) {
 				holdsWorkload = holdsWorkload || kindsIn(t.Data, t.Data) != nil
 			})
-			for below, off := range subcharts(sub, key+".") {
-				all[below] = off
-			}
+			maps.Copy(all, subcharts(sub, key+"."))
 		}
 		off := SwitchedOff{What: "subchart " + key}
 		if condition, _, _ := strings.Cut(declared.Condition, ","); condition != "" {

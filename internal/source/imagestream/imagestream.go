@@ -92,8 +92,8 @@ func (s Streams) Follow(t Tag, isKnown func(ref string) bool) string {
 		switch event := s.Event(t); {
 		case event != nil:
 			return event.DockerImageReference
-		case from == nil && spec.DockerImageRepository != "" && !t.IsDigest(): //nolint:staticcheck // old manifests have it
-			return spec.DockerImageRepository + ":" + t.Version //nolint:staticcheck // as above
+		case from == nil && spec.DockerImageRepository != "" && !t.IsDigest():
+			return spec.DockerImageRepository + ":" + t.Version
 		case from == nil:
 		case from.Kind == "DockerImage":
 			return from.Name

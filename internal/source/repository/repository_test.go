@@ -62,11 +62,11 @@ func packaged(version string) []byte {
 var versions = []string{"1.2.0", "1.10.0+build", "1.11.0-rc.1", "2.0.0"}
 
 func indexOf(base string) []byte {
-	text := "entries:\n  db:\n"
+	text := []byte("entries:\n  db:\n")
 	for _, version := range versions {
-		text += fmt.Sprintf("  - {version: %s, digest: '%x', urls: ['%sdb-%[1]s.tgz']}\n", version, sha256.Sum256(packaged(version)), base)
+		text = fmt.Appendf(text, "  - {version: %s, digest: '%x', urls: ['%sdb-%[1]s.tgz']}\n", version, sha256.Sum256(packaged(version)), base)
 	}
-	return []byte(text)
+	return text
 }
 
 // server wants a login, counts its requests, and can be down.
