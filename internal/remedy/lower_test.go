@@ -29,11 +29,17 @@ func TestTheWayOffAnyUID(t *testing.T) {
 	}
 }
 
+func TestAnSCCThatAllowsMoreThanIsNeededIsNarrowed(t *testing.T) {
+	remedy, _ := chosen(t, testpod.Case{Spec: hostPID, Script: "true", Objects: testpod.Grant("privileged")}, Options{})
+	mentions(t, []string{remedy.Summary}, "restricted-v2 plus hostPID")
+	mentions(t, actionsOf(remedy), "revoke the grant of privileged")
+}
+
 func TestNoWayDownIsInvented(t *testing.T) {
 	anyUID := testpod.Grant("anyuid")
 	for name, pod := range map[string]testpod.Case{
 		"it needs root":          {User: "root", Script: `[ "$(id -u)" = 0 ] || exit 1`, Objects: anyUID},
-		"it needs the node":      {Spec: hostPID, Script: "true", Objects: testpod.Grant("privileged")},
+		"it needs the node":      {Spec: "hostNetwork: true", Script: "true", Objects: testpod.Grant("hostnetwork-v2")},
 		"no image was read":      {Objects: anyUID},
 		"its release has no pin": {Release: "4.13", User: "root", Script: "true", Objects: anyUID},
 	} {
