@@ -2,7 +2,6 @@ package tui
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/report"
@@ -89,7 +88,7 @@ func (a *app) remedyCell(item *listing.Item, width int) paint.Line {
 		return paint.Warn.Text("harmful")
 	case remedy == nil && len(item.Result.NoRemedy) > 0:
 		return paint.Warn.Text("none")
-	case remedy == nil && slices.ContainsFunc(item.Result.Findings, func(f result.Finding) bool { return f.Rule == result.RulePodFailing }):
+	case remedy == nil && item.Result.HasFailingPod():
 		return paint.Bad.Text("pod down")
 	case remedy == nil:
 		return nil

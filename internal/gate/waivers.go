@@ -148,6 +148,8 @@ func (o *objection) suggestWaiver(gate *result.Gate, ofWorkload []*objection, no
 		what = object("grant", o.grant.Title(), o.grant.Namespace) + ", rules: [" + o.Check + "]"
 	case o.grant != nil:
 		what = object("grant", o.grant.Title(), o.grant.Namespace) + ", privilege: " + string(o.grant.Privilege)
+	case o.result != nil && (o.result.Kind == result.KindImage || o.result.Kind == result.KindDockerfile): // it is in no project
+		what = object("workload", o.result.Kind+"/"+o.result.Name, "") + allowing(ofWorkload)
 	case o.result != nil:
 		what = object("workload", o.result.Kind+"/"+o.result.Name, o.result.Namespace) + allowing(ofWorkload)
 	case o.unjudged != nil && strings.Contains(o.unjudged.Subject, "/"):

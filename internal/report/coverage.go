@@ -251,10 +251,14 @@ func (p *page) closing(report *result.Report) {
 			p.paragraph("    "+p.paint(green, "to settle it: "), plain, s.Settle)
 		}
 	})
-	recordable := func(r result.Result) bool {
-		return r.Verdict == result.AtRisk && slices.ContainsFunc(r.Findings, rules.Recordable)
+	recordable := func(o result.Objection) bool {
+		if !o.Stands() || o.Effect != result.Incomplete || o.Result == nil || o.Finding == nil {
+			return false
+		}
+		r := &report.Results[*o.Result]
+		return r.Verdict == result.AtRisk && rules.Recordable(r.Findings[*o.Finding])
 	}
-	if p.RecordCommand != "" && len(c.Stops) > 0 && slices.ContainsFunc(report.Results, recordable) {
+	if p.RecordCommand != "" && slices.ContainsFunc(gate.Objections, recordable) {
 		p.line("To record it, with requests that make it do its work: ", p.paint(cyan, p.RecordCommand))
 	}
 	for _, file := range c.Waivers() {

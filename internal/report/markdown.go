@@ -42,7 +42,7 @@ func writeMarkdown(out io.Writer, report *result.Report, style Style) error {
 			title = strings.Replace(title, " of "+r.Repository, "", 1) + prefixed(", ", whose(r.Provenance))
 		}
 		rows = append(rows, markdownRow(r, title, each[i]))
-		if len(each[i].objections) > 0 || r.Verdict.Severity() != result.Info {
+		if len(each[i].objections) > 0 || r.Verdict.Severity() != result.Info || r.HasFailingPod() {
 			folds = append(folds, markdownFold(r, title, details(r, each[i], style.Full)))
 		}
 	}

@@ -163,6 +163,11 @@ const (
 	RulePodContradicts = "pod-contradicts"
 )
 
+// HasFailingPod reports whether a real pod of the workload is failing, for whatever cause.
+func (r *Result) HasFailingPod() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == RulePodFailing })
+}
+
 // LogLabel tells a line that a container has printed from one that it is expected to.
 func (f Finding) LogLabel() string {
 	if f.Logged {
