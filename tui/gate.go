@@ -3,8 +3,6 @@ package tui
 import (
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/tui/internal/paint"
@@ -37,11 +35,11 @@ func (a *app) showGate() {
 	a.push(g)
 }
 
-func (g *gatePage) follow() tea.Cmd {
+func (g *gatePage) draw(width, height int) paint.Block {
 	if gated := g.session.Gated(); gated != g.gated {
 		g.gated, g.text = gated, reader{compose: g.compose}
 	}
-	return nil
+	return g.textPage.draw(width, height)
 }
 
 func (g *gatePage) compose(width int) (block paint.Block) {

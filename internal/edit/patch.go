@@ -57,7 +57,11 @@ func (p jsonPatcher) changeItem(pointer string, list *document.Node, i int, want
 		return
 	}
 	have, pointer := &list.Children[i], pointer+"/"+strconv.Itoa(i)
-	if name := cmp.Or(have.Get("name"), have.Get("image")); name != nil && !have.Equal(want) {
+	name := have.Get("name")
+	if len(list.Children) > 1 { // an only item cannot move, and its image changes with each release
+		name = cmp.Or(name, have.Get("image"))
+	}
+	if name != nil && !have.Equal(want) {
 		p.add("test", pointer+"/"+name.Key, name)
 	}
 	p.change(pointer, have, want)

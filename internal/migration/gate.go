@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // AddGateSteps ends a plan with what the gate would still object to once every workload runs. gated is the report that it was made from.
@@ -33,6 +34,7 @@ func AddGateSteps(plan *result.Plan, gated *result.Report, commands Commands) {
 		Kind: result.RevokeChange, Summary: "take the grants that fail the gate out of the files and the cluster, or waive those that stay",
 		Who: []result.Actor{result.ProjectAdmin}, Command: rescan,
 	}, grants)
+	closing.addWaivers(rescan)
 	closing.add(result.Change{Kind: result.ByHandChange, Summary: "mend what else stops the gate", Who: []result.Actor{result.Developer}, Command: rescan}, others)
 }
 
@@ -85,7 +87,29 @@ func (c closer) addHolders(objections []*result.Objection, commands Commands) {
 	}
 	if len(change.Workloads) > 0 {
 		change.Summary = fmt.Sprintf("move %s off a grant that the next step takes away", whom(change.Workloads))
-		change.Command = commands("fix", append(only(&change, ""), "--max-privilege=restricted")...)
+		change.Command = commands("fix", append(only(&change, ""), "--max-privilege=restricted", "--write")...)
+		c.append(change)
+	}
+}
+
+// addWaivers adds the step for workloads whose remedy leaves them above the gate's limit.
+func (c closer) addWaivers(rescan string) {
+	excused := map[int]bool{}
+	for _, o := range c.gated.Gate.Objections {
+		if o.Check == result.CheckPrivilege && o.Result != nil && !o.Stands() {
+			excused[*o.Result] = true
+		}
+	}
+	change := result.Change{Kind: result.ByHandChange, Who: []result.Actor{result.ClusterAdmin}, Command: rescan}
+	for i := range c.gated.Results {
+		r := &c.gated.Results[i]
+		if remedy := chosen(r); remedy != nil && !excused[i] && remedy.Privilege.Rank() > c.gated.Gate.TermsAt(r.Terms).MaxPrivilege.Rank() && remedy.SCC != workload.PipelineSCC {
+			change.Workloads = append(change.Workloads, planned(r))
+			whose(&change, r.Provenance)
+		}
+	}
+	if len(change.Workloads) > 0 {
+		change.Summary = fmt.Sprintf("have the privilege that %s will keep approved, and paste the waiver that the scan prints", whom(change.Workloads))
 		c.append(change)
 	}
 }

@@ -108,7 +108,10 @@ func lineage(c result.Container) string { return cmp.Or(c.Base, c.Image) }
 // podAnswersTo reports whether the change to a workload's pod is the one with that id.
 func podAnswersTo(r *result.Result, remedy *result.Remedy, id string) bool {
 	return podKey(r, remedy).id() == id || slices.ContainsFunc(r.Containers, func(c result.Container) bool {
-		return afterImage(r, remedy, cmp.Or(c.Dockerfile, c.Image)).id() == id || afterImage(r, remedy, "base "+lineage(c)).id() == id
+		// A vendor's image has a Dockerfile once its change is written, and is the base of the image that then takes its place.
+		return slices.ContainsFunc([]string{c.Dockerfile, c.Image, c.Base, "base " + lineage(c)}, func(image string) bool {
+			return afterImage(r, remedy, image).id() == id
+		})
 	})
 }
 

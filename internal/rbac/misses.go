@@ -17,6 +17,8 @@ type Miss struct {
 	SCC  string
 	Slip string // what is wrong
 	Mend string // what to write instead
+	// Guess is true where the grant may as well be meant for a workload that is not there.
+	Guess bool
 }
 
 // Search looks for the grants that miss one service account.
@@ -81,7 +83,7 @@ func (s Search) elsewhere() (objects scc.Objects) {
 func misses(sccs []string, slip, mend string) []Miss {
 	all := make([]Miss, len(sccs))
 	for i, name := range sccs {
-		all[i] = Miss{name, slip, mend}
+		all[i] = Miss{SCC: name, Slip: slip, Mend: mend}
 	}
 	return all
 }
@@ -111,8 +113,12 @@ func (s Search) wrongSubject(e *Entry) []Miss {
 	case name == s.Account && (e.Namespace == s.Namespace || name != "default"):
 		return misses(e.granted(), fmt.Sprintf("%s names the account %s of namespace %s, and the pod is in %s", where, name, cmp.Or(namespace, `""`), s.Namespace), mend)
 	case namespace == s.Namespace && e.DefinedIn(s.Files): // on a cluster, its workload may just not be running
-		return misses(e.granted(), fmt.Sprintf("%s names service account %s, which no workload uses, and the pod runs as %s", where, name, s.Account),
+		guesses := misses(e.granted(), fmt.Sprintf("%s names service account %s, which no workload uses, and the pod runs as %s", where, name, s.Account),
 			"set serviceAccountName: "+name+", or "+mend)
+		for i := range guesses {
+			guesses[i].Guess = true
+		}
+		return guesses
 	}
 	return nil
 }

@@ -69,6 +69,9 @@ func (p *plan) describeRevocations(remedy *result.Remedy) {
 	if old == "" || old == p.after.Decision.SCC || old == policy.Release().DefaultSCC() || old == "restricted-v3" {
 		return
 	}
+	if old == workload.PipelineSCC { // OpenShift Pipelines keeps that grant for every run in the project
+		return
+	}
 	grants := policy.Grants(w.Namespace, accountOf(w))
 	for _, grant := range grants {
 		if grant.SCC != old {

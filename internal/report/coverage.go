@@ -114,15 +114,15 @@ func (c Closing) Lines() []string {
 }
 
 // Waivers gives what to paste in each config file, as YAML.
-func (c Closing) Waivers() (files []pasted) {
+func (c Closing) Waivers() (files []Pasted) {
 	seen := map[[2]string]bool{}
 	for _, s := range slices.Concat(c.Stops, c.Failures) {
 		if s.Waiver == "" || seen[[2]string{s.Config, s.Waiver}] {
 			continue
 		}
-		i := slices.IndexFunc(files, func(p pasted) bool { return p.File == s.Config })
+		i := slices.IndexFunc(files, func(p Pasted) bool { return p.File == s.Config })
 		if seen[[2]string{s.Config, s.Waiver}] = true; i < 0 {
-			i, files = len(files), append(files, pasted{File: s.Config})
+			i, files = len(files), append(files, Pasted{File: s.Config})
 		}
 		files[i].Lines = append(files[i].Lines, s.Waiver)
 	}
@@ -142,11 +142,12 @@ func WaiverLines(gate *result.Gate) (lines []string) {
 	return lines
 }
 
-func (p pasted) instruction() string {
+func (p Pasted) instruction() string {
 	return "To accept one on the record, add it under `waivers:` in " + p.File + ", which starts with `version: 1`:"
 }
 
-type pasted struct {
+// Pasted is the waivers to paste in one config file.
+type Pasted struct {
 	File  string
 	Lines []string
 }

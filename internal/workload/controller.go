@@ -1,6 +1,11 @@
 package workload
 
-import "github.com/sccfit/sccfit/internal/result"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sccfit/sccfit/internal/result"
+)
 
 // Controller is what makes the pod that a custom resource describes. It is zero for Kubernetes' own kinds.
 type Controller struct {
@@ -12,6 +17,8 @@ type Controller struct {
 	Open bool
 	// NoGrant says why no SCC can be granted for the pod, if none can.
 	NoGrant string
+	// Closed names, with spaces between, the fields of the pod to which it refuses any addition unless it is configured otherwise.
+	Closed string
 	// RunAccount is the account that the scan's runs of a Task or a template give it, if none leaves it its own.
 	RunAccount string
 }
@@ -33,6 +40,13 @@ type Restricted interface {
 
 // Refuses says why one of the edits cannot be written to where the workload came from, or returns nil.
 func (w *Workload) Refuses(edits ...result.FieldEdit) error {
+	for _, edit := range edits {
+		for field := range strings.FieldsSeq(w.Controller.Closed) {
+			if edit.Op != result.RemoveField && strings.HasPrefix(edit.Path.String(), field) {
+				return fmt.Errorf("%s refuses %s", w.Controller.Name, field)
+			}
+		}
+	}
 	origin, ok := w.Origin.(Restricted)
 	for i := 0; ok && i < len(edits); i++ {
 		if err := origin.Refuses(edits[i]); err != nil {

@@ -35,6 +35,7 @@ func TestMissedGrant(t *testing.T) {
 			"roleRef: {kind: "+shipped+"}, subjects: [{kind: ServiceAccount, name: db, namespace: project}]"), "only for pods in old"),
 		with("a user of the account's name", bind(shipped, "{kind: User, name: db}"), "User db, which is no service account"),
 		with("an account that nothing uses", bind(shipped, "{kind: ServiceAccount, name: database}"), "set serviceAccountName: database"),
+		with("far more than the pod asks for", bind("ClusterRole, name: 'system:openshift:scc:privileged'", "{kind: ServiceAccount, name: agent}"), ""),
 		with("another workload's grant", bind(shipped, "{kind: ServiceAccount, name: web}")+
 			"---\n{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {serviceAccountName: web, containers: [{name: c, image: c}]}}", ""),
 		with("a role for something else", bind("ClusterRole, name: view", account), ""),

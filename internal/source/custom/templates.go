@@ -85,7 +85,11 @@ func (r *reader) knative(resource part) {
 		r.gap("it has no containers where Knative reads them, so there is no pod to judge", "scan the whole resource, or leave this one out")
 		return
 	}
-	p := r.newPod("", resource, knative)
+	controller := knative
+	if r.head.Kind != "ContainerSource" { // Serving's webhook checks each field, and never allows a sysctl
+		controller.Closed = "spec.securityContext spec.initContainers spec.hostUsers"
+	}
+	p := r.newPod("", resource, controller)
 	p.takeMetadata(template.get("metadata"))
 	p.takeSpec(spec, "serviceAccountName", "securityContext", "volumes", "hostNetwork", "hostPID", "hostIPC", "nodeSelector", "automountServiceAccountToken")
 	for i, own := range spec.items("initContainers") {

@@ -63,7 +63,7 @@ func (r Reader) follow(t *testing.T, page string, steps []step, env []string) {
 	for _, dir := range []string{"fixtures/demo", "fixtures/examples", "completion"} {
 		check(t, os.CopyFS(filepath.Join(clone, dir), os.DirFS(checkout.Path(dir))))
 	}
-	script := ownGo + r.Prelude + "\n"
+	script := []byte(ownGo + r.Prelude + "\n")
 	for i, s := range steps {
 		result := fmt.Sprintf("%s/%d", results, i)
 		if s.file != "" {
@@ -72,9 +72,9 @@ func (r Reader) follow(t *testing.T, page string, steps []step, env []string) {
 			check(t, os.WriteFile(result+".in", []byte(text), 0o644))
 			s.command = fmt.Sprintf("cat %q %s%q", result+".in", map[bool]string{false: ">", true: ">>"}[s.appends], s.file)
 		}
-		script += fmt.Sprintf("{ %s\n} >%q 2>&1; echo $? >%q\n", s.command, result+".out", result+".status")
+		script = fmt.Appendf(script, "{ %s\n} >%q 2>&1; echo $? >%q\n", s.command, result+".out", result+".status")
 	}
-	shell := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-c", script)
+	shell := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-c", string(script))
 	shell.Dir, shell.Env = clone, slices.Concat(env, []string{"HOME=" + home, "XDG_CACHE_HOME=" + home + "/.cache"}, r.Env)
 	if output, err := shell.CombinedOutput(); err != nil || len(output) > 0 {
 		t.Fatalf("%s: %v\n%s", page, err, output)

@@ -108,18 +108,19 @@ func commands(block step, body string, hasOutput bool) (steps []step) {
 // firstUntrueLine returns the first line of shown that was not printed there, or "" if shown is what was printed.
 func firstUntrueLine(shown, printed string) string {
 	printed = regexp.MustCompile(`(?m) +$`).ReplaceAllString(printed, "")
-	pattern := `\A`
+	var pattern strings.Builder
+	pattern.WriteString(`\A`)
 	for line := range strings.Lines(shown) {
 		if strings.TrimSpace(line) == "..." {
-			pattern += `(.*\n)*`
+			pattern.WriteString(`(.*\n)*`)
 			continue
 		}
-		pattern += strings.ReplaceAll(regexp.QuoteMeta(strings.TrimRight(line, " \n")), `\.\.\.`, ".*") + `\n`
-		if !regexp.MustCompile(pattern).MatchString(printed) {
+		pattern.WriteString(strings.ReplaceAll(regexp.QuoteMeta(strings.TrimRight(line, " \n")), `\.\.\.`, ".*") + `\n`)
+		if !regexp.MustCompile(pattern.String()).MatchString(printed) {
 			return line
 		}
 	}
-	if !regexp.MustCompile(pattern + `\s*\z`).MatchString(printed) {
+	if !regexp.MustCompile(pattern.String() + `\s*\z`).MatchString(printed) {
 		return "the end of the output"
 	}
 	return ""
