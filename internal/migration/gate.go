@@ -109,7 +109,7 @@ func (c closer) addWaivers(rescan string) {
 		}
 	}
 	if len(change.Workloads) > 0 {
-		change.Summary = fmt.Sprintf("have the privilege that %s will keep approved, and paste the waiver that the scan prints", whom(change.Workloads))
+		change.Summary = fmt.Sprintf("get approval for the privilege that %s will keep, and paste the waiver that the scan prints", whom(change.Workloads))
 		c.append(change)
 	}
 }
