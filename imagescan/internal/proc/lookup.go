@@ -148,6 +148,12 @@ func (p *Process) Exists(name string) bool {
 	return err == nil && path.IsAbs(p.Abs(name))
 }
 
+// MayExist reports whether name is in a directory whose contents are not all known, as after an installer.
+func (p *Process) MayExist(name string) bool {
+	_, err := p.run.Files.Resolve(p.Abs(name), tree.Lookup{})
+	return errors.Is(err, tree.ErrUnknown)
+}
+
 // IsDir reports whether name is known to be a directory, whether or not the process can reach it.
 func (p *Process) IsDir(name string) bool {
 	found, err := p.run.Files.Resolve(p.Abs(name), tree.Lookup{})

@@ -18,6 +18,8 @@ func TestAfterAnInstaller(t *testing.T) {
 		{"a program of no known package", apt, "chown app /data; exec server", "chown /data; unread"},
 		{"a program of a named package", "apt-get install -y memcached=1.6.18-1", "memcached -p 80", "bind 80"},
 		{"which needs nothing", "apt-get install -y memcached", "/usr/bin/memcached", ""},
+		{"which brings its configuration", "apt-get install -y supervisor", "supervisord -n", "unread"},
+		{"or may have made a repository", "apt-get install -y git && git init -q", "git status", "unread"},
 		{"another distribution's may differ", "apk add memcached", "memcached", "unread"},
 		{"removed again", "apt-get install -y memcached && apt-get purge -y memcached", "memcached", "unread"},
 		{"on one branch only", "if helper; then apt-get install -y memcached; else apt-get install -y curl; fi", "memcached", "unread"},

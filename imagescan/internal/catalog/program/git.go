@@ -79,6 +79,10 @@ func gitInit(p *proc.Process, dir string, checkOut bool) {
 func gitInRepository(p *proc.Process, command string, flags conf.Settings) {
 	top := p.Dir()
 	for !p.Exists(top + "/.git") {
+		if dir, err := p.Stat(top); err == nil && dir.UID != p.UID() && p.MayExist(top+"/.git") && !gitTrusts(p, top, flags) {
+			p.Blind(model.BlindFile, "whether "+top+" is a git repository, which would be another user's, is not known")
+			return
+		}
 		if top == path.Dir(top) {
 			return
 		}

@@ -124,6 +124,10 @@ func firstExisting(p *proc.Process, paths ...string) string {
 	if i := slices.IndexFunc(paths, p.Exists); i >= 0 {
 		return paths[i]
 	}
+	// A package may have brought its configuration, which reading will then show as unread.
+	if i := slices.IndexFunc(paths, func(name string) bool { return strings.HasPrefix(name, "/etc/") && p.MayExist(name) }); i >= 0 {
+		return paths[i]
+	}
 	return ""
 }
 
