@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/sccfit/sccfit/internal/cli"
+	_ "github.com/sccfit/sccfit/internal/firstgc" // a small scan collects no garbage
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -14,7 +14,7 @@ import (
 // tiers lists the packages from the bottom up. Each stands for those below it in the tree too, unless they are listed themselves.
 // A package may import its own tree and the tiers before its own.
 var tiers = [][]string{
-	{"internal/lazy"},
+	{"internal/lazy", "internal/firstgc"},
 	{"internal/memo"},
 	{"internal/input", "internal/guard", "internal/quote", "internal/spelling", "internal/stall", "internal/redact/printable", "internal/redact/secret", "internal/preflight/tags"},
 	{"internal/parallel"},
