@@ -73,8 +73,5 @@ func (p *Pattern) ReplaceAllStringFunc(s string, with func(string) string) strin
 	return p.Compiled().ReplaceAllStringFunc(s, with)
 }
 
-// Split is that of regexp.Regexp.
-func (p *Pattern) Split(s string, n int) []string { return p.Compiled().Split(s, n) }
-
 // SubexpIndex is that of regexp.Regexp.
 func (p *Pattern) SubexpIndex(name string) int { return p.Compiled().SubexpIndex(name) }
