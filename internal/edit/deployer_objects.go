@@ -134,7 +134,7 @@ func (a addition) asWritten(c *Choice, holder *source.Unit, follows bool) additi
 		written.objects = append(written.objects, escaperFor(holder)(object))
 	}
 	for _, object := range a.objects {
-		written.rename(object.Text("kind"), object.Text("metadata", "name"), unaffixed(holder, object.Text("metadata", "name")))
+		written.rename(object.Text("kind"), object.Text("metadata", "name"), affixesOf(holder).unaffixed(object.Text("metadata", "name")))
 	}
 	spec := c.unit().Deployer.Object.Get("spec")
 	named := cmp.Or(spec.Text("targetNamespace"), spec.Text("destination", "namespace"))
@@ -184,7 +184,7 @@ func (all *deployed) addResource(c *Choice, holder *source.Unit, added addition)
 	if !all.mayEdit(c.unit(), dir) {
 		return errOthersRead(dir)
 	}
-	name, err := all.create(dir, added.fileStem(unaffixed(holder, c.Workload.Name)), ".yaml", added.asWritten(c, holder, false).yaml())
+	name, err := all.create(dir, added.fileStem(affixesOf(holder).unaffixed(c.Workload.Name)), ".yaml", added.asWritten(c, holder, false).yaml())
 	if err != nil || kustomize.FileIn(dir) == "" {
 		return cmp.Or(err, errNotWrittenOut)
 	}

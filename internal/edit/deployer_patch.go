@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
-	"github.com/sccfit/sccfit/internal/source/kustomize"
 )
 
 // editKustomized carries out the choices for what a deployer has kustomize render.
@@ -49,7 +47,7 @@ func (all *deployed) editResources(unit *source.Unit, sharedToo bool) error {
 	flaws, err := all.flaws(source.NewRerendering(all.changed()), unit)
 	for _, c := range all.choices[unit] {
 		own, _ := divide(flaws, func(f flaw) bool { return f.object == c.objectName() })
-		if len(own) > 0 && (isOwnResource(unit, c.source().File) || slices.ContainsFunc(own, flaw.editsText) || sharedToo && all.isAskedOfOthers(c)) {
+		if len(own) > 0 && (isOwnResource(unit.Kustomization.Dir, c.source().File) || slices.ContainsFunc(own, flaw.editsText) || sharedToo && all.isAskedOfOthers(c)) {
 			_ = all.try(func() error { return all.editResource(c, own) }) // a patch does what is left, or the proof fails
 		}
 	}
@@ -66,16 +64,6 @@ func (all *deployed) patchKustomized(unit *source.Unit, list int, resourcesToo, 
 		lists := all.patchLists(unit, unit, c.source().File)
 		return lists[min(list, len(lists)-1)](escaperFor(unit)(entry))
 	})
-}
-
-// isOwnResource reports whether a file is listed by a unit's own kustomization, and not by a base.
-func isOwnResource(unit *source.Unit, file string) bool {
-	for dir := path.Dir(file); !sameFile(dir, unit.Kustomization.Dir); dir = path.Dir(dir) {
-		if kustomize.FileIn(dir) != "" || dir == path.Dir(dir) {
-			return false
-		}
-	}
-	return true
 }
 
 // editsText reports whether a flaw is in a command or a script, which no patch may repeat.

@@ -119,7 +119,7 @@ func keepMappings(have, want *document.Node) {
 
 // mergePatch returns the strategic merge patch that leads to one of a unit's objects.
 func mergePatch(unit *source.Unit, want *document.Node, found []difference) *document.Node {
-	patch := want.Only("apiVersion", "kind").Set(document.NewString(unaffixed(unit, want.Text("metadata", "name"))), "metadata", "name")
+	patch := want.Only("apiVersion", "kind").Set(document.NewString(affixesOf(unit).unaffixed(want.Text("metadata", "name"))), "metadata", "name")
 	for _, d := range found {
 		addToMergePatch(patch, want, d)
 	}
@@ -257,31 +257,20 @@ func sourceOf(object *document.Node, application *source.Application) *document.
 	return object.Get("spec", "source")
 }
 
-// affixesOf returns what kustomize adds to the names of a unit's objects, after its patches have run.
-func affixesOf(unit *source.Unit) (prefix, suffix string) {
+func affixesOf(unit *source.Unit) affixes {
 	if unit == nil || unit.Kustomization == nil {
-		return "", ""
+		return affixes{}
 	}
 	k := unit.Kustomization
 	root, _ := document.Drafts(nil).Parse(kustomize.FileIn(k.Dir)) // Flux needs none
 	if root = cmp.Or(root, document.NewMapping()); k.Edit != nil {
 		k.Edit(root)
 	}
-	return cmp.Or(k.Overrides.Text("namePrefix"), root.Text("namePrefix")), cmp.Or(k.Overrides.Text("nameSuffix"), root.Text("nameSuffix"))
-}
-
-func unaffixed(unit *source.Unit, name string) string {
-	prefix, suffix := affixesOf(unit)
-	return strings.TrimSuffix(strings.TrimPrefix(name, prefix), suffix)
+	return affixesIn(root, k.Overrides)
 }
 
 // patchEntry returns an item of patches for one of a unit's objects.
 func patchEntry(unit *source.Unit, objects rendering, name objectName, patch *document.Node) *document.Node {
-	target := document.NewMapping().Set(document.NewString(name.kind), "kind").Set(document.NewString(unaffixed(unit, name.name)), "name")
-	for other := range objects {
-		if other != name && other.kind == name.kind && other.name == name.name && name.namespace != "" {
-			target.Set(document.NewString(name.namespace), "namespace")
-		}
-	}
+	target := affixesOf(unit).target(name, objects)
 	return document.NewMapping().Set(target, "target").Set(document.NewString(inplace.Format(patch)), "patch")
 }

@@ -1,7 +1,10 @@
 package edit
 
 import (
+	"cmp"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/sccfit/sccfit/internal/source"
@@ -88,4 +91,37 @@ func (p *planner) editOverKustomization(unit *source.Unit, choices []*Choice) er
 		o.editForOpenShift(choices)
 	}
 	return err
+}
+
+// isOwnResource reports whether a file is listed by the kustomization in top itself, and not by a base.
+func isOwnResource(top, file string) bool {
+	for dir := path.Dir(file); !sameFile(dir, top); dir = path.Dir(dir) {
+		if kustomize.FileIn(dir) != "" || dir == path.Dir(dir) {
+			return false
+		}
+	}
+	return true
+}
+
+// affixes are what a kustomization adds to the names of its objects, after its patches have run.
+type affixes struct{ prefix, suffix string }
+
+func affixesIn(root, overrides *document.Node) affixes {
+	return affixes{cmp.Or(overrides.Text("namePrefix"), root.Text("namePrefix")), cmp.Or(overrides.Text("nameSuffix"), root.Text("nameSuffix"))}
+}
+
+// unaffixed returns a rendered name as a patch sees it.
+func (a affixes) unaffixed(name string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(name, a.prefix), a.suffix)
+}
+
+// target aims a patch at one of some rendered objects. It has a namespace only where the name alone would match another too.
+func (a affixes) target(name objectName, objects rendering) *document.Node {
+	target := document.NewMapping().Set(document.NewString(name.kind), "kind").Set(document.NewString(a.unaffixed(name.name)), "name")
+	for other := range objects {
+		if other != name && other.kind == name.kind && other.name == name.name && name.namespace != "" {
+			target.Set(document.NewString(name.namespace), "namespace")
+		}
+	}
+	return target
 }

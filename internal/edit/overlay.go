@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -16,12 +15,12 @@ import (
 type overlay struct {
 	*planner
 	kustomize.Kustomization
-	file           *draft
-	onManifests    bool // it builds on plain files, beside which no partial object may lie
-	isComponent    bool
-	prefix, suffix string // that it adds to names, after its patches have run
-	now            rendering
-	setsNamespace  bool // which it does after that too
+	affixes
+	file          *draft
+	onManifests   bool // it builds on plain files, beside which no partial object may lie
+	isComponent   bool
+	now           rendering
+	setsNamespace bool // which it does after its patches have run
 
 	// These wait for the next rendering, since the files may be long.
 	unlisted  map[string][]*document.Node // what is to be added to its lists, by key
@@ -40,8 +39,7 @@ func (o *overlay) start() (err error) {
 	if o.isComponent = root.Text("kind") == "Component"; o.isComponent {
 		root, _ = o.changed().Parse(kustomize.FileIn(path.Dir(o.Dir)))
 	}
-	o.prefix = cmp.Or(o.Overrides.Text("namePrefix"), root.Text("namePrefix"))
-	o.suffix = cmp.Or(o.Overrides.Text("nameSuffix"), root.Text("nameSuffix"))
+	o.affixes = affixesIn(root, o.Overrides)
 	o.setsNamespace = cmp.Or(o.Overrides.Text("namespace"), root.Text("namespace")) != ""
 	o.now, err = o.render()
 	o.onManifests = slices.ContainsFunc(kustomize.Replaces(o.Dir, o.changed()), source.IsManifest)
@@ -114,11 +112,6 @@ func render(k *kustomize.Kustomization, drafts document.Drafts) (rendering, erro
 		objects.add(object.Node)
 	}
 	return objects, err
-}
-
-// unaffixed returns a name as it is before the overlay adds its prefix and suffix.
-func (o *overlay) unaffixed(name string) string {
-	return strings.TrimSuffix(strings.TrimPrefix(name, o.prefix), o.suffix)
 }
 
 // addObjects lists what goes beside a workload among the resources, and reports whether a grant is new among them.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/sccfit/sccfit/internal/edit/inplace"
 	"github.com/sccfit/sccfit/internal/source/document"
-	"github.com/sccfit/sccfit/internal/source/kustomize"
 )
 
 // overlayMethods are the ways to make a kustomization turn one object into another, best first.
@@ -34,10 +33,8 @@ func (o *overlay) mayEditBase(c *Choice) bool {
 func (o *overlay) editResource(c *Choice, _, want *document.Node) error {
 	file := c.source().File
 	anywhere := o.mayEditBase(c) && o.editsCommand(c)
-	for dir := path.Dir(file); dir != o.Dir && !anywhere; dir = path.Dir(dir) {
-		if kustomize.FileIn(dir) != "" || dir == path.Dir(dir) {
-			return errors.New("it is in a base")
-		}
+	if !anywhere && !isOwnResource(o.Dir, file) {
+		return errors.New("it is in a base")
 	}
 	resource, err := o.openResource(file)
 	if err != nil {
@@ -129,16 +126,7 @@ func (o *overlay) addLateJSONPatch(c *Choice, have, want *document.Node) error {
 	return o.addPatch(c, "patchesJson6902", jsonPatch(have, want), o.targetOf(c))
 }
 
-func (o *overlay) targetOf(c *Choice) *document.Node {
-	own := c.objectName()
-	target := document.NewMapping().Set(document.NewString(own.kind), "kind").Set(document.NewString(o.unaffixed(own.name)), "name")
-	for other := range o.now {
-		if other.name == own.name && other.kind == own.kind && other != own {
-			target.Set(document.NewString(own.namespace), "namespace")
-		}
-	}
-	return target
-}
+func (o *overlay) targetOf(c *Choice) *document.Node { return o.target(c.objectName(), o.now) }
 
 // addPatch lists a patch under a key of the kustomization. The target may be nil.
 func (o *overlay) addPatch(c *Choice, key string, patch, target *document.Node) error {

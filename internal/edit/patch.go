@@ -9,9 +9,8 @@ import (
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
-// jsonPatch returns the operations of RFC 6902 that turn have into want.
-// It tests the name of each item that it
-// reaches by index, so that it fails, and does no harm, once a list has moved.
+// jsonPatch returns the operations of RFC 6902 that turn have into want. It tests the name of
+// each item that it reaches by index, so that it fails, and does no harm, once a list has moved.
 func jsonPatch(have, want *document.Node) *document.Node {
 	patch := jsonPatcher{document.NewList()}
 	patch.change("", have, want)
