@@ -49,7 +49,7 @@ func (all *deployed) setInFile(unit *source.Unit, name string, changes []valueCh
 // addFileForEach has an ApplicationSet look for a values file for each of its Applications, and writes that of one.
 func (all *deployed) addFileForEach(unit *source.Unit, at place, changes []valueChange, explicit bool) error {
 	d := unit.Deployer
-	if d.Parent == nil || d.Parent.Deployer == nil || d.Parent.Deployer.Kind != source.ApplicationSet || !all.hasOwnChart(unit) {
+	if applicationSetOf(d) == nil || !all.hasOwnChart(unit) {
 		return errNotWrittenOut
 	}
 	fileFor := func(application string) string { return "values-openshift-" + application + ".yaml" }

@@ -67,8 +67,9 @@ func (all *deployed) addObjects(c *Choice) error {
 	}
 	holder, file, neighbour := unit, c.source().File, c.rendered().Object
 	if unit.Release != nil || unit.Application != nil {
-		if holder, file, neighbour = d.Parent, d.File, d.Object; holder != nil && holder.Deployer != nil && holder.Deployer.Kind == source.ApplicationSet {
-			holder, neighbour = holder.Deployer.Parent, holder.Deployer.Object
+		holder, file, neighbour = d.Parent, d.File, d.Object
+		if set := applicationSetOf(d); set != nil {
+			holder, neighbour = set.Parent, set.Object
 		}
 		if err := all.checkBesideDeployer(c); err != nil {
 			return err

@@ -44,14 +44,13 @@ func escaperFor(unit *source.Unit) escaper {
 // places returns where a deployer's object can be changed for the choices of a unit: where it is written or
 // patched, and then in what renders it. Each reaches fewer clusters than the one before, or as many.
 func (all *deployed) places(d *source.Deployer, owner *source.Unit) (places []place) {
-	parent := d.Parent
-	if parent != nil && parent.Deployer != nil && parent.Deployer.Kind == source.ApplicationSet {
-		for _, inSet := range all.places(parent.Deployer, owner) {
+	if set := applicationSetOf(d); set != nil {
+		for _, inSet := range all.places(set, owner) {
 			places = append(places, func(amend amendment) error { return inSet(inTemplate(amend)) })
 		}
 		return places
 	}
-	files := []string{d.File}
+	parent, files := d.Parent, []string{d.File}
 	if parent != nil && parent.Kustomization != nil {
 		files = append(files, slices.DeleteFunc(slices.Clone(parent.Files()), func(name string) bool { return !source.IsManifest(name) || sameFile(name, d.File) })...)
 	}
@@ -124,6 +123,14 @@ func mergePatch(unit *source.Unit, want *document.Node, found []difference) *doc
 		addToMergePatch(patch, want, d)
 	}
 	return patch
+}
+
+// applicationSetOf returns the ApplicationSet that generates a deployer, or nil.
+func applicationSetOf(d *source.Deployer) *source.Deployer {
+	if d.Parent == nil || d.Parent.Deployer == nil || d.Parent.Deployer.Kind != source.ApplicationSet {
+		return nil
+	}
+	return d.Parent.Deployer
 }
 
 // inTemplate makes an amendment of an Application one of the ApplicationSet that generates it.
