@@ -30,7 +30,7 @@ type chartQuestion struct {
 // Chart finds a chart: in a stand-in, among the scan's own charts, in a cache, or on the network.
 // dependent is the directory of the chart that depends on it, if one does. The charts beside that one count too.
 func (f *Finder) Chart(wanted Chart, dependent string) (Found, *Missing) {
-	got := f.charts.get(chartQuestion{wanted, dependent}, func() answer {
+	got := f.charts.Get(chartQuestion{wanted, dependent}, func() answer {
 		found, missing := f.findChart(wanted, dependent)
 		return answer{found, missing}
 	})
@@ -71,7 +71,7 @@ func (f *Finder) findChart(wanted Chart, dependent string) (Found, *Missing) {
 
 // inStandIn takes another version only from a stand-in for the very chart.
 func (f *Finder) inStandIn(wanted Chart, dir string, anyVersion bool) (Found, *Missing) {
-	charts := named(f.standIns.get(dir, func() []localChart { return chartsUnder(dir) }), wanted.Name)
+	charts := named(f.standIns.Get(dir, func() []localChart { return chartsUnder(dir) }), wanted.Name)
 	if chart, ok := best(charts, wanted.Version); ok {
 		return Found{Path: chart.path}, nil
 	}

@@ -93,7 +93,7 @@ func (f *Finder) fetchChart(dir string, wanted Chart) (found Found, err error) {
 	if found.Path = path.Join(dir, wanted.packageName(chosen.version)); !wanted.isPinned() && chosen.version != wanted.Version {
 		found.Note = fmt.Sprintf("version %s of the chart %s was judged, which is the highest that %q allows", chosen.version, wanted.Name, wanted.Version)
 	}
-	return found, f.downloads.get(found.Path, func() error {
+	return found, f.downloads.Get(found.Path, func() error {
 		if isExact(chosen.version) && Metadata(found.Path) != nil {
 			return nil
 		}
@@ -121,7 +121,7 @@ func (f *Finder) inIndex(wanted Chart) (release, error) {
 		return release{}, err
 	}
 	base = base.JoinPath("index.yaml")
-	listed := f.indexes.get(login.URL, func() (listed fetchedIndex) {
+	listed := f.indexes.Get(login.URL, func() (listed fetchedIndex) {
 		var text []byte
 		if text, listed.err = f.download(base.String(), login); listed.err != nil {
 			return listed

@@ -14,7 +14,7 @@ var rawFile = lazy.Regexp(`^(?:raw\.githubusercontent\.com/([^/]+/[^/]+)|(.+?)(?
 
 // File finds the one file at an HTTP URL. A stand-in may be for that URL, for one above it, or for the git repository that it is served from.
 func (f *Finder) File(url string) (Found, *Missing) {
-	got := f.files.get(url, func() answer { return f.findFile(url) })
+	got := f.files.Get(url, func() answer { return f.findFile(url) })
 	return got.found, got.missing
 }
 

@@ -32,7 +32,7 @@ func (f *Finder) Git(url, revision string) (Found, *Missing) {
 		return Found{Path: dir}, nil
 	}
 	revision = cmp.Or(revision, "HEAD")
-	got := f.checkouts.get(gitQuestion{Identity(url), revision}, func() answer { return f.findCheckout(url, revision) })
+	got := f.checkouts.Get(gitQuestion{Identity(url), revision}, func() answer { return f.findCheckout(url, revision) })
 	return got.found, got.missing
 }
 

@@ -5,6 +5,8 @@ package repository
 import (
 	"context"
 	"sync"
+
+	"github.com/sccfit/sccfit/internal/memo"
 )
 
 // Options say where repositories may be found.
@@ -53,12 +55,12 @@ type Finder struct {
 	ctx     context.Context // of the one scan that it serves
 	inScan  func() []localChart
 
-	charts     memo[chartQuestion, answer]
-	checkouts  memo[gitQuestion, answer]
-	files      memo[string, answer]
-	indexes    memo[string, fetchedIndex]
-	downloads  memo[string, error]
-	standIns   memo[string, []localChart]
+	charts     memo.Map[chartQuestion, answer]
+	checkouts  memo.Map[gitQuestion, answer]
+	files      memo.Map[string, answer]
+	indexes    memo.Map[string, fetchedIndex]
+	downloads  memo.Map[string, error]
+	standIns   memo.Map[string, []localChart]
 	helmsCache func() []localChart
 }
 
@@ -86,12 +88,4 @@ func (f *Finder) notFetched(reason, flag string, allowed bool, url string) *Miss
 		settle = "pass " + flag + " once without --offline, or " + StandInFlag(url, "DIR")
 	}
 	return &Missing{NotFetched, reason, settle}
-}
-
-// memo computes the value of each key once.
-type memo[K comparable, V any] struct{ values sync.Map }
-
-func (m *memo[K, V]) get(key K, compute func() V) V {
-	once, _ := m.values.LoadOrStore(key, sync.OnceValue(compute))
-	return once.(func() V)()
 }
