@@ -129,14 +129,14 @@ func newClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	var failures [6]error
-	c.kube, failures[0] = kubernetes.NewForConfigAndClient(config, shared)
-	c.security, failures[1] = securityclient.NewForConfigAndClient(config, shared)
-	c.images, failures[3] = imageclient.NewForConfigAndClient(config, shared)
-	c.routes, failures[4] = routeclient.NewForConfigAndClient(config, shared)
-	c.projects, failures[5] = projectclient.NewForConfigAndClient(config, shared)
-	c.config, failures[2] = configclient.NewForConfigAndClient(config, shared)
-	return c, cmp.Or(failures[:]...)
+	var kubeErr, securityErr, imagesErr, routesErr, projectsErr, configErr error
+	c.kube, kubeErr = kubernetes.NewForConfigAndClient(config, shared)
+	c.security, securityErr = securityclient.NewForConfigAndClient(config, shared)
+	c.images, imagesErr = imageclient.NewForConfigAndClient(config, shared)
+	c.routes, routesErr = routeclient.NewForConfigAndClient(config, shared)
+	c.projects, projectsErr = projectclient.NewForConfigAndClient(config, shared)
+	c.config, configErr = configclient.NewForConfigAndClient(config, shared)
+	return c, cmp.Or(kubeErr, securityErr, imagesErr, routesErr, projectsErr, configErr)
 }
 
 // discover asks only for the names of the API groups, so that it writes no cache and a
