@@ -1,11 +1,11 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/memo"
 )
 
@@ -22,7 +22,7 @@ const (
 )
 
 // Each pattern's one group is a secret.
-var patterns = compileOnce(
+var patterns = anyCase(
 	`-----BEGIN [A-Z ]*PRIVATE KEY-----((?s).+?)(?:-----END|$)`,
 	`://[^\s/:@]*:([^\s/]+)@`,
 	`://[^\s/:@]*:(\d*[^\s/@\d][^\s@]*|[^\s@]*(?-i:[^\s@a-z\d._/:-])[^\s@]*)@`, // with a slash; a port and a path are not that
@@ -62,15 +62,11 @@ var patterns = compileOnce(
 	`(?-i)\b((?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[abprs]-[\w-]{10,}|sha256~[\w-]{20,}|eyJ[\w-]{8,}\.[\w.-]{8,})`,
 )
 
-// compileOnce leaves the work until it is needed, which in most runs is never.
-func compileOnce(sources ...string) func() []*regexp.Regexp {
-	return sync.OnceValue(func() []*regexp.Regexp {
-		compiled := make([]*regexp.Regexp, len(sources))
-		for i, source := range sources {
-			compiled[i] = regexp.MustCompile("(?i)" + source)
-		}
-		return compiled
-	})
+func anyCase(sources ...string) (all []*lazy.Pattern) {
+	for _, source := range sources {
+		all = append(all, lazy.Regexp("(?i)"+source))
+	}
+	return all
 }
 
 // hints are words of which every pattern needs one. Most text has none, and is not searched.
@@ -111,7 +107,7 @@ func maskPatterns(text string) string {
 }
 
 func search(text string) string {
-	for _, pattern := range patterns() {
+	for _, pattern := range patterns {
 		for _, match := range slices.Backward(pattern.FindAllStringSubmatchIndex(text, -1)) {
 			if start, end := match[2], match[3]; !harmless.MatchString(text[start:end]) {
 				text = text[:start] + Masked + text[end:]
@@ -123,7 +119,7 @@ func search(text string) string {
 
 // harmless is what stands where a secret might, and is none: a reference to
 // one, a path, a label, a switch, the next option, or the words of an error message.
-var harmless = regexp.MustCompile(`(?i)^["']?(?:\$\w+|\$\{\w+\}|\$\(.*|\*\*\*|\.\.\.|/[\w.-]+/[\w./-]*|(?-i:/[a-z_.-]*)|[a-z.-]+\.io/[\w.-]+|` +
+var harmless = lazy.Regexp(`(?i)^["']?(?:\$\w+|\$\{\w+\}|\$\(.*|\*\*\*|\.\.\.|/[\w.-]+/[\w./-]*|(?-i:/[a-z_.-]*)|[a-z.-]+\.io/[\w.-]+|` +
 	`true|false|yes|no|on|off|none|[01]|--[a-z-]+(?:=.*)?|-\w|` +
 	`cannot|can't|can|could|permission|operation|error|invalid|not|unable|line|value|basic|bearer|token|trust|peer|md5|scram-sha-256|)["']?[;,)]*$`)
 
