@@ -41,15 +41,16 @@ func sed(p *proc.Process) {
 	for _, file := range options.Values("f", "file") {
 		scripts = append(scripts, contents(p, []string{file}))
 	}
-	commands, understood := parseSedScript(strings.Join(scripts, "\n"), options.Has("r", "E", "regexp-extended"))
+	script := strings.Join(scripts, "\n")
+	commands, understood := parseSedScript(script, options.Has("r", "E", "regexp-extended"))
 	edit := func(text string) string {
 		if !understood || options.Has("z") || !p.SpendOn(len(text)*len(commands)) {
 			return proc.Maybe
 		}
 		return runSed(commands, text, options.Has("n", "quiet"))
 	}
-	for _, named := range sedOutput.FindAllStringSubmatch(strings.Join(scripts, "\n"), -1) {
-		if !understood {
+	if !understood {
+		for _, named := range sedOutput.FindAllStringSubmatch(script, -1) {
 			save(p, named[1])
 		}
 	}
