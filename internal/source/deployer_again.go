@@ -156,10 +156,7 @@ func (r *Rerendering) declaration(d *Deployer) (*document.Node, error) {
 	} else if content := r.drafts[document.RealPath(d.File)]; content == nil {
 		return d.Object, nil
 	} else {
-		for _, doc := range document.Split(input.WithLF(input.Text(content))) {
-			root, _ := doc.Parse() // a broken document has been reported
-			candidates = append(candidates, root)
-		}
+		candidates, _ = document.ParseAll(input.WithLF(input.Text(content))) // a broken document has been reported
 	}
 	for _, candidate := range candidates {
 		for _, node := range append(candidate.All("items"), candidate) {

@@ -262,12 +262,12 @@ func (s argoSource) readManifest(read *piece, at entry, in setting) (objects []o
 		return nil
 	}
 	file := &File{Path: at.path, Content: content}
-	for i, doc := range document.Split(text) {
-		root, err := doc.Parse()
-		if err != nil || !root.IsEmpty() && root.Text("kind") == "" {
-			read.objects.addFile(file, in)
-			return nil
-		}
+	roots, err := document.ParseAll(text)
+	if err != nil || slices.ContainsFunc(roots, isOtherData) {
+		read.objects.addFile(file, in)
+		return nil
+	}
+	for i, root := range roots {
 		if o := newObject(root, in, inFile{file: file, via: in.via}); root != nil {
 			o.address.Document = i
 			objects = append(objects, o)

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -139,16 +140,13 @@ func generatedResources(top, dir string, ignored func(string) bool, remarks *Inv
 // holdsObjects reports whether kustomize can take a file as a resource. A broken one costs only itself.
 func holdsObjects(name string, remarks *Inventory) bool {
 	text, err := input.ReadText(name)
-	var roots []*document.Node
-	for _, doc := range document.Split(text) {
-		root, invalid := doc.Parse()
-		if roots = append(roots, root); invalid != nil && err == nil {
-			err = invalid
-		}
-	}
-	if err != nil {
+	roots, invalid := document.ParseAll(text)
+	if err := cmp.Or(err, invalid); err != nil {
 		remarks.unreadable(name, err)
 		return false
 	}
-	return !slices.ContainsFunc(roots, func(root *document.Node) bool { return !root.IsEmpty() && root.Text("kind") == "" })
+	return !slices.ContainsFunc(roots, isOtherData)
 }
+
+// isOtherData reports whether a document holds something, and that is no object.
+func isOtherData(root *document.Node) bool { return !root.IsEmpty() && root.Text("kind") == "" }

@@ -26,8 +26,8 @@ type kustomizeSources struct {
 func newKustomizeSources(dir string, files []kustomize.File) kustomizeSources {
 	return kustomizeSources{kustomize.FileIn(dir), sync.OnceValue(func() (layers []layer) {
 		for _, file := range files {
-			for _, doc := range document.Split(file.Text) {
-				root, _ := doc.Parse() // generators read all sorts of files
+			roots, _ := document.ParseAll(file.Text) // generators read all sorts of files
+			for _, root := range roots {
 				for _, node := range append(root.All("items"), root) {
 					layers = append(layers, layer{file.Path, node})
 				}

@@ -3,6 +3,7 @@
 package document
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -154,4 +155,13 @@ func Parse(text string) (*Node, error) {
 		}
 	}
 	return nil, nil
+}
+
+// ParseAll returns the tree of each document, in the order of Split, and the first error. An empty or broken one is nil.
+func ParseAll(text string) (roots []*Node, first error) {
+	for _, document := range Split(text) {
+		root, err := document.Parse()
+		roots, first = append(roots, root), cmp.Or(first, err)
+	}
+	return roots, first
 }
