@@ -59,9 +59,7 @@ func (d deployment) generateApplications() piece {
 	if len(generated.Applications)+len(generated.Unanswered)+len(generated.Faults) == 0 {
 		rendered.objects.note(d.object, d.node, "its generators match nothing in the files, so it has no Application")
 	}
-	for _, name := range generated.Files {
-		rendered.uses = append(rendered.uses, document.RealPath(name))
-	}
+	rendered.use(generated.Files...)
 	at := d.place.source(d.object, d.node)
 	var objects []object
 	for _, application := range generated.Applications {
@@ -172,9 +170,7 @@ func (s argoSource) render() (rendered piece, objects []object) {
 	if rendered, objects = s.renderWith(tool, in); s.isPublishedChart() && rendered.unit != nil {
 		s.placeRelease(rendered)
 	}
-	for _, name := range overrides {
-		rendered.uses = append(rendered.uses, document.RealPath(name))
-	}
+	rendered.use(overrides...)
 	rendered.entry = at
 	rendered.noteChoice(found)
 	return rendered, objects

@@ -42,9 +42,7 @@ func (s argoSource) renderChart(unit *Unit, in setting) (piece, []object) {
 	for _, why := range gaps {
 		rendered.objects.Merge(s.missing(why).objects)
 	}
-	for _, name := range unit.Application.OptionalValues {
-		rendered.uses = append(rendered.uses, document.RealPath(name))
-	}
+	rendered.use(unit.Application.OptionalValues...)
 	return rendered, objects
 }
 

@@ -260,7 +260,7 @@ func (d deployment) directories() (dirs []string) {
 	}
 	switch d.kind {
 	case FluxKustomization:
-		if at, missing := flux.Cluster(d.in.find).PathOf(d.node.Get("spec"), d.key().Namespace); missing == nil {
+		if at, missing := d.cluster().PathOf(d.node.Get("spec"), d.key().Namespace); missing == nil {
 			add(at.URL, at.Revision, at.Path)
 		}
 	case ArgoApplication:

@@ -77,12 +77,10 @@ func chartObjects(unit *Unit, in setting, output helm.Output, err error) (render
 	for _, note := range release.Notes(output) {
 		rendered.note(release.File(), note)
 	}
-	for _, name := range slices.Concat(unit.valueFiles(), release.DefaultValues, []string{path.Join(unit.dir, "values.yaml")}) {
-		rendered.uses = append(rendered.uses, document.RealPath(name))
-	}
+	rendered.use(slices.Concat(unit.valueFiles(), release.DefaultValues, []string{path.Join(unit.dir, "values.yaml")})...)
 	for _, made := range output.Objects {
 		if made.File != release.File() {
-			rendered.uses = append(rendered.uses, document.RealPath(made.File))
+			rendered.use(made.File)
 		}
 		objects = append(objects, newObject(made.Node, in, inUnit{unit, templateLocator(made)}))
 	}

@@ -57,13 +57,11 @@ func kustomizedObjects(unit *Unit, in setting, drafts document.Drafts) (rendered
 	rendered.report(kustomize.FileIn(unit.Kustomization.Dir), output.Gaps, err)
 	rendered.omit("", output.Omitted)
 	rendered.objects.Notes = output.Notes
-	for _, name := range output.Uses {
-		rendered.uses = append(rendered.uses, document.RealPath(name))
-	}
+	rendered.use(output.Uses...)
 	for _, file := range output.Files {
-		rendered.uses = append(rendered.uses, document.RealPath(file.Path))
+		rendered.use(file.Path)
 		if dir := path.Dir(file.Path); kustomize.IsFile(path.Base(file.Path)) && document.RealPath(dir) != document.RealPath(unit.dir) {
-			rendered.uses = append(rendered.uses, document.RealPath(dir))
+			rendered.use(dir)
 		}
 	}
 	sources := newKustomizeSources(unit.Kustomization.Dir, output.Files)

@@ -37,7 +37,7 @@ func (l *loader) addOpenShiftForms(tree *walker) {
 	inScan := func(name string) bool { return tree.listed[document.RealPath(name)] }
 	for _, dir := range places {
 		if replaced := kustomize.Replaces(dir, nil); !inScan(dir) && slices.ContainsFunc(replaced, inScan) && !tree.leavesOut(dir, true) {
-			at := entry{path: dir, real: document.RealPath(dir), isDir: true}
+			at := directoryEntry(dir)
 			l.forms.without[at.real] = map[string]bool{}
 			for _, name := range replaced {
 				l.forms.without[at.real][document.RealPath(name)] = !inScan(name)

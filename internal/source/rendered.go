@@ -90,6 +90,13 @@ func (p piece) note(file, message string) {
 	p.objects.Notes = append(p.objects.Notes, result.Note{Source: result.Source{File: file}, Message: message})
 }
 
+// use records files that the piece was rendered from.
+func (p *piece) use(names ...string) {
+	for _, name := range names {
+		p.uses = append(p.uses, document.RealPath(name))
+	}
+}
+
 // with returns the piece once it has the objects too.
 func (p piece) with(objects []object) piece {
 	for _, o := range objects {
