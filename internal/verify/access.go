@@ -25,7 +25,6 @@ type Access struct {
 	// Need is the same for any identity: a path that moves with HOME starts with "~/".
 	Need    model.Need
 	Control bool // it was made as the container's own user
-	New     bool // Path is not in the image, so its name may be this run's alone
 	Effect  Effect
 }
 
@@ -61,8 +60,7 @@ func (m *comparison) traced() Traced {
 			if notTheImages.MatchString(event.Path) {
 				continue
 			}
-			_, missing := m.c.Model.Stat(event.Path)
-			access := Access{Event: event, Need: needOf(event, a.home), Control: i > 0, New: missing != nil && event.Path != "", Effect: Used}
+			access := Access{Event: event, Need: needOf(event, a.home), Control: i > 0, Effect: Used}
 			if call, denied := denials[keyOf(event)]; denied && (access.Control || event.Denied()) {
 				access.Need, access.Effect = call.need, call.effect
 			} else if event.Denied() || event.Op == trace.TestWrite || incidental.MatchString(event.Path) {

@@ -56,7 +56,7 @@ func (r *podRun) prepare(ctx context.Context, w *watch) error {
 	if err != nil {
 		return err
 	}
-	if w.view, err = imagescan.NewPod(r.volumes).View(c.Model, c.process); err != nil {
+	if w.view, err = imagescan.NewPod(r.config.volumes).View(c.Model, c.process); err != nil {
 		return err
 	}
 	config, spec := c.Model.Config(), &w.spec
@@ -165,7 +165,7 @@ func (r *podRun) mount(ctx context.Context, c containerConfig, mount model.Mount
 		}
 		return nil
 	}
-	projected := slices.ContainsFunc(r.volumes, func(v model.Volume) bool { return v.Name == mount.Volume && v.Type == model.Projected })
+	projected := slices.ContainsFunc(r.config.volumes, func(v model.Volume) bool { return v.Name == mount.Volume && v.Type == model.Projected })
 	if r.config.control && !projected {
 		root.UID, root.Mode = spec.UID, root.Mode|0o777
 	}

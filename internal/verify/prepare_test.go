@@ -28,9 +28,8 @@ func TestTheLayerHoldsWhatTheNodeAdds(t *testing.T) {
 	}.Facts(t)
 	v := newVerifier()
 	r := &podRun{verifier: v, config: v.asAdmitted(pod, nil)}
-	r.volumes = r.config.volumes
 	c := r.config.containers[0]
-	view, err := imagescan.NewPod(r.volumes).View(c.Model, c.process)
+	view, err := imagescan.NewPod(r.config.volumes).View(c.Model, c.process)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -21,7 +21,7 @@ const maxRounds = 8
 // goes back into the search, until a remedy is seen to work. The result has that
 // remedy alone, and none that was seen to fail. Its Trial is the last run.
 func Prove(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options) (Verified, error) {
-	return withVerifier(ctx, s, subject, options, func(v *verifier) (result.Result, error) {
+	return withVerifier(ctx, s, subject, options, func(v *verifier) result.Result {
 		v.fetchImages(ctx)
 		var trial *result.Trial
 		if pod := v.subject.Facts(); pod.Decision.Admitted {
@@ -30,7 +30,7 @@ func Prove(ctx context.Context, s *scan.Scan, subject scan.Subject, options Opti
 				v.guess(ran)
 			}
 		}
-		return v.prove(ctx, trial), nil
+		return v.prove(ctx, trial)
 	})
 }
 

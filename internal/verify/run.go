@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/verify/engine"
@@ -55,8 +54,7 @@ func inconclusive(err error) attempt {
 // podRun is one run of a podConfig.
 type podRun struct {
 	*verifier
-	config  podConfig
-	volumes []model.Volume
+	config podConfig
 
 	sharedVolumes []sharedVolume
 	containers    map[string]*engine.Container // by the engine's name
@@ -66,7 +64,7 @@ type podRun struct {
 
 // run starts a pod, exercises it and starts it again. It returns each container's attempt, by name.
 func (v *verifier) run(ctx context.Context, config podConfig) map[string]attempt {
-	r := &podRun{verifier: v, config: config, volumes: config.volumes, containers: map[string]*engine.Container{}}
+	r := &podRun{verifier: v, config: config, containers: map[string]*engine.Container{}}
 	attempts, watches := r.startAll(ctx, config.containers)
 	answers := r.exercise(ctx, watches)
 	for _, w := range watches {

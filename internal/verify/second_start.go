@@ -70,7 +70,7 @@ func (w *watch) filled(among func(volume string) bool) bool {
 // applyFSGroup opens all that is on a claim to the pod's fsGroup, as the kubelet does at each mount.
 func (r *podRun) applyFSGroup(ctx context.Context, first []*watch) {
 	for _, shared := range r.sharedVolumes {
-		volume := r.volumes[slices.IndexFunc(r.volumes, func(v model.Volume) bool { return v.Name == shared.volume })]
+		volume := r.config.volumes[slices.IndexFunc(r.config.volumes, func(v model.Volume) bool { return v.Name == shared.volume })]
 		at := slices.IndexFunc(first, func(w *watch) bool { return w.spec.Name == shared.container && w.hasTracer })
 		if volume.Type != model.Persistent || volume.Group == nil || r.config.pod.KeepsModes() {
 			continue

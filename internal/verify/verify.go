@@ -67,15 +67,15 @@ type Verified struct {
 // again. A container that cannot be run is a finding, not an error. Nothing is
 // left in the engine, even if the context is cancelled.
 func Verify(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options) (Verified, error) {
-	return withVerifier(ctx, s, subject, options, func(v *verifier) (result.Result, error) {
+	return withVerifier(ctx, s, subject, options, func(v *verifier) result.Result {
 		if !subject.Facts().Decision.Admitted {
-			return subject.Judge(), nil
+			return subject.Judge()
 		}
 		v.fetchImages(ctx)
 		trial := v.try(ctx, v.subject.Facts(), nil).saveInSubject()
 		judged := v.subject.Judge()
 		judged.Trial = trial
-		return judged, nil
+		return judged
 	})
 }
 
@@ -99,7 +99,7 @@ type verifier struct {
 	differences  []string
 }
 
-func withVerifier(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options, work func(*verifier) (result.Result, error)) (Verified, error) {
+func withVerifier(ctx context.Context, s *scan.Scan, subject scan.Subject, options Options, work func(*verifier) result.Result) (Verified, error) {
 	if s.Images == nil {
 		return Verified{}, errors.New("a container cannot be run without its image; leave out --no-images")
 	}
@@ -118,9 +118,9 @@ func withVerifier(ctx context.Context, s *scan.Scan, subject scan.Subject, optio
 	if v.dir, err = os.MkdirTemp("", "sccfit-verify-"); err != nil {
 		return Verified{}, err
 	}
-	judged, err := work(v)
+	judged := work(v)
 	if failure := errors.Join(found.Remove(ctx, v.made), os.RemoveAll(v.dir)); failure != nil {
-		err = errors.Join(err, fmt.Errorf("could not remove all that is named %s-*: %w", v.prefix, failure))
+		err = fmt.Errorf("could not remove all that is named %s-*: %w", v.prefix, failure)
 	}
 	return Verified{Subject: v.subject, Result: judged, Traced: v.traced}, cmp.Or(err, ctx.Err())
 }
