@@ -52,9 +52,9 @@ type Event struct {
 	Error string `json:"error,omitempty"`
 	// Elevates is true for executing a file whose setuid bit, setgid bit or capabilities tracing cancels.
 	Elevates bool `json:"elevates,omitempty"`
-	// Arguments is the start of the command line after an Execute, and Dir its working directory. They may hold secrets.
-	Arguments []string `json:"arguments,omitempty"`
-	Dir       string   `json:"dir,omitempty"`
+	// Arguments is the start of the command line after an Execute, by which the tracer tells two runs
+	// of a program apart. It may hold secrets, so it is not written.
+	Arguments []string `json:"-"`
 
 	Reason string `json:"reason,omitempty"`
 

@@ -169,7 +169,6 @@ func describeProgram(pid int, event *trace.Event) {
 			event.Arguments = append(event.Arguments, string(argument[:min(len(argument), longestArgument)]))
 		}
 	}
-	event.Dir = readProcLink(pid, "cwd")
 	var process syscall.Stat_t
 	_ = syscall.Stat(procPath(pid, ""), &process)                     // the same
 	for _, name := range []string{event.Path, procPath(pid, "exe")} { // they differ for a script
