@@ -36,7 +36,7 @@ func (a *app) askCopy(item *listing.Item, remedy *result.Remedy) {
 	}
 	name, config := strings.ToLower(r.Kind)+"/"+r.Name, a.configFor(item)
 	// A remedy found under a what-if must not leave as though it were real.
-	if remedy = cmp.Or(remedy, item.Remedy(item.Staged), item.Best()); remedy != nil && !a.session.Supposing() {
+	if remedy = cmp.Or(remedy, item.StagedOrBest()); remedy != nil && !a.session.Supposing() {
 		offer("the fix command", a.options.Command(config, "fix", "--only", name, "--remedy", remedy.ID))
 		choices = append(choices, choice{"the remedy's changes", remedy.Summary, func() tea.Cmd { return a.copyChanges(item, *remedy) }})
 		if grant := remedy.Grant; grant != nil {

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -103,7 +102,7 @@ func (a *app) outcome(item *listing.Item, width int) paint.Block {
 // nextStep gives the remedy that is staged or best, or else the next thing to do.
 func nextStep(item *listing.Item, width int, withSteps bool) paint.Block {
 	var block paint.Block
-	switch remedy := cmp.Or(item.Remedy(item.Staged), item.Best()); {
+	switch remedy := item.StagedOrBest(); {
 	case remedy != nil:
 		lead := paint.Good.Text(either(item.Staged != "", "staged  ", "fix  "))
 		block.Wrap(lead, paint.Join(paint.Strong.Text(remedy.Summary), paint.Muted.Textf(" (%s)", report.Cost(remedy))), width)

@@ -22,7 +22,7 @@ func (a *app) toggleStaged(item *listing.Item, remedy *result.Remedy) {
 		a.confirm("Stage a remedy that does harm?", harmsOf(remedy), "stage", func() tea.Cmd { a.stage(item, remedy); return nil })
 	case remedy != nil:
 		a.stage(item, remedy)
-	case !item.Searched || len(item.Waiting) > 0:
+	case !item.RemediesKnown():
 		a.warn("The remedies for %s are not known yet.", item.Name)
 	case len(item.Result.Remedies) > 0:
 		a.warn("Every remedy for %s does harm. Choose one in its Remedies tab.", item.Name)
@@ -69,7 +69,7 @@ func (a *app) stageListed() {
 
 // stageMany stages a remedy for each item that has one and none staged. If all are staged already, it unstages them.
 func (a *app) stageMany(items []*listing.Item, remedyOf func(*listing.Item) *result.Remedy) {
-	unready := slices.ContainsFunc(items, func(item *listing.Item) bool { return !item.Searched || len(item.Waiting) > 0 })
+	unready := slices.ContainsFunc(items, func(item *listing.Item) bool { return !item.RemediesKnown() })
 	items = slices.DeleteFunc(slices.Clone(items), func(item *listing.Item) bool { return remedyOf(item) == nil && item.Staged == "" })
 	later := either(unready, " Some remedies are not known yet.", "")
 	switch {

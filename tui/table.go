@@ -78,7 +78,7 @@ func privilegeInk(privilege result.Privilege, otherwise paint.Ink) paint.Ink {
 }
 
 func (a *app) remedyCell(item *listing.Item, width int) paint.Line {
-	remedy, ink := cmp.Or(item.Remedy(item.Staged), item.Best()), paint.Accent
+	remedy, ink := item.StagedOrBest(), paint.Accent
 	switch {
 	case len(item.Waiting) > 0:
 		return a.progress(item.Waiting, width)

@@ -16,7 +16,7 @@ import (
 
 const width, height = 118, 32
 
-// scenes follow each other in one driver.
+// scenes follow each other in one run.
 var scenes = []struct {
 	file, keys string
 	await      []string

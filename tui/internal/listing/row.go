@@ -102,6 +102,9 @@ func mainContainer(r *result.Result) *result.Container {
 	return &r.Containers[i]
 }
 
+// RemediesKnown reports whether the remedies are final: they have been searched for, with every image read.
+func (r *Row) RemediesKnown() bool { return r.Searched && len(r.Waiting) == 0 }
+
 // Best returns the remedy that fix would choose, or nil. It is never a harmful one.
 func (r *Row) Best() *result.Remedy { return result.Choose(r.Result.Remedies, "") }
 
@@ -150,6 +153,9 @@ type Item struct {
 	Outdated bool          // it has yet to be judged under the latest what-if
 	Gate     report.AtGate // zero until the gate is decided
 }
+
+// StagedOrBest returns the remedy that stands for the workload, or nil.
+func (item *Item) StagedOrBest() *result.Remedy { return cmp.Or(item.Remedy(item.Staged), item.Best()) }
 
 // StopsGateAnyway reports whether the gate objects to a workload whose verdict is good.
 func (item *Item) StopsGateAnyway() bool {

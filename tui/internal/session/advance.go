@@ -117,7 +117,7 @@ func (s *Session) Results() func(context.Context) ([]result.Result, error) {
 	return func(ctx context.Context) ([]result.Result, error) {
 		results := make([]result.Result, len(rows))
 		inParallel(ctx, len(rows), func(i int) {
-			if results[i] = rows[i].Result; inherited[i] || !rows[i].Searched || len(rows[i].Waiting) > 0 {
+			if results[i] = rows[i].Result; inherited[i] || !rows[i].RemediesKnown() {
 				results[i] = subjects[i].Judge()
 			}
 		})

@@ -66,7 +66,7 @@ func (s *Session) checkStaged(key listing.Key) {
 		return
 	}
 	if i, ok := s.keyIndex.index[key]; ok {
-		if row := s.actual().rows[i]; !row.Searched || len(row.Waiting) > 0 || len(m.parts(row)) > 0 {
+		if row := s.actual().rows[i]; !row.RemediesKnown() || len(m.parts(row)) > 0 {
 			return
 		}
 	}
@@ -125,7 +125,7 @@ func (s *Session) Review() func(context.Context) (Review, error) {
 			if waiting := images.awaited(m.subject); len(waiting) > 0 {
 				return review, fmt.Errorf("%s is still being read", waiting[0])
 			}
-			if !m.row.Searched || len(m.row.Waiting) > 0 {
+			if !m.row.RemediesKnown() {
 				m.row = remediesOf(m.subject)
 			}
 			for _, remedy := range m.parts(m.row) {
