@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/input"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/kustomize"
@@ -56,7 +57,11 @@ func (l *loader) addOpenShiftForms(tree *walker) {
 func (w *walker) addDerived(dir string) {
 	entries, _ := os.ReadDir(dir) // the named file may be all that can be read there
 	for _, listed := range entries {
-		if name := path.Join(dir, listed.Name()); strings.HasSuffix(name, ".Dockerfile") && derivedFrom(name) != "" {
+		name := path.Join(dir, listed.Name())
+		if !strings.HasSuffix(name, ".Dockerfile") {
+			continue
+		}
+		if text, _ := input.ReadText(name); derivedFrom(text) != "" { // one that cannot be read was not asked for
 			w.add(entry{path: name, real: document.RealPath(name)})
 		}
 	}

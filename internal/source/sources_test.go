@@ -253,3 +253,11 @@ func TestGitignore(t *testing.T) {
 	expect(t, Load(t.Context(), []string{"a", "./a/"}, Options{}), want...)
 	expect(t, Load(t.Context(), []string{"top.yaml"}, Options{}), "Pod/p project top.yaml:1")
 }
+
+func TestANamedManifestBringsTheDockerfileThatFixWroteBesideIt(t *testing.T) {
+	inTree(t, "-- deploy/web.yaml --\n"+web+"-- deploy/app.Dockerfile --\n"+DerivedMark+"app\nFROM app\n-- deploy/other.Dockerfile --\nFROM other\n")
+	builds := Load(t.Context(), []string{"deploy/web.yaml"}, Options{}).Builds
+	if len(builds) != 1 || builds[0].Dockerfile != "deploy/app.Dockerfile" || builds[0].Replaces != "app" {
+		t.Errorf("got %+v", builds)
+	}
+}
