@@ -26,7 +26,7 @@ func (a *app) askVerify(item *listing.Item) {
 	}
 	switch {
 	case a.session.Supposing():
-		a.warn("Nothing is run under a what-if. Press %s to undo it.", keyUndo.label)
+		a.warn("Nothing is run under a what-if. %s", a.howToStopSupposing())
 	case a.session.Scan().Images == nil:
 		a.warn("Nothing can be run without its image. Leave out --no-images.")
 	case len(item.Waiting) > 0:

@@ -57,3 +57,12 @@ func TestVerifyWithoutAnEngineSaysSo(t *testing.T) {
 	s.play("G v enter")
 	s.expect("Install podman or Docker", "ready deploy/api")
 }
+
+func TestVerifyUnderTheSCCFlagSaysHowToLeaveIt(t *testing.T) {
+	config := enterDemo(t)
+	config.SCC = "anyuid"
+	s := drive(t, config, large)
+	s.settle()
+	s.play("v")
+	s.expect("Nothing is run under a what-if. Start again without --scc.")
+}
