@@ -69,16 +69,30 @@ func (c Candidate) Usable() bool { return len(c.Grants) > 0 }
 func (c Candidate) Fits() bool { return len(c.Violations) == 0 }
 
 // Admit decides on a pod: the first usable SCC that accepts it wins.
-func (p *Policy) Admit(request Request) Decision { return p.decide(request, false) }
+func (p *Policy) Admit(request Request) Decision { return p.decide(request, explained{}) }
 
 // Explain is Admit with every SCC tried, usable or not, and listed in Candidates.
-func (p *Policy) Explain(request Request) Decision { return p.decide(request, true) }
+func (p *Policy) Explain(request Request) Decision { return p.decide(request, explained{all: true}) }
 
-func (p *Policy) decide(request Request, explain bool) Decision {
+// Try returns one of Explain's Candidates, without trying the others. It is zero where Explain lists no SCC of that name.
+func (p *Policy) Try(request Request, name string) Candidate {
+	if listed := p.decide(request, explained{only: name}).Candidates; len(listed) > 0 {
+		return listed[0]
+	}
+	return Candidate{}
+}
+
+// explained says which SCCs a decision lists.
+type explained struct {
+	all  bool
+	only string
+}
+
+func (p *Policy) decide(request Request, explain explained) Decision {
 	if request.Webhooks == nil {
 		return p.decideOnce(request, nil, explain)
 	}
-	written, first := Written(&request.Template.Spec), p.decideOnce(request, nil, false)
+	written, first := Written(&request.Template.Spec), p.decideOnce(request, nil, explained{})
 	request.Template = first.fill(request.Template)
 	allocation, _ := p.Allocation(request.Namespace) // the decision has the error
 	injected, err := request.Webhooks(request.Template, allocation)
@@ -109,7 +123,7 @@ func withContexts(containers []corev1.Container, contexts []corev1.SecurityConte
 	return containers
 }
 
-func (p *Policy) decideOnce(request Request, injected []corev1.Container, explain bool) Decision {
+func (p *Policy) decideOnce(request Request, injected []corev1.Container, explain explained) Decision {
 	allocation, unallocated := p.Allocation(request.Namespace)
 	seen := p.podOf(request, injected, allocation)
 	decision := Decision{Contexts: Written(&request.Template.Spec), Skipped: p.skips(request)}
@@ -128,14 +142,15 @@ func (p *Policy) decideOnce(request Request, injected []corev1.Container, explai
 
 	account := AccountName(&request.Template.Spec)
 	grants := p.Grants(request.Namespace, Account(request.Namespace, account), request.Creator)
-	for _, s := range p.sccs {
+	for _, s := range p.bearing(grants, decision.Pin, explain) {
 		candidate := Candidate{SCC: s.Name, Priority: s.priority(), Grants: grantsOf(s.Name, grants)}
 		pinned := s.Name == decision.Pin
 		if pinned && !candidate.Usable() {
 			decision.Refusal = fmt.Sprintf("the pod requires SCC %s, which service account %s may not use", s.Name, account)
 		}
 		eligible := !decision.Admitted && candidate.Usable() && (decision.Pin == "" || pinned)
-		if !eligible && !explain {
+		listed := explain.all || s.Name == explain.only && s.Name != ""
+		if !eligible && !listed {
 			continue
 		}
 		tried := try(s, seen)
@@ -145,7 +160,7 @@ func (p *Policy) decideOnce(request Request, injected []corev1.Container, explai
 			decision.Admitted, decision.SCC, decision.Injected = true, s.Name, withContexts(injected, tried.Containers[own:])
 			decision.Contexts = Contexts{tried.Pod, tried.Containers[:own]}
 		}
-		if explain {
+		if listed {
 			decision.Candidates = append(decision.Candidates, candidate)
 		}
 	}
@@ -155,11 +170,23 @@ func (p *Policy) decideOnce(request Request, injected []corev1.Container, explai
 	return decision
 }
 
+// bearing returns the SCCs that a decision must look at, in admission order.
+func (p *Policy) bearing(grants []Grant, pin string, explain explained) []*stored {
+	if explain.all {
+		return p.sccs.all
+	}
+	names := []string{pin, explain.only}
+	for i := range grants {
+		names = append(names, grants[i].SCC)
+	}
+	return p.sccs.named(names)
+}
+
 func grantsOf(scc string, all []Grant) []Grant {
 	var grants []Grant
-	for _, grant := range all {
-		if grant.SCC == scc {
-			grants = append(grants, grant)
+	for i := range all {
+		if all[i].SCC == scc {
+			grants = append(grants, all[i])
 		}
 	}
 	return grants

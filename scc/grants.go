@@ -57,7 +57,7 @@ func (g Grant) String() string {
 // in the namespace.
 func (p *Policy) Grants(namespace string, subjects ...Subject) []Grant {
 	var grants []Grant
-	for _, s := range p.sccs {
+	for _, s := range p.sccs.listing(subjects) {
 		if entry, ok := listed(s, subjects); ok {
 			grants = append(grants, Grant{SCC: s.Name, Kind: "SecurityContextConstraints", Name: s.Name, Subject: entry})
 		}
@@ -70,11 +70,13 @@ func (p *Policy) Grants(namespace string, subjects ...Subject) []Grant {
 		if via.Subject, ok = bound(entries, via.Namespace, subjects); !ok {
 			return
 		}
-		for _, s := range p.sccs {
-			if slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool { return allowsUse(rule, s.Name) }) {
-				via.SCC = s.Name
-				grants = append(grants, via)
-			}
+		usable := p.sccs.all
+		if names, all := usableBy(rules); !all {
+			usable = p.sccs.named(names)
+		}
+		for _, s := range usable {
+			via.SCC = s.Name
+			grants = append(grants, via)
 		}
 	}
 	for _, b := range p.rbac.granting {
@@ -124,8 +126,14 @@ func bound(entries []rbacv1.Subject, namespace string, subjects []Subject) (rbac
 	return rbacv1.Subject{}, false
 }
 
-func allowsUse(rule rbacv1.PolicyRule, scc string) bool {
-	return concernsUse(rule) && (len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, scc))
+// usableBy names the SCCs whose use the rules allow, unless they allow all.
+func usableBy(rules []rbacv1.PolicyRule) (names []string, all bool) {
+	for _, rule := range rules {
+		if concernsUse(rule) {
+			names, all = append(names, rule.ResourceNames...), all || len(rule.ResourceNames) == 0
+		}
+	}
+	return names, all
 }
 
 func concernsUse(rule rbacv1.PolicyRule) bool {
@@ -194,5 +202,6 @@ func rulesOf(role *rbacv1.ClusterRole, known []*rbacv1.ClusterRole, seen map[str
 
 // HasRoleFor reports whether the ClusterRole that RoleName gives exists, and grants the SCC.
 func (p *Policy) HasRoleFor(scc string) bool {
-	return slices.ContainsFunc(p.rbac.useRules[RoleName(scc)], func(rule rbacv1.PolicyRule) bool { return allowsUse(rule, scc) })
+	names, all := usableBy(p.rbac.useRules[RoleName(scc)])
+	return all || slices.Contains(names, scc)
 }

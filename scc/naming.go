@@ -11,7 +11,7 @@ import (
 // Naming returns the SCCs and the bindings, in any namespace, that name a service account, and the roles of those bindings.
 func (p *Policy) Naming(namespace, account string) (objects Objects) {
 	user := accountUser(namespace, account)
-	for _, s := range p.sccs {
+	for _, s := range p.sccs.listing([]Subject{{Name: user}}) {
 		if slices.Contains(s.Users, user) {
 			objects.SCCs = append(objects.SCCs, s.constraints)
 		}

@@ -18,7 +18,7 @@ import (
 type Policy struct {
 	release Release
 	standIn Allocation
-	sccs    []*stored // in admission order
+	sccs    sccList
 	rbac    *clusterRBAC
 
 	// projects holds what this policy adds to base, so that With costs no more
@@ -51,8 +51,7 @@ func (p *Policy) With(objects Objects) *Policy {
 		for i, c := range objects.SCCs {
 			added[i] = store(c)
 		}
-		next.sccs = replaceByName(p.sccs, added)
-		slices.SortFunc(next.sccs, admissionOrder)
+		next.sccs = newSCCList(replaceByName(p.sccs.all, added))
 	}
 	if len(objects.ClusterRoles)+len(objects.ClusterRoleBindings) > 0 {
 		next.rbac = p.rbac.with(objects.ClusterRoles, objects.ClusterRoleBindings)
@@ -82,8 +81,8 @@ func (p *Policy) Release() Release { return p.release }
 // SCCs returns every SCC in admission order, with the defaults that the API
 // server fills in when it stores one.
 func (p *Policy) SCCs() []*securityv1.SecurityContextConstraints {
-	sccs := make([]*constraints, len(p.sccs))
-	for i, s := range p.sccs {
+	sccs := make([]*constraints, len(p.sccs.all))
+	for i, s := range p.sccs.all {
 		sccs[i] = &s.constraints
 	}
 	return sccs
@@ -91,10 +90,8 @@ func (p *Policy) SCCs() []*securityv1.SecurityContextConstraints {
 
 // SCC returns the SCC of that name, or nil.
 func (p *Policy) SCC(name string) *securityv1.SecurityContextConstraints {
-	for _, s := range p.sccs {
-		if s.Name == name {
-			return &s.constraints
-		}
+	if i, exists := p.sccs.place[name]; exists {
+		return &p.sccs.all[i].constraints
 	}
 	return nil
 }
@@ -143,11 +140,14 @@ func (p *Policy) Objects() Objects {
 
 // In returns the cluster-wide objects, and those of the given namespaces.
 func (p *Policy) In(namespaces ...string) Objects {
-	objects := Objects{
-		SCCs:                values(p.SCCs()),
-		ClusterRoles:        values(p.rbac.roles),
-		ClusterRoleBindings: values(p.rbac.bindings),
-	}
+	objects := p.RBACIn(namespaces...)
+	objects.SCCs = values(p.SCCs())
+	return objects
+}
+
+// RBACIn is In without the SCCs.
+func (p *Policy) RBACIn(namespaces ...string) Objects {
+	objects := Objects{ClusterRoles: values(p.rbac.roles), ClusterRoleBindings: values(p.rbac.bindings)}
 	for _, name := range namespaces {
 		in := p.project(name)
 		if in.namespace != nil {
