@@ -47,7 +47,7 @@ func (p *Pod) Start(img *Image, process model.Process) model.Trace {
 func (p *Pod) follow(img *Image, process model.Process) model.Trace {
 	variables, rest := proc.PodVariables(process.Env), process
 	rest.Env = nil
-	key := p.past.then(event{Image: img.traces.id, Process: &rest}, img.changed)
+	key := p.past.then(event{Image: img.traces.id, Changed: img.changed, Process: &rest})
 	known := img.traces.recall(key, variables)
 	if known != nil {
 		p.owed = []func(){func() { p.volumes = known.volumes.Fork() }}

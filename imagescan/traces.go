@@ -1,8 +1,6 @@
 package imagescan
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -47,27 +45,25 @@ func newTraces() *traces {
 }
 
 // past is a digest of all that has happened in a pod, which settles what its next start does.
-type past [sha256.Size]byte
+type past memo.Digest
 
 // event is one thing that happens in a pod.
 type event struct {
-	Volumes   []model.Volume    `json:",omitempty"`
-	Image     uint64            `json:",omitempty"`
-	Process   *model.Process    `json:",omitempty"`
-	Variables map[string]string `json:",omitempty"`
-	Skipped   []model.Mount     `json:",omitempty"`
-	Replaced  bool              `json:",omitempty"`
-	Changes   []model.Change    `json:",omitempty"`
+	After     past
+	Volumes   []model.Volume
+	Image     uint64
+	Changed   past // of that image
+	Process   *model.Process
+	Variables map[string]string
+	Skipped   []model.Mount
+	Replaced  bool
+	Changes   []model.Change
 }
 
-// then returns the digest after an event, and after any other pasts.
-func (h past) then(e event, others ...past) past {
-	digest := sha256.New()
-	_ = json.NewEncoder(digest).Encode(e) // it holds only plain values
-	for _, earlier := range append(others, h) {
-		digest.Write(earlier[:])
-	}
-	return past(digest.Sum(nil))
+// then returns the digest after an event.
+func (h past) then(e event) past {
+	e.After = h
+	return past(memo.DigestOf(&e))
 }
 
 // recall returns a start that these variables would not have changed, or nil.
