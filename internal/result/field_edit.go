@@ -4,9 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sccfit/sccfit/internal/memo"
 )
 
 // FieldOp is the kind of a FieldEdit.
@@ -109,18 +112,33 @@ func (e FieldEdit) applyToItem(list reflect.Value, name string, rest Path) error
 
 // memberOf returns the field of a struct that has the key in JSON, or the zero Value.
 func memberOf(object reflect.Value, key string) reflect.Value {
-	if object.Kind() != reflect.Struct {
+	index := members.Get(member{object.Type(), key}, func() []int { return indexOf(object.Type(), key) })
+	if index == nil {
 		return reflect.Value{}
 	}
-	for i := range object.NumField() {
-		switch name, _, _ := strings.Cut(object.Type().Field(i).Tag.Get("json"), ","); name {
+	return object.FieldByIndex(index)
+}
+
+type member struct {
+	of  reflect.Type
+	key string
+}
+
+var members memo.Map[member, []int]
+
+func indexOf(object reflect.Type, key string) []int {
+	if object.Kind() != reflect.Struct {
+		return nil
+	}
+	for field := range object.Fields() {
+		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name {
 		case key:
-			return object.Field(i)
+			return field.Index
 		case "":
-			if inlined := memberOf(object.Field(i), key); inlined.IsValid() {
-				return inlined
+			if inlined := indexOf(field.Type, key); inlined != nil {
+				return slices.Concat(field.Index, inlined)
 			}
 		}
 	}
-	return reflect.Value{}
+	return nil
 }
