@@ -26,11 +26,11 @@ func (r *review) checkCapture() {
 	captured := map[string][]string{}
 	for _, subject := range r.Subjects {
 		request := facts.Request(subject.Workload)
-		if admitted := r.policy.Admit(request); !admitted.Admitted || admitted.Pin != "" || shipped.SCC(admitted.SCC) != nil {
-			continue // which spares trying every SCC
+		decision := r.policy.Admit(request)
+		if !decision.Admitted || decision.Pin != "" || shipped.SCC(decision.SCC) != nil {
+			continue
 		}
-		decision := r.policy.Explain(request)
-		if slices.ContainsFunc(decision.Candidates, func(c scc.Candidate) bool { return c.SCC == usual && c.Usable() && c.Fits() }) {
+		if other := r.policy.Try(request, usual); other.Usable() && other.Fits() {
 			captured[decision.SCC] = append(captured[decision.SCC], fmt.Sprintf("it takes %s, which %s would accept", title(subject.Workload), usual))
 		}
 	}

@@ -168,7 +168,7 @@ func (v *revocations) checkNeed(h *rbac.Entry) {
 	var evidence []string
 	var moved []*workload.Workload
 	for _, user := range users {
-		was, now := judge(user, v.left), judge(user, after)
+		was, now := under(v.left, user).Outcome(), under(after, user).Outcome()
 		before, then := remedy.StandingOf(was.Decision), remedy.StandingOf(now.Decision)
 		switch {
 		case was.Unforeseeable() != "" || len(user.Workload.Placeholders) > 0:
@@ -177,7 +177,7 @@ func (v *revocations) checkNeed(h *rbac.Entry) {
 			return
 		case before == then:
 			evidence = append(evidence, fmt.Sprintf("%s gets %s with or without it", title(user.Workload), before))
-		case !provenReady(now):
+		case !provenReady(under(after, user).Facts()):
 			return
 		default:
 			moved = append(moved, user.Workload)
@@ -205,9 +205,9 @@ func provenReady(pod *facts.Pod) bool {
 	return judged.Verdict == result.Ready && judged.Basis == result.Traced && !slices.ContainsFunc(pod.Volumes(), mayHoldOldFiles)
 }
 
-func judge(subject scan.Subject, policy *scc.Policy) *facts.Pod {
+func under(policy *scc.Policy, subject scan.Subject) scan.Subject {
 	subject.Inputs.Policy = policy
-	return subject.Facts()
+	return subject
 }
 
 func workloadsOf(subjects []scan.Subject) []*workload.Workload {

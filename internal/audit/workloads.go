@@ -23,7 +23,7 @@ func mayHoldOldFiles(volume model.Volume) bool {
 
 func (r *review) checkWorkloads() {
 	for _, subject := range r.Subjects {
-		pod := subject.Facts()
+		pod := subject.Outcome()
 		if why := pod.Unforeseeable(); why != "" {
 			r.audit.Problems = append(r.audit.Problems, result.Problem{Message: title(subject.Workload) + ": " + why})
 			continue

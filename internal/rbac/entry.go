@@ -220,7 +220,9 @@ func (e *Entry) OnlyGrantsSCCs() bool {
 
 // EntryOf returns the entry behind one of a subject's grants.
 func EntryOf(policy *scc.Policy, grant scc.Grant, all []scc.Grant) (*Entry, bool) {
-	for _, e := range Entries(policy.In(grant.Namespace)) {
+	objects := policy.RBACIn(grant.Namespace)
+	objects.SCCs = append(objects.SCCs, *policy.SCC(grant.SCC))
+	for _, e := range Entries(objects) {
 		if e.Kind != grant.Kind || e.Name != grant.Name || e.Subject != grant.Subject {
 			continue
 		}

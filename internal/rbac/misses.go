@@ -32,7 +32,12 @@ type Search struct {
 
 // Misses returns them, for every SCC that is named.
 func (s Search) Misses() []Miss {
-	objects := s.Policy.In(s.Namespace)
+	objects := s.Policy.RBACIn(s.Namespace)
+	for _, c := range s.Policy.SCCs() {
+		if slices.ContainsFunc(c.Users, s.resembles) || slices.ContainsFunc(c.Groups, s.resembles) {
+			objects.SCCs = append(objects.SCCs, *c)
+		}
+	}
 	objects.Append(s.elsewhere())
 	entries := Entries(objects)
 	var all []Miss
@@ -59,6 +64,12 @@ func (s Search) Misses() []Miss {
 		seen[miss] = true
 		return again
 	})
+}
+
+// resembles reports whether a user or a group may be a slip for the account: it ends with that name, or is an account of that namespace.
+func (s Search) resembles(name string) bool {
+	rest, isAccount := strings.CutPrefix(name, accountPrefix)
+	return strings.HasSuffix(name, s.Account) || isAccount && strings.HasPrefix(rest, s.Namespace)
 }
 
 // elsewhere returns the bindings of other namespaces that seem to name the account, with their roles.

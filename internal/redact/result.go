@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -42,15 +43,18 @@ func maskRemedy(remedy *result.Remedy, known secret.Known) {
 // Report returns a copy that is fit to publish. The edits of its remedies say
 // where a script changes, but not its text: no pattern can vouch for a whole script.
 func Report(report *result.Report) *result.Report {
-	published := All(*report)
-	published.Results = slices.Clone(published.Results)
-	for i := range published.Results {
+	published := *report
+	published.Results = nil
+	published = All(published)
+	published.Results = slices.Clone(report.Results)
+	parallel.Each(len(published.Results), func(i int) {
 		r := &published.Results[i]
+		*r = All(*r)
 		r.Remedies = slices.Clone(r.Remedies)
 		for j := range r.Remedies {
 			withholdScripts(&r.Remedies[j])
 		}
-	}
+	})
 	return &published
 }
 

@@ -1,8 +1,6 @@
 package remedy
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -14,16 +12,24 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/assess/ownership"
+	"github.com/sccfit/sccfit/internal/memo"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
-// likeness is the same for plans that the search must take the same way, provided that no start-up
-// reads a variable in which they differ. It leaves out a workload's name, namespace and labels.
+// likeness is the same for pods that the search must take the same way from the same first steps, provided that no
+// start-up reads a variable in which they differ. It leaves out a workload's name, namespace and labels.
 type likeness struct {
 	policy *scc.Policy
 	scope  *workload.Scope
-	digest [sha256.Size]byte
+	digest memo.Digest
+}
+
+// opening is where a search starts from.
+type opening struct {
+	likeness
+	strategy   string // with its first steps
+	newAccount bool
 }
 
 // finding is what the search came to for one workload. It never changes.
@@ -31,13 +37,15 @@ type finding struct {
 	containers []*facts.Container // as they were before
 	failed     *failure
 
+	strategy     *strategy
 	steps        []step
+	images       changedImages
 	cleared      []obstacle
 	gaveUp       string
 	onKubernetes *outcome
 }
 
-// findings are those of one likeness, which differ in their variables.
+// findings are those of one opening, which differ in their variables.
 type findings struct {
 	mutex sync.Mutex
 	all   []*finding
@@ -45,29 +53,38 @@ type findings struct {
 
 const mostFindings = 32
 
-// settleOnce is settle, but takes its steps from a workload that is alike, if there is one. They are judged again for this one.
-func (p *plan) settleOnce() (*plan, failure) {
-	like, ok := p.likeness()
-	if !ok {
-		return p.settle()
+// searchOnce takes a plan from its first steps to one that is settled. It takes the steps
+// from a workload that is alike, if there is one, and judges them again for this one.
+func (p *plan) searchOnce(first []step, like *likeness) (*plan, failure) {
+	earlier := &findings{}
+	if like != nil {
+		key := opening{*like, fmt.Sprint(*p.strategy, first), p.strategy.grants && p.planner.needsOwnAccount(p.before)}
+		earlier = p.planner.findings.Get(key, func() *findings { return earlier })
 	}
-	earlier := p.planner.findings.Get(like, func() *findings { return &findings{} })
 	if found := earlier.forPod(p.before); found != nil && found.failed != nil {
 		return nil, *found.failed
 	} else if found != nil {
-		if same := p.with(found.steps); same != nil && same.admitted() && !blocked(same.after) {
-			same.cleared, same.gaveUp, same.onKubernetes = found.cleared, found.gaveUp, found.onKubernetes
+		start := &plan{planner: p.planner, before: p.before, strategy: found.strategy, cleared: found.cleared, gaveUp: found.gaveUp}
+		if same := start.judge(found.steps, found.images); same != nil && same.admitted() && !blocked(same.after) {
+			same.onKubernetes = found.onKubernetes
 			return same, failure{}
 		}
 	}
 	p.onlyItsOwn = new(bool)
-	settled, failed := p.settle()
+	admitted, reason := p.with(first).admit()
+	if admitted == nil {
+		return nil, failure{reason: reason}
+	}
+	settled, failed := admitted.settle()
+	if like == nil || *p.onlyItsOwn {
+		return settled, failed
+	}
 	found := &finding{containers: p.before.Containers, failed: &failed}
 	if settled != nil {
-		found.failed, found.steps, found.cleared, found.gaveUp = nil, slices.Clip(settled.steps), slices.Clip(settled.cleared), settled.gaveUp
-		found.onKubernetes = settled.outcomeOnKubernetes()
+		found.failed, found.strategy, found.images, found.gaveUp = nil, settled.strategy, settled.images, settled.gaveUp
+		found.steps, found.cleared, found.onKubernetes = slices.Clip(settled.steps), slices.Clip(settled.cleared), settled.outcomeOnKubernetes()
 	}
-	if !*p.onlyItsOwn && !found.refersTo(p.before.Workload) {
+	if !found.refersTo(p.before.Workload) {
 		earlier.add(found)
 	}
 	return settled, failed
@@ -111,15 +128,12 @@ func mayBeAlike(pod *facts.Pod) bool {
 		!slices.ContainsFunc(pod.Containers, func(c *facts.Container) bool { return c.Model == nil })
 }
 
-// likeness is for a plan that has its first steps, and is admitted.
-func (p *plan) likeness() (likeness, bool) {
-	before, w := p.before, p.before.Workload
-	if !mayBeAlike(before) {
-		return likeness{}, false
+// likenessOf returns nil for a pod that can share no search.
+func likenessOf(pod *facts.Pod) *likeness {
+	if !mayBeAlike(pod) {
+		return nil
 	}
-	digest := sha256.New()
-	fmt.Fprintln(digest, w.Kind, w.Replicas, w.NamespaceAssumed, workload.IsPlatformOwn(w.Namespace), before.Allocation, p.grant != nil && p.grant.replaces != "")
-	fmt.Fprintln(digest, *p.strategy, p.steps)
+	w, policy := pod.Workload, pod.Inputs.Policy
 	template := w.Template.DeepCopy()
 	template.Name, template.Labels = "", nil
 	for _, c := range facts.Containers(&template.Spec) {
@@ -128,33 +142,40 @@ func (p *plan) likeness() (likeness, bool) {
 		}
 	}
 	written, err := template.Marshal()
-	digest.Write(written)
-
-	key := struct {
-		Labels, Annotations map[string]string // of the namespace
-		Volumes             []model.Volume
-		Before, After       podLikeness
-	}{Volumes: before.Volumes(), Before: likenessOf(before), After: likenessOf(p.after)}
-	if project := before.Inputs.Policy.Namespace(w.Namespace); project != nil {
-		key.Labels, key.Annotations = project.Labels, project.Annotations
+	if err != nil {
+		return nil
 	}
-	if err != nil || json.NewEncoder(digest).Encode(key) != nil {
-		return likeness{}, false
-	}
-	return likeness{before.Inputs.Policy, before.Inputs.Scope, [sha256.Size]byte(digest.Sum(nil))}, true
+	return &likeness{policy, pod.Inputs.Scope, memo.DigestOf(new(traitsOf(pod, written)))}
 }
 
-// podLikeness is what the policy and the other objects of its namespace make of a pod.
-type podLikeness struct {
-	Namespace, SCC, Skipped string
-	Usable, Obstacles       []string
-	Processes               []model.Process
+// traits are a pod as it is written, and what the policy and the other objects of its namespace make of it.
+type traits struct {
+	Kind, Namespace, SCC, Skipped  string
+	Template                       []byte
+	Replicas                       int32
+	NamespaceAssumed, PlatformsOwn bool
+	Allocation                     scc.Allocation
+	Labels, Annotations            map[string]string // of the namespace
+	Usable, Obstacles              []string
+	Volumes                        []model.Volume
+	Processes                      []model.Process
 }
 
-func likenessOf(pod *facts.Pod) podLikeness {
-	w, like := pod.Workload, podLikeness{SCC: pod.Decision.SCC, Skipped: pod.Decision.Skipped}
-	for _, grant := range pod.Inputs.Policy.Grants(w.Namespace, accountOf(w)) {
-		like.Usable = append(like.Usable, grant.SCC)
+func traitsOf(pod *facts.Pod, template []byte) traits {
+	w := pod.Workload
+	like := traits{
+		Kind: w.Kind, SCC: pod.Decision.SCC, Skipped: pod.Decision.Skipped, Template: template, Replicas: w.Replicas,
+		NamespaceAssumed: w.NamespaceAssumed, PlatformsOwn: workload.IsPlatformOwn(w.Namespace), Allocation: pod.Allocation, Volumes: pod.Volumes(),
+	}
+	if project := pod.Inputs.Policy.Namespace(w.Namespace); project != nil {
+		like.Labels, like.Annotations = project.Labels, project.Annotations
+	}
+	// An account that a grant makes has only what the namespace's groups have.
+	for _, holder := range []scc.Subject{accountOf(w), {Groups: accountOf(w).Groups}} {
+		for _, grant := range pod.Inputs.Policy.Grants(w.Namespace, holder) {
+			like.Usable = append(like.Usable, grant.SCC)
+		}
+		like.Usable = append(like.Usable, "")
 	}
 	for _, o := range obstacles(pod) {
 		like.Obstacles = append(like.Obstacles, o.message, o.fault.Doubt)

@@ -9,7 +9,6 @@ import (
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
-	"github.com/sccfit/sccfit/scc"
 )
 
 func (p *plan) describeGrant(remedy *result.Remedy) {
@@ -96,13 +95,4 @@ func (g *grant) commands(w *workload.Workload) []string {
 		commands = append(commands, quote.Command("oc", "create", "serviceaccount", g.account, "-n", w.CommandNamespace()))
 	}
 	return append(commands, addSCCToUser(g.scc.Name, g.account, w.CommandNamespace()))
-}
-
-func violationsOf(decision scc.Decision, name string) []scc.Violation {
-	for _, candidate := range decision.Candidates {
-		if candidate.SCC == name {
-			return candidate.Violations
-		}
-	}
-	return nil
 }

@@ -40,15 +40,14 @@ func (r *strategy) firstSteps(pod *facts.Pod) (steps []step, failure string, ok 
 		}
 		steps = append(steps, own...)
 	}
-	if i := slices.IndexFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == r.scc }); i >= 0 {
-		var fixed []scc.Field
-		for _, violation := range pod.Decision.Candidates[i].Violations {
-			if fix, fixable := fixViolation(pod, violation.Field); fixable && violation.Injected == "" && !slices.Contains(fixed, violation.Field) {
-				fixed, steps = append(fixed, violation.Field), append(steps, fix)
-			}
+	var fixed []scc.Field
+	target := pod.Candidate(r.scc)
+	for _, violation := range target.Violations {
+		if fix, fixable := fixViolation(pod, violation.Field); fixable && violation.Injected == "" && !slices.Contains(fixed, violation.Field) {
+			fixed, steps = append(fixed, violation.Field), append(steps, fix)
 		}
 	}
-	steps = append(steps, fitInjected(pod, r.scc)...)
+	steps = append(steps, fitInjected(target)...)
 	for _, s := range steps {
 		if err := pod.Workload.Refuses(s.fields...); err != nil {
 			return nil, err.Error(), false
@@ -69,7 +68,7 @@ func withFields(pod *facts.Pod, steps []step) (*facts.Pod, bool) {
 			return nil, false
 		}
 	}
-	return facts.Explain(&edited, pod.Inputs), true
+	return facts.Gather(&edited, pod.Inputs), true
 }
 
 func (r *strategy) setIdentity(pod *facts.Pod) (steps []step, failure string, ok bool) {

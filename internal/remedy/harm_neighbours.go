@@ -1,7 +1,6 @@
 package remedy
 
 import (
-	"encoding/json"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,6 +8,8 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/assess/ownership"
+	"github.com/sccfit/sccfit/internal/memo"
+	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
 )
@@ -16,8 +17,8 @@ import (
 // sharedEdits identifies a plan's edits to what other workloads may use too. Many
 // workloads of one image come to the same edits, whose effect is worked out once.
 type sharedEdits struct {
-	namespace string // where a ConfigMap is edited
-	edits     string
+	namespace       string // where a ConfigMap is edited
+	images, scripts memo.Digest
 }
 
 // affectedWorkload is one that shared edits leave worse off.
@@ -60,8 +61,7 @@ func (p *plan) affectedByEdits() []affectedWorkload {
 	if len(images)+len(scripts) == 0 || p.before.Bare() {
 		return nil
 	}
-	text, _ := json.Marshal(result.Remedy{Images: images, ConfigMaps: scripts}) // it holds only plain values
-	key := sharedEdits{edits: string(text)}
+	key := sharedEdits{images: memo.DigestOf(&images), scripts: memo.DigestOf(&scripts)}
 	if len(scripts) > 0 {
 		key.namespace = p.before.Workload.Namespace
 	}
@@ -79,14 +79,23 @@ func (p *plan) findAffected(images []result.ImageEdit, editsScripts bool) (affec
 		}
 		return before.Images(w, c)
 	}
-	for _, w := range p.planner.workloads {
+	users := slices.DeleteFunc(slices.Clone(p.planner.workloads), func(w *workload.Workload) bool {
 		usesImage := slices.ContainsFunc(facts.Containers(&w.Template.Spec), func(c *corev1.Container) bool { return isEdited(images, c) })
-		if !usesImage && (!editsScripts || w.Namespace != p.before.Workload.Namespace) {
-			continue
-		}
-		if why := regressions(facts.OnKubernetes(w, before), facts.OnKubernetes(w, after)); len(why) > 0 {
-			if affected = append(affected, affectedWorkload{w, why[0]}); len(affected) == 2 {
-				break
+		return !usesImage && (!editsScripts || w.Namespace != p.before.Workload.Namespace)
+	})
+	// The searches for those users wait for this, so it takes every core.
+	const atOnce = 32
+	for some := range slices.Chunk(users, atOnce) {
+		reasons := make([][]string, len(some))
+		parallel.Each(len(some), func(i int) {
+			reasons[i] = regressions(facts.OnKubernetes(some[i], before), facts.OnKubernetes(some[i], after))
+		})
+		for i, why := range reasons {
+			if len(why) == 0 {
+				continue
+			}
+			if affected = append(affected, affectedWorkload{some[i], why[0]}); len(affected) == 2 {
+				return affected
 			}
 		}
 	}

@@ -11,9 +11,8 @@ import (
 
 // fitInjected returns the steps that have an SCC accept the containers that webhooks add. Those
 // are in no file, so all that can change is what the pod asks of the injector.
-func fitInjected(pod *facts.Pod, target string) (steps []step) {
-	refusesVault := func(c scc.Candidate) bool { return c.SCC == target && facts.RefusedInjector(c, inject.Vault) }
-	if slices.ContainsFunc(pod.Decision.Candidates, refusesVault) {
+func fitInjected(target scc.Candidate) (steps []step) {
+	if facts.RefusedInjector(target, inject.Vault) {
 		steps = append(steps, step{
 			words:         "have Vault leave its agent's IDs to OpenShift",
 			fields:        []result.FieldEdit{fieldAt[string](nil, "metadata", "annotations", inject.VaultSetsContext).set("false")},

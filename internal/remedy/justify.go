@@ -76,8 +76,8 @@ func (p *plan) evidence() []string {
 	}
 	// What the plan's own edits clear is no reason for a grant.
 	usual, byRange := defaultSCC(p.before), false
-	left := violationsOf(p.before.Inputs.Policy.Explain(facts.Request(p.after.Workload)), usual)
-	for _, violation := range violationsOf(p.before.Decision, usual) {
+	left := p.before.Inputs.Policy.Try(facts.Request(p.after.Workload), usual).Violations
+	for _, violation := range p.before.Candidate(usual).Violations {
 		if slices.ContainsFunc(left, func(still scc.Violation) bool { return still.Field == violation.Field }) {
 			lines = addOnce(lines, fmt.Sprintf("Evidence: %s refuses it: %s.", usual, violation.Message))
 			byRange = byRange || violation.Field == scc.RunAsUser || violation.Field == scc.FSGroup

@@ -28,17 +28,10 @@ func (p *Planner) OverLimit(pod *facts.Pod) bool {
 // lowers reports whether a plan leaves the pod less privilege, or as much under an SCC that allows less.
 // A pod that needs only the host's network has no use for privileged.
 func (p *plan) lowers() bool {
+	allowed := func(pod *facts.Pod) int { return pod.MostAllowedBy(pod.Decision.SCC).Rank() }
 	was, _ := p.before.Privilege()
 	now, _ := p.after.Privilege()
-	return cmp.Or(now.Rank()-was.Rank(), allowed(p.after).Rank()-allowed(p.before).Rank()) < 0
-}
-
-// allowed is the most that the SCC which admits a pod would allow it.
-func allowed(pod *facts.Pod) result.Privilege {
-	if admitter := pod.Inputs.Policy.SCC(pod.Decision.SCC); admitter != nil {
-		return result.Highest(facts.Allowances(admitter)).Privilege
-	}
-	return result.Privileged
+	return cmp.Or(now.Rank()-was.Rank(), allowed(p.after)-allowed(p.before)) < 0
 }
 
 // workingPodHarms are the risks of giving another UID to a pod that works as it is.
@@ -128,9 +121,12 @@ func (p *Planner) usersOf(policy *scc.Policy, entry *rbac.Entry, name string) []
 func (p *Planner) findUsers(policy *scc.Policy, entry *rbac.Entry, name string) (users []string) {
 	_, account, isAccount := entry.Account()
 	home := entry.Home()
+	judged := map[*workload.Workload]bool{} // most are in both lists
 	for _, w := range slices.Concat(p.workloads, p.options.Others) {
-		reached := cmp.Or(home, w.Namespace) == w.Namespace && (!isAccount || account == scc.AccountName(&w.Template.Spec))
-		if reached && policy.Admit(facts.Request(w)).SCC == name {
+		if cmp.Or(home, w.Namespace) != w.Namespace || isAccount && account != scc.AccountName(&w.Template.Spec) || judged[w] {
+			continue
+		}
+		if judged[w] = true; policy.Admit(facts.Request(w)).SCC == name {
 			users = append(users, titleFor(entry, w))
 		}
 	}

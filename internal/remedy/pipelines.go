@@ -11,12 +11,12 @@ import (
 
 // underPipelineSCC is the plan that fits a refused Tekton pod to the SCC that its account has anyway, with its users as they are.
 func underPipelineSCC(pod *facts.Pod) []*strategy {
-	i := slices.IndexFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == workload.PipelineSCC && c.Usable() })
-	if i < 0 || pod.Decision.Admitted || pod.Workload.Controller.Name != workload.Tekton {
+	held := pod.Candidate(workload.PipelineSCC)
+	if !held.Usable() || pod.Decision.Admitted || pod.Workload.Controller.Name != workload.Tekton {
 		return nil
 	}
 	r := &strategy{label: "under " + workload.PipelineSCC, identity: asWritten, prefer: preferredPlace(pod), scc: workload.PipelineSCC}
-	if slices.ContainsFunc(pod.Decision.Candidates[i].Violations, func(v scc.Violation) bool { return v.Field == scc.FSGroup }) {
+	if slices.ContainsFunc(held.Violations, func(v scc.Violation) bool { return v.Field == scc.FSGroup }) {
 		r.prepare = func(*facts.Pod) ([]step, string) {
 			return []step{{words: "remove fsGroup, since OpenShift gives the pod its project's", fields: []result.FieldEdit{fsGroup.remove()}}}, ""
 		}

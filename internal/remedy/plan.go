@@ -53,6 +53,7 @@ type plan struct {
 	before   *facts.Pod
 	strategy *strategy
 	steps    []step
+	images   changedImages
 
 	after   *facts.Pod
 	grant   *grant // nil where the strategy needs none
@@ -68,7 +69,16 @@ type plan struct {
 
 // with returns the plan with other steps, judged, or nil if they cannot be applied.
 func (p *plan) with(steps []step) *plan {
-	next := &plan{planner: p.planner, before: p.before, strategy: p.strategy, steps: steps, cleared: p.cleared, gaveUp: p.gaveUp, onlyItsOwn: p.onlyItsOwn}
+	images, ok := changeImages(p.before, imageChanges(steps))
+	if !ok {
+		return nil
+	}
+	return p.judge(steps, images)
+}
+
+// judge is with, for steps whose changes to images have been made.
+func (p *plan) judge(steps []step, images changedImages) *plan {
+	next := &plan{planner: p.planner, before: p.before, strategy: p.strategy, steps: steps, images: images, cleared: p.cleared, gaveUp: p.gaveUp, onlyItsOwn: p.onlyItsOwn}
 	edited := *p.before.Workload
 	edited.Template = *edited.Template.DeepCopy()
 	for _, s := range steps {
@@ -81,9 +91,7 @@ func (p *plan) with(steps []step) *plan {
 		return nil
 	}
 	if inputs.Images != nil {
-		if inputs.Images, ok = changedImages(p.before, imageChanges(steps)); !ok {
-			return nil
-		}
+		inputs.Images = images.over(p.before)
 	}
 	if p.strategy.grants {
 		next.grant = p.planner.grantFor(p.before, &edited, p.strategy)
@@ -96,9 +104,11 @@ func (p *plan) with(steps []step) *plan {
 // plus returns the plan with more steps, judged, or nil if they cannot be applied.
 func (p *plan) plus(more ...step) *plan { return p.with(slices.Concat(p.steps, more)) }
 
-// changedImages returns the pod's images with the changes applied.
-func changedImages(pod *facts.Pod, changes map[string][]model.Change) (facts.Images, bool) {
-	changed := map[string]*imagescan.Image{}
+// changedImages are by the name that a pod gives each.
+type changedImages map[string]*imagescan.Image
+
+func changeImages(pod *facts.Pod, changes map[string][]model.Change) (changedImages, bool) {
+	changed := changedImages{}
 	for _, c := range pod.Containers {
 		if len(changes[c.Image]) == 0 || changed[c.Image] != nil {
 			continue
@@ -109,12 +119,17 @@ func changedImages(pod *facts.Pod, changes map[string][]model.Change) (facts.Ima
 		}
 		changed[c.Image] = image
 	}
+	return changed, true
+}
+
+// over returns the pod's images, with these in place of their originals.
+func (changed changedImages) over(pod *facts.Pod) facts.Images {
 	return func(_ *workload.Workload, c *corev1.Container) (*imagescan.Image, error) {
 		if image := changed[c.Image]; image != nil {
 			return image, nil
 		}
 		return pod.Inputs.Images(pod.Workload, c)
-	}, true
+	}
 }
 
 func (p *plan) rebuilds() bool {

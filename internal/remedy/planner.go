@@ -51,7 +51,7 @@ type Planner struct {
 	levels       memo.Map[inPolicy, api.Level]
 	holdersOfAll memo.Map[*scc.Policy, []*workload.Workload] // those that may use any SCC
 	grantUsers   memo.Map[grantKey, []string]
-	findings     memo.Map[likeness, *findings]
+	findings     memo.Map[opening, *findings]
 	affected     memo.Map[sharedEdits, []affectedWorkload]
 }
 
@@ -107,12 +107,13 @@ func (p *Planner) After(pod *facts.Pod, id string) *facts.Pod {
 func (p *Planner) plans(pod *facts.Pod) (plans []*plan, failures []string) {
 	var found, harmless []*plan
 	var gaveUp string
+	like := likenessOf(pod)
 	for _, strategy := range p.strategies(pod) {
 		wanted := strategy.id == p.options.Want
 		if !wanted && !strategy.worthTrying(pod, harmless) {
 			continue
 		}
-		plan, failed := p.buildPlan(pod, strategy)
+		plan, failed := p.buildPlan(pod, like, strategy)
 		if plan == nil {
 			if failed.reason != "" {
 				failures = addOnce(failures, strategy.label+": "+failed.reason)
@@ -160,7 +161,7 @@ func bestFirst(harmless, all []*plan) []*plan {
 // Restricted returns a plan under which a pod that is admitted by something more
 // would run under the default SCC instead, or why there is none.
 func (p *Planner) Restricted(pod *facts.Pod) (*result.Remedy, string) {
-	plan, failed := p.buildPlan(pod, noGrant(pod, preferredPlace(pod), defaultSCC(pod)))
+	plan, failed := p.buildPlan(pod, likenessOf(pod), noGrant(pod, preferredPlace(pod), defaultSCC(pod)))
 	if plan == nil {
 		return nil, failed.reason
 	}

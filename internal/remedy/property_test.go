@@ -106,7 +106,7 @@ func TestGeneratedSCCsAreMinimalAndSortLate(t *testing.T) {
 			if !strategy.custom() {
 				continue
 			}
-			plan, _ := planner.buildPlan(pod, strategy)
+			plan, _ := planner.buildPlan(pod, likenessOf(pod), strategy)
 			if plan == nil || plan.grant.outranks != "" {
 				continue
 			}

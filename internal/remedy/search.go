@@ -75,17 +75,13 @@ type failure struct {
 	gaveUp bool   // the search reached a limit, so there may be a plan all the same
 }
 
-// buildPlan returns the plan of one strategy, checked for harm, or why there is none.
-func (p *Planner) buildPlan(pod *facts.Pod, r *strategy) (*plan, failure) {
+// buildPlan returns the plan of one strategy, checked for harm, or why there is none. like may be nil.
+func (p *Planner) buildPlan(pod *facts.Pod, like *likeness, r *strategy) (*plan, failure) {
 	steps, reason, ok := r.firstSteps(pod)
 	if !ok {
 		return nil, failure{reason: reason}
 	}
-	current := (&plan{planner: p, before: pod, strategy: r}).with(steps)
-	if current, reason = current.admit(); current == nil {
-		return nil, failure{reason: reason}
-	}
-	current, failed := current.settleOnce()
+	current, failed := (&plan{planner: p, before: pod, strategy: r}).searchOnce(steps, like)
 	if current == nil {
 		return nil, failed
 	}
@@ -93,7 +89,7 @@ func (p *Planner) buildPlan(pod *facts.Pod, r *strategy) (*plan, failure) {
 	if r.identity == ownUser && !r.leavesData && !current.harmless() && len(ownership.Moves(pod, current.after)) > 0 {
 		inPlace := *r
 		inPlace.leavesData = true
-		if other, _ := p.buildPlan(pod, &inPlace); other != nil && other.harmless() {
+		if other, _ := p.buildPlan(pod, like, &inPlace); other != nil && other.harmless() {
 			return other, failure{}
 		}
 	}
@@ -140,19 +136,15 @@ func (p *plan) admit() (*plan, string) {
 		p.strategy.scc = p.after.Decision.SCC
 		return p, ""
 	}
-	decision := p.after.Inputs.Policy.Explain(facts.Request(p.after.Workload))
-	for _, candidate := range decision.Candidates {
-		switch {
-		case candidate.SCC != p.target():
-		case !candidate.Fits():
-			return nil, candidate.Violations[0].Message
-		case !candidate.Usable():
-			return nil, "its service account may not use " + candidate.SCC
-		default:
-			return nil, fmt.Sprintf("%s is tried first, and this release has no pin", decision.SCC)
-		}
+	switch target := p.after.Candidate(p.target()); {
+	case target.SCC == "":
+		return nil, cmp.Or(p.after.Inputs.Policy.Admit(facts.Request(p.after.Workload)).Refusal, "the cluster has no SCC "+p.target())
+	case !target.Fits():
+		return nil, target.Violations[0].Message
+	case !target.Usable():
+		return nil, "its service account may not use " + target.SCC
 	}
-	return nil, cmp.Or(decision.Refusal, "the cluster has no SCC "+p.target())
+	return nil, fmt.Sprintf("%s is tried first, and this release has no pin", p.after.Decision.SCC)
 }
 
 func (p *plan) admitted() bool {

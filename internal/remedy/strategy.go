@@ -120,7 +120,7 @@ func editsUnder(pod *facts.Pod, target string) []*strategy {
 // requested are the plans under the SCC that the user named, with its grant if the pod lacks that.
 func requested(pod *facts.Pod, name string) []*strategy {
 	strategies := editsUnder(pod, name)
-	if !slices.ContainsFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == name && c.Usable() }) {
+	if !pod.Candidate(name).Usable() {
 		strategies[0].grants, strategies[0].label = true, "under "+name
 		return strategies[:1]
 	}
@@ -241,15 +241,16 @@ func (r *strategy) worthTrying(pod *facts.Pod, found []*plan) bool {
 // worthOffering reports whether a finished plan is of use. The reason is empty where another plan says the same.
 func (p *plan) worthOffering() (ok bool, why string) {
 	_, reason := p.after.Privilege()
+	noLower := p.strategy.lowers && !p.lowers()
 	switch r := p.strategy; {
 	case r.custom() && (p.grant.addsNothing() || r.simplifies && p.keepsAll()):
 		return false, ""
-	case r.lowers && !p.lowers() && r.grantFree():
+	case noLower && r.grantFree():
 		if !p.after.Inputs.Policy.Release().HonoursPin() {
 			reason += fmt.Sprintf("; this release has no pin, so %s takes the pod until its grant is revoked", p.after.Decision.SCC)
 		}
 		return false, reason
-	case r.lowers && !p.lowers():
+	case noLower:
 		return false, ""
 	case len(p.steps) == 0 && r.grantFree():
 		return false, "no edit settles the doubt"

@@ -85,7 +85,7 @@ func beyond[T comparable](list, allowed []T) bool {
 // loosestLevel is that of the loosest SCC which an account of a namespace may use.
 func (p *Planner) loosestLevel(policy *scc.Policy, namespace string) api.Level {
 	accounts := []scc.Subject{scc.Account(namespace, "default")}
-	for _, account := range policy.In(namespace).ServiceAccounts {
+	for _, account := range policy.RBACIn(namespace).ServiceAccounts {
 		accounts = append(accounts, scc.Account(namespace, account.Name))
 	}
 	for account := range p.byAccount {

@@ -17,10 +17,10 @@ func whenItRuns(w *workload.Workload, scope *source.Scope, platform, whole *scc.
 		return whole
 	}
 	earlier, account := platform.With(before), scc.AccountName(&w.Template.Spec)
-	wanted := whole.Explain(facts.Request(w))
+	wanted := whole.Admit(facts.Request(w))
 	var grants []scc.Grant
 	if wanted.Admitted && wanted.SCC != earlier.Admit(facts.Request(w)).SCC {
-		grants = wanted.Candidates[slices.IndexFunc(wanted.Candidates, func(c scc.Candidate) bool { return c.SCC == wanted.SCC })].Grants
+		grants = whole.Try(facts.Request(w), wanted.SCC).Grants
 	}
 	w.Late = slices.DeleteFunc(late, func(object workload.Late) bool {
 		if object.Kind == "ServiceAccount" {

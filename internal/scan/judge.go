@@ -9,6 +9,7 @@ import (
 	"github.com/sccfit/sccfit/internal/guard"
 	"github.com/sccfit/sccfit/internal/parallel"
 	"github.com/sccfit/sccfit/internal/redact"
+	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -25,10 +26,10 @@ func (s *Scan) Judge(ctx context.Context) ([]result.Result, error) {
 	results := make([]result.Result, len(subjects))
 	s.each("searching for remedies", func(i int) {
 		v := verdicts[i]
-		if verdicts[i], results[i] = (verdict{}), v.shown; v.pod == nil {
-			return
-		}
-		if searched, err := guard.Call(ctx, func() result.Result { return subjects[i].search(v) }); err != nil {
+		if verdicts[i] = (verdict{}); v.pod == nil {
+			results[i] = v.shown()
+		} else if searched, err := guard.Call(ctx, func() result.Result { return subjects[i].search(v) }); err != nil {
+			results[i] = v.shown()
 			results[i].NoRemedy = []string{"the search for a remedy did not finish: " + err.Error()}
 		} else {
 			results[i] = searched
@@ -65,39 +66,36 @@ func (s *Scan) KeepJudged(results []result.Result, failures []error) []result.Re
 
 // verdict is a result with no remedies yet.
 type verdict struct {
-	shown result.Result
-	// These are set only if there is something to remedy.
-	exact result.Result
-	pod   *facts.Pod
+	exact   result.Result
+	secrets secret.Known
+	pod     *facts.Pod // nil unless there is something to remedy
 }
+
+func (v verdict) shown() result.Result { return redact.Result(v.exact, v.secrets) }
 
 func (s Subject) verdict() verdict {
 	pod := s.Facts()
 	judged := assess.Judge(pod)
 	judged.Provenance = s.provenance
-	v := verdict{shown: redact.Result(judged, s.secretsIn(pod))}
-	if v.pod = s.toRemedy(pod, judged.Verdict); v.pod != nil {
-		v.exact = judged
-	}
-	return v
+	return verdict{judged, s.secretsIn(pod), s.toRemedy(pod, judged.Verdict)}
 }
 
 func (s Subject) search(v verdict) result.Result {
 	v.exact.Remedies, v.exact.NoRemedy = s.remedies(v.pod, v.exact.Findings)
-	return redact.Result(v.exact, s.secretsIn(v.pod))
+	return v.shown()
 }
 
 // Verdict assesses the subject without searching for remedies. settled is false if Judge would go on to search.
 func (s Subject) Verdict() (judged result.Result, settled bool) {
 	v := s.verdict()
-	return v.shown, v.pod == nil
+	return v.shown(), v.pod == nil
 }
 
 // Judge assesses the subject and searches for its remedies.
 func (s Subject) Judge() result.Result {
 	v := s.verdict()
 	if v.pod == nil {
-		return v.shown
+		return v.shown()
 	}
 	return s.search(v)
 }

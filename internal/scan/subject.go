@@ -68,11 +68,16 @@ func (s Subject) Facts() *facts.Pod {
 	return facts.ExplainLive(s.Workload, s.Inputs, s.supposed || s.actual != nil)
 }
 
+// Outcome is Facts without the decision's Candidates, for which every SCC would have to be tried.
+func (s Subject) Outcome() *facts.Pod {
+	return facts.GatherLive(s.Workload, s.Inputs, s.supposed || s.actual != nil)
+}
+
 // Choice returns one of the subject's remedies, as the writers take it.
 func (s Subject) Choice(remedy result.Remedy) edit.Choice {
 	s = s.asDeployed()
 	choice := edit.Choice{Workload: s.Workload, Name: s.Workload.Name, Remedy: remedy, Tree: s.tree, Images: map[string]*imagescan.Image{}}
-	pod := s.Facts()
+	pod := s.Outcome()
 	if pod.Bare() {
 		choice.Workload = nil
 	}
@@ -87,7 +92,7 @@ func (s Subject) Choice(remedy result.Remedy) edit.Choice {
 	return choice
 }
 
-// Restricted returns a plan under which the subject's pod, from Facts, would run with no grant, or why there is none.
+// Restricted returns a plan under which the subject's pod, from Outcome, would run with no grant, or why there is none.
 func (s Subject) Restricted(pod *facts.Pod) (*result.Remedy, string) {
 	return s.planner.Restricted(pod)
 }

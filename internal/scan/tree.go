@@ -41,5 +41,5 @@ func (s *Scan) tree() *edit.Tree {
 
 // LacksImage reports whether an image that the subject runs was to be read, and was not.
 func (s Subject) LacksImage() bool {
-	return s.Inputs.Images != nil && slices.ContainsFunc(s.Facts().Containers, func(c *facts.Container) bool { return c.Model == nil })
+	return s.Inputs.Images != nil && slices.ContainsFunc(s.Outcome().Containers, func(c *facts.Container) bool { return c.Model == nil })
 }

@@ -150,6 +150,17 @@ func (p *Pod) start(running *imagescan.Pod) {
 	}
 }
 
+// Candidate is how one SCC meets the pod, or zero if there is no such SCC.
+func (p *Pod) Candidate(name string) scc.Candidate {
+	if i := slices.IndexFunc(p.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == name }); i >= 0 {
+		return p.Decision.Candidates[i]
+	}
+	if name == "" || len(p.Decision.Candidates) > 0 {
+		return scc.Candidate{}
+	}
+	return p.Inputs.Policy.Try(Request(p.Workload), name) // the pod comes from Gather
+}
+
 // Bare reports whether the pod only stands in for an image or a Dockerfile.
 func (p *Pod) Bare() bool {
 	return p.Workload.Kind == result.KindImage || p.Workload.Kind == result.KindDockerfile

@@ -38,7 +38,16 @@ type Failure struct {
 // ExplainLive is Explain, with what the cluster shows as evidence. A denial in a log becomes an input, so remedies are
 // judged against it. supposed says that the policy is not the cluster's own, so that the cluster's refusal does not count.
 func ExplainLive(w *workload.Workload, inputs Inputs, supposed bool) *Pod {
-	pod, status := Explain(w, inputs), &w.Observed.Status
+	return withStatus(Explain, w, inputs, supposed)
+}
+
+// GatherLive is to ExplainLive as Gather is to Explain.
+func GatherLive(w *workload.Workload, inputs Inputs, supposed bool) *Pod {
+	return withStatus(Gather, w, inputs, supposed)
+}
+
+func withStatus(predict func(*workload.Workload, Inputs) *Pod, w *workload.Workload, inputs Inputs, supposed bool) *Pod {
+	pod, status := predict(w, inputs), &w.Observed.Status
 	live, changed := Live{}, false
 	if !supposed && !pod.isLeaving() {
 		if live.NoEvents, live.Refusal = status.NoEvents, status.Refusal; live.Refusal != nil {
@@ -63,7 +72,7 @@ func ExplainLive(w *workload.Workload, inputs Inputs, supposed bool) *Pod {
 		live.Ready, live.Contradicted = status.Ready, pod.doubtFaults(status.Ready.Name)
 	}
 	if changed || len(live.Contradicted) > 0 {
-		pod = Explain(w, pod.Inputs)
+		pod = predict(w, pod.Inputs)
 	}
 	pod.Live = live
 	return pod

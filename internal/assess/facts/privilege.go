@@ -130,3 +130,11 @@ func (p *Pod) addContext(all *demands, c *Container) {
 		all.add(result.DemandSeccomp.For(scc.ProfileName(profile)), "container %s has the seccomp profile %s", c.Name, scc.ProfileName(profile))
 	}
 }
+
+// MostAllowedBy is the most that an SCC would allow the pod. Where there is no such SCC, nothing limits it.
+func (p *Pod) MostAllowedBy(name string) result.Privilege {
+	if limits := p.Inputs.Policy.SCC(name); limits != nil {
+		return result.Highest(Allowances(limits)).Privilege
+	}
+	return result.Privileged
+}

@@ -37,14 +37,14 @@ func MissedGrants(pod *facts.Pod) []result.Finding {
 	}
 	var findings []result.Finding
 	for _, miss := range search.Misses() {
-		i := slices.IndexFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == miss.SCC })
-		if i < 0 || pod.Decision.Candidates[i].Usable() || miss.Guess && exceeds(pod, miss.SCC) {
+		named := pod.Candidate(miss.SCC)
+		if named.SCC == "" || named.Usable() || miss.Guess && exceeds(pod, miss.SCC) {
 			continue
 		}
 		finding := at(pod, nil, information, fmt.Sprintf("the grant of %s misses this pod: %s", miss.SCC, miss.Slip))
 		finding.Evidence = []string{"to mend it, " + miss.Mend}
-		if candidate := pod.Decision.Candidates[i]; !candidate.Fits() {
-			finding.Evidence = append(finding.Evidence, miss.SCC+" would still refuse the pod: "+candidate.Violations[0].Message)
+		if !named.Fits() {
+			finding.Evidence = append(finding.Evidence, miss.SCC+" would still refuse the pod: "+named.Violations[0].Message)
 		}
 		findings = append(findings, finding)
 	}
@@ -54,7 +54,7 @@ func MissedGrants(pod *facts.Pod) []result.Finding {
 // exceeds reports whether an SCC reaches further into the node than a pod asks to. Any pod that fails may have been meant to get root.
 func exceeds(pod *facts.Pod, name string) bool {
 	asked, _ := pod.Privilege()
-	return result.Highest(facts.Allowances(pod.Inputs.Policy.SCC(name))).Privilege.Rank() > max(asked.Rank(), result.Root.Rank())
+	return pod.MostAllowedBy(name).Rank() > max(asked.Rank(), result.Root.Rank())
 }
 
 func accountsInUse(scope *workload.Scope, namespace string) map[string]bool {

@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
@@ -35,7 +34,7 @@ var serverCheck = Rule{
 
 func compareWithServer(pod *facts.Pod, run *workload.DryRun) (result.Verdict, string) {
 	chosen, admitted := run.Pod.SCC, pod.Decision.Admitted && pod.PodSecurity == nil
-	held := slices.ContainsFunc(pod.Decision.Candidates, func(c scc.Candidate) bool { return c.SCC == chosen && c.Usable() })
+	held := pod.Candidate(chosen).Usable()
 	switch {
 	case run.Refusal != "" && !admitted:
 		return information, "the server refuses a dry run too"
