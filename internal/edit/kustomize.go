@@ -87,10 +87,10 @@ func (p *planner) editOverKustomization(unit *source.Unit, choices []*Choice) er
 		}
 	}
 	o, err := p.overlayOnKustomization(*unit.Kustomization)
-	if err == nil {
-		o.editForOpenShift(choices)
+	if err != nil {
+		return err
 	}
-	return err
+	return o.editForOpenShift(choices)
 }
 
 // isOwnResource reports whether a file is listed by the kustomization in top itself, and not by a base.

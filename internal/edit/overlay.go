@@ -20,7 +20,8 @@ type overlay struct {
 	onManifests   bool // it builds on plain files, beside which no partial object may lie
 	isComponent   bool
 	now           rendering
-	setsNamespace bool // which it does after its patches have run
+	onlyFiles     []string // all that it has, if it is new and builds on plain files
+	setsNamespace bool     // which it does after its patches have run
 
 	// These wait for the next rendering, since the files may be long.
 	unlisted  map[string][]*document.Node // what is to be added to its lists, by key
@@ -46,13 +47,19 @@ func (o *overlay) start() (err error) {
 	return err
 }
 
-// editForOpenShift carries out choices whose workloads were read from somewhere else.
-func (o *overlay) editForOpenShift(choices []*Choice) {
-	o.edit(choices)
+// editForOpenShift starts an overlay from newOverlay, and carries out choices whose workloads were read from somewhere else.
+func (o *overlay) editForOpenShift(choices []*Choice) error {
+	if !o.patchAsWritten(choices) {
+		if err := o.start(); err != nil {
+			return err
+		}
+		o.edit(choices)
+	}
 	for _, c := range choices {
 		o.outcomes[c] = Outcome{Overlay: o.Dir}
 	}
 	o.editOwnScripts(choices)
+	return nil
 }
 
 // editOwnScripts edits scripts where they are written, since a patch would copy them.
@@ -82,13 +89,21 @@ func (o *overlay) discard() {
 }
 
 func (o *overlay) render() (rendering, error) {
+	if err := o.save(); err != nil {
+		return nil, err
+	}
+	return render(&o.Kustomization, o.changed())
+}
+
+// save drafts what waits for the next rendering.
+func (o *overlay) save() error {
 	defer o.discard()
 	for _, file := range o.resources {
 		if err := file.save(); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	err := editMapping(o.file, func(root *document.Node) {
+	return editMapping(o.file, func(root *document.Node) {
 		for _, key := range o.keys {
 			items := root.All(key)
 			for _, item := range o.unlisted[key] {
@@ -99,10 +114,6 @@ func (o *overlay) render() (rendering, error) {
 			root.Set(document.NewList(items...), key)
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	return render(&o.Kustomization, o.changed())
 }
 
 func render(k *kustomize.Kustomization, drafts document.Drafts) (rendering, error) {

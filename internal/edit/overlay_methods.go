@@ -10,8 +10,11 @@ import (
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
-// overlayMethods are the ways to make a kustomization turn one object into another, best first.
-var overlayMethods = []func(o *overlay, c *Choice, have, want *document.Node) error{
+// overlayMethod is a way to make a kustomization turn one object into another.
+type overlayMethod func(o *overlay, c *Choice, have, want *document.Node) error
+
+// overlayMethods has the best first.
+var overlayMethods = []overlayMethod{
 	(*overlay).editResource, (*overlay).addNamedMergePatch, (*overlay).addMergePatch, (*overlay).addJSONPatch, (*overlay).addLateJSONPatch,
 }
 

@@ -86,13 +86,13 @@ func (p *planner) layOver(dir string, files []string, choices []*Choice) error {
 	}
 	return p.try(func() error {
 		o, err := p.newOverlay(kustomize.Kustomization{Dir: dir}, argoSkip+overlayHeader, files...)
-		if err == nil {
-			p.noteOn(o.file.Path, "on OpenShift, deploy %s in place of the files that it lists: oc kustomize --load-restrictor LoadRestrictionsNone %s | oc apply -f -",
-				dir, quote.Word(dir))
-			p.noteUnlisted(o, path.Dir(files[0]))
-			o.editForOpenShift(choices)
+		if err != nil {
+			return err
 		}
-		return err
+		p.noteOn(o.file.Path, "on OpenShift, deploy %s in place of the files that it lists: oc kustomize --load-restrictor LoadRestrictionsNone %s | oc apply -f -",
+			dir, quote.Word(dir))
+		p.noteUnlisted(o, path.Dir(files[0]))
+		return o.editForOpenShift(choices)
 	})
 }
 
@@ -145,7 +145,9 @@ func (p *planner) overlayOnKustomization(k kustomize.Kustomization) (*overlay, e
 func (p *planner) newOverlay(k kustomize.Kustomization, header string, bases ...string) (*overlay, error) {
 	o, err := p.overlayAt(k)
 	if err == nil && o.file.After == nil {
-		err = o.file.set([]byte(kustomize.ReplacesMark + "\n" + header))
+		if err = o.file.set([]byte(kustomize.ReplacesMark + "\n" + header)); slices.ContainsFunc(bases, source.IsManifest) {
+			o.onlyFiles = slices.Compact(slices.Sorted(slices.Values(bases)))
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -153,7 +155,7 @@ func (p *planner) newOverlay(k kustomize.Kustomization, header string, bases ...
 	for _, base := range bases {
 		o.list("resources", document.NewString(relativePath(k.Dir, base)))
 	}
-	return o, o.start()
+	return o, o.save()
 }
 
 // relativePath leads from a directory to a file. A link to the file stays a link.

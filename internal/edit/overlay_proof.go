@@ -14,7 +14,7 @@ func (o *overlay) edit(choices []*Choice) {
 	for left := choices; len(left) > 0; {
 		var blamed map[*Choice]error
 		err := o.try(func() (err error) {
-			blamed, err = o.prove(left, methods)
+			blamed, err = o.prove(left, func(c *Choice) overlayMethod { return overlayMethods[methods[c]] })
 			return err
 		})
 		if err == nil {
@@ -48,6 +48,30 @@ func (o *overlay) edit(choices []*Choice) {
 	}
 }
 
+// patchAsWritten spares a new overlay on plain files its first rendering, which takes seconds if they are long. They nearly
+// always render as they are written, and the rendering of the patches shows whether they do. If not, it changes nothing.
+func (o *overlay) patchAsWritten(choices []*Choice) (done bool) {
+	if len(o.onlyFiles) == 0 {
+		return false
+	}
+	o.now, o.onManifests = rendering{}, true
+	return o.try(func() error {
+		for _, name := range o.onlyFiles {
+			file, err := o.read(name)
+			if err != nil {
+				return err
+			}
+			for _, d := range openManifest(file).documents {
+				if object := d.root(); object != nil {
+					o.now.add(object)
+				}
+			}
+		}
+		_, err := o.prove(choices, func(*Choice) overlayMethod { return (*overlay).addNamedMergePatch })
+		return err
+	}) == nil
+}
+
 // noMethod words why a choice cannot be carried out, given why the last method failed.
 func (o *overlay) noMethod(err error) error {
 	if _, refused := errors.AsType[refusal](err); refused {
@@ -65,7 +89,7 @@ func (o *overlay) noMethod(err error) error {
 var errBlamed = errors.New("some of the edits failed")
 
 // prove drafts each choice by its method, and renders them all. With its error go the choices that are known to have failed.
-func (o *overlay) prove(choices []*Choice, methods map[*Choice]int) (blamed map[*Choice]error, err error) {
+func (o *overlay) prove(choices []*Choice, methodOf func(*Choice) overlayMethod) (blamed map[*Choice]error, err error) {
 	defer o.discard()
 	blamed = map[*Choice]error{}
 	wanted, err := o.now.with(choices...)
@@ -77,7 +101,7 @@ func (o *overlay) prove(choices []*Choice, methods map[*Choice]int) (blamed map[
 		have, want := o.now[c.objectName()], wanted[c.objectName()]
 		written := want.Clone()
 		if granted[c], err = o.addObjects(c, written, want); err == nil && len(differences(nil, have, want)) > 0 {
-			err = overlayMethods[methods[c]](o, c, have, written)
+			err = methodOf(c)(o, c, have, written)
 		}
 		if err != nil {
 			blamed[c] = err
