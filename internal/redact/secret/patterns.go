@@ -69,31 +69,31 @@ func anyCase(sources ...string) (all []*lazy.Pattern) {
 	return all
 }
 
-// hints are words of which every pattern needs one. Most text has none, and is not searched.
+// hints are words of which every pattern needs one, or else an @. Most text has none, and is not searched.
 var hints = []string{
-	"@", "://", "pass", "pw", "secret", "token", "credential", "key", "dsn", "auth", "sig", "bearer", "identified", "netrc", "anchor", "unmarshal", "salt", "_pat", "-pat", ".pat", "connection", "connstr", "conn_str",
+	"://", "pass", "pw", "secret", "token", "credential", "key", "dsn", "auth", "sig", "bearer", "identified", "netrc", "anchor", "unmarshal", "salt", "_pat", "-pat", ".pat", "connection", "connstr", "conn_str",
 	" -p", " -a", " -w", "curl", "rabbitmqctl", "--user ", "setuser", "login", "sudo", "akia", "asia", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "sha256~", "eyj",
 }
 
-// hintsByStart has the hints that start with each byte.
-var hintsByStart = sync.OnceValue(func() (table *[256][]string) {
-	table = new([256][]string)
+// hintsByStart has the hints by the low bits of their first two bytes, which are the same for a capital.
+var hintsByStart = sync.OnceValue(func() (table *[32][32][]string) {
+	table = new([32][32][]string)
 	for _, hint := range hints {
-		table[hint[0]] = append(table[hint[0]], hint)
+		table[hint[0]%32][hint[1]%32] = append(table[hint[0]%32][hint[1]%32], hint)
 	}
 	return table
 })
 
 func hinted(text string) bool {
-	text, table := strings.ToLower(text), hintsByStart()
-	for i := range len(text) {
-		for _, hint := range table[text[i]] {
-			if last := len(hint) - 1; i+last < len(text) && text[i+last] == hint[last] && strings.HasPrefix(text[i:], hint) {
+	table := hintsByStart()
+	for i := 1; i < len(text); i++ {
+		for _, hint := range table[text[i-1]%32][text[i]%32] {
+			if rest := text[i-1:]; len(rest) >= len(hint) && strings.EqualFold(rest[:len(hint)], hint) {
 				return true
 			}
 		}
 	}
-	return false
+	return strings.Contains(text, "@")
 }
 
 // searched has the texts that needed the patterns. Workloads of one image have many a text in common.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/internal/memo"
 )
 
 // The files that hold the accounts.
@@ -54,15 +55,17 @@ type Table struct {
 // Load reads the accounts of a tree.
 func Load(files *tree.Tree) Table { return LoadFrom(files, PasswdFile, GroupFile) }
 
-// LoadFrom reads accounts from the named files of a tree.
+var parsed memo.Map[[2]string, Table]
+
+// LoadFrom reads accounts from the named files of a tree. The table's lists are shared, and must not be changed.
 func LoadFrom(files *tree.Tree, passwdFile, groupFile string) Table {
 	passwd, wholePasswd := read(files, passwdFile)
 	group, wholeGroup := read(files, groupFile)
-	table := Parse(passwd, group)
+	table := parsed.Get([2]string{passwd, group}, func() Table { return Parse(passwd, group) })
 	table.Partial = !wholePasswd || !wholeGroup
 	if _, ok := table.User("root"); table.Partial && !ok {
-		table.Users = append(table.Users, User{Name: "root", Home: "/root", Shell: "/bin/sh"})
-		table.Groups = append(table.Groups, Group{Name: "root"})
+		table.Users = append(slices.Clip(table.Users), User{Name: "root", Home: "/root", Shell: "/bin/sh"})
+		table.Groups = append(slices.Clip(table.Groups), Group{Name: "root"})
 	}
 	return table
 }
