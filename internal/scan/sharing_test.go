@@ -17,6 +17,7 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/testkit/checkout"
 	"github.com/sccfit/sccfit/internal/workload"
+	"github.com/sccfit/sccfit/scc"
 )
 
 var demoImages = []string{"nginx", "postgres", "python", "redis"}
@@ -58,6 +59,10 @@ func (e estate) object() string {
 			e.pick("securitycontextconstraints", "securitycontextconstraints, pods")+"]}]",
 		rbac+"kind: RoleBinding, "+metadata(e.pick("one", "two"))+", subjects: [{kind: ServiceAccount, name: "+e.pick("default", "web")+", namespace: "+e.namespace()+"}], roleRef: "+
 			e.pick("{kind: Role, name: own}", "{kind: ClusterRole, name: view}", "{kind: ClusterRole, name: 'system:openshift:scc:anyuid'}"),
+		rbac+"kind: RoleBinding, "+metadata("all")+", subjects: [{kind: Group, name: 'system:serviceaccounts'}], "+
+			"roleRef: {kind: ClusterRole, name: 'system:openshift:scc:"+e.pick("anyuid", "nonroot-v2", "hostmount-anyuid")+"'}",
+		"apiVersion: security.openshift.io/v1, kind: SecurityContextConstraints, metadata: {name: own}, priority: 5, runAsUser: {type: MustRunAsNonRoot}, "+
+			"seLinuxContext: {type: MustRunAs}, "+e.pick("groups: ['system:serviceaccounts:shop']", "users: ['system:serviceaccount:bank:default']"),
 	) + "}\n"
 }
 
@@ -108,8 +113,9 @@ func TestSharingNeverChangesAResult(t *testing.T) {
 		config.Sources = append(config.Sources, Link{Ref: "registry.example/" + name, To: "oci:" + checkout.Path("fixtures", "demo", "images", name), InFile: true})
 	}
 	edits, shared := map[*byte]bool{}, 0 // a shared remedy has the very edits of the first
-	for seed := range uint64(8) {
+	for seed := range uint64(12) {
 		t.Chdir(t.TempDir())
+		config.Release = []scc.Release{{}, {Major: 4, Minor: 12}}[seed%2] // the second has no pin
 		estate{rand.New(rand.NewPCG(21, seed))}.write(t)
 		s, err := Load(t.Context(), config)
 		if err == nil {
