@@ -1,12 +1,13 @@
 package scc
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 
 	securityv1 "github.com/openshift/api/security/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // backport is a change to the defaults that came to a release after it was out.
@@ -48,7 +49,7 @@ func withoutUIDRange(name string) func(*Objects) {
 	}
 }
 
-var patchPattern = regexp.MustCompile(`^v?\d+\.\d+\.(\d{1,4})\b`)
+var patchPattern = lazy.Regexp(`^v?\d+\.\d+\.(\d{1,4})\b`)
 
 // DefaultsAt is Defaults for a version of the release, such as "4.20.5", whose SCCs may differ from its latest. It also
 // names what it has left out. A version that names no patch release, or is of another release, gets the latest.

@@ -4,18 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
 	securityv1 "github.com/openshift/api/security/v1"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Range is a block of UIDs or GIDs. Both ends belong to it.
 type Range struct{ Min, Max int64 }
 
 // Like the platform's, this pattern ignores trailing text.
-var rangePattern = regexp.MustCompile(`^\s*(\d+)([/-])(\d+)`)
+var rangePattern = lazy.Regexp(`^\s*(\d+)([/-])(\d+)`)
 
 // ParseRange reads a block as a namespace's annotations spell it:
 // "start/size" or "start-end".

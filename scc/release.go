@@ -2,14 +2,15 @@ package scc
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Release is a minor release of OpenShift, such as 4.20.
 type Release struct{ Major, Minor int }
 
-var releasePattern = regexp.MustCompile(`^v?(\d{1,2})\.(\d{1,3})(?:[.+-].*)?$`)
+var releasePattern = lazy.Regexp(`^v?(\d{1,2})\.(\d{1,3})(?:[.+-].*)?$`)
 
 // ParseRelease reads "4.20", and longer versions such as "4.20.3".
 func ParseRelease(text string) (Release, error) {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/spelling"
 )
 
@@ -65,7 +65,7 @@ func Load(paths ...string) ([]Profile, error) {
 	return all, nil
 }
 
-var syntaxError = regexp.MustCompile(`^yaml: line (\d+): (.*)`)
+var syntaxError = lazy.Regexp(`^yaml: line (\d+): (.*)`)
 
 // Parse reads the text of one file, which may have several documents. Its error is an *Error.
 func Parse(name, text string) (profiles []Profile, err error) {

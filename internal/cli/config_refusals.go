@@ -1,12 +1,13 @@
 package cli
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // A config file comes with a checkout, so whoever wrote it may not be whoever
@@ -14,17 +15,17 @@ import (
 // user's network, credentials or trust. The patterns take in whole families, so
 // that a flag added later is refused if it is named like its kin.
 var refusals = []struct {
-	flags *regexp.Regexp
+	flags *lazy.Pattern
 	why   string
 }{
-	{regexp.MustCompile(`^(write|overlay|amend|push|save|force|yes)(-|$)|(^|-)(dir|out)$|^(out|output)-`), "it writes"},
-	{regexp.MustCompile(`(^|-)(engine|runtime|exec|run|command|editor|verify)(-|$)`), "it runs a program"},
-	{regexp.MustCompile(`^(network|env|memory|timeout)$`), "it says how containers are run"},
-	{regexp.MustCompile(`^remote-`), "it lets the files fetch from any host, and run git"},
-	{regexp.MustCompile(`^(live|all-namespaces|kubeconfig|context|cluster|server|server-check|user|as)$|^as-`), "it reaches a cluster, or chooses as whom"},
-	{regexp.MustCompile(`token|password|username|credential|auth|^client-|^registry-config$`), "it chooses credentials"},
-	{regexp.MustCompile(`insecure|tls|certificate|proxy|(^|-)ca(-|$)|^registries-conf$`), "it decides which servers are trusted"},
-	{regexp.MustCompile(`^(config|help|change)$`), "it means nothing there"},
+	{lazy.Regexp(`^(write|overlay|amend|push|save|force|yes)(-|$)|(^|-)(dir|out)$|^(out|output)-`), "it writes"},
+	{lazy.Regexp(`(^|-)(engine|runtime|exec|run|command|editor|verify)(-|$)`), "it runs a program"},
+	{lazy.Regexp(`^(network|env|memory|timeout)$`), "it says how containers are run"},
+	{lazy.Regexp(`^remote-`), "it lets the files fetch from any host, and run git"},
+	{lazy.Regexp(`^(live|all-namespaces|kubeconfig|context|cluster|server|server-check|user|as)$|^as-`), "it reaches a cluster, or chooses as whom"},
+	{lazy.Regexp(`token|password|username|credential|auth|^client-|^registry-config$`), "it chooses credentials"},
+	{lazy.Regexp(`insecure|tls|certificate|proxy|(^|-)ca(-|$)|^registries-conf$`), "it decides which servers are trusted"},
+	{lazy.Regexp(`^(config|help|change)$`), "it means nothing there"},
 }
 
 // onlyForRunning marks the flags that no command but verify takes.

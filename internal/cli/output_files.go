@@ -12,6 +12,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/edit"
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 )
@@ -30,7 +31,7 @@ func checkDestination(file string) error {
 	return nil
 }
 
-var topOfManifest = regexp.MustCompile(`(?m)^(apiVersion|kind):|^\{?\s{0,4}"apiVersion":`)
+var topOfManifest = lazy.Regexp(`(?m)^(apiVersion|kind):|^\{?\s{0,4}"apiVersion":`)
 
 // isInput reports whether a file exists, and looks like something that is scanned.
 func isInput(file string) bool {

@@ -3,13 +3,13 @@ package cli
 import (
 	"context"
 	"os"
-	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sccfit/sccfit/internal/edit"
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/migration"
 	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/report"
@@ -71,7 +71,7 @@ type planning struct {
 	commands migration.Commands
 }
 
-var savedResults = regexp.MustCompile(`\A\s*\{\s*"schemaVersion"`)
+var savedResults = lazy.Regexp(`\A\s*\{\s*"schemaVersion"`)
 
 func isSavedResults(target string) bool {
 	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() {

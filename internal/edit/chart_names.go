@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/edit/gotemplate"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -74,7 +75,7 @@ func (r *release) evaluate(written string) string {
 	return renderingOf(output)[objectName{kind: "Expression"}].Text("value")
 }
 
-var namingLine = regexp.MustCompile(`^(\s*(?:- )?(name|claimName|serviceAccountName): )([\w.-]+)\n$`)
+var namingLine = lazy.Regexp(`^(\s*(?:- )?(name|claimName|serviceAccountName): )([\w.-]+)\n$`)
 
 // withExpressions rewrites the lines of a text that the original lacks. In a pod, a plain name is a container's or a volume's.
 func (r *release) withExpressions(object objectName, original, text string) string {

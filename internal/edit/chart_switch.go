@@ -1,19 +1,19 @@
 package edit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/edit/gotemplate"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 var (
-	fieldChain    = regexp.MustCompile(`(?:\.\w+)+`)
-	stringLiteral = regexp.MustCompile(`"(\w+)"`)
-	mainSwitch    = regexp.MustCompile(`(?i)(^|\.)(is)?openshift(\.enabled?)?$`)
-	openShiftKey  = regexp.MustCompile(`(?i:openshift)|(^|\.)(ocp|okd)`)
+	fieldChain    = lazy.Regexp(`(?:\.\w+)+`)
+	stringLiteral = lazy.Regexp(`"(\w+)"`)
+	mainSwitch    = lazy.Regexp(`(?i)(^|\.)(is)?openshift(\.enabled?)?$`)
+	openShiftKey  = lazy.Regexp(`(?i:openshift)|(^|\.)(ocp|okd)`)
 )
 
 // chartSwitch is a value that turns a part of a chart on or off.

@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/edit/gotemplate"
 	"github.com/sccfit/sccfit/internal/edit/inplace"
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/helm"
 )
@@ -65,7 +65,7 @@ func (r *release) tryTemplates(f flaw) {
 	}
 }
 
-var includedFile = regexp.MustCompile(`\.Files\.Get +"([^"]+)"`)
+var includedFile = lazy.Regexp(`\.Files\.Get +"([^"]+)"`)
 
 // tryIncludedFiles edits a script that a template includes as it is. Such a file can hold no test for OpenShift.
 func (r *release) tryIncludedFiles(f flaw, object helm.Object) bool {
@@ -127,7 +127,7 @@ func (r *release) lineOf(f flaw) int {
 }
 
 // scopeReference finds how a partial reaches the chart's scope: .Values, or .context.Values.
-var scopeReference = regexp.MustCompile(`[\s(]\$?((?:\.\w+)*?)\.(?:Values|Release|Chart)\b`)
+var scopeReference = lazy.Regexp(`[\s(]\$?((?:\.\w+)*?)\.(?:Values|Release|Chart)\b`)
 
 func (r *release) setTemplate(file *draft, t template) error {
 	text, stored := t.edited, input.Text(file.Before)

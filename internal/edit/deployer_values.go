@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/source/helm"
@@ -114,7 +114,7 @@ func (all *deployed) findValues(unit *source.Unit) (found foundValues, err error
 	return found, err
 }
 
-var plainSetting = regexp.MustCompile(`^([\w-]+(?:\.[\w-]+)*)=([\w./:-]*)$`)
+var plainSetting = lazy.Regexp(`^([\w-]+(?:\.[\w-]+)*)=([\w./:-]*)$`)
 
 // withParameters moves a release's plain settings into its values, which they would otherwise outrank in a search.
 func withParameters(values *document.Node, settings *helm.Release) *document.Node {

@@ -2,12 +2,12 @@ package edit
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
@@ -128,11 +128,11 @@ func lineRange(start, count int) string {
 
 var (
 	// variableValue is withheld whatever the variable is called, and wherever its name stands.
-	variableValue = regexp.MustCompile(`\b(value|data|stringData|binaryData)"?\s*:`)
-	opensBlock    = regexp.MustCompile(`^\s*(?:- +)?"?([\w.-]+)"?\s*:\s*[|>]`)
+	variableValue = lazy.Regexp(`\b(value|data|stringData|binaryData)"?\s*:`)
+	opensBlock    = lazy.Regexp(`^\s*(?:- +)?"?([\w.-]+)"?\s*:\s*[|>]`)
 	// templateAction stands for a value that is elsewhere, unless it quotes one.
-	templateAction = regexp.MustCompile(`\{\{[^"]*?\}\}`)
-	secretKind     = regexp.MustCompile(`\bkind"?\s*:\s*["']?Secret\b`)
+	templateAction = lazy.Regexp(`\{\{[^"]*?\}\}`)
+	secretKind     = lazy.Regexp(`\bkind"?\s*:\s*["']?Secret\b`)
 )
 
 // secretLines returns a test of whether the line of an index may hold a secret.

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -141,7 +141,7 @@ func (p *planner) addBeside(c *Choice, added addition, d *editedDocument, templa
 	return nil
 }
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+var unsafeInName = lazy.Regexp(`[^A-Za-z0-9_]+`)
 
 func safeName(name string) string { return strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-") }
 

@@ -6,12 +6,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/edit/inplace"
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -97,7 +97,7 @@ func (p *planner) layOver(dir string, files []string, choices []*Choice) error {
 }
 
 // generatesName matches an object that is named when it is made, which kustomize cannot hold.
-var generatesName = regexp.MustCompile(`\bgenerateName"?:`)
+var generatesName = lazy.Regexp(`\bgenerateName"?:`)
 
 // noteUnlisted names the manifests in and below a directory that its overlay does not deploy.
 func (p *planner) noteUnlisted(o *overlay, base string) {

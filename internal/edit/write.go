@@ -10,10 +10,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"syscall"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // ErrChanged means that a file is no longer what the changeset was made from.
@@ -31,7 +32,7 @@ func (c *Changeset) Write(ctx context.Context) error {
 }
 
 // temporaryName holds the id of the process that wrote the file.
-var temporaryName = regexp.MustCompile(`^\.sccfit-(?:(\d+)-)?\w+\.tmp$`)
+var temporaryName = lazy.Regexp(`^\.sccfit-(?:(\d+)-)?\w+\.tmp$`)
 
 // sweep removes the temporary files of writes that were killed. One that it cannot remove does no harm.
 func sweep(dir string) {

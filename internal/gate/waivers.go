@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/memo"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -185,7 +185,7 @@ func allowing(objections []*objection) (keys string) {
 	return keys
 }
 
-var plainYAML = regexp.MustCompile(`^[\pL\pN/][\pL\pN./_-]*( [\pL\pN./_-]+)*$`)
+var plainYAML = lazy.Regexp(`^[\pL\pN/][\pL\pN./_-]*( [\pL\pN./_-]+)*$`)
 
 func object(key, name, namespace string) string {
 	quoted := func(text string) string {

@@ -75,3 +75,9 @@ func (p *Pattern) ReplaceAllStringFunc(s string, with func(string) string) strin
 
 // SubexpIndex is that of regexp.Regexp.
 func (p *Pattern) SubexpIndex(name string) int { return p.Compiled().SubexpIndex(name) }
+
+// FindSubmatchIndex is that of regexp.Regexp.
+func (p *Pattern) FindSubmatchIndex(b []byte) []int { return p.Compiled().FindSubmatchIndex(b) }
+
+// Split is that of regexp.Regexp.
+func (p *Pattern) Split(s string, n int) []string { return p.Compiled().Split(s, n) }

@@ -3,12 +3,12 @@ package preflight
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/preflight/tags"
 	"github.com/sccfit/sccfit/internal/scan"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -55,7 +55,7 @@ func checkPattern(pattern string) error {
 
 // attachment matches the tags under which cosign, and registries with no
 // referrers API, keep what belongs to an image.
-var attachment = regexp.MustCompile(`^sha256-[0-9a-f]{64}(\.\w+)?$`)
+var attachment = lazy.Regexp(`^sha256-[0-9a-f]{64}(\.\w+)?$`)
 
 // choose returns the tags that match every pattern, highest first. If highest is
 // not 0, it keeps that many, and only tags that are versions.

@@ -3,12 +3,12 @@ package remedy
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -63,7 +63,7 @@ func (c failingContainer) moveWorkingDir() []step {
 }
 
 // failsIfPresent matches the ways of making a directory that do not accept one that exists.
-var failsIfPresent = regexp.MustCompile(`\bmkdir(\s+[^-\s]|(Sync)?\([^,]*\))`)
+var failsIfPresent = lazy.Regexp(`\bmkdir(\s+[^-\s]|(Sync)?\([^,]*\))`)
 
 func (c failingContainer) shareForWriting() []step {
 	fault, blocker := c.fault, *c.fault.Blocker

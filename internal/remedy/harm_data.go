@@ -3,7 +3,6 @@ package remedy
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +11,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/assess/ownership"
 	"github.com/sccfit/sccfit/internal/assess/rules"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -59,7 +59,7 @@ func canGuard(c *facts.Container) bool {
 	return hasShell(c) && all
 }
 
-var variableReference = regexp.MustCompile(`\$\(([^)]*)\)`)
+var variableReference = lazy.Regexp(`\$\(([^)]*)\)`)
 
 // mountVariables returns the variables in a container's subPathExprs that are fields of the pod, and whether all are.
 func mountVariables(c *facts.Container) (variables []corev1.EnvVar, all bool) {

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
@@ -36,7 +36,7 @@ func (s *Scan) suggestLinks(set *imageSet, builds []source.Build, terms int) {
 	}
 }
 
-var notAWord = regexp.MustCompile(`[^a-z0-9]+`)
+var notAWord = lazy.Regexp(`[^a-z0-9]+`)
 
 // namedLike returns the one Dockerfile whose name is the longest ending of an image's: vote/Dockerfile for example/votingapp_vote.
 func namedLike(repository string, builds []source.Build) (source.Build, bool) {

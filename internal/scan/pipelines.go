@@ -2,7 +2,6 @@ package scan
 
 import (
 	"cmp"
-	"regexp"
 
 	securityv1 "github.com/openshift/api/security/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -18,7 +18,7 @@ import (
 const pipelineSCCAnnotation = "operator.tekton.dev/scc"
 
 // withoutPipelineAccount matches the namespaces that OpenShift Pipelines leaves alone.
-var withoutPipelineAccount = regexp.MustCompile(`^(openshift|kube)-|^(open-cluster-management-agent(-addon)?|dedicated-admin)$`)
+var withoutPipelineAccount = lazy.Regexp(`^(openshift|kube)-|^(open-cluster-management-agent(-addon)?|dedicated-admin)$`)
 
 // withPipelines adds what OpenShift Pipelines sets up in each project that has a Tekton pod, unless the policy has it already.
 func withPipelines(policy *scc.Policy, workloads []*workload.Workload) *scc.Policy {

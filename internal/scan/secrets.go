@@ -1,11 +1,11 @@
 package scan
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -32,7 +32,7 @@ func (c Config) secrets() secret.Known {
 }
 
 // ordinary matches the values that a report cannot do without: words, numbers, paths and images.
-var ordinary = regexp.MustCompile(`^(?:.{0,7}|[a-z\d._/:-]*(?:@sha256:\w+)?|/[\w./-]*|[A-Z_]+|(?:[A-Z][a-z]+)+)$`)
+var ordinary = lazy.Regexp(`^(?:.{0,7}|[a-z\d._/:-]*(?:@sha256:\w+)?|/[\w./-]*|[A-Z_]+|(?:[A-Z][a-z]+)+)$`)
 
 // secretsIn adds to the subject's those that its ConfigMaps, images and chart set. Only a start-up can repeat them.
 func (s Subject) secretsIn(pod *facts.Pod) secret.Known {

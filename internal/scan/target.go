@@ -6,12 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/workload"
 )
@@ -54,7 +54,7 @@ func IsPath(target string) bool {
 	return err == nil && !isLayout(target)
 }
 
-var objectName = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*$`)
+var objectName = lazy.Regexp(`^[a-z0-9][a-z0-9.-]*$`)
 
 // isLive leaves deploy/web.yaml to be a missing file.
 func isLive(argument string) bool {

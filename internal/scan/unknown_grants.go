@@ -3,7 +3,6 @@ package scan
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
@@ -54,7 +54,7 @@ func (v grantView) recordUnknown(entry *rbac.Entry) {
 	}
 }
 
-var namesSCC = regexp.MustCompile(`(?i)(^|[^a-z])(sccs?|anyuid)($|[^a-z])`)
+var namesSCC = lazy.Regexp(`(?i)(^|[^a-z])(sccs?|anyuid)($|[^a-z])`)
 
 func (v grantView) isAbsent(entry *rbac.Entry) bool {
 	return !slices.ContainsFunc(v.platform.Objects.ClusterRoles, func(role rbacv1.ClusterRole) bool { return role.Name == entry.Role.Name })
@@ -112,8 +112,8 @@ func (v grantView) recordUnbound(d *source.Definition) {
 }
 
 var (
-	aggregatesTo = regexp.MustCompile(`^(?:rbac\.authorization\.k8s|authorization\.openshift)\.io/aggregate-to-(.+)$`)
-	platformRole = regexp.MustCompile(`^(admin|edit|view|basic-user|cluster-(reader|status)|self-(provisioner|access-reviewer)|system:.+)$`)
+	aggregatesTo = lazy.Regexp(`^(?:rbac\.authorization\.k8s|authorization\.openshift)\.io/aggregate-to-(.+)$`)
+	platformRole = lazy.Regexp(`^(admin|edit|view|basic-user|cluster-(reader|status)|self-(provisioner|access-reviewer)|system:.+)$`)
 )
 
 // platformRolesOf returns the platform's own roles, which it has bound already, that a role replaces or adds to.

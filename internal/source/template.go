@@ -31,7 +31,7 @@ func (p Parameters) Expand(text string) string {
 
 // References is the syntax of ${NAME}.
 func (p Parameters) References() reference.Syntax {
-	return reference.Syntax{Pattern: textParameter.Compiled(), Expand: p.Expand}
+	return reference.Syntax{Pattern: textParameter, Expand: p.Expand}
 }
 
 // substitute does to a node what oc process does: ${NAME} is text, and a whole

@@ -1,10 +1,10 @@
 package verify
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/verify/trace"
 )
 
@@ -72,4 +72,4 @@ func (m *comparison) traced() Traced {
 	return all
 }
 
-var notTheImages = regexp.MustCompile(`^/(dev|proc|sys|\.sccfit)(/|$)`)
+var notTheImages = lazy.Regexp(`^/(dev|proc|sys|\.sccfit)(/|$)`)

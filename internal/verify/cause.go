@@ -2,12 +2,12 @@ package verify
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/verify/trace"
 )
@@ -82,7 +82,7 @@ func lostPort(c *facts.Container, seen, control attempt) int {
 }
 
 // missingDependency matches the complaint of a program that lacks a service or a setting.
-var missingDependency = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|network is unreachable|no such host|ENOTFOUND|EAI_AGAIN|UnknownHost|` +
+var missingDependency = lazy.Regexp(`(?i)connection refused|ECONNREFUSED|network is unreachable|no such host|ENOTFOUND|EAI_AGAIN|UnknownHost|` +
 	`name resolution|name or service not known|could not (?:connect|resolve|translate)|(?:can't|cannot|unable to|failed to) connect|` +
 	`(?:is|are) (?:not set|required|not specified)|must be set|` + placeholder)
 
@@ -99,7 +99,7 @@ func endsInDenial(log string) bool {
 }
 
 // varying matches what differs between two runs that say the same: times, PIDs, IDs and addresses.
-var varying = regexp.MustCompile(`[[:xdigit:]]*\d[[:xdigit:]]*`)
+var varying = lazy.Regexp(`[[:xdigit:]]*\d[[:xdigit:]]*`)
 
 func sameEnding(a, b attempt) bool {
 	last := func(log string) string { return varying.ReplaceAllString(strings.Join(lastLines(log, 1), ""), "0") }

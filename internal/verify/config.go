@@ -2,7 +2,6 @@ package verify
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
@@ -129,7 +129,7 @@ func isReplaced(volume model.Volume) bool {
 }
 
 // namespaced matches the sysctls that touch only a container's own namespaces.
-var namespaced = regexp.MustCompile(`^(net\.|kernel\.(shm|msg|sem)|fs\.mqueue\.)[\w.-]*$`)
+var namespaced = lazy.Regexp(`^(net\.|kernel\.(shm|msg|sem)|fs\.mqueue\.)[\w.-]*$`)
 
 func (v *verifier) sysctls(pod *facts.Pod, portFloor int) []string {
 	const pingRange = "net.ipv4.ping_group_range"
@@ -179,7 +179,7 @@ func (m *idMap) optional(id *int64) *int64 {
 	return new(m.of(*id))
 }
 
-var notInHostname = regexp.MustCompile(`[^a-z0-9-]+`)
+var notInHostname = lazy.Regexp(`[^a-z0-9-]+`)
 
 // hostname is a StatefulSet's first, which is also what facts gives for metadata.name.
 func (c podConfig) hostname() string {

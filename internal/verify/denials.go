@@ -2,11 +2,11 @@ package verify
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/verify/trace"
 )
 
@@ -137,9 +137,9 @@ func (s callSet) covers(event trace.Event) bool {
 
 // These match the paths whose content a program can do without.
 var (
-	logPath       = regexp.MustCompile(`(?i)/logs?(/|$)|[._](log|err|out)(\.\d+)?$`)
-	cachePath     = regexp.MustCompile(`(?i)cache|\.pyc$|_history$|/hsperfdata_|/\.npm(/|$)`)
-	temporaryPath = regexp.MustCompile(`(?i)\.(pid|lock)$|/(tmp|temp|pids?)(/|$)|^(/var)?/run/`)
+	logPath       = lazy.Regexp(`(?i)/logs?(/|$)|[._](log|err|out)(\.\d+)?$`)
+	cachePath     = lazy.Regexp(`(?i)cache|\.pyc$|_history$|/hsperfdata_|/\.npm(/|$)`)
+	temporaryPath = lazy.Regexp(`(?i)\.(pid|lock)$|/(tmp|temp|pids?)(/|$)|^(/var)?/run/`)
 )
 
 // needOf is what a call needs of any identity.

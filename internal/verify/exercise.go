@@ -148,7 +148,7 @@ func (w *watch) request(ctx context.Context, step traffic.Step, port int, cookie
 	if err != nil {
 		return answer{grade: broken, detail: fmt.Sprint("no HTTP answer from port ", port)}
 	}
-	return answer{grade: gradeOf(status), detail: fmt.Sprint("status ", status), content: sha256.Sum256(varying.ReplaceAll(body, nil))}
+	return answer{grade: gradeOf(status), detail: fmt.Sprint("status ", status), content: sha256.Sum256(varying.Compiled().ReplaceAll(body, nil))}
 }
 
 func gradeOf(status int) grade {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
 )
@@ -110,7 +110,7 @@ func (v *verifier) updateObservation(container string, change func(*facts.Observ
 	all[container], v.subject.Inputs.Observed = known, all
 }
 
-var existsAlready = regexp.MustCompile(`(?i)file exists|EEXIST|already exists`)
+var existsAlready = lazy.Regexp(`(?i)file exists|EEXIST|already exists`)
 
 // guess is for a failure that no denial explains, and reports whether there was
 // a guess left to make. A guess is only ever offered after it has been run.

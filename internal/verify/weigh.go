@@ -3,12 +3,12 @@ package verify
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/verify/trace"
 	"github.com/sccfit/sccfit/internal/verify/traffic"
 )
@@ -74,7 +74,7 @@ func (m *comparison) weighDeniedCalls(done []inferredNeed) []inferredNeed {
 }
 
 // healthCheck matches the paths whose requests exercise nothing.
-var healthCheck = regexp.MustCompile(`(?i)health|ready|readiness|live|ping|status|metrics|version`)
+var healthCheck = lazy.Regexp(`(?i)health|ready|readiness|live|ping|status|metrics|version`)
 
 // settleGuesses refutes what static analysis could only infer of an opaque program, where the runs show better.
 func (m *comparison) settleGuesses(harmless, needed []model.Fault) {

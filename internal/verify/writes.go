@@ -5,13 +5,13 @@ import (
 	"context"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/diagnose"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/verify/engine"
 	"github.com/sccfit/sccfit/internal/verify/trace"
 )
@@ -27,7 +27,7 @@ const maxLookUps = 16
 
 // incidental matches what an engine writes, what only root's account tools do,
 // and caches that their interpreter does without.
-var incidental = regexp.MustCompile(`^/(dev|proc|sys|run/secrets|\.sccfit)(/|$)|^/(run/)?\.(containerenv|dockerenv)$|/__pycache__(/|$)|` +
+var incidental = lazy.Regexp(`^/(dev|proc|sys|run/secrets|\.sccfit)(/|$)|^/(run/)?\.(containerenv|dockerenv)$|/__pycache__(/|$)|` +
 	`^/etc/(hosts|hostname|resolv\.conf|mtab|\.pwd\.lock|(passwd|group|g?shadow|sub[ug]id)-?)$`)
 
 // writesIn lists what a trace shows to be made or changed.
@@ -118,4 +118,4 @@ func (w *watch) withLogFiles(ctx context.Context, log string) string {
 	return log
 }
 
-var logFile = regexp.MustCompile(`[._](log|err|out)$`)
+var logFile = lazy.Regexp(`[._](log|err|out)$`)

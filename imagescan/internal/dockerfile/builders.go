@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/moby/buildkit/frontend/dockerfile/instructions"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Doubts say why a build may not give the image that its model shows. Each is a sentence, or empty.
@@ -62,8 +62,8 @@ func (b *Build) or(other *Build) {
 
 var (
 	// plainShell matches a SHELL that runs a single command as /bin/sh -c does.
-	plainShell   = regexp.MustCompile(`^(\S*/)?(ba|da|a)?sh( -[ex]*o \w+| -[ex]+)* -[ex]*c$`)
-	plainCommand = regexp.MustCompile(`^([^;&|<>(){}\[\]\n$]|\$\w|\$\{\w+(:?-[\w./:-]*)?\})*$`)
+	plainShell   = lazy.Regexp(`^(\S*/)?(ba|da|a)?sh( -[ex]*o \w+| -[ex]+)* -[ex]*c$`)
+	plainCommand = lazy.Regexp(`^([^;&|<>(){}\[\]\n$]|\$\w|\$\{\w+(:?-[\w./:-]*)?\})*$`)
 )
 
 // command is the argument vector of a CMD or an ENTRYPOINT. Buildah runs the shell form with /bin/sh, whatever SHELL says.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // compareCopy looks for what a history cannot show of a COPY that it has: a
@@ -162,10 +162,10 @@ func (r *reconciler) isLastWriter(step *Step, name string) bool {
 }
 
 var (
-	separators = regexp.MustCompile(`&&|\|\||[;\n]`)
-	reowning   = regexp.MustCompile(`\b(chown|chgrp|chmod|fix-permissions)\b`)
-	harmless   = regexp.MustCompile(`^\s*(chown|chgrp|chmod|ln|ls|test)\s`)
-	bulkEdit   = regexp.MustCompile(`\b(sed|perl|awk|dos2unix|envsubst)\b.*([*$]|\{\})|xargs|\bpatch\b`)
+	separators = lazy.Regexp(`&&|\|\||[;\n]`)
+	reowning   = lazy.Regexp(`\b(chown|chgrp|chmod|fix-permissions)\b`)
+	harmless   = lazy.Regexp(`^\s*(chown|chgrp|chmod|ln|ls|test)\s`)
+	bulkEdit   = lazy.Regexp(`\b(sed|perl|awk|dos2unix|envsubst)\b.*([*$]|\{\})|xargs|\bpatch\b`)
 )
 
 // keepsContent reports whether a file's text is still what a step copied. A

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/moby/buildkit/frontend/dockerfile/parser"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // event is an entry of a history, with its builder's spelling taken off.
@@ -19,14 +21,14 @@ type event struct {
 }
 
 var (
-	keyword = regexp.MustCompile(`^(RUN|COPY|ADD|ENV|ARG|USER|WORKDIR|CMD|ENTRYPOINT|EXPOSE|VOLUME|LABEL|SHELL|ONBUILD|HEALTHCHECK|STOPSIGNAL|MAINTAINER)(?: |$)`)
+	keyword = lazy.Regexp(`^(RUN|COPY|ADD|ENV|ARG|USER|WORKDIR|CMD|ENTRYPOINT|EXPOSE|VOLUME|LABEL|SHELL|ONBUILD|HEALTHCHECK|STOPSIGNAL|MAINTAINER)(?: |$)`)
 	// Classic Docker and buildah name a COPY's sources only by a hash.
-	hashedCopy = regexp.MustCompile(`^(?:file|dir|multi):\S* in (.*)$`)
+	hashedCopy = lazy.Regexp(`^(?:file|dir|multi):\S* in (.*)$`)
 	// Older Docker puts no space between --chown and that hash.
-	gluedHash = regexp.MustCompile(`^((?:COPY|ADD) --chown=\S+?)((?:file|dir|multi):\w+ in )`)
+	gluedHash = lazy.Regexp(`^((?:COPY|ADD) --chown=\S+?)((?:file|dir|multi):\w+ in )`)
 	// Buildah ends a RUN with the hashes of what it mounts.
-	mountHashes = regexp.MustCompile(`(?::(?:sha256:)?[0-9a-f]{64})+$`)
-	soleSetcap  = regexp.MustCompile(`(?:^| -c )(?:/usr)?(?:/sbin/)?setcap ["']?[\w,]*[=+][\w,=+]*["']? (/[\w./+@-]+)$`)
+	mountHashes = lazy.Regexp(`(?::(?:sha256:)?[0-9a-f]{64})+$`)
+	soleSetcap  = lazy.Regexp(`(?:^| -c )(?:/usr)?(?:/sbin/)?setcap ["']?[\w,]*[=+][\w,=+]*["']? (/[\w./+@-]+)$`)
 )
 
 func eventsOf(history []Record) []event {

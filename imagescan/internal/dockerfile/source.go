@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/moby/buildkit/frontend/dockerfile/parser"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // maxText is the size of the largest Dockerfile, or file of its context, that is read.
@@ -106,7 +106,7 @@ func (s *Source) add(node *parser.Node) error {
 }
 
 // quotedValue is where BuildKit repeats a word of the file. A line that lost its backslash makes an instruction of any word.
-var quotedValue = regexp.MustCompile(`".*"|(unknown instruction: )[A-Za-z]*[^A-Za-z\s]\S*`)
+var quotedValue = lazy.Regexp(`".*"|(unknown instruction: )[A-Za-z]*[^A-Za-z\s]\S*`)
 
 func withoutValues(err error) error {
 	return errors.New(quotedValue.ReplaceAllString(err.Error(), "${1}[...]"))

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // missing notes a source that is not there. It may be made before the build, as
@@ -51,7 +51,7 @@ func (c *copier) unknownEntry(found tree.Found, source, target string, isDir boo
 
 var (
 	fileEndings = []string{".jar", ".war", ".ear", ".so", ".sh", ".py", ".conf", ".json", ".yaml", ".yml", ".toml", ".crt", ".pem"}
-	outputFlag  = regexp.MustCompile(`\b(?:go\s+build|gcc|cc|g\+\+|clang|rustc)\b[^;&|]*?\s-o[ =]+"?([^\s;&|"]+)`)
+	outputFlag  = lazy.Regexp(`\b(?:go\s+build|gcc|cc|g\+\+|clang|rustc)\b[^;&|]*?\s-o[ =]+"?([^\s;&|"]+)`)
 )
 
 // isFile reports whether a path that is not in the tree can only be a file: by

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // maxTrimmed bounds the values that ${name#pattern} is worked out for, since it tries every length.
@@ -40,7 +41,7 @@ func (s *shell) globExpr(before, glob, after string) *regexp.Regexp {
 	return s.compile("(?s)" + before + "(?:" + expr + ")" + after)
 }
 
-var wildcard = regexp.MustCompile(`\\.|\[[^\]]+\]|[?*+@!]\([^)]*\)|[*?]`)
+var wildcard = lazy.Regexp(`\\.|\[[^\]]+\]|[?*+@!]\([^)]*\)|[*?]`)
 
 // matches reports whether text fits a shell pattern, and guesses where it must.
 func (s *shell) matches(glob, text string) bool {

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/shell/command"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // words are those of the command, as they are written.
@@ -90,7 +90,7 @@ func (at site) sedThrough(file string, argv []string) *edit {
 	return at.guard(at.stmt.Cmd.Pos(), at.stmt.Cmd.End(), "sed", through, "write into "+file+" instead of replacing it")
 }
 
-var plainVariable = regexp.MustCompile(`^"?\$\{?(\w+)\}?"?$`)
+var plainVariable = lazy.Regexp(`^"?\$\{?(\w+)\}?"?$`)
 
 // zoneByVariable sets TZ, which the C library and the JVM prefer to /etc/localtime.
 func (at site) zoneByVariable() *edit {

@@ -1,10 +1,11 @@
 package shell
 
 import (
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Unfold spells the guards that repairs have put on lines of their own as an author
@@ -43,9 +44,9 @@ func Unfold(text string, isNew func(int) bool) string {
 }
 
 var (
-	firstIndent = regexp.MustCompile(`(?m)^(?:[^\s#].*)?(?:then|do|\{|\bin)\n(\t| {2,4})\S`)
-	logicalLine = regexp.MustCompile(`(?:.*\\\n)*.*\n|(?s:.+)`)
-	continues   = regexp.MustCompile(`(&&|\|)\s*(#.*)?\n$`)
+	firstIndent = lazy.Regexp(`(?m)^(?:[^\s#].*)?(?:then|do|\{|\bin)\n(\t| {2,4})\S`)
+	logicalLine = lazy.Regexp(`(?:.*\\\n)*.*\n|(?s:.+)`)
+	continues   = lazy.Regexp(`(&&|\|)\s*(#.*)?\n$`)
 )
 
 // parseGuard reads a line that holds nothing but what conditional spells.

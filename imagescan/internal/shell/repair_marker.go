@@ -2,13 +2,13 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/quote"
 )
 
@@ -29,7 +29,7 @@ func behindLink(fault model.Fault) (target string, repair model.Repair) {
 }
 
 // followsLinks matches the ways of making a file that go through a dangling link. cp and mv do not.
-var followsLinks = regexp.MustCompile(`\b(touch|tee)\s|[^2&]>`)
+var followsLinks = lazy.Regexp(`\b(touch|tee)\s|[^2&]>`)
 
 // moveMarker cures a file that is tested for and then written. The script stays as it is.
 func moveMarker(fault model.Fault) []model.Repair {

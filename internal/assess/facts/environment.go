@@ -3,13 +3,13 @@ package facts
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/internal/workload/reference"
@@ -24,7 +24,7 @@ const (
 	revealed  secrecy = false
 )
 
-var variableReference = regexp.MustCompile(`\$\$|\$\(([^)]*)\)`)
+var variableReference = lazy.Regexp(`\$\$|\$\(([^)]*)\)`)
 
 // environment is a container's variables, as the kubelet sets them.
 type environment struct {
@@ -172,7 +172,7 @@ func (c *Container) unknownScript() string {
 	return ""
 }
 
-var scriptOption = regexp.MustCompile(`^\w*sh -[a-z]*c[a-z]*$`)
+var scriptOption = lazy.Regexp(`^\w*sh -[a-z]*c[a-z]*$`)
 
 // UnreadConfigMap names a ConfigMap that is not in the scan, and that may set a variable for the container.
 func (p *Pod) UnreadConfigMap(c *Container, variable string) string {

@@ -2,12 +2,12 @@ package ownership
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // GuardPrefix starts the name of the init container that stops a pod while data is still in the place that a Move leaves.
@@ -71,7 +71,7 @@ func movesOf(pod *facts.Pod, c *facts.Container, earlier map[string]string) []Mo
 }
 
 // plainPath matches the paths that a shell takes as they are.
-var plainPath = regexp.MustCompile(`^/[\w./@+-]*$`)
+var plainPath = lazy.Regexp(`^/[\w./@+-]*$`)
 
 // IntoSubdirectory reports whether the data goes one level down, which is the move that can be guarded and carried out.
 func (m Move) IntoSubdirectory() bool {

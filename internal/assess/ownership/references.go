@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // LeftBehind names something in the edited pod that still refers to the place that the data leaves. It is empty if nothing does.
@@ -70,7 +70,7 @@ func (m Move) referenceIn(pod *facts.Pod, c *facts.Container, old string) string
 }
 
 // absolutePath also finds one that is joined to an option, as in -D/data, or is a default, as in ${DIR:-/data}.
-var absolutePath = regexp.MustCompile(`(?:^|[^\w./-]|-[a-zA-Z]?)(/[\w./@+-]*)`)
+var absolutePath = lazy.Regexp(`(?:^|[^\w./-]|-[a-zA-Z]?)(/[\w./@+-]*)`)
 
 func pathsIn(text string) (paths []string) {
 	for _, match := range absolutePath.FindAllStringSubmatch(text, -1) {

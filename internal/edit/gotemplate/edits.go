@@ -4,7 +4,6 @@ package gotemplate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/sccfit/sccfit/internal/edit/inplace"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -124,7 +124,7 @@ func (e editor) drop(step, start, end int) []string {
 	return []string{e.all.replace(e.all.commentStart(start), end, "")}
 }
 
-var operand = regexp.MustCompile(`[\s({](\$?\w*(?:\.\w+)+|\$\w+|\.)[\s)}]`)
+var operand = lazy.Regexp(`[\s({](\$?\w*(?:\.\w+)+|\$\w+|\.)[\s)}]`)
 
 // omit leaves the unwanted keys out of a mapping that an action prints.
 func (e editor) omit(step, start, end int) (edited []string) {

@@ -1,10 +1,11 @@
 package gotemplate
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // line is a line of a template, with what can be told of it without rendering.
@@ -18,10 +19,10 @@ type line struct {
 const blank = "\x00"
 
 var (
-	action    = regexp.MustCompile(`(?s)\{\{-?\s*/\*.*?\*/\s*-?\}\}|\{\{.*?\}\}`)
-	keyword   = regexp.MustCompile(`^\{\{-?\s*(?:(if|with|range|define|block|else|end)\b|(/\*|\$\w+\s*:?=))`)
-	indenting = regexp.MustCompile(`\bn?indent +(\d+)`)
-	keyed     = regexp.MustCompile(`^\s*(?:- +)?["']?([\w./-]+)["']?:(?:\s|\x00|$)`)
+	action    = lazy.Regexp(`(?s)\{\{-?\s*/\*.*?\*/\s*-?\}\}|\{\{.*?\}\}`)
+	keyword   = lazy.Regexp(`^\{\{-?\s*(?:(if|with|range|define|block|else|end)\b|(/\*|\$\w+\s*:?=))`)
+	indenting = lazy.Regexp(`\bn?indent +(\d+)`)
+	keyed     = lazy.Regexp(`^\s*(?:- +)?["']?([\w./-]+)["']?:(?:\s|\x00|$)`)
 )
 
 type lines []line
@@ -212,7 +213,7 @@ func isBalanced(text string) bool {
 	return len(open) == 0
 }
 
-var quoting = regexp.MustCompile(`\s*\|\s*s?quote\b`)
+var quoting = lazy.Regexp(`\s*\|\s*s?quote\b`)
 
 // Expressions returns the values with actions that a template gives to a key, without their quotes. A name counts only as an object's.
 func Expressions(text, key string) (found []string) {

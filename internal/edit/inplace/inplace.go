@@ -5,10 +5,10 @@ package inplace
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -171,7 +171,7 @@ func (r *rewriter) rewriteScalar(s *syntax, want *document.Node) bool {
 }
 
 // literalText matches what a "|" scalar can hold with no indentation indicator.
-var literalText = regexp.MustCompile(`^[!-~][\t\n\PC]*$`)
+var literalText = lazy.Regexp(`^[!-~][\t\n\PC]*$`)
 
 // rewriteLiteral replaces the lines of a "|" scalar whose header suits the new text too.
 func (r *rewriter) rewriteLiteral(s *syntax, text string) bool {

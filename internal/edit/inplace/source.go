@@ -1,8 +1,9 @@
 package inplace
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // source is the text of a document. It ends with a newline.
@@ -70,7 +71,7 @@ func (s source) nextToken(at int) int {
 }
 
 // commentedOut matches a comment that is YAML itself, and so is not about the entry below.
-var commentedOut = regexp.MustCompile(`^#+\s*(- |[a-z][\w./-]*:(\s+\S+)?\s*$)`)
+var commentedOut = lazy.Regexp(`^#+\s*(- |[a-z][\w./-]*:(\s+\S+)?\s*$)`)
 
 // commentAbove returns the start of the comment that stands directly above the entry at an
 // offset, or of the entry's line if it has none. It looks no further back than from.

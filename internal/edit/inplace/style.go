@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -62,13 +62,13 @@ func styleOf(text source, root *syntax, isJSON bool) style {
 }
 
 var (
-	plainInFlow  = regexp.MustCompile(`^(\.\.?/|[\w/])[\w./@=+-]*$`)
-	plainInBlock = regexp.MustCompile(`^(\.\.?/|--?\w|[\w/])[\w./@=+-]*(:[\w./@=+-]+)*$`)
+	plainInFlow  = lazy.Regexp(`^(\.\.?/|[\w/])[\w./@=+-]*$`)
+	plainInBlock = lazy.Regexp(`^(\.\.?/|--?\w|[\w/])[\w./@=+-]*(:[\w./@=+-]+)*$`)
 	// Other YAML parsers read these as times and dates.
-	sexagesimalOrDate = regexp.MustCompile(`^\d[\d_]*(:\d|-\d\d?-\d)`)
+	sexagesimalOrDate = lazy.Regexp(`^\d[\d_]*(:\d|-\d\d?-\d)`)
 )
 
-func (st style) quoted(text string, plain *regexp.Regexp) string {
+func (st style) quoted(text string, plain *lazy.Pattern) string {
 	if !st.json && plain.MatchString(text) && !sexagesimalOrDate.MatchString(text) {
 		if read, _ := document.Parse(text); read.Equal(document.NewString(text)) {
 			return text

@@ -2,12 +2,12 @@ package inplace
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -46,7 +46,7 @@ func (s *syntax) name() string {
 	return ""
 }
 
-var greedyHeader = regexp.MustCompile(`^[|>]\d?\+`)
+var greedyHeader = lazy.Regexp(`^[|>]\d?\+`)
 
 // yamlReader adds to the YAML library's tree what it lacks: where each node ends.
 type yamlReader struct {

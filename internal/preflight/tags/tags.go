@@ -3,14 +3,15 @@ package tags
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // commitID matches a short commit ID, which would otherwise pass for a huge version if it has only digits.
-var commitID = regexp.MustCompile(`^([0-9]{7}|[0-9]{15,})$`)
+var commitID = lazy.Regexp(`^([0-9]{7}|[0-9]{15,})$`)
 
 // Version returns the version that a tag names, or nil.
 func Version(tag string) *semver.Version {

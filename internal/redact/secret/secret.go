@@ -9,7 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Masked stands in place of a secret.
@@ -39,7 +40,7 @@ func Mask(text string, known ...string) string {
 // shortest is the length below which a value is in every text.
 const shortest = 4
 
-var plainWord = regexp.MustCompile(`^(?:[a-z]+|\d{4,5})$`)
+var plainWord = lazy.Regexp(`^(?:[a-z]+|\d{4,5})$`)
 
 // maskWord hides a word where it stands alone. It may also be part of a path, which must stay readable.
 func maskWord(text, word string) string {
@@ -51,14 +52,14 @@ func maskWord(text, word string) string {
 }
 
 var (
-	secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^` + name + `$|secret_`) })
+	secretName = lazy.Regexp(`(?i)^` + name + `$|secret_`)
 	// placeName is that of a setting which only says where a secret is.
-	placeName = regexp.MustCompile(`(?i)_(?:name|namespace|file|path|dir)$`)
+	placeName = lazy.Regexp(`(?i)_(?:name|namespace|file|path|dir)$`)
 )
 
 // Is reports whether a variable, key or option holds a secret.
 func Is(name, value string) bool {
-	return hinted(name) && secretName().MatchString(name) && !placeName.MatchString(name) && !harmless.MatchString(value)
+	return hinted(name) && secretName.MatchString(name) && !placeName.MatchString(name) && !harmless.MatchString(value)
 }
 
 // Known is values to be masked wherever they turn up, as a bare argument, say.
@@ -90,7 +91,7 @@ func Shorten(text string, most int) string {
 	return text[:end] + " " + more
 }
 
-var login = regexp.MustCompile(`^(\w+://)?.*@`)
+var login = lazy.Regexp(`^(\w+://)?.*@`)
 
 // WithoutLogin returns a server's address with no USER:PASSWORD@ in it.
 func WithoutLogin(address string) string { return login.ReplaceAllString(address, "$1") }

@@ -3,10 +3,10 @@ package custom
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -15,7 +15,7 @@ import (
 // TektonGroup is the API group of Tasks, Pipelines and their runs.
 const TektonGroup = "tekton.dev"
 
-var tektonVariable = regexp.MustCompile(`\$\(((?:params|inputs|outputs|resources|results|artifacts|steps?|tasks|workspaces|context|credentials|tt)[.\[][^()\s]*)\)`)
+var tektonVariable = lazy.Regexp(`\$\(((?:params|inputs|outputs|resources|results|artifacts|steps?|tasks|workspaces|context|credentials|tt)[.\[][^()\s]*)\)`)
 
 var tekton = workload.Controller{Name: workload.Tekton, Adds: "init containers that set up its steps, and whatever podTemplate a run or its own defaults give"}
 

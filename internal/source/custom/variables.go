@@ -3,21 +3,21 @@ package custom
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload/reference"
 )
 
 // variables are those that a controller fills in before it makes a pod.
 type variables struct {
-	pattern *regexp.Regexp            // whose group is a variable's name
+	pattern *lazy.Pattern             // whose group is a variable's name
 	values  map[string]*document.Node // a list stands for several words
 }
 
-func newVariables(pattern *regexp.Regexp) variables {
+func newVariables(pattern *lazy.Pattern) variables {
 	return variables{pattern, map[string]*document.Node{}}
 }
 
@@ -101,7 +101,7 @@ func (v variables) splice(list *document.Node) {
 	list.Children = items
 }
 
-var notInName = regexp.MustCompile(`\W+`)
+var notInName = lazy.Regexp(`\W+`)
 
 // standIn is the variable of the environment that stands for one of the controller's whose value is not known.
 func (v variables) standIn(use string) string {

@@ -3,16 +3,16 @@ package custom
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
 )
 
-var argoVariable = regexp.MustCompile(`\{\{(\s*(?:=|(?:inputs|outputs|workflow|steps|tasks|item|pod|node|retries|lastRetry|cronworkflow)\b)(?:[^{}]|\{[^{}]*\})*)\}\}`)
+var argoVariable = lazy.Regexp(`\{\{(\s*(?:=|(?:inputs|outputs|workflow|steps|tasks|item|pod|node|retries|lastRetry|cronworkflow)\b)(?:[^{}]|\{[^{}]*\})*)\}\}`)
 
 var argoWorkflows = workload.Controller{
 	Name: "Argo Workflows", Adds: "its executor as the containers init and wait, and the workflowDefaults of its own configuration",

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // An engine's exit status does not say why it failed. This file holds all that depends on its wording.
@@ -50,7 +52,7 @@ func programFailure(output string) string {
 }
 
 // committed matches the line with which podman ends a step of a build.
-var committed = regexp.MustCompile(`(?m)^--> ([0-9a-f]{11,})$`)
+var committed = lazy.Regexp(`(?m)^--> ([0-9a-f]{11,})$`)
 
 // newSteps returns the images that a build's log names, apart from those in an earlier list of full IDs.
 func newSteps(log, before string) (ids []string) {

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // line is one of a file's, without its ending.
@@ -53,12 +53,12 @@ type file struct {
 }
 
 var (
-	definition = regexp.MustCompile(`^\s*@([\w.-]+)\s*=\s*(.*?)\s*$`)
+	definition = lazy.Regexp(`^\s*@([\w.-]+)\s*=\s*(.*?)\s*$`)
 	// afterRequest starts what a client does with the answer.
-	afterRequest = regexp.MustCompile(`^(> \{%|> \S+\.js\s*$|>>!? |<> )`)
-	firstLine    = regexp.MustCompile(`^(?:([A-Za-z]+)\s+)?(\S.*?)(?:\s+HTTP/[\d.]+)?$`)
+	afterRequest = lazy.Regexp(`^(> \{%|> \S+\.js\s*$|>>!? |<> )`)
+	firstLine    = lazy.Regexp(`^(?:([A-Za-z]+)\s+)?(\S.*?)(?:\s+HTTP/[\d.]+)?$`)
 	// unknownHost is a variable that stands for the server, which an environment file usually sets.
-	unknownHost = regexp.MustCompile(`^(https?://)?\{\{[^{}]*\}\}(:\{\{[^{}]*\}\})?(/|:\d|\?|$)`)
+	unknownHost = lazy.Regexp(`^(https?://)?\{\{[^{}]*\}\}(:\{\{[^{}]*\}\})?(/|:\d|\?|$)`)
 )
 
 func isComment(text string) bool {

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
@@ -46,7 +46,7 @@ func Exec(command string) (Step, error) {
 	return Step{Command: command}, nil
 }
 
-var requestLine = regexp.MustCompile(`(?s)^(?:([A-Za-z]+)\s+)?(\S+)(?:\s+HTTP/[\d.]+)?(?:\s+(.*))?$`)
+var requestLine = lazy.Regexp(`(?s)^(?:([A-Za-z]+)\s+)?(\S+)(?:\s+HTTP/[\d.]+)?(?:\s+(.*))?$`)
 
 // Request reads "METHOD TARGET BODY", where only the target is needed.
 func Request(text string) (Step, error) {
@@ -65,7 +65,7 @@ func Request(text string) (Step, error) {
 	return step, nil
 }
 
-var hostFirst = regexp.MustCompile(`^(localhost|[\w-]+(\.[\w-]+)+|[\w.-]+:\d+)(/|\?|$)`)
+var hostFirst = lazy.Regexp(`^(localhost|[\w-]+(\.[\w-]+)+|[\w.-]+:\d+)(/|\?|$)`)
 
 func newRequest(method, target string) (Step, error) {
 	address := target

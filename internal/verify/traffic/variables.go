@@ -5,20 +5,21 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/uuid"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // variables are those of an .http file, as they were written.
 type variables map[string]string
 
 var (
-	reference   = regexp.MustCompile(`\{\{([^{}]*)\}\}`)
-	environment = regexp.MustCompile(`^\$(?:processEnv\s+|env\.)(\w+)$`)
+	reference   = lazy.Regexp(`\{\{([^{}]*)\}\}`)
+	environment = lazy.Regexp(`^\$(?:processEnv\s+|env\.)(\w+)$`)
 )
 
 // expand replaces each {{NAME}}, also in the values that it puts in.

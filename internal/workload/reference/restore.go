@@ -4,14 +4,15 @@ package reference
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Syntax is one way of referring to values.
 type Syntax struct {
-	Pattern *regexp.Regexp
+	Pattern *lazy.Pattern
 	Expand  func(reference string) string
 }
 
@@ -25,8 +26,8 @@ type use struct {
 }
 
 var (
-	wordBefore = regexp.MustCompile(`[^\s\x00]+[\s\x00]+[^\s\x00]*$|^[\s\x00]*[^\s\x00]*$`)
-	wordAfter  = regexp.MustCompile(`^(?:[^\s\x00]*[\s\x00]+[^\s\x00]+|[^\s\x00]*[\s\x00]*$)`)
+	wordBefore = lazy.Regexp(`[^\s\x00]+[\s\x00]+[^\s\x00]*$|^[\s\x00]*[^\s\x00]*$`)
+	wordAfter  = lazy.Regexp(`^(?:[^\s\x00]*[\s\x00]+[^\s\x00]+|[^\s\x00]*[\s\x00]*$)`)
 )
 
 // Restore returns edited, which was made from the expansion of written, with the

@@ -2,15 +2,15 @@ package validate
 
 import (
 	"math"
-	"regexp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
-var sysctlName = regexp.MustCompile(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$`)
+var sysctlName = lazy.Regexp(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$`)
 
 func (c *checker) podSecurity() {
 	ownUsers := isFalse(c.spec.HostUsers)

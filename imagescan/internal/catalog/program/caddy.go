@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"net"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
-var caddyVariable = regexp.MustCompile(`\{\$(\w+)(?::([^}]*))?\}`)
+var caddyVariable = lazy.Regexp(`\{\$(\w+)(?::([^}]*))?\}`)
 
 const caddyBindFailed = "Error: loading initial config: listening on :{port}: listen tcp :{port}: bind: {reason}"
 

@@ -2,15 +2,15 @@ package program
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // celerySettings matches code that may move beat's schedule, or keep it elsewhere.
-var celerySettings = regexp.MustCompile(`(?i)beat_schedule(r|_filename)|config_from_|add_defaults`)
+var celerySettings = lazy.Regexp(`(?i)beat_schedule(r|_filename)|config_from_|add_defaults`)
 
 func celery(p *proc.Process) {
 	flags, operands := getopt(p, "app|A= broker|b= workdir= schedule|s= scheduler|S= pidfile= logfile|f= loglevel|l= uid= gid= beat|B "+

@@ -3,16 +3,16 @@ package program
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
-var djangoDefault = regexp.MustCompile(`DJANGO_SETTINGS_MODULE["'],\s*["']([\w.]+)`)
+var djangoDefault = lazy.Regexp(`DJANGO_SETTINGS_MODULE["'],\s*["']([\w.]+)`)
 
 // django is for the commands of a project's manage.py that run at start-up.
 func django(p *proc.Process, script string, args []string) {

@@ -2,13 +2,13 @@ package program
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var gunicornFlags = conf.Flags{Known: "bind|b= config|c= chdir= pidfile|pid|p= user|u= group|g= worker_tmp_dir|worker-tmp-dir= " +
@@ -55,9 +55,9 @@ func gunicorn(p *proc.Process) {
 }
 
 var (
-	assignment = regexp.MustCompile(`^(\s*)(\w+)\s*=\s*(.*?)\s*(#[^'"]*)?$`)
-	literals   = regexp.MustCompile(`^[\[(]?(\s*("[^"{]*"|'[^'{]*'|\d+)\s*,?)+[\])]?$`)
-	literal    = regexp.MustCompile(`"[^"]*"|'[^']*'|\d+`)
+	assignment = lazy.Regexp(`^(\s*)(\w+)\s*=\s*(.*?)\s*(#[^'"]*)?$`)
+	literals   = lazy.Regexp(`^[\[(]?(\s*("[^"{]*"|'[^'{]*'|\d+)\s*,?)+[\])]?$`)
+	literal    = lazy.Regexp(`"[^"]*"|'[^']*'|\d+`)
 )
 
 // assignments reads the variables that a Python file sets, each with its last value.

@@ -2,7 +2,6 @@ package program
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 func java(p *proc.Process) {
@@ -78,7 +78,7 @@ func systemProperties(args []string) (properties conf.Settings) {
 	return properties
 }
 
-var embeddedDatabase = regexp.MustCompile(`^jdbc:(?:h2|hsqldb|sqlite|derby):(?:file:)?([./~][^;?$]*)(?:[;?]|$)`)
+var embeddedDatabase = lazy.Regexp(`^jdbc:(?:h2|hsqldb|sqlite|derby):(?:file:)?([./~][^;?$]*)(?:[;?]|$)`)
 
 // gradle keeps its own files, and those that it fetches, in the user's home.
 func gradle(p *proc.Process) {
@@ -149,4 +149,4 @@ func maven(p *proc.Process) {
 	application(p, nil, evidence.General)
 }
 
-var localRepository = regexp.MustCompile(`<localRepository>\s*([^<\s]+)`)
+var localRepository = lazy.Regexp(`<localRepository>\s*([^<\s]+)`)

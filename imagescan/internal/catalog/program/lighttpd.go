@@ -3,11 +3,11 @@ package program
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // lighttpd writes its PID file and binds as root, and opens its logs after it has dropped root.
@@ -46,8 +46,8 @@ type lighttpdVariables struct {
 }
 
 var (
-	lighttpdAssignment = regexp.MustCompile(`^(\$SERVER\["socket"\]|[\w.-]+)\s*(?:==|:=|=|\s)\s*((?:"[^"]*"|[\w.]+|[\s+])+)`)
-	lighttpdTerm       = regexp.MustCompile(`"[^"]*"|[\w.]+`)
+	lighttpdAssignment = lazy.Regexp(`^(\$SERVER\["socket"\]|[\w.-]+)\s*(?:==|:=|=|\s)\s*((?:"[^"]*"|[\w.]+|[\s+])+)`)
+	lighttpdTerm       = lazy.Regexp(`"[^"]*"|[\w.]+`)
 )
 
 // visit works out a value, which is strings, numbers and variables joined with "+".

@@ -1,15 +1,15 @@
 package program
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
-var natsEntry = regexp.MustCompile(`(?:^|[\s{,])"?(\w+)"?(?:\s*[:=]\s*|\s+|\b)("[^"]*"|'[^']*'|[^\s{},#]*)`)
+var natsEntry = lazy.Regexp(`(?:^|[\s{,])"?(\w+)"?(?:\s*[:=]\s*|\s+|\b)("[^"]*"|'[^']*'|[^\s{},#]*)`)
 
 func nats(p *proc.Process) {
 	flags, _ := goFlags(p, "config|c= port|p= http_port|m= store_dir|sd= log_file|log|l= pid_file|pid|P= jetstream|js addr|a= name|n=")
@@ -33,7 +33,7 @@ func nats(p *proc.Process) {
 	}
 }
 
-var natsVariable = regexp.MustCompile(`^\$(\w+)$`)
+var natsVariable = lazy.Regexp(`^\$(\w+)$`)
 
 // natsSettings reads every key, at whatever depth: those that matter here are distinct.
 func natsSettings(file, text string) (settings conf.Settings) {

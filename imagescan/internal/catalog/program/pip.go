@@ -2,13 +2,13 @@ package program
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 const pipDenied = "ERROR: Could not install packages due to an OSError: [Errno {errno}] {error}: '{path}'"
@@ -59,7 +59,7 @@ func sitePackages(p *proc.Process) (sites []string, isolated bool) {
 	return sites, isolated
 }
 
-var distributionName = regexp.MustCompile(`^\w[\w.-]*`)
+var distributionName = lazy.Regexp(`^\w[\w.-]*`)
 
 // satisfied reports whether every package that is asked for is installed, in whatever version.
 func satisfied(p *proc.Process, sites []string, files conf.Settings, wanted []string) bool {

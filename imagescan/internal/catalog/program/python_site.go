@@ -3,12 +3,12 @@ package program
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // userPackages is for an application whose packages were installed with --user.
@@ -33,7 +33,7 @@ func userPackages(p *proc.Process, entry string) {
 	missesHome(p, "the packages in "+base, "PYTHONUSERBASE", base, note)
 }
 
-var plainImport = regexp.MustCompile(`(?m)^(?:import|from) +(\w+)`)
+var plainImport = lazy.Regexp(`(?m)^(?:import|from) +(\w+)`)
 
 // importsFrom reports whether a file plainly imports a module that is in site and nowhere else.
 func importsFrom(p *proc.Process, file, site string, others []string) bool {

@@ -2,15 +2,15 @@ package program
 
 import (
 	"cmp"
-	"regexp"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // railsWithPIDFile matches the lock file of a Rails that writes a PID file in every environment.
-var railsWithPIDFile = regexp.MustCompile(`(?m)^    railties \(([3-6]\.|7\.0)`)
+var railsWithPIDFile = lazy.Regexp(`(?m)^    railties \(([3-6]\.|7\.0)`)
 
 func rails(p *proc.Process) {
 	flags, operands := getopt(p, "port|p= binding|b= pid|P= environment|e= using|u= config|c=")

@@ -1,7 +1,6 @@
 package program
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // dropLines offers to delete the lines of those settings that are in files.
@@ -30,7 +30,7 @@ func dropLines(p *proc.Process, summary string, settings ...conf.Setting) []mode
 	return []model.Repair{repair}
 }
 
-var userFlag = regexp.MustCompile(` +(--user[= ]|--group[= ]|-u ?)["']?[\w${}.-]+["']?`)
+var userFlag = lazy.Regexp(` +(--user[= ]|--group[= ]|-u ?)["']?[\w${}.-]+["']?`)
 
 // dropUserFlag offers to take -u or --user off the line of a script that led to a denial.
 func dropUserFlag(p *proc.Process, err error) []model.Repair {

@@ -2,25 +2,25 @@ package program
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
-	rsyslogPort    = regexp.MustCompile(`(?i)^(?:input\(.*\bport="(\d+)"|\$(?:InputTCP|InputPTCP|UDP)ServerRun\s+(\d+))`)
-	rsyslogFile    = regexp.MustCompile(`(?i)^[\w*,;.!=]+\.[\w*!=]+\s+-?(/[^\s;]+)|"omfile".*\bfile="([^"]+)"`)
-	rsyslogInclude = regexp.MustCompile(`(?i)^(?:\$IncludeConfig\s+(\S+)|include\(file="([^"]+)")`)
+	rsyslogPort    = lazy.Regexp(`(?i)^(?:input\(.*\bport="(\d+)"|\$(?:InputTCP|InputPTCP|UDP)ServerRun\s+(\d+))`)
+	rsyslogFile    = lazy.Regexp(`(?i)^[\w*,;.!=]+\.[\w*!=]+\s+-?(/[^\s;]+)|"omfile".*\bfile="([^"]+)"`)
+	rsyslogInclude = lazy.Regexp(`(?i)^(?:\$IncludeConfig\s+(\S+)|include\(file="([^"]+)")`)
 )
 
 // rsyslog stays up when an input or an output fails.
 func rsyslog(p *proc.Process) {
 	p.Serve()
 	flags, _ := getopt(p, "f= i= N= M= o=")
-	capture := func(pattern *regexp.Regexp, s conf.Setting) conf.Setting {
+	capture := func(pattern *lazy.Pattern, s conf.Setting) conf.Setting {
 		groups := pattern.FindStringSubmatch(s.Step.Text)
 		return s.With(cmp.Or(operand(groups, 1), operand(groups, 2)))
 	}

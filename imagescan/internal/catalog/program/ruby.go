@@ -3,20 +3,20 @@ package program
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 var (
-	pumaDirective = regexp.MustCompile(`^(port|bind|pidfile|state_path)[ (]\s*(.*?)\s*$`)
-	rubyLiteral   = regexp.MustCompile(`^(?:"([^"#]*)"|'([^']*)'|(\d+))\)?$`)
+	pumaDirective = lazy.Regexp(`^(port|bind|pidfile|state_path)[ (]\s*(.*?)\s*$`)
+	rubyLiteral   = lazy.Regexp(`^(?:"([^"#]*)"|'([^']*)'|(\d+))\)?$`)
 	// rubyFetch matches ENV.fetch("X", 1), ENV.fetch("X") { 1 } and ENV["X"] || 1.
-	rubyFetch = regexp.MustCompile(`^ENV(?:\.fetch\(|\[)["'](\w+)["'][\s,)\]{|]*["']?([\w./:-]*)["']?[\s)}]*$`)
+	rubyFetch = lazy.Regexp(`^ENV(?:\.fetch\(|\[)["'](\w+)["'][\s,)\]{|]*["']?([\w./:-]*)["']?[\s)}]*$`)
 )
 
 func puma(p *proc.Process) {

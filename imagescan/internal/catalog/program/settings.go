@@ -3,13 +3,13 @@ package program
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // value is a setting that is written nowhere: a default, or an operand.
@@ -42,12 +42,12 @@ func variables(p *proc.Process, prefix, separator string) conf.Settings {
 	return settings
 }
 
-var bracedVariable = regexp.MustCompile(`\$\{([\w.]+)(?::?-([^}]*))?\}`)
+var bracedVariable = lazy.Regexp(`\$\{([\w.]+)(?::?-([^}]*))?\}`)
 
 // substitute returns a function that replaces what pattern matches. Its first
 // group is a name, and its second, if any, a default. A name that has no value
 // makes the text unknown, so that nothing is concluded from it.
-func substitute(pattern *regexp.Regexp, lookUp func(name string) (string, bool)) func(string) string {
+func substitute(pattern *lazy.Pattern, lookUp func(name string) (string, bool)) func(string) string {
 	return func(text string) string {
 		return pattern.ReplaceAllStringFunc(text, func(match string) string {
 			groups := pattern.FindStringSubmatch(match)

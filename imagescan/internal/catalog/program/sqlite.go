@@ -1,14 +1,14 @@
 package program
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
-var sqlWrite = regexp.MustCompile(`(?im)(^|;)\s*(create|insert|update|delete|drop|alter|replace|vacuum|\.import|\.restore)\b`)
+var sqlWrite = lazy.Regexp(`(?im)(^|;)\s*(create|insert|update|delete|drop|alter|replace|vacuum|\.import|\.restore)\b`)
 
 // sqlite keeps its journal beside the database, so a change needs the directory too.
 func sqlite(p *proc.Process) {

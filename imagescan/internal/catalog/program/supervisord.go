@@ -3,15 +3,15 @@ package program
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
-var supervisorVariable = regexp.MustCompile(`%\((\w+)\)\d*[sd]`)
+var supervisorVariable = lazy.Regexp(`%\((\w+)\)\d*[sd]`)
 
 // supervisord does without its PID file. A program that it cannot keep running
 // is a failure, though the container stays up.
@@ -66,7 +66,7 @@ func supervisorExpand(p *proc.Process, s conf.Setting) string {
 	})(s.Value())
 }
 
-var environmentPair = regexp.MustCompile(`(\w+)=("[^"]*"|'[^']*'|[^,]*)`)
+var environmentPair = lazy.Regexp(`(\w+)=("[^"]*"|'[^']*'|[^,]*)`)
 
 func setEnvironment(p *proc.Process, pairs string) {
 	for _, pair := range environmentPair.FindAllStringSubmatch(pairs, -1) {

@@ -1,14 +1,13 @@
 package program
 
 import (
-	"regexp"
-
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
-var syslogNGPort = regexp.MustCompile(`^source\b.*\bport\(\s*"?(\d+)`)
+var syslogNGPort = lazy.Regexp(`^source\b.*\bport\(\s*"?(\d+)`)
 
 // syslogNG needs its persistent state. Of its configuration, only a source on one line is understood.
 func syslogNG(p *proc.Process) {

@@ -2,15 +2,15 @@ package program
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/conf"
 	"github.com/sccfit/sccfit/imagescan/internal/catalog/evidence"
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
-var uwsgiVariable = regexp.MustCompile(`[$%]\(([\w-]+)\)`)
+var uwsgiVariable = lazy.Regexp(`[$%]\(([\w-]+)\)`)
 
 // uwsgi takes uid only as root.
 func uwsgi(p *proc.Process) {

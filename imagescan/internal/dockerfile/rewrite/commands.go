@@ -1,17 +1,17 @@
 package rewrite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/tree"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/quote"
 )
 
 // plain matches a word that means the same to a shell and to a builder with no quotes.
-var plain = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var plain = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 
 // command is a program with its options, and the quoted paths that it acts on.
 type command struct {

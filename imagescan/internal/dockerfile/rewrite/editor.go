@@ -11,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/dockerfile"
 	"github.com/sccfit/sccfit/internal/input"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // editor changes a Dockerfile line by line, in its own style. Line numbers
@@ -55,7 +56,7 @@ func (e *editor) take(node *parser.Node) string {
 	return text
 }
 
-var keywordPart = regexp.MustCompile(`^\s*[A-Za-z]+[ \t]*`)
+var keywordPart = lazy.Regexp(`^\s*[A-Za-z]+[ \t]*`)
 
 // setArguments keeps an instruction's keyword as it is written, and replaces the rest.
 func (e *editor) setArguments(node *parser.Node, arguments string) {

@@ -3,11 +3,11 @@
 package history
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
@@ -19,13 +19,13 @@ var (
 		"RUN", "SHELL", "STOPSIGNAL", "USER", "VOLUME", "WORKDIR",
 	}
 	// buildArgs starts a RUN that had ARGs in scope: "|2 A=1 B=2 /bin/sh -c ...".
-	buildArgs = regexp.MustCompile(`^\|\d+ `)
-	shell     = regexp.MustCompile(`(?:^| )(?:(?:/usr)?/bin/|^)(?:ba|a|da)?sh(?: -\w+| pipefail| errexit)*? -\w*c `)
-	variable  = regexp.MustCompile(`^\w+`)
+	buildArgs = lazy.Regexp(`^\|\d+ `)
+	shell     = lazy.Regexp(`(?:^| )(?:(?:/usr)?/bin/|^)(?:ba|a|da)?sh(?: -\w+| pipefail| errexit)*? -\w*c `)
+	variable  = lazy.Regexp(`^\w+`)
 	// assignment is a variable, a URL's parameter, or an option whose name says that it is secret.
-	assignment = regexp.MustCompile(`(\b[A-Z_][A-Z0-9_]*|[?&]\w+|(?i:pass|token|secret|key|auth)[\w-]*)=(?:"[^"]*"?|'[^']*'?|[^\s;&|])+`)
-	userinfo   = regexp.MustCompile(`://[^/\s]*@`)
-	contentID  = regexp.MustCompile(`\b(file|dir|multi):[0-9a-f]{64} in `)
+	assignment = lazy.Regexp(`(\b[A-Z_][A-Z0-9_]*|[?&]\w+|(?i:pass|token|secret|key|auth)[\w-]*)=(?:"[^"]*"?|'[^']*'?|[^\s;&|])+`)
+	userinfo   = lazy.Regexp(`://[^/\s]*@`)
+	contentID  = lazy.Regexp(`\b(file|dir|multi):[0-9a-f]{64} in `)
 )
 
 // Shorten turns a step's created_by into one short line that reads like the

@@ -3,10 +3,10 @@ package layer
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/redact/secret"
 )
 
@@ -18,8 +18,8 @@ var mixedFiles = strings.Fields(`.env /.envrc npmrc /.yarnrc /.yarnrc.yml /bunfi
 
 var (
 	// settingLine is KEY=VALUE, KEY: VALUE or <KEY>VALUE</KEY>. Its group is the value.
-	settingLine = regexp.MustCompile(`^\s*(?:export +)?<?[^\s=<>#]+?\s*(?:=|: |>)\s*["']?(.*?)["']?(?:</\w+>)?\s*$`)
-	generated   = regexp.MustCompile(`[A-Za-z0-9+]{20}|(?i)password"|^BUNDLE_\w+__\w+: "\w+:`)
+	settingLine = lazy.Regexp(`^\s*(?:export +)?<?[^\s=<>#]+?\s*(?:=|: |>)\s*["']?(.*?)["']?(?:</\w+>)?\s*$`)
+	generated   = lazy.Regexp(`[A-Za-z0-9+]{20}|(?i)password"|^BUNDLE_\w+__\w+: "\w+:`)
 )
 
 // blankLogins overwrites the logins in one of the mixedFiles, and keeps its size.
@@ -43,7 +43,7 @@ func blankLogins(name string, text []byte) {
 
 // keyBody is what follows the first line of a PEM or PGP key, in a file of its
 // own or quoted in JSON, YAML or a script. Code that only names that line has none.
-var keyBody = regexp.MustCompile(`^(?: BLOCK)?-----(?s:.){0,200}?[A-Za-z0-9+/]{40}`)
+var keyBody = lazy.Regexp(`^(?: BLOCK)?-----(?s:.){0,200}?[A-Za-z0-9+/]{40}`)
 
 func holdsPrivateKey(text []byte) bool {
 	if bytes.HasPrefix(text, []byte("PuTTY-User-Key-File")) {

@@ -2,10 +2,11 @@ package mirror
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Hub is the name that configuration files use for Docker Hub.
@@ -20,8 +21,8 @@ type Reference struct {
 }
 
 var (
-	hostPattern       = regexp.MustCompile(`^(?:[a-zA-Z0-9][a-zA-Z0-9._-]*|\[[0-9a-fA-F:]+\])(?::\d{1,5})?$`)
-	repositoryPattern = regexp.MustCompile(`^[a-z0-9]+(?:(?:[._/]|__|-+)[a-z0-9]+)*$`)
+	hostPattern       = lazy.Regexp(`^(?:[a-zA-Z0-9][a-zA-Z0-9._-]*|\[[0-9a-fA-F:]+\])(?::\d{1,5})?$`)
+	repositoryPattern = lazy.Regexp(`^[a-z0-9]+(?:(?:[._/]|__|-+)[a-z0-9]+)*$`)
 )
 
 // Parse reads [HOST/]REPOSITORY[:TAG][@DIGEST]. It adds no default tag or host:

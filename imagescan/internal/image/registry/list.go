@@ -6,13 +6,13 @@ import (
 	"errors"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/image/failure"
 	"github.com/sccfit/sccfit/imagescan/internal/image/mirror"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 	maxListed = 1_000_000
 )
 
-var nextLink = regexp.MustCompile(`<([^>]*)>[^,]*rel="?next`)
+var nextLink = lazy.Regexp(`<([^>]*)>[^,]*rel="?next`)
 
 // Tags lists a repository's tags, sorted.
 func (c *Client) Tags(ctx context.Context, repository string) ([]string, error) {

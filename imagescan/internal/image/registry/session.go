@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -20,6 +19,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/internal/image/credential"
 	"github.com/sccfit/sccfit/imagescan/internal/image/failure"
 	"github.com/sccfit/sccfit/imagescan/internal/image/mirror"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 const catalogScope = "registry:catalog:*"
@@ -167,7 +167,7 @@ func (s *session) request(ctx context.Context, method, path string, header http.
 	return resp, nil
 }
 
-var errorCode = regexp.MustCompile(`^[A-Z_]{1,40}$`)
+var errorCode = lazy.Regexp(`^[A-Z_]{1,40}$`)
 
 // explain gives an error its reason, in words of our own. What a server wrote,
 // and the URLs that it signed, may hold secrets and are left out.

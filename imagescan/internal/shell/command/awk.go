@@ -7,15 +7,16 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // awkProgram is the one shape of program that is followed: an optional /pattern/
 // or $1 == "text", and a print of fields and strings.
 var (
-	awkProgram = regexp.MustCompile(`^\s*(?:/((?:[^/\\]|\\.)*)/|\$(\d+)\s*==\s*"([^"]*)")?\s*` +
+	awkProgram = lazy.Regexp(`^\s*(?:/((?:[^/\\]|\\.)*)/|\$(\d+)\s*==\s*"([^"]*)")?\s*` +
 		`\{\s*print((?:\s*(?:\$\d+|\$NF|"[^"]*"|,))*)\s*(;\s*exit)?\s*;?\s*\}\s*$`)
-	awkCommand = regexp.MustCompile(`system\(|print[^;}]*\|`)
-	awkTerm    = regexp.MustCompile(`\$\d+|\$NF|"[^"]*"|,`)
+	awkCommand = lazy.Regexp(`system\(|print[^;}]*\|`)
+	awkTerm    = lazy.Regexp(`\$\d+|\$NF|"[^"]*"|,`)
 )
 
 func awk(p *proc.Process) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 // Expression turns a POSIX regular expression, with GNU's additions, into Go's syntax.
@@ -35,7 +36,7 @@ func Expression(expr string, extended bool) string {
 	return out.String()
 }
 
-var bracket = regexp.MustCompile(`^\[\^?\]?(?:\[:[a-z]+:\]|[^\]])*\]`)
+var bracket = lazy.Regexp(`^\[\^?\]?(?:\[:[a-z]+:\]|[^\]])*\]`)
 
 var classEscapes = strings.NewReplacer(`\n`, `\n`, `\t`, `\t`, `\`, `\\`)
 
@@ -171,7 +172,7 @@ func listMatching(p *proc.Process, re *regexp.Regexp, options Options, names []s
 	}
 }
 
-var anchoredWord = regexp.MustCompile(`^\^([\w/ :=-]+)[\w/ :=-]`)
+var anchoredWord = lazy.Regexp(`^\^([\w/ :=-]+)[\w/ :=-]`)
 
 // couldHold reports whether an unknown part of text might match. One cannot in
 // a line that starts otherwise than an anchored pattern does.

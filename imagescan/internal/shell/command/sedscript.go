@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 type sedAddress struct {
@@ -154,9 +155,9 @@ func (p *sedParser) address() *sedAddress {
 }
 
 var (
-	leadingDigits   = regexp.MustCompile(`^\d+`)
-	substituteFlags = regexp.MustCompile(`^[gpiI\d]*`)
-	replacementPart = regexp.MustCompile(`(?s)\\.|[&$]`)
+	leadingDigits   = lazy.Regexp(`^\d+`)
+	substituteFlags = lazy.Regexp(`^[gpiI\d]*`)
+	replacementPart = lazy.Regexp(`(?s)\\.|[&$]`)
 )
 
 func (p *sedParser) substitution(c *sedCommand) {
