@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/sccfit/sccfit/internal/memo"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/checkout"
 	"github.com/sccfit/sccfit/internal/source/document"
@@ -13,8 +14,9 @@ import (
 
 // Checkouts tells which repository a file is in, and reads each repository once. It is safe for concurrent use.
 type Checkouts struct {
-	mutex sync.Mutex
-	byDir map[string]*knownCheckout // nil for a directory that is in none
+	mutex  sync.Mutex
+	byDir  map[string]*knownCheckout // nil for a directory that is in none
+	byFile memo.Map[string, result.Provenance]
 }
 
 type knownCheckout struct {
@@ -28,6 +30,10 @@ func (c *Checkouts) Provenance(file string) result.Provenance {
 	if file == "" || file == Stdin {
 		return result.Provenance{}
 	}
+	return c.byFile.Get(file, func() result.Provenance { return c.find(file) })
+}
+
+func (c *Checkouts) find(file string) result.Provenance {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	resolved := document.RealPath(file)

@@ -21,52 +21,53 @@ const (
 	command = `\b[^|;&\n]*?\s`
 )
 
-// Each pattern's one group is a secret.
-var patterns = anyCase(
-	`-----BEGIN [A-Z ]*PRIVATE KEY-----((?s).+?)(?:-----END|$)`,
-	`://[^\s/:@]*:([^\s/]+)@`,
-	`://[^\s/:@]*:(\d*[^\s/@\d][^\s@]*|[^\s@]*(?-i:[^\s@a-z\d._/:-])[^\s@]*)@`, // with a slash; a port and a path are not that
-	`://([^\s/:@]{12,})@`,                                                      // a token as the user
-	`://[^\s/:@]+:([^\s/@]*[^\s/@\d.][^\s/@]*)\.\.\.`,                          // shortened before its @
-	`(?:^|[\s"'=])[\w.-]+:([^\s/@:]+)@(?:[\w-]+\.[\w.:-]+/|tcp\()`,
-	`\bauthorization["']?\s*[:=]\s*["']?(?:(?:basic|bearer|token) +)?([^\s"']+)`,
-	`\bbearer +([\w.~+/=-]{8,})`,
+// pattern is an expression whose one group is a secret.
+type pattern struct {
+	*lazy.Pattern
+	part string // of every match, in lower case; a text without it needs no expression to be compiled
+}
 
-	`\$\{`+name+`:?[-=]([^}]+)`,
-	`(?:^|\s)'(?:-\w|--)?`+name+`=([^']+)`,
-	`(?:^|\s)"(?:-\w|--)?`+name+`=((?:[^"\\]|\\.)+)`,
-	`(?:^|[^\w./-])`+name+`["']?(?:=| = )(`+value+`)`,
-	`(?:^|[\s"'{,\[])`+name+`\\?["']?: +(`+value+`)`,
-	`["']`+name+`\\?["']:(`+value+`)`,
-	`(?:^|[\s"'])-+`+name+`(?: +|", *)(`+value+`)`,
-	`(?:^|[\s"';])(?:requirepass|masterauth|rootpw|bindpw|default_pass|auth_pass) +(`+value+`)`,
-	`\b(?:password|identified by) +(`+quoted+`)`,
-	`<`+name+`>([^<]+)`,
-	`\bs/\W*`+name+`[\W_]*?/([^/\n]+)/`, // sed fills in a placeholder
-	`\bs\|\W*`+name+`[\W_]*?\|([^|\n]+)\|`,
-	`(?:--user|setuser) +\S+ +on +["']?>([^\s"']+)`, // Redis
+func where(part, expr string) pattern { return pattern{lazy.Regexp("(?i)" + expr), part} }
 
-	`\b(?:mysql\w*|mariadb[\w-]*)`+command+`(?-i:-p)(`+value+`)`,
-	`\b(?:sshpass|useradd|usermod|mongo\w*|login|sqlcmd)`+command+`-p +(`+value+`)`,
-	`\b(?:redis|valkey)-cli`+command+`-a +(`+value+`)`,
-	`\bldap\w+`+command+`-w +(`+value+`)`,
-	`\bcurl`+command+`(?:-u *|--user[ =])["']?[^\s:]*:([^\s"']+)`,
-	`\bhtpasswd +-\w*b\w* [^|;&>\n]*\s([^\s|;&>]+)`,
-	`\brabbitmqctl +(?:add_user|change_password) +\S+ +(`+value+`)`,
-	`\bunknown anchor '(.*)' referenced`, "\\bcannot unmarshal !!\\w+ `([^`]*)`", // the YAML library
-	`\bpass:(\S+)`, // openssl
-	`\b(?:echo|printf) +([^|;&\n]+?) *\| *(?:sudo +)?(?:chpasswd|passwd|\w+ login|sudo -S)\b`,
-	`\bchpasswd *<<< *(`+value+`)`,
-	`\b(?:echo|printf) +([^|;&<>\n]+?) *>>? *\S*(?:password|secret|token|credential|pgpass|netrc|htpasswd|\.key\b)`,
+var patterns = []pattern{
+	where("-----begin", `-----BEGIN [A-Z ]*PRIVATE KEY-----((?s).+?)(?:-----END|$)`),
+	where("://", `://[^\s/:@]*:([^\s/]+)@`),
+	where("://", `://[^\s/:@]*:(\d*[^\s/@\d][^\s@]*|[^\s@]*(?-i:[^\s@a-z\d._/:-])[^\s@]*)@`), // with a slash; a port and a path are not that
+	where("://", `://([^\s/:@]{12,})@`),                                                      // a token as the user
+	where("://", `://[^\s/:@]+:([^\s/@]*[^\s/@\d.][^\s/@]*)\.\.\.`),                          // shortened before its @
+	where("@", `(?:^|[\s"'=])[\w.-]+:([^\s/@:]+)@(?:[\w-]+\.[\w.:-]+/|tcp\()`),
+	where("authorization", `\bauthorization["']?\s*[:=]\s*["']?(?:(?:basic|bearer|token) +)?([^\s"']+)`),
+	where("bearer", `\bbearer +([\w.~+/=-]{8,})`),
 
-	`(?-i)\b((?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[abprs]-[\w-]{10,}|sha256~[\w-]{20,}|eyJ[\w-]{8,}\.[\w.-]{8,})`,
-)
+	where("${", `\$\{`+name+`:?[-=]([^}]+)`),
+	where("=", `(?:^|\s)'(?:-\w|--)?`+name+`=([^']+)`),
+	where("=", `(?:^|\s)"(?:-\w|--)?`+name+`=((?:[^"\\]|\\.)+)`),
+	where("=", `(?:^|[^\w./-])`+name+`["']?(?:=| = )(`+value+`)`),
+	where(":", `(?:^|[\s"'{,\[])`+name+`\\?["']?: +(`+value+`)`),
+	where(":", `["']`+name+`\\?["']:(`+value+`)`),
+	where("-", `(?:^|[\s"'])-+`+name+`(?: +|", *)(`+value+`)`),
+	where(" ", `(?:^|[\s"';])(?:requirepass|masterauth|rootpw|bindpw|default_pass|auth_pass) +(`+value+`)`),
+	where(" ", `\b(?:password|identified by) +(`+quoted+`)`),
+	where("<", `<`+name+`>([^<]+)`),
+	where("s/", `\bs/\W*`+name+`[\W_]*?/([^/\n]+)/`), // sed fills in a placeholder
+	where("s|", `\bs\|\W*`+name+`[\W_]*?\|([^|\n]+)\|`),
+	where("on", `(?:--user|setuser) +\S+ +on +["']?>([^\s"']+)`), // Redis
 
-func anyCase(sources ...string) (all []*lazy.Pattern) {
-	for _, source := range sources {
-		all = append(all, lazy.Regexp("(?i)"+source))
-	}
-	return all
+	where("-p", `\b(?:mysql\w*|mariadb[\w-]*)`+command+`(?-i:-p)(`+value+`)`),
+	where("-p", `\b(?:sshpass|useradd|usermod|mongo\w*|login|sqlcmd)`+command+`-p +(`+value+`)`),
+	where("-cli", `\b(?:redis|valkey)-cli`+command+`-a +(`+value+`)`),
+	where("ldap", `\bldap\w+`+command+`-w +(`+value+`)`),
+	where("curl", `\bcurl`+command+`(?:-u *|--user[ =])["']?[^\s:]*:([^\s"']+)`),
+	where("htpasswd", `\bhtpasswd +-\w*b\w* [^|;&>\n]*\s([^\s|;&>]+)`),
+	where("rabbitmqctl", `\brabbitmqctl +(?:add_user|change_password) +\S+ +(`+value+`)`),
+	where("unknown anchor", `\bunknown anchor '(.*)' referenced`), // the YAML library
+	where("cannot unmarshal", "\\bcannot unmarshal !!\\w+ `([^`]*)`"),
+	where("pass:", `\bpass:(\S+)`), // openssl
+	where("|", `\b(?:echo|printf) +([^|;&\n]+?) *\| *(?:sudo +)?(?:chpasswd|passwd|\w+ login|sudo -S)\b`),
+	where("chpasswd", `\bchpasswd *<<< *(`+value+`)`),
+	where(">", `\b(?:echo|printf) +([^|;&<>\n]+?) *>>? *\S*(?:password|secret|token|credential|pgpass|netrc|htpasswd|\.key\b)`),
+
+	where("", `(?-i)\b((?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[abprs]-[\w-]{10,}|sha256~[\w-]{20,}|eyJ[\w-]{8,}\.[\w.-]{8,})`),
 }
 
 // hints are words of which every pattern needs one, or else an @. Most text has none, and is not searched.
@@ -107,7 +108,11 @@ func maskPatterns(text string) string {
 }
 
 func search(text string) string {
+	lower := strings.ToLower(text)
 	for _, pattern := range patterns {
+		if !strings.Contains(lower, pattern.part) {
+			continue
+		}
 		for _, match := range slices.Backward(pattern.FindAllStringSubmatchIndex(text, -1)) {
 			if start, end := match[2], match[3]; !harmless.MatchString(text[start:end]) {
 				text = text[:start] + Masked + text[end:]
