@@ -24,6 +24,9 @@ var (
 // earlierRelease is the commit that a small scan may not be much slower than.
 const earlierRelease = "0ad2c46"
 
+// shortRuns of a small scan are made in each round, since one is too short to time well.
+const shortRuns = 10
+
 func oneApplication(b *testing.B) string {
 	if *manifest != "" {
 		return *manifest
@@ -32,11 +35,13 @@ func oneApplication(b *testing.B) string {
 }
 
 func BenchmarkAgainstTrivy(b *testing.B) {
-	var trivy, scan samples
+	trivy, scan := samples{}, samples{short: true}
 	cache, target := b.TempDir(), oneApplication(b)
 	for b.Loop() {
 		trivy.run(b, cache, "trivy", "config", "--skip-check-update", "--skip-version-check", "--disable-telemetry", target)
-		scan.run(b, cache, rig.Plugin(b), "scan", "--no-images", target)
+		for range shortRuns {
+			scan.run(b, cache, rig.Plugin(b), "scan", "--no-images", target)
+		}
 	}
 	b.ReportMetric(trivy.seconds(), "trivy-s")
 	b.ReportMetric(scan.seconds(), "scan-s")
@@ -50,10 +55,10 @@ func BenchmarkAgainstEarlierRelease(b *testing.B) {
 		rig.Must(b, exec.Command("git", "-C", dir, "checkout", "--quiet", earlierRelease))
 		rig.Must(b, exec.Command("go", "build", "-C", dir, "-o", *earlier, "./cmd/oc-sccfit"))
 	}
-	var then, now samples
+	then, now := samples{short: true}, samples{short: true}
 	cache, target := b.TempDir(), oneApplication(b)
 	for b.Loop() {
-		for range 10 { // each run is short
+		for range shortRuns {
 			then.run(b, cache, *earlier, "scan", "--no-images", target)
 			now.run(b, cache, rig.Plugin(b), "scan", "--no-images", target)
 		}

@@ -23,6 +23,7 @@ type samples struct {
 	dir    string // in which commands run
 	times  []time.Duration
 	peakMB float64
+	short  bool // the runs are so short that GNU time would lengthen them, so their memory is not measured
 }
 
 func (s *samples) time(work func()) {
@@ -38,6 +39,9 @@ func (s *samples) run(b *testing.B, cache string, argv ...string) {
 	rig.Need(b, "time", argv[0])
 	usage := filepath.Join(b.TempDir(), "usage")
 	command := exec.Command("time", append([]string{"--quiet", "--format=%M", "--output=" + usage}, argv...)...)
+	if s.short {
+		command = exec.Command(argv[0], argv[1:]...)
+	}
 	var stderr bytes.Buffer
 	command.Dir = s.dir
 	command.Env, command.Stderr = append(os.Environ(), "XDG_CACHE_HOME="+cache, "CONTAINERS_REGISTRIES_CONF="+os.DevNull), &stderr
@@ -47,6 +51,9 @@ func (s *samples) run(b *testing.B, cache string, argv ...string) {
 	}
 	if status := command.ProcessState.ExitCode(); status != 0 && !isVerdict(status) {
 		b.Fatalf("%s: exit status %d\n%s", argv, status, &stderr)
+	}
+	if s.short {
+		return
 	}
 	text, err := os.ReadFile(usage)
 	check(b, err)
