@@ -17,7 +17,7 @@ import (
 	"github.com/sccfit/sccfit/scc"
 )
 
-// likeness is the same for pods that the search must take the same way from the same first steps, provided that no
+// likeness is the same for pods that the search must take the same way, provided that no
 // start-up reads a variable in which they differ. It leaves out a workload's name, namespace and labels.
 type likeness struct {
 	policy *scc.Policy
@@ -28,21 +28,15 @@ type likeness struct {
 // opening is where a search starts from.
 type opening struct {
 	likeness
-	strategy   string // with its first steps
+	strategy   string
 	newAccount bool
 }
 
 // finding is what the search came to for one workload. It never changes.
 type finding struct {
 	containers []*facts.Container // as they were before
-	failed     *failure
-
-	strategy     *strategy
-	steps        []step
-	images       changedImages
-	cleared      []obstacle
-	gaveUp       string
-	onKubernetes *outcome
+	plan       *plan              // nil if it failed
+	failed     failure
 }
 
 // findings are those of one opening, which differ in their variables.
@@ -53,41 +47,48 @@ type findings struct {
 
 const mostFindings = 32
 
-// searchOnce takes a plan from its first steps to one that is settled. It takes the steps
-// from a workload that is alike, if there is one, and judges them again for this one.
-func (p *plan) searchOnce(first []step, like *likeness) (*plan, failure) {
-	earlier := &findings{}
-	if like != nil {
-		key := opening{*like, fmt.Sprint(*p.strategy, first), p.strategy.grants && p.planner.needsOwnAccount(p.before)}
-		earlier = p.planner.findings.Get(key, func() *findings { return earlier })
+// searchOnce is search, but takes what was found for a workload that is alike, if there is one. like may be nil.
+func (p *plan) searchOnce(like *likeness) (*plan, failure) {
+	if like == nil {
+		return p.search()
 	}
-	if found := earlier.forPod(p.before); found != nil && found.failed != nil {
-		return nil, *found.failed
+	key := opening{*like, fmt.Sprint(*p.strategy), p.strategy.grants && p.planner.needsOwnAccount(p.before)}
+	earlier := p.planner.findings.Get(key, func() *findings { return &findings{} })
+	if found := earlier.forPod(p.before); found != nil && found.plan == nil {
+		return nil, found.failed
 	} else if found != nil {
-		start := &plan{planner: p.planner, before: p.before, strategy: found.strategy, cleared: found.cleared, gaveUp: found.gaveUp}
-		if same := start.judge(found.steps, found.images); same != nil && same.admitted() && !blocked(same.after) {
-			same.onKubernetes = found.onKubernetes
+		if same := found.plan.forAlike(p.before); same != nil {
 			return same, failure{}
 		}
 	}
 	p.onlyItsOwn = new(bool)
-	admitted, reason := p.with(first).admit()
-	if admitted == nil {
-		return nil, failure{reason: reason}
+	own, failed := p.search()
+	found := &finding{containers: p.before.Containers, failed: failed}
+	if own != nil {
+		found.plan = new(*own) // the caller adds to its own
+		found.plan.onlyItsOwn = nil
 	}
-	settled, failed := admitted.settle()
-	if like == nil || *p.onlyItsOwn {
-		return settled, failed
-	}
-	found := &finding{containers: p.before.Containers, failed: &failed}
-	if settled != nil {
-		found.failed, found.strategy, found.images, found.gaveUp = nil, settled.strategy, settled.images, settled.gaveUp
-		found.steps, found.cleared, found.onKubernetes = slices.Clip(settled.steps), slices.Clip(settled.cleared), settled.outcomeOnKubernetes()
-	}
-	if !found.refersTo(p.before.Workload) {
+	if !*p.onlyItsOwn && !found.refersTo(p.before.Workload) {
 		earlier.add(found)
 	}
-	return settled, failed
+	return own, failed
+}
+
+// forAlike returns the plan for a pod that is like its own, or nil if it does not serve that one.
+// A grant and a harm name workloads, so a plan that has either is judged again.
+func (p *plan) forAlike(pod *facts.Pod) *plan {
+	same := *p
+	same.before, same.outcome.openShiftOnly = pod, slices.Clone(p.outcome.openShiftOnly)
+	if p.grant == nil && p.harmless() {
+		return &same
+	}
+	own := same.judge(p.steps, p.images)
+	if own == nil || !own.admitted() || blocked(own.after) {
+		return nil
+	}
+	own.onKubernetes = p.onKubernetes
+	own.outcome = own.check()
+	return own
 }
 
 func (f *findings) add(found *finding) {
@@ -114,9 +115,14 @@ func (f *findings) forPod(pod *facts.Pod) *finding {
 
 // refersTo reports whether a finding holds anything that is one workload's own.
 func (f *finding) refersTo(w *workload.Workload) bool {
-	text := fmt.Sprint(f.failed, f.steps, f.cleared, f.gaveUp, f.onKubernetes)
-	return strings.Contains(text, w.Name) || strings.Contains(text, w.Namespace) ||
-		slices.ContainsFunc(f.steps, func(s step) bool { return len(s.objects)+len(s.scripts) > 0 || s.storage != nil })
+	text := f.failed.reason
+	if p := f.plan; p != nil {
+		if slices.ContainsFunc(p.steps, func(s step) bool { return len(s.objects)+len(s.scripts) > 0 || s.storage != nil }) {
+			return true
+		}
+		text = fmt.Sprint(p.steps, p.cleared, p.gaveUp, *p.onKubernetes, p.doubts())
+	}
+	return strings.Contains(text, w.Name) || strings.Contains(text, w.Namespace)
 }
 
 // mayBeAlike is false for a pod whose search may rest on more than a likeness holds.
@@ -134,9 +140,11 @@ func likenessOf(pod *facts.Pod) *likeness {
 		return nil
 	}
 	w, policy := pod.Workload, pod.Inputs.Policy
-	template := w.Template.DeepCopy()
+	template := w.Template
 	template.Name, template.Labels = "", nil
+	template.Spec.InitContainers, template.Spec.Containers = slices.Clone(template.Spec.InitContainers), slices.Clone(template.Spec.Containers)
 	for _, c := range facts.Containers(&template.Spec) {
+		c.Env = slices.Clone(c.Env)
 		for i := range c.Env {
 			c.Env[i].Value = unlessPlain(c.Env[i].Value)
 		}

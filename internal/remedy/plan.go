@@ -55,8 +55,8 @@ type plan struct {
 	steps    []step
 	images   changedImages
 
-	after   *facts.Pod
-	grant   *grant // nil where the strategy needs none
+	after   *facts.Pod // it may be that of a workload which is alike
+	grant   *grant     // nil where the strategy needs none
 	cleared []obstacle
 
 	because []string // why each less privileged plan was not taken

@@ -98,7 +98,9 @@ func (p *Planner) Search(pod *facts.Pod) (remedies []result.Remedy, failures []s
 func (p *Planner) After(pod *facts.Pod, id string) *facts.Pod {
 	plans, _ := p.plans(pod)
 	if i := slices.IndexFunc(plans, func(plan *plan) bool { return plan.id() == id }); i >= 0 {
-		return plans[i].after
+		if own := plans[i].judge(plans[i].steps, plans[i].images); own != nil {
+			return own.after
+		}
 	}
 	return nil
 }

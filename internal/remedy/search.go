@@ -77,15 +77,10 @@ type failure struct {
 
 // buildPlan returns the plan of one strategy, checked for harm, or why there is none. like may be nil.
 func (p *Planner) buildPlan(pod *facts.Pod, like *likeness, r *strategy) (*plan, failure) {
-	steps, reason, ok := r.firstSteps(pod)
-	if !ok {
-		return nil, failure{reason: reason}
-	}
-	current, failed := (&plan{planner: p, before: pod, strategy: r}).searchOnce(steps, like)
+	current, failed := (&plan{planner: p, before: pod, strategy: r}).searchOnce(like)
 	if current == nil {
 		return nil, failed
 	}
-	current.outcome = current.check()
 	if r.identity == ownUser && !r.leavesData && !current.harmless() && len(ownership.Moves(pod, current.after)) > 0 {
 		inPlace := *r
 		inPlace.leavesData = true
@@ -94,6 +89,22 @@ func (p *Planner) buildPlan(pod *facts.Pod, like *likeness, r *strategy) (*plan,
 		}
 	}
 	return current, failure{}
+}
+
+// search takes a plan that has no steps yet to one that is whole and checked for harm, or says why there is none.
+func (p *plan) search() (*plan, failure) {
+	steps, reason, ok := p.strategy.firstSteps(p.before)
+	if !ok {
+		return nil, failure{reason: reason}
+	}
+	if p, reason = p.with(steps).admit(); p == nil {
+		return nil, failure{reason: reason}
+	}
+	p, failed := p.settle()
+	if p != nil {
+		p.outcome = p.check()
+	}
+	return p, failed
 }
 
 // settle takes a plan that is admitted to one that clears every blocker with no needless step, or says why it cannot.
