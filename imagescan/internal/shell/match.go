@@ -9,21 +9,23 @@ import (
 
 	"github.com/sccfit/sccfit/imagescan/internal/proc"
 	"github.com/sccfit/sccfit/internal/lazy"
+	"github.com/sccfit/sccfit/internal/memo"
 )
 
 // maxTrimmed bounds the values that ${name#pattern} is worked out for, since it tries every length.
 const maxTrimmed = 4096
 
+var patterns memo.Map[string, *regexp.Regexp]
+
 // compile returns a regular expression that prefers the longest match, or nil.
-func (in *Interpreter) compile(expr string) *regexp.Regexp {
-	re, ok := in.patterns[expr]
-	if !ok {
-		if re, _ = regexp.Compile(expr); re != nil {
+func compile(expr string) *regexp.Regexp {
+	return patterns.Get(expr, func() *regexp.Regexp {
+		re, _ := regexp.Compile(expr)
+		if re != nil {
 			re.Longest()
 		}
-		in.patterns[expr] = re
-	}
-	return re
+		return re
+	})
 }
 
 // globExpr turns a shell pattern into a regular expression between before and after, or nil.
@@ -38,7 +40,7 @@ func (s *shell) globExpr(before, glob, after string) *regexp.Regexp {
 	if s.options["nocasematch"] {
 		before = "(?i)" + before
 	}
-	return s.compile("(?s)" + before + "(?:" + expr + ")" + after)
+	return compile("(?s)" + before + "(?:" + expr + ")" + after)
 }
 
 var wildcard = lazy.Regexp(`\\.|\[[^\]]+\]|[?*+@!]\([^)]*\)|[*?]`)

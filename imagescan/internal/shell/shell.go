@@ -8,7 +8,6 @@ import (
 	"errors"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +21,6 @@ import (
 // not change from run to run, and is not safe for concurrent use.
 type Interpreter struct {
 	scripts  map[source]*script
-	patterns map[string]*regexp.Regexp
 	exported map[string]function // by the value of the variable that carries each
 	sites    map[model.Step]site // the commands that a repair may guard
 }
@@ -30,8 +28,7 @@ type Interpreter struct {
 // New returns an Interpreter.
 func New() *Interpreter {
 	return &Interpreter{
-		scripts: map[source]*script{}, patterns: map[string]*regexp.Regexp{},
-		exported: map[string]function{}, sites: map[model.Step]site{},
+		scripts: map[source]*script{}, exported: map[string]function{}, sites: map[model.Step]site{},
 	}
 }
 

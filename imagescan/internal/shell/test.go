@@ -110,7 +110,7 @@ func (s *shell) matchesExpression(word *syntax.Word, text string) bool {
 	if s.options["nocasematch"] {
 		flags = "(?si)"
 	}
-	re := s.compile(flags + command.Expression(expr.String(), true))
+	re := compile(flags + command.Expression(expr.String(), true))
 	if re == nil || !proc.Known(text+expr.String()) {
 		s.store("BASH_REMATCH", array(slices.Repeat([]string{proc.Maybe}, 10)))
 		return s.p.Either("", true)

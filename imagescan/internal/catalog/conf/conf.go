@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/memo"
 )
 
 // Setting is a directive, a key, a flag or a variable. The zero Setting stands
@@ -176,6 +177,15 @@ func (ss Settings) Rename(rewrite func(string) string) Settings {
 
 // A Parser reads the text of a file, whose path goes into each Step.
 type Parser func(file, text string) Settings
+
+// Remembering returns a parser that reads each text once, for a program whose long configuration
+// is read at every start. What it returns is shared, and must not be changed.
+func Remembering(parse Parser) Parser {
+	var parsed memo.Map[[2]string, Settings]
+	return func(file, text string) Settings {
+		return parsed.Get([2]string{file, text}, func() Settings { return parse(file, text) })
+	}
+}
 
 func oneOf(word string, words []string) bool {
 	return slices.ContainsFunc(words, func(w string) bool { return w == word || len(w) > 1 && strings.EqualFold(w, word) })

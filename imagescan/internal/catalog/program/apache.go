@@ -38,6 +38,8 @@ func httpd(p *proc.Process) {
 	}
 }
 
+var apacheSyntax = conf.Remembering(conf.Tagged)
+
 func apache(p *proc.Process) {
 	flags, _ := getopt(p, "D= d= f= C= c= k= e= E=")
 	if flags.Last("k").Is("stop", "graceful-stop") {
@@ -50,7 +52,7 @@ func apache(p *proc.Process) {
 	}
 	file := under(state.root, flags.Last("f").Or(cmp.Or(build.config, proc.Unknown)))
 	config, ok := reader{
-		parse: conf.Tagged, visit: state.visit, include: state.include, additive: true,
+		parse: apacheSyntax, visit: state.visit, include: state.include, additive: true,
 		log: p.Name() + ": Could not open configuration file {path}: {error}",
 	}.load(p, file)
 	if !ok || flags.Has("t", "S", "M") {

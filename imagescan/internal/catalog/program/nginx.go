@@ -41,6 +41,8 @@ func findNginxBuild(p *proc.Process) (build nginxBuild, found bool) {
 
 const nginxOpenFailed = `nginx: [emerg] open() "{path}" failed ({errno}: {error})`
 
+var nginxSyntax = conf.Remembering(conf.Braces)
+
 // nginx does the same for -t as for a start: it makes its directories, opens
 // its files and binds its ports.
 func nginx(p *proc.Process) {
@@ -54,7 +56,7 @@ func nginx(p *proc.Process) {
 	}
 	build.prefix = flags.Last("p").Or(build.prefix).Value()
 	file := under(build.prefix, flags.Last("c").Or(build.config))
-	config, ok := reader{parse: conf.Braces, log: nginxOpenFailed, additive: true, include: func(s conf.Setting) []string {
+	config, ok := reader{parse: nginxSyntax, log: nginxOpenFailed, additive: true, include: func(s conf.Setting) []string {
 		if s.Name != "include" {
 			return nil
 		}
