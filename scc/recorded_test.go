@@ -1,6 +1,7 @@
 package scc_test
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
@@ -46,6 +47,9 @@ func verdictOn(t *testing.T, policy *scc.Policy, w *workload.Workload) recorded.
 		Violations: map[string][]scc.Field{}, ContainerSecurityContexts: map[string]corev1.SecurityContext{},
 	}
 	for _, candidate := range decision.Candidates {
+		if alone := policy.Try(request, candidate.SCC); !reflect.DeepEqual(alone, candidate) {
+			t.Errorf("%s: Try gives %v, and Explain %v", w.Name, alone, candidate)
+		}
 		if candidate.Fits() {
 			got.Fits = append(got.Fits, candidate.SCC)
 		}
