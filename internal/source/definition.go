@@ -46,7 +46,7 @@ func (inv *Inventory) define(o object, add func(*Inventory, object)) {
 	part := &Inventory{}
 	add(part, o)
 	d := &Definition{ID: ID{Kind: o.kind, Name: o.key().Name}, Terms: o.terms, object: o, holds: new(part.Scope)}
-	if !slices.Contains(clusterScoped, o.kind) {
+	if !slices.Contains(clusterScoped, o.kind) && !isStorage(o) {
 		d.Namespace, d.NamespaceAssumed = o.key().Namespace, o.node.Text("metadata", "namespace") == ""
 	}
 	part.definitions = []*Definition{d}
