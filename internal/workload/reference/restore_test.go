@@ -1,14 +1,15 @@
 package reference
 
 import (
-	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/sccfit/sccfit/internal/lazy"
 )
 
 func TestRestore(t *testing.T) {
 	values := map[string]string{"${NAME}": "app", "${MASK}": "0", "${NONE}": "", "${ALL}": "chown app /data; app"}
-	syntax := Syntax{Pattern: regexp.MustCompile(`\$\{\w+\}`), Expand: func(reference string) string {
+	syntax := Syntax{Pattern: lazy.Regexp(`\$\{\w+\}`), Expand: func(reference string) string {
 		if value, ok := values[reference]; ok {
 			return value
 		}
