@@ -53,7 +53,7 @@ func (f *fixing) conclude(s *scan.Scan, changes *edit.Changeset, broken []result
 		f.say("not read: %s: %s", problem.Source, problem.Message)
 	}
 	for _, unseen := range s.Coverage().NotJudged {
-		f.say("not judged: %s", report.Stop{Subject: unseen.Subject, Place: unseen.Source.String(), Text: unseen.Reason})
+		f.say("not judged: %s", report.WhyNotJudged(unseen))
 	}
 	for _, skipped := range changes.Skipped {
 		if via := skipped.Source.Via; via != "" { // several renderings may hold the workload

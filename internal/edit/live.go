@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -56,7 +57,7 @@ func (p *planner) patchScripts(s *script, choices []*Choice) {
 				p.fail(fmt.Errorf("another workload needs a different change to %s of ConfigMap/%s; fix that one, then scan again", edit.Key, edit.Name), c)
 				continue
 			}
-			addOnce(&places, at)
+			places = distinct.Append(places, at)
 			after[at] = text
 			p.note(c.source(), "the pods of %s run the edited %s when they next start", c, edit.Key)
 		}
@@ -89,7 +90,7 @@ func (p *planner) patchLive(s *script, c *Choice) error {
 	}
 	for _, data := range c.Remedy.Data {
 		if data.Required && !data.NewClaim {
-			addOnce(&s.checks, check{
+			s.checks = distinct.Append(s.checks, check{
 				command:   quote.Command("oc", "wait", "job/"+data.Job.Name, "-n", w.Namespace, "--for=condition=complete", "--timeout=0"),
 				otherwise: "Job/" + data.Job.Name + " has not handed claim " + data.Claim + " over; if that was done, or it holds no data, set DATA_DONE=yes",
 				unless:    "DATA_DONE",
@@ -137,7 +138,7 @@ func (s *script) addObjects(c *Choice) error {
 	namespace := c.Workload.Namespace
 	for _, action := range c.Remedy.Actions {
 		if action.Command != "" {
-			addOnce(&s.changes, change{command: action.Command, permitted: s.cluster.IsAdministrator()})
+			s.changes = distinct.Append(s.changes, change{command: action.Command, permitted: s.cluster.IsAdministrator()})
 		}
 	}
 	if from := c.Remedy.Grant; from != nil {

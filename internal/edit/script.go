@@ -7,6 +7,7 @@ import (
 
 	securityv1 "github.com/openshift/api/security/v1"
 
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -36,25 +37,19 @@ type check struct {
 	unless    string // a variable with which the user vouches for it
 }
 
-func addOnce[T comparable](list *[]T, item T) {
-	if !slices.Contains(*list, item) {
-		*list = append(*list, item)
-	}
-}
-
 func (s *script) apply(namespace, objects string, permitted bool) {
-	addOnce(&s.changes, change{command: applyWords(namespace), input: objects, permitted: permitted})
+	s.changes = distinct.Append(s.changes, change{command: applyWords(namespace), input: objects, permitted: permitted})
 }
 
 func (s *script) patch(namespace, group, kind, name string, patch *document.Node) {
 	command := quote.Command("oc", "patch", kind+"/"+name, "-n", namespace, "--type=json", "-p", string(patch.JSON()))
-	addOnce(&s.changes, change{command: command, patched: kind + "/" + name, permitted: s.cluster.May("patch", group, kind+"s", namespace)})
+	s.changes = distinct.Append(s.changes, change{command: command, patched: kind + "/" + name, permitted: s.cluster.May("patch", group, kind+"s", namespace)})
 }
 
 // requireGrant asks as the account, which a project's editor may do. The last --as is the one that counts.
 func (s *script) requireGrant(namespace, account, name string) {
 	if s.cluster.May("impersonate", "", "serviceaccounts", namespace) {
-		addOnce(&s.grants, check{
+		s.grants = distinct.Append(s.grants, check{
 			command: quote.Command("oc", "auth", "can-i", "--quiet", "use", "securitycontextconstraints."+securityv1.GroupName+"/"+name, "-n", namespace),
 			last:    " " + quote.Word("--as="+scc.Account(namespace, account).Name), otherwise: "part 1 is not done: service account " + account + " may not use " + name,
 		})

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/edit"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
@@ -168,11 +169,12 @@ func whose(change *result.Change, of result.Provenance) {
 	change.Owners, change.Repositories = appendNew(change.Owners, of.Owner), appendNew(change.Repositories, of.Repository)
 }
 
+// appendNew leaves out what is empty, as well as what the list has.
 func appendNew[T comparable](list []T, items ...T) []T {
-	var zero T
+	var empty T
 	for _, item := range items {
-		if item != zero && !slices.Contains(list, item) {
-			list = append(list, item)
+		if item != empty {
+			list = distinct.Append(list, item)
 		}
 	}
 	return list

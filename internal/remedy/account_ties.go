@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
@@ -27,10 +28,10 @@ func (p *Planner) ties(pod *facts.Pod, name string) []string {
 	w, policy := pod.Workload, pod.Inputs.Policy
 	var ties []string
 	for _, entry := range p.entriesOf(policy, w.Namespace, name) {
-		ties = addOnce(ties, roleTies(&entry)...)
+		ties = distinct.Append(ties, roleTies(&entry)...)
 	}
 	if account := policy.ServiceAccount(w.Namespace, name); account != nil {
-		ties = addOnce(ties, annotationTies(account)...)
+		ties = distinct.Append(ties, annotationTies(account)...)
 	}
 	isHere := func(namespace string) bool {
 		return namespace == w.Namespace || namespace == "" || namespace == workload.DefaultNamespace
@@ -44,7 +45,7 @@ func (p *Planner) ties(pod *facts.Pod, name string) []string {
 		if !isHere(t.namespace) {
 			t.what = fmt.Sprintf("%s (if it runs in %s)", t.what, t.namespace)
 		}
-		ties = addOnce(ties, t.what)
+		ties = distinct.Append(ties, t.what)
 	}
 	return ties
 }

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -184,7 +185,7 @@ func (n *needs) volumes() {
 			words += " of the driver " + volume.FlexVolume.Driver
 		}
 		n.allow(words, "volume "+volume.Name+" is one", func(c *constraints) {
-			c.Volumes = addOnce(c.Volumes, kind)
+			c.Volumes = distinct.Append(c.Volumes, kind)
 			c.AllowHostDirVolumePlugin = c.AllowHostDirVolumePlugin || volume.HostPath != nil
 			if volume.FlexVolume != nil {
 				c.AllowedFlexVolumes = append(c.AllowedFlexVolumes, securityv1.AllowedFlexVolume{Driver: volume.FlexVolume.Driver})

@@ -9,6 +9,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/assess/ownership"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -32,10 +33,10 @@ func (p *plan) describe() result.Remedy {
 	remedy.Privilege, _ = p.after.Privilege()
 	var fields []result.FieldEdit
 	for _, s := range p.steps {
-		fields, remedy.Caveats = append(fields, s.fields...), addOnce(remedy.Caveats, s.caveats...)
-		remedy.Objects = addOnce(remedy.Objects, s.objects...)
+		fields, remedy.Caveats = append(fields, s.fields...), distinct.Append(remedy.Caveats, s.caveats...)
+		remedy.Objects = distinct.Append(remedy.Objects, s.objects...)
 		if s.words != "" {
-			remedy.Steps = addOnce(remedy.Steps, s.words)
+			remedy.Steps = distinct.Append(remedy.Steps, s.words)
 		}
 	}
 	remedy.Summary = p.summary()
@@ -55,11 +56,11 @@ func (p *plan) describe() result.Remedy {
 		if o.definite() && !slices.ContainsFunc(visible, func(v obstacle) bool {
 			return v.container == o.container && v.kubelet == o.kubelet && v.fault.Same(o.fault)
 		}) {
-			remedy.Uncovers = addOnce(remedy.Uncovers, o.message)
+			remedy.Uncovers = distinct.Append(remedy.Uncovers, o.message)
 		}
 	}
 	remedy.Data = ownership.AfterEdit(p.before, p.after)
-	remedy.Proof, remedy.Caveats = p.proof(), addOnce(remedy.Caveats, p.doubts()...)
+	remedy.Proof, remedy.Caveats = p.proof(), distinct.Append(remedy.Caveats, p.doubts()...)
 	p.addActions(&remedy)
 	p.describeRevocations(&remedy)
 	return remedy
@@ -85,7 +86,7 @@ func (p *plan) imageEdit(c *facts.Container, changes []model.Change) result.Imag
 	}
 	for _, s := range p.steps {
 		if s.image == c.Image && len(s.changes) > 0 && s.words != "" {
-			edit.Steps = addOnce(edit.Steps, s.words)
+			edit.Steps = distinct.Append(edit.Steps, s.words)
 		}
 	}
 	return edit
@@ -103,9 +104,9 @@ func (p *plan) summary() string {
 	var parts []string
 	for _, s := range p.steps {
 		if s.summary.format != "" {
-			parts = addOnce(parts, p.summarize(s.summary))
+			parts = distinct.Append(parts, p.summarize(s.summary))
 		} else if s.words != "" && !s.notInSummary {
-			parts = addOnce(parts, s.words)
+			parts = distinct.Append(parts, s.words)
 		}
 	}
 	return strings.Join(parts, "; ")
@@ -116,7 +117,7 @@ func (p *plan) summarize(of summaryTemplate) string {
 	var objects []string
 	for _, s := range p.steps {
 		if s.summary.format == of.format {
-			objects = addOnce(objects, s.summary.object)
+			objects = distinct.Append(objects, s.summary.object)
 		}
 	}
 	if len(objects) > 2 {
@@ -159,7 +160,7 @@ func (p *plan) notFollowed() []string {
 	var images []string
 	for _, c := range p.after.Containers {
 		if unread(c) || c.Trace.Unread != "" {
-			images = addOnce(images, cmp.Or(c.Image, c.Name))
+			images = distinct.Append(images, cmp.Or(c.Image, c.Name))
 		}
 	}
 	return images

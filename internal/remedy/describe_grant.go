@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -64,7 +65,7 @@ func (p *plan) labelHostPaths() []result.Action {
 	for _, c := range p.after.Containers {
 		for _, mount := range c.VolumeMounts {
 			if dir := hostPathOf(p.after.Spec(), mount); dir != "" && !mount.ReadOnly && p.after.Confined(c) && ownDirectory(p.after.Spec(), mount) {
-				dirs = addOnce(dirs, dir)
+				dirs = distinct.Append(dirs, dir)
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
@@ -65,7 +66,7 @@ func StandingOf(decision scc.Decision) result.Standing {
 		if uid := cmp.Or(context.RunAsUser, decision.Pod.RunAsUser); uid != nil {
 			text = strconv.FormatInt(*uid, 10)
 		}
-		uids = addOnce(uids, text)
+		uids = distinct.Append(uids, text)
 	}
 	return result.Standing{SCC: cmp.Or(decision.SCC, "no SCC"), UIDs: strings.Join(uids, ", ")}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/assess/ownership"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
@@ -124,9 +125,9 @@ func (c failingContainer) mountPoints() []string {
 	if blocker := fault.Blocker; blocker != nil && blocker.Type == model.Directory {
 		dirs = append(dirs, blocker.Path)
 	}
-	dirs = addOnce(dirs, path.Dir(fault.Path))
+	dirs = distinct.Append(dirs, path.Dir(fault.Path))
 	if fault.Directory {
-		dirs = addOnce(dirs, fault.Path)
+		dirs = distinct.Append(dirs, fault.Path)
 	}
 	return slices.DeleteFunc(dirs, func(dir string) bool { return !c.canMountOver(dir) })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -35,13 +36,13 @@ var harmChecks = []func(*plan) []result.Harm{
 func (p *plan) check() outcome {
 	var found outcome
 	for _, clause := range harmChecks {
-		found.harms = addOnce(found.harms, clause(p)...)
+		found.harms = distinct.Append(found.harms, clause(p)...)
 	}
 	onKubernetes := p.outcomeOnKubernetes()
-	found.harms, found.openShiftOnly = addOnce(found.harms, onKubernetes.harms...), slices.Clone(onKubernetes.openShiftOnly)
+	found.harms, found.openShiftOnly = distinct.Append(found.harms, onKubernetes.harms...), slices.Clone(onKubernetes.openShiftOnly)
 	for _, s := range p.steps {
-		if found.harms = addOnce(found.harms, s.harms...); s.openShiftOnly != "" {
-			found.openShiftOnly = addOnce(found.openShiftOnly, s.openShiftOnly)
+		if found.harms = distinct.Append(found.harms, s.harms...); s.openShiftOnly != "" {
+			found.openShiftOnly = distinct.Append(found.openShiftOnly, s.openShiftOnly)
 		}
 	}
 	return found
@@ -76,7 +77,7 @@ func (p *plan) unreadImageHarms() (harms []result.Harm) {
 	}
 	for _, c := range p.before.Containers {
 		if unread(c) {
-			harms = addOnce(harms, harm(result.ImageNotRead,
+			harms = distinct.Append(harms, harm(result.ImageNotRead,
 				"image %s was not read, so this is a guess at who it can run as; supply the image, or ask for the guess with --no-images", c.Image)...)
 		}
 	}

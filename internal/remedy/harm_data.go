@@ -11,6 +11,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/assess/ownership"
 	"github.com/sccfit/sccfit/internal/assess/rules"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -69,7 +70,7 @@ func mountVariables(c *facts.Container) (variables []corev1.EnvVar, all bool) {
 			if i < 0 || c.Env[i].ValueFrom == nil || c.Env[i].ValueFrom.FieldRef == nil {
 				return nil, false
 			}
-			variables = addOnce(variables, c.Env[i])
+			variables = distinct.Append(variables, c.Env[i])
 		}
 	}
 	return variables, true

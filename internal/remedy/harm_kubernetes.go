@@ -13,6 +13,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/assess/ownership"
 	"github.com/sccfit/sccfit/internal/assess/rules"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -32,7 +33,7 @@ func (p *plan) checkOnKubernetes() (found outcome) {
 		inputs.Images = p.before.Inputs.Images
 		for before, after := range containerPairs(was, facts.OnKubernetes(p.after.Workload, inputs)) {
 			if why := gainedPrivilege(before, after); why != "" {
-				found.openShiftOnly = addOnce(found.openShiftOnly, regressionMessage(before, why))
+				found.openShiftOnly = distinct.Append(found.openShiftOnly, regressionMessage(before, why))
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/testkit/testpod"
 )
@@ -28,7 +29,7 @@ func otherPod(spec string) string {
 
 func harmKinds(remedy *result.Remedy) (kinds []result.HarmKind) {
 	for _, harm := range remedy.Harms {
-		kinds = addOnce(kinds, harm.Kind)
+		kinds = distinct.Append(kinds, harm.Kind)
 	}
 	return kinds
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sccfit/sccfit/imagescan"
 	"github.com/sccfit/sccfit/imagescan/model"
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -39,7 +40,7 @@ func dropIDs(pod *facts.Pod, underCustomSCC bool) []step {
 	for _, s := range allSettings(pod) {
 		for _, id := range []setting[int64]{s.runAsUser, s.runAsGroup} {
 			if id.value != nil {
-				drop.fields, names = append(drop.fields, id.remove()), addOnce(names, id.path[len(id.path)-1].Key)
+				drop.fields, names = append(drop.fields, id.remove()), distinct.Append(names, id.path[len(id.path)-1].Key)
 			}
 		}
 	}

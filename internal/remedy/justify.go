@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
@@ -79,7 +80,7 @@ func (p *plan) evidence() []string {
 	left := p.before.Inputs.Policy.Try(facts.Request(p.after.Workload), usual).Violations
 	for _, violation := range p.before.Candidate(usual).Violations {
 		if slices.ContainsFunc(left, func(still scc.Violation) bool { return still.Field == violation.Field }) {
-			lines = addOnce(lines, fmt.Sprintf("Evidence: %s refuses it: %s.", usual, violation.Message))
+			lines = distinct.Append(lines, fmt.Sprintf("Evidence: %s refuses it: %s.", usual, violation.Message))
 			byRange = byRange || violation.Field == scc.RunAsUser || violation.Field == scc.FSGroup
 		}
 	}
@@ -88,7 +89,7 @@ func (p *plan) evidence() []string {
 	}
 	for _, o := range obstacles(p.before) {
 		if o.definite() {
-			lines = addOnce(lines, "Evidence: as admitted now, "+o.message+".")
+			lines = distinct.Append(lines, "Evidence: as admitted now, "+o.message+".")
 		}
 	}
 	return lines

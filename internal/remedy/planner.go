@@ -12,6 +12,7 @@ import (
 	"k8s.io/pod-security-admission/api"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/memo"
 	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/result"
@@ -118,7 +119,7 @@ func (p *Planner) plans(pod *facts.Pod) (plans []*plan, failures []string) {
 		plan, failed := p.buildPlan(pod, like, strategy)
 		if plan == nil {
 			if failed.reason != "" {
-				failures = addOnce(failures, strategy.label+": "+failed.reason)
+				failures = distinct.Append(failures, strategy.label+": "+failed.reason)
 			}
 			if failed.gaveUp {
 				gaveUp = cmp.Or(gaveUp, strategy.label)
@@ -135,7 +136,7 @@ func (p *Planner) plans(pod *facts.Pod) (plans []*plan, failures []string) {
 		case plan.harmless():
 			harmless = append(harmless, plan)
 		case wanted || strategy.worthTrying(pod, found):
-			failures = addOnce(failures, fmt.Sprintf("%s and without harm: --remedy %s was declined, because %s", strategy.label, plan.id(), plan.outcome.harms[0].Message))
+			failures = distinct.Append(failures, fmt.Sprintf("%s and without harm: --remedy %s was declined, because %s", strategy.label, plan.id(), plan.outcome.harms[0].Message))
 		default:
 			continue
 		}
@@ -176,14 +177,4 @@ func list(words []string) string {
 		return strings.Join(words, "")
 	}
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
-}
-
-// addOnce appends the items that the list does not have yet.
-func addOnce[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -44,7 +45,7 @@ func (r *strategy) dropInertCapabilities(pod *facts.Pod) []step {
 			if slices.Contains(usable, name) || name == "ALL" && len(usable) > 1 {
 				kept = append(kept, added[i])
 			} else {
-				dropped = addOnce(dropped, name)
+				dropped = distinct.Append(dropped, name)
 			}
 		}
 		if drop := dropCapabilities(pod, c, dropped, kept); len(dropped) > 0 && (len(drop.harms) == 0 || r.grantFree()) {
@@ -84,14 +85,14 @@ func fileCapabilities(c *facts.Container) []string {
 	dirs := []string{"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/sbin"}
 	for _, variable := range c.Model.Config().Env {
 		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
-			dirs = addOnce(dirs, strings.Split(path, ":")...)
+			dirs = distinct.Append(dirs, strings.Split(path, ":")...)
 		}
 	}
 	var names []string
 	for _, dir := range dirs {
 		files, _ := c.Model.ReadDir(dir) // few images have them all
 		for _, file := range files {
-			names = addOnce(names, file.Capabilities...)
+			names = distinct.Append(names, file.Capabilities...)
 		}
 	}
 	return names

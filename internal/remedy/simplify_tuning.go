@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -43,7 +44,7 @@ func removeTuningContainers(pod *facts.Pod) []step {
 		if len(set) == 0 || slices.ContainsFunc(set, func(s corev1.Sysctl) bool { return facts.Namespaced(s.Name) }) {
 			continue
 		}
-		all, names = addOnce(all, set...), append(names, c.Name)
+		all, names = distinct.Append(all, set...), append(names, c.Name)
 		removal.fields = append(removal.fields, fieldAt[corev1.Container](c.Path()).remove())
 	}
 	if len(names) == 0 {

@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sccfit/sccfit/internal/distinct"
 )
 
 // sysctlScript gathers the sysctls that a command sets. It needs no image, and
@@ -72,7 +74,7 @@ func (s *sysctlScript) sysctl(arguments []string) {
 
 func (s *sysctlScript) write(name, value string) {
 	s.doesMore = s.doesMore || value == "" || strings.ContainsAny(name+value, unknownWord+"$")
-	s.set = addOnce(s.set, corev1.Sysctl{Name: strings.ReplaceAll(name, "/", "."), Value: value})
+	s.set = distinct.Append(s.set, corev1.Sysctl{Name: strings.ReplaceAll(name, "/", "."), Value: value})
 }
 
 func (s *sysctlScript) script(text string) {

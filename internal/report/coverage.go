@@ -94,6 +94,11 @@ func (s Stop) String() string {
 	return strings.TrimPrefix(strings.TrimPrefix(s.Subject+prefixed(" at ", s.Place)+": ", " at "), ": ") + s.Text + prefixed("; ", s.Settle)
 }
 
+// WhyNotJudged says in one line what was not judged, where it is, and why.
+func WhyNotJudged(n result.NotJudged) string {
+	return Stop{Subject: n.Subject, Place: n.Source.String(), Text: n.Reason}.String()
+}
+
 func countOf(n int, one, many string) string {
 	switch n {
 	case 0:

@@ -82,7 +82,7 @@ func newPacket(report *result.Report) *packet {
 	}
 	estate := report.IsEstate()
 	for _, n := range report.Coverage.NotJudged {
-		sentence := Stop{Subject: n.Subject, Place: n.Source.String(), Text: n.Reason}.String()
+		sentence := WhyNotJudged(n)
 		if estate {
 			sentence = strings.TrimPrefix(n.Repository+": ", ": ") + sentence
 		}

@@ -94,7 +94,7 @@ func ChangeFacts(report *result.Report, change result.Change, most int) []Fact {
 func unjudged(plan *result.Plan) []string {
 	var sentences []string
 	for _, n := range plan.NotJudged {
-		sentences = append(sentences, Stop{Subject: n.Subject, Place: n.Source.String(), Text: n.Reason, Settle: n.Settle}.String())
+		sentences = append(sentences, WhyNotJudged(n)+prefixed("; ", n.Settle))
 	}
 	return sentences
 }

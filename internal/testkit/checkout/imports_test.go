@@ -15,7 +15,7 @@ import (
 // A package may import its own tree and the tiers before its own.
 var tiers = [][]string{
 	{"internal/lazy", "internal/firstgc"},
-	{"internal/memo"},
+	{"internal/memo", "internal/distinct"},
 	{"internal/input", "internal/guard", "internal/quote", "internal/spelling", "internal/stall", "internal/redact/printable", "internal/redact/secret", "internal/preflight/tags"},
 	{"internal/parallel"},
 	{"scc", "imagescan"},
