@@ -65,6 +65,9 @@ func (img *Image) setHistory(steps []v1.History, layers []v1.Descriptor) {
 		if hasLayer {
 			origin.Layer, origin.Digest = paired+1, layers[paired].Digest.String()
 			paired++
+			if history.OnlyConfigures(createdBy) { // Buildah, unless it caches layers, gives a whole stage's files to its last step
+				origin.Instruction = "the steps before " + origin.Instruction
+			}
 		}
 		img.history, img.createdBy = append(img.history, origin), append(img.createdBy, createdBy)
 	}

@@ -49,6 +49,12 @@ func Shorten(createdBy string) string {
 	return secret.Shorten(string(line), maxLength)
 }
 
+// OnlyConfigures reports whether a step is an instruction that writes no file, such as CMD.
+func OnlyConfigures(createdBy string) bool {
+	keyword, _ := split(createdBy)
+	return keyword != "" && !slices.Contains([]string{"ADD", "COPY", "RUN", "VOLUME", "WORKDIR"}, keyword)
+}
+
 // split finds a step's instruction. A step that no Dockerfile made has none.
 func split(step string) (keyword, rest string) {
 	step = strings.TrimSuffix(step, " # buildkit")

@@ -39,3 +39,14 @@ func TestShorten(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyConfigures(t *testing.T) {
+	for createdBy, want := range map[string]bool{
+		`/bin/sh -c #(nop) CMD ["/app"]`: true, "USER 101": true,
+		"/bin/sh -c make": false, "COPY a /b # buildkit": false, "WORKDIR /app": false, "bazel build //app": false, "": false,
+	} {
+		if got := OnlyConfigures(createdBy); got != want {
+			t.Errorf("OnlyConfigures(%q) = %t", createdBy, got)
+		}
+	}
+}
