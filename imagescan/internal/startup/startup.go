@@ -93,6 +93,6 @@ func catalog(shells *shell.Interpreter, own []profile.Profile, replay *program.R
 		if exe.Interpreter != "" {
 			return nil
 		}
-		return application(program.WithEntry(own, program.Unknown, false))
+		return application(program.WithEntry(own, program.Unprofiled(own), false))
 	}
 }

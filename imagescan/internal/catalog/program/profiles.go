@@ -2,6 +2,7 @@ package program
 
 import (
 	_ "embed"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -61,6 +62,20 @@ func WithEntry(profiles []profile.Profile, interpreter proc.Program, known bool)
 			}
 		}
 		interpreter(p)
+	}
+}
+
+// Unprofiled is Unknown, and names each of a team's profiles that is for a program of this name in another place.
+func Unprofiled(profiles []profile.Profile) proc.Program {
+	return func(p *proc.Process) {
+		for _, own := range profiles {
+			at := slices.IndexFunc(own.Programs, func(pattern string) bool { return path.Base(pattern) == p.Exe.Name })
+			if at >= 0 && own.Entry() == "" {
+				p.Blind(model.BlindProgram, fmt.Sprintf("profile %s (%s) was not used: it is for %s, and this program is %s",
+					own.Name, own.Origin, own.Programs[at], path.Join(p.Exe.Dir, p.Exe.Name)))
+			}
+		}
+		Unknown(p)
 	}
 }
 
