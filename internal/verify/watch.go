@@ -68,7 +68,7 @@ func (r *podRun) newWatch(c containerConfig) *watch {
 	w.mustKeepRunning = !mayEnd && r.config.pod.Workload.Kind != "Pod" // a lone Pod is often a job that names no policy
 	getsRequests := slices.ContainsFunc(r.Traffic, func(step traffic.Step) bool { return step.Command == "" })
 	if !mayEnd && !w.hasReadinessCheck() && (!getsRequests || !w.alone) {
-		w.timeout /= 3 // there is nothing to wait for but a crash
+		w.timeout = (w.timeout / 3).Round(time.Millisecond * 100) // there is nothing to wait for but a crash
 	}
 	return w
 }
