@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -65,7 +66,7 @@ led to no fault, or a workload is not as promised afterwards.`,
   SCCFIT fix deploy/ --only statefulset/db --remedy nonroot
 
   # Repair a vendor's image with one added layer, and no builder
-  SCCFIT fix vendor.example/app:3 --amend quay.io/shop/app:3-openshift --write`),
+  SCCFIT fix deploy/ --remedy image --amend quay.io/shop/app:3-openshift --write`),
 	}
 	f := &fixing{terminal: terminal, input: addInputFlags(command, terminal), runs: addRunFlags(command, terminal)}
 	f.limit = addPrivilegeLimit(f.input)
@@ -123,11 +124,8 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 		}
 	}
 	decisions, choices := fix.Choose(s, results)
-	if err := f.explain(decisions); err != nil {
-		return err
-	}
-	amendments, err := f.takeAmendments(s, choices)
-	if err != nil {
+	amendments, refused := f.takeAmendments(s, choices)
+	if err := cmp.Or(f.explain(decisions, amendments), refused); err != nil {
 		return err
 	}
 	changes, err := during(ctx, s, "drafting and checking the edits", func() *edit.Changeset {

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/imagescan/model"
+	"github.com/sccfit/sccfit/internal/distinct"
 	"github.com/sccfit/sccfit/internal/edit"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/scan"
@@ -27,9 +29,7 @@ func (f *fixing) takeAmendments(s *scan.Scan, choices []edit.Choice) ([]*amendme
 	var refs []string
 	for _, choice := range choices {
 		for _, image := range choice.Remedy.Images {
-			if !slices.Contains(refs, image.Image) {
-				refs = append(refs, image.Image)
-			}
+			refs = distinct.Append(refs, image.Image)
 		}
 	}
 	var amendments []*amendment
@@ -41,7 +41,7 @@ func (f *fixing) takeAmendments(s *scan.Scan, choices []edit.Choice) ([]*amendme
 		case a.Ref == "" && len(refs) == 1:
 			a.Ref = refs[0]
 		case !slices.Contains(refs, a.Ref):
-			return nil, fmt.Errorf("--amend %s: no chosen remedy changes that image; --remedy image chooses those that do", text)
+			return nil, fmt.Errorf("--amend %s: %s", text, whyUnchanged(s, a.Ref))
 		}
 		if err := s.Images.Reader().CheckDestination(a.To); err != nil {
 			return nil, fmt.Errorf("--amend %s: %w", text, err)
@@ -61,6 +61,38 @@ func (f *fixing) takeAmendments(s *scan.Scan, choices []edit.Choice) ([]*amendme
 	return amendments, nil
 }
 
+// whyUnchanged says why no remedy changes an image, or any image if ref is empty.
+func whyUnchanged(s *scan.Scan, ref string) string {
+	for _, subject := range s.Subjects {
+		for _, c := range subject.Outcome().Containers {
+			if subject.Inputs.Derived[c.Image] && c.Model != nil && cmp.Or(ref, c.Image) == c.Image {
+				return fmt.Sprintf("the changes to %s are in %s already; build that, or delete it and amend again", c.Image, c.Model.Dockerfile())
+			}
+		}
+	}
+	return "no chosen remedy changes that image; --remedy image chooses those that do"
+}
+
+// withAmendments returns a remedy as it is to be carried out: nobody has to build an image that is amended.
+func withAmendments(remedy *result.Remedy, amendments []*amendment) *result.Remedy {
+	if remedy == nil || len(remedy.Images) == 0 {
+		return remedy
+	}
+	amended := *remedy
+	amended.Actions = slices.DeleteFunc(slices.Clone(remedy.Actions), func(a result.Action) bool { return a.Stage == result.ImageStage })
+	for _, image := range remedy.Images {
+		i := slices.IndexFunc(amendments, func(a *amendment) bool { return a.Ref == image.Image })
+		if i < 0 {
+			return remedy
+		}
+		amended.AddAction(result.Action{
+			Stage: result.ImageStage, Who: result.Developer,
+			Do: "use " + amendments[i].To + " in place of " + image.Image, Undo: "use " + image.Image + " again",
+		})
+	}
+	return &amended
+}
+
 func (a *amendment) add(choice edit.Choice) {
 	for _, image := range choice.Remedy.Images {
 		if image.Image != a.Ref {
@@ -70,11 +102,10 @@ func (a *amendment) add(choice edit.Choice) {
 		if choice.Workload != nil {
 			continue
 		}
-		for _, field := range choice.Remedy.Fields {
-			a.podNeeds = append(a.podNeeds, strings.TrimSpace(fmt.Sprintf("%s %s %s", field.Op, field.Path, field.Value)))
-		}
-		if grant := choice.Remedy.Grant; grant != nil {
-			a.podNeeds = append(a.podNeeds, "a grant of "+grant.SCC)
+		for _, step := range choice.Remedy.Steps {
+			if !slices.Contains(image.Steps, step) {
+				a.podNeeds = append(a.podNeeds, step)
+			}
 		}
 	}
 }
@@ -101,7 +132,7 @@ func (f *fixing) concludeAmendments(amendments []*amendment) {
 			f.say("Wrote %s (%s). Use it in place of %s.", a.To, a.digest, a.Ref)
 		}
 		if len(a.podNeeds) > 0 {
-			f.say("The image alone is not enough. A pod that runs it still needs: %s.", strings.Join(a.podNeeds, "; "))
+			f.say("The image alone is not enough. For a pod that runs it: %s.", strings.Join(a.podNeeds, "; "))
 		}
 	}
 }

@@ -15,10 +15,12 @@ import (
 )
 
 // explain says which remedy each workload gets, or why it gets none.
-func (f *fixing) explain(decisions []fix.Decision) error {
+func (f *fixing) explain(decisions []fix.Decision, amendments []*amendment) error {
+	style := styleOf(f.terminal.err)
+	style.Full = len(f.logs.files) > 0 // no scan can show what a log led to
 	for _, d := range decisions {
 		if d.WasSearched() {
-			if err := report.WriteRemedy(f.terminal.err, &d.Result, d.Remedy, styleOf(f.terminal.err)); err != nil {
+			if err := report.WriteRemedy(f.terminal.err, &d.Result, withAmendments(d.Remedy, amendments), style); err != nil {
 				return err
 			}
 		}

@@ -36,6 +36,9 @@ func TakeLog(s *scan.Scan, log Log) (taken Taken, err error) {
 	})
 	if len(parts) == 0 {
 		taken.Notes = []string{"it shows no denied file, port or user; for a container that has restarted, save `oc logs --previous`"}
+		if slices.ContainsFunc(diagnose.Read(log.Text), func(d diagnose.Diagnosis) bool { return d.Stage != diagnose.StartUp }) {
+			taken.Notes = []string{"it shows that the pod never started, which the manifest is enough to explain; leave out --from-log, or pipe it into `explain -`"}
+		}
 	}
 	for _, p := range parts {
 		p.container = cmp.Or(p.container, log.Container)

@@ -10,10 +10,15 @@ import (
 
 const remedyIndent = "       "
 
-// WriteRemedy prints the plan that was chosen for a workload, or why there is none.
+// WriteRemedy prints the plan that was chosen for a workload, or why there is none. With style.Full, its findings come first.
 func WriteRemedy(out io.Writer, r *result.Result, remedy *result.Remedy, style Style) error {
 	p := newPage(out, style)
 	p.heading(r, false)
+	for _, finding := range r.Findings {
+		if style.Full && finding.Verdict != "" {
+			p.finding(r, finding)
+		}
+	}
 	switch {
 	case remedy != nil:
 		p.remedy("fix  ", remedy, true)
