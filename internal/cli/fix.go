@@ -26,6 +26,7 @@ type fixing struct {
 
 	write   bool
 	verify  bool
+	full    bool
 	only    []string
 	change  string
 	amend   []string
@@ -72,6 +73,7 @@ led to no fault, or a workload is not as promised afterwards.`,
 	f.limit = addPrivilegeLimit(f.input)
 	flags, search := command.Flags(), &f.input.config.Remedies
 	flags.BoolVar(&f.write, "write", false, "apply the changes to the files")
+	flags.BoolVarP(&f.full, "verbose", "v", false, "print each remedy whole, with the Job that hands its data over")
 	flags.BoolVar(&f.verify, "verify", false, "build and run each remedy in podman or Docker, and improve it until it works")
 	flags.StringVar(&search.Want, "remedy", "", "choose the plan of this `ID`, not the best: "+strings.Join(remedy.IDs(), ", "))
 	flags.BoolVar(&search.KeepAccount, "keep-account", false, "grant to a workload's service account even if it is default, or shared")
@@ -120,13 +122,16 @@ func (f *fixing) run(ctx context.Context, targets []string) error {
 	}
 	if f.change != "" {
 		if results = fix.Narrow(s, results, f.change); len(results) == 0 {
-			return fmt.Errorf("--change %s: no workload needs that change now; it is made already, or waits for an earlier one, so run plan again", f.change)
+			return fmt.Errorf("--change %s: no workload needs that change now; it is made already, waits for an earlier one, or is from a plan for other files or flags; run plan again", f.change)
 		}
 	}
 	decisions, choices := fix.Choose(s, results)
 	amendments, refused := f.takeAmendments(s, choices)
 	if err := cmp.Or(f.explain(decisions, amendments), refused); err != nil {
 		return err
+	}
+	if len(f.only) > 0 {
+		f.explainWaivers(results)
 	}
 	changes, err := during(ctx, s, "drafting and checking the edits", func() *edit.Changeset {
 		changes, _ := edit.Plan(choices, f.options) // its errors are in Skipped too
@@ -173,6 +178,20 @@ func narrow(s *scan.Scan, only []string) error {
 		s.Subjects = kept
 	}
 	return nil
+}
+
+// explainWaivers names the waivers that leave workloads without a remedy.
+func (f *fixing) explainWaivers(results []result.Result) {
+	for _, judged := range results {
+		if (fix.Decision{Result: judged}).WasSearched() {
+			continue
+		}
+		for _, w := range f.limit.privilegeGate(judged).Waivers {
+			if w.State == result.Applied && w.Privilege != "" {
+				f.say("%s is left as it is, since the waiver at %s allows it privilege %s. To get a fix, take that waiver out.", judged.Title(), w.Source, w.Privilege)
+			}
+		}
+	}
 }
 
 func (f *fixing) judge(ctx context.Context, s *scan.Scan) ([]result.Result, error) {

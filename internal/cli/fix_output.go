@@ -17,7 +17,7 @@ import (
 // explain says which remedy each workload gets, or why it gets none.
 func (f *fixing) explain(decisions []fix.Decision, amendments []*amendment) error {
 	style := styleOf(f.terminal.err)
-	style.Full = len(f.logs.files) > 0 // no scan can show what a log led to
+	style.Full = f.full || len(f.logs.files) > 0 // no scan can show what a log led to
 	for _, d := range decisions {
 		if d.WasSearched() {
 			if err := report.WriteRemedy(f.terminal.err, &d.Result, withAmendments(d.Remedy, amendments), style); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/sccfit/sccfit/internal/redact"
 	"github.com/sccfit/sccfit/internal/report"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/scan"
 )
 
 func newPlanCommand(terminal *terminal) *cobra.Command {
@@ -54,7 +55,7 @@ Exit status: 0 the plan was made, whatever is in it; 2 could not run.`,
 			return err
 		}
 		judged = p.output.publish(judged)
-		migration.AddGateSteps(plan, judged, p.commands)
+		migration.AddGateSteps(plan, p.scan, judged, p.commands)
 		plan.Policy, plan.NotJudged = judged.Policy, judged.Coverage.NotJudged
 		judged.Plan = redact.All(plan)
 		return p.output.write(judged, p.output.style(""))
@@ -69,6 +70,7 @@ type planning struct {
 	output   *outputFlags
 	options  edit.Options
 	commands migration.Commands
+	scan     *scan.Scan // nil for saved results
 }
 
 var savedResults = lazy.Regexp(`\A\s*\{\s*"schemaVersion"`)
@@ -90,6 +92,7 @@ func (p *planning) fromScan(ctx context.Context, targets []string) (*result.Repo
 	if err != nil {
 		return nil, nil, err
 	}
+	p.scan = s
 	plan, err := during(ctx, s, "trying each change of the plan", func() *result.Plan { return migration.Plan(s, results, p.options, p.commands) })
 	return s.Report(results), plan, err
 }

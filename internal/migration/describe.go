@@ -17,6 +17,8 @@ func (p *planner) describe(s *step, change *result.Change) {
 		p.describeVerify(s, change)
 	case s.settles:
 		p.describeUnsolved(s, change)
+	case s.kind == result.RebuildChange:
+		p.describeRebuild(s, change)
 	case s.kind == result.DataChange:
 		p.describeData(s, change)
 	case s.editsImage():
@@ -59,10 +61,15 @@ func (t tally) commonest(all int) []string {
 
 func (p *planner) describeImage(s *step, change *result.Change) {
 	var edits []result.ImageEdit
-	var images []string
+	var images, names, renamed []string
 	for _, i := range s.members {
-		part := Part(&p.results[i], s.id())
+		part := imagePart(&p.results[i], s.id())
 		edits, change.Details = append(edits, part.Images...), appendNew(change.Details, part.Steps...)
+		for _, edit := range part.Images {
+			if names = appendNew(names, cmp.Or(edit.Dockerfile, edit.Image)); getsNewName(&p.results[i], edit) {
+				renamed = appendNew(renamed, edit.Image)
+			}
+		}
 		for _, edit := range chosen(&p.results[i]).Images {
 			if base, _ := baseKey(&p.results[i], edit); base == s.key {
 				images = appendNew(images, cmp.Or(edit.Dockerfile, edit.Image))
@@ -71,16 +78,39 @@ func (p *planner) describeImage(s *step, change *result.Change) {
 	}
 	change.Who = []result.Actor{result.ImageOwner}
 	switch edit := edits[0]; {
+	case len(s.joined) > 0:
+		change.Summary = "fix and build the images of " + strings.Join(names, ", ")
 	case s.kind == result.DockerfileChange:
 		change.Summary = "edit " + edit.Dockerfile + ", and rebuild its image"
 	case s.kind == result.VendorImageChange:
 		change.Summary = "build a fixed image on " + edit.Image
-		change.Details = append(change.Details, "then push it, and name it in the manifests in place of "+edit.Image)
 	case edit.Dockerfile != "" && strings.HasPrefix(s.what, edit.Dockerfile+" "):
 		change.Summary = fmt.Sprintf("edit %s, the base of %d images, and rebuild them", edit.Dockerfile, len(images))
 	default:
 		change.Summary = fmt.Sprintf("change the base that %d images share%s, and rebuild them", len(images), p.baseName(s, edit))
 		change.Details = append(change.Details, "that base is not built here, so the command makes the change in each of the images; if the base is yours, make it there once")
+	}
+	if len(renamed) > 0 {
+		change.Details = append(change.Details, "then push what you build, and name it in the manifests in place of "+strings.Join(renamed, ", "))
+	}
+	if edits := p.podEdits(s, change); len(edits) > 0 {
+		change.Summary += "; edit the pod with it"
+		for _, words := range edits.commonest(len(s.members)) {
+			change.Details = append(change.Details, "in the pod: "+words)
+		}
+		change.Details = append(change.Details, "deploy the new image and the edited pod together")
+	}
+}
+
+func (p *planner) describeRebuild(s *step, change *result.Change) {
+	change.Summary, change.Details = "build the image of "+s.what+", and push it", []string{"the totals count on changes to that Dockerfile, which the image lacks"}
+	change.Who, change.Command = []result.Actor{result.ImageOwner}, p.commands("scan")
+	for _, i := range s.members {
+		for _, c := range p.results[i].Containers {
+			if c.Dockerfile == s.what && isDerived(&p.results[i], c) {
+				change.Details = appendNew(change.Details, "then name it in the manifests in place of "+c.Image)
+			}
+		}
 	}
 }
 
@@ -97,9 +127,13 @@ func (p *planner) baseName(s *step, edit result.ImageEdit) string {
 	return ""
 }
 
-func (p *planner) describePods(s *step, change *result.Change) {
+// podEdits words what a step does to pods, and adds to the change the roles that this takes.
+func (p *planner) podEdits(s *step, change *result.Change) tally {
 	edits := tally{}
 	for _, i := range s.members {
+		if !s.editsPod(i) {
+			continue
+		}
 		remedy := chosen(&p.results[i])
 		steps := slices.Clone(remedy.Steps)
 		for _, image := range remedy.Images {
@@ -113,8 +147,16 @@ func (p *planner) describePods(s *step, change *result.Change) {
 				steps = append(steps, "then "+action.Do)
 			}
 		}
+		if remedy.Grant != nil && s.editsImage() {
+			steps = append(steps, "use the grant of "+remedy.Grant.SCC+", which a cluster admin applies first")
+		}
 		edits.add(steps...)
 	}
+	return edits
+}
+
+func (p *planner) describePods(s *step, change *result.Change) {
+	edits := p.podEdits(s, change)
 	change.Details = edits.commonest(len(s.members))
 	whom := whom(change.Workloads)
 	switch s.kind {
@@ -166,24 +208,30 @@ func (p *planner) describeData(s *step, change *result.Change) {
 			}
 		}
 	}
-	change.Summary, change.Command = "prepare the stored data, just before the next change is deployed", p.commands("scan", "-v")
+	change.Summary, change.Command = "prepare the stored data, just before the next change is deployed", p.commands("fix", append(only(change, ""), "-v")...)
 	change.Details = actions.commonest(0)
 }
 
 // only gives the flags that narrow a command to a step's workloads, or to their image where they are many.
-func only(change *result.Change, image string) (flags []string) {
+func only(change *result.Change, image string) []string {
 	const most = 5
 	if len(change.Workloads) > most && image != "" {
 		return []string{"--only", "image=" + image}
 	}
+	if flags := onlyEach(change); len(flags) <= 2*most {
+		return flags
+	}
+	return nil
+}
+
+// onlyEach gives the flags that narrow a command to a step's workloads, however many they are.
+func onlyEach(change *result.Change) (flags []string) {
 	var names []string
 	for _, w := range change.Workloads {
 		names = appendNew(names, w.Kind+"/"+w.Name)
 	}
 	for _, name := range names {
-		if len(names) <= most {
-			flags = append(flags, "--only", name)
-		}
+		flags = append(flags, "--only", name)
 	}
 	return flags
 }

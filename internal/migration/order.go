@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -14,7 +15,20 @@ type step struct {
 	members []int   // indexes into the results
 	after   []*step // that must come first
 	settles bool    // it finds something out, and changes nothing
+
+	joined  []key        // other changes to images, which are made with it
+	withPod map[int]bool // the members whose pods are edited along with their images
 }
+
+func (s *step) id() string {
+	ids := []string{s.key.id()}
+	for _, k := range s.joined {
+		ids = append(ids, k.id())
+	}
+	return strings.Join(ids, idSeparator)
+}
+
+func (s *step) editsPod(member int) bool { return !s.editsImage() || s.withPod[member] }
 
 func (s *step) editsImage() bool {
 	return s.kind == result.BaseImageChange || s.kind == result.DockerfileChange || s.kind == result.VendorImageChange
@@ -25,7 +39,7 @@ type steps map[key]*step
 
 func (all steps) add(k key, member int) *step {
 	if all[k] == nil {
-		all[k] = &step{key: k}
+		all[k] = &step{key: k, withPod: map[int]bool{}}
 	}
 	if s := all[k]; len(s.members) == 0 || s.members[len(s.members)-1] != member {
 		s.members = append(s.members, member)
@@ -73,17 +87,51 @@ func order(results []result.Result) []*step {
 			first.add(podKey(&results[i], remedy), i)
 		}
 	}
+	s.joinImages(first)
 	for _, next := range first.biggestFirst() {
-		if !next.editsImage() {
+		if next.editsImage() {
+			s.placeImage(next)
+		} else {
 			s.placePods(next.key)
-			continue
-		}
-		s.ordered, s.placed[next] = append(s.ordered, next), true
-		for _, pods := range s.following(next).biggestFirst() {
-			s.placePods(pods.key)
 		}
 	}
 	return s.ordered
+}
+
+// joinImages makes one step of the changes to the images of a workload that runs.
+func (s *sorter) joinImages(all steps) {
+	for i := range s.results {
+		for n := 1; n < len(s.images[i]) && runs(&s.results[i]); n++ {
+			kept, other := s.images[i][0], s.images[i][n]
+			if kept == other {
+				continue
+			}
+			delete(all, other.key)
+			kept.joined = slices.Concat(kept.joined, []key{other.key}, other.joined)
+			kept.members = slices.Compact(slices.Sorted(slices.Values(slices.Concat(kept.members, other.members))))
+			for _, member := range other.members {
+				for at, image := range s.images[member] {
+					if image == other {
+						s.images[member][at] = kept
+					}
+				}
+			}
+		}
+	}
+}
+
+// placeImage adds a change to an image, with the edits to pods that go with it, and then those that waited for it.
+func (s *sorter) placeImage(image *step) {
+	s.placed[image] = true
+	for _, i := range image.members {
+		if r := &s.results[i]; s.podIsDue(i) && podGoesWith(r, s.remedies[i], imagePart(r, image.id()).Images) {
+			image.withPod[i] = true
+		}
+	}
+	s.place(image)
+	for _, pods := range s.following(image).biggestFirst() {
+		s.placePods(pods.key)
+	}
 }
 
 // sharedBases returns the changes to a base that more than one image needs.
@@ -123,29 +171,40 @@ func (s *sorter) following(image *step) steps {
 	return pods
 }
 
-// placePods adds a step with every workload that its command would edit by then, after the step that prepares their data.
+// placePods adds a step with every workload that its command would edit by then.
 func (s *sorter) placePods(k key) {
-	pods, data, id := &step{key: k}, &step{key: key{kind: result.DataChange}}, k.id()
+	pods, id := &step{key: k}, k.id()
 	for i, remedy := range s.remedies {
-		if !s.podIsDue(i) || s.results[i].Repository+" "+s.results[i].Owner != k.whose || !podAnswersTo(&s.results[i], remedy, id) {
+		if s.podIsDue(i) && s.results[i].Repository+" "+s.results[i].Owner == k.whose && podAnswersTo(&s.results[i], remedy, id) {
+			pods.members = append(pods.members, i)
+		}
+	}
+	if len(pods.members) > 0 {
+		s.place(pods)
+	}
+}
+
+// place adds a step, after the one that prepares the data of the pods that it edits.
+func (s *sorter) place(next *step) {
+	data := &step{key: key{kind: result.DataChange}}
+	for _, i := range next.members {
+		if !next.editsPod(i) {
 			continue
 		}
-		pods.members, s.podDone[i] = append(pods.members, i), true
+		s.podDone[i] = true
 		for _, image := range s.images[i] {
-			if !slices.Contains(pods.after, image) {
-				pods.after = append(pods.after, image)
+			if image != next {
+				next.after = appendNew(next.after, image)
 			}
 		}
-		if slices.ContainsFunc(remedy.Actions, comesFirst) {
+		if slices.ContainsFunc(s.remedies[i].Actions, comesFirst) {
 			data.members = append(data.members, i)
 		}
 	}
 	if len(data.members) > 0 {
-		s.ordered, pods.after = append(s.ordered, data), append(pods.after, data)
+		s.ordered, next.after = append(s.ordered, data), append(next.after, data)
 	}
-	if len(pods.members) > 0 {
-		s.ordered = append(s.ordered, pods)
-	}
+	s.ordered = append(s.ordered, next)
 }
 
 // comesFirst reports whether an administrator must prepare data or nodes before a pod is deployed.

@@ -25,6 +25,9 @@ func (k key) id() string {
 	return fmt.Sprintf("%s-%.4x", k.kind, sha256.Sum256([]byte(k.what+"\x00"+k.whose)))
 }
 
+// idSeparator joins the ids of changes that are made as one.
+const idSeparator = ","
+
 // chosen returns the remedy that fix would write, or nil. One for an image that was not read would be a guess.
 func chosen(r *result.Result) *result.Remedy {
 	if r.Incomplete() && slices.ContainsFunc(r.Containers, func(c result.Container) bool { return c.ImageUser == nil }) {
@@ -34,6 +37,25 @@ func chosen(r *result.Result) *result.Remedy {
 }
 
 func changesPod(remedy *result.Remedy) bool { return remedy.NeedsPod() || len(remedy.ConfigMaps) > 0 }
+
+// runs reports whether a workload may be working now, so that half of its remedy could break it.
+func runs(r *result.Result) bool { return !r.Verdict.Blocks() }
+
+// podGoesWith reports whether a pod is edited in the same change as the last of its images. That of a workload which runs
+// is, since only the whole remedy was judged. So is a manifest that must be edited anyway, to name the new image.
+func podGoesWith(r *result.Result, remedy *result.Remedy, last []result.ImageEdit) bool {
+	kind, renamed := podKey(r, remedy).kind, slices.ContainsFunc(last, func(edit result.ImageEdit) bool { return getsNewName(r, edit) })
+	return changesPod(remedy) && kind != result.ByHandChange && (runs(r) || renamed && kind == result.ManifestChange)
+}
+
+// getsNewName reports whether an edit makes an image that the manifest does not name yet.
+func getsNewName(r *result.Result, edit result.ImageEdit) bool {
+	return edit.Dockerfile == "" || slices.ContainsFunc(r.Containers, func(c result.Container) bool { return c.Image == edit.Image && isDerived(r, c) })
+}
+
+func isDerived(r *result.Result, c result.Container) bool {
+	return slices.ContainsFunc(r.Findings, func(f result.Finding) bool { return f.Container == c.Name && f.Rule == result.RuleDerivedImage })
+}
 
 // imageKey is that of the change to the image itself.
 func imageKey(r *result.Result, edit result.ImageEdit) key {
@@ -108,10 +130,7 @@ func lineage(c result.Container) string { return cmp.Or(c.Base, c.Image) }
 // podAnswersTo reports whether the change to a workload's pod is the one with that id.
 func podAnswersTo(r *result.Result, remedy *result.Remedy, id string) bool {
 	return podKey(r, remedy).id() == id || slices.ContainsFunc(r.Containers, func(c result.Container) bool {
-		// A vendor's image has a Dockerfile once its change is written, and is the base of the image that then takes its place.
-		return slices.ContainsFunc([]string{c.Dockerfile, c.Image, c.Base, "base " + lineage(c)}, func(image string) bool {
-			return afterImage(r, remedy, image).id() == id
-		})
+		return afterImage(r, remedy, c.Dockerfile).id() == id || afterImage(r, remedy, "base "+lineage(c)).id() == id
 	})
 }
 
@@ -135,16 +154,36 @@ func Part(r *result.Result, id string) *result.Remedy {
 	if len(remedy.Images) == 0 && podAnswersTo(r, remedy, id) {
 		return remedy
 	}
+	part := imagePart(r, id)
+	if part != nil && len(part.Images) == len(remedy.Images) && podGoesWith(r, remedy, remedy.Images) {
+		return withImages(remedy, part.Images)
+	}
+	return part
+}
+
+// withImages is a remedy's edit to the pod, with those edits to images in place of its own.
+func withImages(remedy *result.Remedy, edits []result.ImageEdit) *result.Remedy {
+	part := *remedy
+	part.Images, part.Partial = edits, slices.ContainsFunc(edits, func(edit result.ImageEdit) bool {
+		return !slices.ContainsFunc(remedy.Images, func(own result.ImageEdit) bool { return own.Image == edit.Image }) // it is to a base
+	})
+	return &part
+}
+
+// imagePart returns the edits to images that a workload's remedy has of a change, or nil.
+func imagePart(r *result.Result, id string) *result.Remedy {
+	remedy, ids := chosen(r), strings.Split(id, idSeparator)
 	var edits []result.ImageEdit
 	onlyBase := false
 	for _, edit := range remedy.Images {
-		switch base, inherited := baseKey(r, edit); {
-		case inherited && base.id() == id && onBase(edit):
+		base, inherited := baseKey(r, edit)
+		switch isOfBase := inherited && slices.Contains(ids, base.id()); {
+		case isOfBase && onBase(edit):
 			onlyBase = true
 			changes := forBase(edit.Changes)
 			steps := edit.Steps[:max(0, len(edit.Steps)-(len(edit.Changes)-len(changes)))]
 			edits = append(edits, result.ImageEdit{Image: edit.Base, Dockerfile: edit.BaseDockerfile, Changes: changes, Steps: steps})
-		case inherited && base.id() == id, imageKey(r, edit).id() == id:
+		case isOfBase, slices.Contains(ids, imageKey(r, edit).id()):
 			edits = append(edits, edit)
 		}
 	}

@@ -1,6 +1,7 @@
 package migration
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -32,12 +33,14 @@ type planner struct {
 	commands Commands
 	trial    trial
 	first    []int // for each result, the first of its identical copies, as which it is counted
+	planned  []result.PlannedWorkload
 	plan     *result.Plan
 	numbers  map[*step]int
 }
 
 func newPlanner(results []result.Result, commands Commands) *planner {
 	p := &planner{results: results, commands: commands, first: (&result.Report{Results: results}).FirstCopies(), numbers: map[*step]int{}}
+	p.planned = planned(results, p.first)
 	p.plan = &result.Plan{SchemaVersion: result.SchemaVersion, Goal: result.Admitted, Changes: []result.Change{}}
 	for i := range results {
 		if results[i].Basis != result.OnAdmission || results[i].Incomplete() || slices.ContainsFunc(results[i].Containers, isRead) {
@@ -67,6 +70,7 @@ func (p *planner) ready() int {
 
 func (p *planner) run() *result.Plan {
 	p.plan.Ready = p.ready()
+	p.addRebuilds()
 	left, unwritten := leftOver(p.results, p.isReady), map[int]string{}
 	var byHand []*step
 	for _, s := range order(p.results) {
@@ -96,6 +100,24 @@ func (p *planner) run() *result.Plan {
 	}
 	p.addUnwritten(unwritten)
 	return p.plan
+}
+
+// addRebuilds starts a plan with the images that are behind their Dockerfiles, since the verdicts hold only once they are built.
+// A Dockerfile that the plan edits is built then.
+func (p *planner) addRebuilds() {
+	behind := steps{}
+	for i := range p.results {
+		r := &p.results[i]
+		for _, c := range r.Containers {
+			edited := slices.ContainsFunc(cmp.Or(chosen(r), &result.Remedy{}).Images, func(e result.ImageEdit) bool { return e.Dockerfile == c.Dockerfile })
+			if (c.NeedsRebuild || isDerived(r, c)) && !edited {
+				behind.add(key{result.RebuildChange, c.Dockerfile, r.Repository}, i)
+			}
+		}
+	}
+	for _, s := range behind.biggestFirst() {
+		p.add(s, []result.Source{{File: s.what}})
+	}
 }
 
 // changesBeyondReady reports whether a workload's remedy also lowers its privilege, which no verdict shows.
@@ -134,7 +156,7 @@ func (p *planner) add(s *step, files []result.Source) {
 	change := result.Change{Kind: s.kind, Ready: p.ready(), Workloads: []result.PlannedWorkload{}}
 	for _, i := range s.members {
 		if p.first[i] == i || !slices.Contains(s.members, p.first[i]) {
-			change.Workloads = append(change.Workloads, planned(&p.results[i]))
+			change.Workloads = append(change.Workloads, p.planned[i])
 		}
 	}
 	seen := map[string]bool{"": true}
@@ -160,8 +182,20 @@ func (p *planner) add(s *step, files []result.Source) {
 	p.numbers[s] = len(p.plan.Changes)
 }
 
-func planned(r *result.Result) result.PlannedWorkload {
-	return result.PlannedWorkload{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name, Source: r.Source, Provenance: r.Provenance}
+// planned names each result as a plan does. Identical copies, of which first gives the first, share a name.
+func planned(results []result.Result, first []int) []result.PlannedWorkload {
+	distinctOnes, places := &result.Report{}, map[int]int{}
+	for i := range results {
+		if first[i] == i {
+			places[i], distinctOnes.Results = len(distinctOnes.Results), append(distinctOnes.Results, results[i])
+		}
+	}
+	titles, all := distinctOnes.Titles(), make([]result.PlannedWorkload, len(results))
+	for i := range results {
+		r := &results[i]
+		all[i] = result.PlannedWorkload{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name, Source: r.Source, Provenance: r.Provenance, Label: titles[places[first[i]]]}
+	}
+	return all
 }
 
 // whose adds an owner and a repository to a change.

@@ -27,13 +27,15 @@ type trial interface {
 }
 
 // partOf is what a step has of a member's remedy, given that the steps before it are made.
-func partOf(r *result.Result, s *step) *result.Remedy {
-	if s.editsImage() {
-		return Part(r, s.id())
+func partOf(results []result.Result, member int, s *step) *result.Remedy {
+	switch r := &results[member]; {
+	case !s.editsImage():
+		return withImages(chosen(r), nil)
+	case s.withPod[member]:
+		return withImages(chosen(r), imagePart(r, s.id()).Images)
+	default:
+		return imagePart(r, s.id())
 	}
-	part := *chosen(r)
-	part.Images = nil
-	return &part
 }
 
 // onPaper goes by each remedy's own proof, which is all that saved results hold.
@@ -45,11 +47,12 @@ type onPaper struct {
 
 func (t *onPaper) apply(s *step) (files []result.Source, _ map[int]string) {
 	for _, i := range s.members {
-		part := partOf(&t.results[i], s)
+		part := partOf(t.results, i, s)
 		for _, edit := range part.Images {
 			files = append(files, result.Source{File: edit.Dockerfile})
 		}
-		if t.made[i] += max(len(part.Images), 1); !s.editsImage() {
+		if t.made[i] += len(part.Images); s.editsPod(i) {
+			t.made[i]++
 			files = append(files, t.results[i].Source)
 		}
 	}
@@ -122,7 +125,7 @@ func (t *onModel) provenance(file result.Source, member int) result.Provenance {
 
 func (t *onModel) apply(s *step) (files []result.Source, unwritten map[int]string) {
 	choices, members := make([]edit.Choice, len(s.members)), map[*edit.Choice]int{}
-	parallel.Each(len(choices), func(n int) { choices[n] = t.scan.Subjects[s.members[n]].Choice(*partOf(&t.results[s.members[n]], s)) })
+	parallel.Each(len(choices), func(n int) { choices[n] = t.scan.Subjects[s.members[n]].Choice(*partOf(t.results, s.members[n], s)) })
 	for n := range choices {
 		members[&choices[n]] = s.members[n]
 	}
@@ -130,13 +133,15 @@ func (t *onModel) apply(s *step) (files []result.Source, unwritten map[int]strin
 	for _, file := range drafted.Files {
 		files = append(files, result.Source{File: file.Path})
 	}
-	touched := map[int]bool{}
+	touched, podEdited := map[int]bool{}, map[int]bool{}
 	for _, done := range drafted.Done {
 		i := members[done.Choice]
 		delete(members, done.Choice)
-		if touched[i] = true; s.editsImage() {
-			t.editImages(i, done.Remedy.Images, touched)
-		}
+		touched[i], podEdited[i] = true, s.editsPod(i)
+		t.editImages(i, done.Remedy.Images, touched)
+	}
+	if s.editsImage() {
+		clear(t.changed)
 	}
 	unwritten = map[int]string{}
 	for choice, i := range members {
@@ -145,7 +150,7 @@ func (t *onModel) apply(s *step) (files []result.Source, unwritten map[int]strin
 			unwritten[i] = why.Error()
 		}
 	}
-	t.judge(slices.Collect(maps.Keys(touched)), !s.editsImage())
+	t.judge(slices.Collect(maps.Keys(touched)), podEdited)
 	return files, unwritten
 }
 
@@ -172,19 +177,16 @@ func (t *onModel) editImages(i int, edits []result.ImageEdit, touched map[int]bo
 	}
 }
 
-// judge assesses workloads again, with the images as they are now. If editPods, their pods get their remedies' edits first.
-func (t *onModel) judge(members []int, editPods bool) {
+// judge assesses workloads again, with the images as they are now. Those in podEdited get their remedies' edits first.
+func (t *onModel) judge(members []int, podEdited map[int]bool) {
 	pods := make([]*facts.Pod, len(members))
 	parallel.Each(len(members), func(n int) {
 		subject := t.scan.Subjects[members[n]]
-		if pods[n] = t.pods[members[n]]; editPods {
+		if pods[n] = t.pods[members[n]]; podEdited[members[n]] {
 			pods[n] = subject.After(*chosen(&t.results[members[n]]))
 		}
 		pods[n] = cmp.Or(pods[n], &facts.Pod{Workload: subject.Workload, Inputs: subject.Inputs})
 	})
-	if !editPods {
-		clear(t.changed)
-	}
 	for n, i := range members {
 		t.pods[i] = pods[n]
 		t.prepareImages(t.scan.Subjects[i])

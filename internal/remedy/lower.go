@@ -25,6 +25,13 @@ func (p *Planner) OverLimit(pod *facts.Pod) bool {
 	return p.options.GateObjects(assess.Judge(pod))
 }
 
+// Strict returns a planner for a gate that accepts no privilege above restricted.
+func (p *Planner) Strict() *Planner {
+	options := p.options
+	options.GateObjects = func(result.Result) bool { return true }
+	return p.For(p.workloads, options)
+}
+
 // lowers reports whether a plan leaves the pod less privilege, or as much under an SCC that allows less.
 // A pod that needs only the host's network has no use for privileged.
 func (p *plan) lowers() bool {

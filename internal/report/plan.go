@@ -23,7 +23,15 @@ func PlanHeadline(plan *result.Plan) string {
 	if len(plan.Changes) == 0 {
 		return text + ". There is nothing to change."
 	}
-	return fmt.Sprintf("%s. The plan has %s, and takes that to %d.", text, Count(len(plan.Changes), "change"), plan.Changes[len(plan.Changes)-1].Ready)
+	changes, last := Count(len(plan.Changes), "change"), plan.Changes[len(plan.Changes)-1].Ready
+	if plan.OverLimit > 0 {
+		return fmt.Sprintf("%s, but %s on a grant that fails the gate. The plan has %s, and ends with %d %s.",
+			text, countOf(plan.OverLimit, "relies", "rely"), changes, last, plan.Goal)
+	}
+	if plan.Ready == plan.Total {
+		return fmt.Sprintf("%s, but the plan still has %s.", text, changes)
+	}
+	return fmt.Sprintf("%s. The plan has %s, and takes that to %d.", text, changes, last)
 }
 
 func isOrAre(n int) string {

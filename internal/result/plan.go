@@ -1,11 +1,15 @@
 package result
 
+import "cmp"
+
 // Plan is a migration as an ordered list of changes.
 type Plan struct {
 	SchemaVersion int    `json:"schemaVersion"`
 	Policy        Policy `json:"policy"`
 	Total         int    `json:"total"` // how many workloads there are
 	Ready         int    `json:"ready"` // how many of them need no change to run
+	// OverLimit is how many are admitted now through a grant, or with a privilege, that fails the gate.
+	OverLimit int `json:"overLimit,omitempty"`
 	// Goal is the verdict that counts as ready: "admitted" where images were left out.
 	Goal Verdict `json:"goal"`
 	// Judged is true if the totals come from making the changes and judging again. In a plan
@@ -24,6 +28,7 @@ const (
 	BaseImageChange   ChangeKind = "base-image"   // several images inherit the same fault
 	DockerfileChange  ChangeKind = "dockerfile"   // of an image that is built here
 	VendorImageChange ChangeKind = "vendor-image" // a new Dockerfile builds on it
+	RebuildChange     ChangeKind = "rebuild"      // an image is built from a Dockerfile that is edited already
 	ManifestChange    ChangeKind = "manifest"
 	ChartChange       ChangeKind = "chart"
 	DataChange        ChangeKind = "data" // files on claims are handed to the new UID
@@ -58,7 +63,11 @@ type PlannedWorkload struct {
 	Name      string `json:"name"`
 	Source    Source `json:"source,omitzero"`
 	Provenance
+	// Label tells it from others of its name, as Report.Titles does.
+	Label string `json:"-"`
 }
 
-// Title gives "Deployment/web".
-func (w PlannedWorkload) Title() string { return (&Result{Kind: w.Kind, Name: w.Name}).Title() }
+// Title gives "Deployment/web", or its Label.
+func (w PlannedWorkload) Title() string {
+	return cmp.Or(w.Label, (&Result{Kind: w.Kind, Name: w.Name}).Title())
+}

@@ -97,6 +97,12 @@ func (s Subject) Restricted(pod *facts.Pod) (*result.Remedy, string) {
 	return s.planner.Restricted(pod)
 }
 
+// Lowered is Judge under a gate that accepts no privilege above restricted.
+func (s Subject) Lowered() result.Result {
+	s.planner = s.planner.Strict()
+	return s.Judge()
+}
+
 // After returns the subject's pod as one of its remedies leaves it.
 func (s Subject) After(remedy result.Remedy) *facts.Pod {
 	return s.planner.After(s.asDeployed().Facts(), remedy.ID)

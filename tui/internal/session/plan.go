@@ -37,7 +37,7 @@ func (s *Session) Plan(commands migration.Commands) func(context.Context) (*Plan
 			}
 		}
 		report := s.publish(actual.Report(results))
-		migration.AddGateSteps(plan, report, commands)
+		migration.AddGateSteps(plan, actual, report, commands)
 		report.Plan = redact.All(plan)
 		return &Plan{report, parts}, nil
 	}
