@@ -61,7 +61,12 @@ func (r *review) checkLess(subject scan.Subject, pod *facts.Pod) {
 	name, held := title(subject.Workload), pod.Decision.SCC
 	plan, why := subject.Restricted(pod)
 	if plan == nil {
-		r.add(neededSCC, result.Info, "%s runs under %s, and no way to %s was found", name, held, r.usualSCC()).Evidence = strings.FieldsFunc(why, isNewline)
+		finding := r.add(neededSCC, result.Info, "%s runs under %s, and no way to %s was found", name, held, r.usualSCC())
+		finding.Evidence = strings.FieldsFunc(why, isNewline)
+		if narrower := new(subject.Judge()).Narrower(); narrower != nil {
+			finding.Message += ", but the narrower SCC " + narrower.SCC + " would do"
+			finding.Evidence = append(finding.Evidence, "the remedy: "+narrower.Summary)
+		}
 		return
 	}
 	severity, verb := result.Warning, "would"

@@ -67,9 +67,8 @@ func had(earlier *result.Result, o *objection) bool {
 
 // newlyGranted reports whether a pod that only asked for its privilege now gets it, from an SCC that it did not hold.
 func newlyGranted(earlier, now *result.Result) bool {
-	held := func(c result.Candidate) bool { return c.SCC == now.Admission.SCC && c.Usable }
 	return !earlier.Admission.Admitted && now.Admission.Admitted && now.Privilege.Rank() >= earlier.Privilege.Rank() &&
-		!slices.ContainsFunc(earlier.Admission.Candidates, held)
+		!earlier.Admission.MayUse(now.Admission.SCC)
 }
 
 // addedDemands returns those that the workload did not have, and that nothing it has given up makes good.

@@ -19,7 +19,7 @@ func writeAuditJSON(out io.Writer, report *result.Report, _ Style) error {
 
 func writeAuditMarkdown(out io.Writer, report *result.Report, _ Style) error {
 	_, err := fmt.Fprintf(out, "%s\n## Audit of SCC grants\n\n%s, judged against %s.\n%s", markdownMarker, Count(report.Audit.Workloads, "workload"), span(Against(report)),
-		cmp.Or(markdownPacket(newPacket(report), true), "\nNo grant above restricted-v2 exists or is asked for.\n"))
+		cmp.Or(markdownPacket(newPacket(report), wholePage), "\nNo grant above restricted-v2 exists or is asked for.\n"))
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,14 +12,19 @@ import (
 	"github.com/sccfit/sccfit/internal/result"
 )
 
-// The bytes that each part of a comment may take. Together, and with the
-// headings, they stay under the 65,536 characters that GitHub allows.
 const (
-	roomForList    = 2_500 // each of twelve
-	roomForTable   = 12_000
-	roomForDetails = 21_000
+	longestComment = 65_000 // GitHub allows 65,536 characters
 	longestSpan    = 400
 	longestDetails = 4_000
+)
+
+// room is the bytes that each part of a page may take.
+type room struct{ list, table, details, grants int }
+
+var (
+	wholePage = room{math.MaxInt, math.MaxInt, math.MaxInt, math.MaxInt}
+	// oneComment, with its eleven lists and the headings, stays under longestComment. The grants get what is left.
+	oneComment = room{list: 2_500, table: 12_000, details: 21_000}
 )
 
 // markdownMarker lets a job find its earlier comment, and edit it.
@@ -28,12 +34,6 @@ const markdownMarker = "<!-- sccfit -->"
 // code: escaping would not keep a forge from making @name a mention, or a URL a link.
 func writeMarkdown(out io.Writer, report *result.Report, style Style) error {
 	each, rest := standings(report)
-	gate := rest.gate
-	var page strings.Builder
-	fmt.Fprintf(&page, "%s\n### sccfit: %s\n\n", markdownMarker, strings.ToLower(headline(gate.Status)))
-	fmt.Fprintf(&page, "**%s**%s. Judged against %s.\n", Count(len(report.Results), noun(report)), prefixed(": ", tally(report)), span(Against(report)))
-	page.WriteString(bullets("", gate.Reasons) + bullets("Since the baseline", progress(report)))
-
 	var rows, folds []string
 	titles, estate := report.Titles(), report.IsEstate()
 	for _, i := range pressingFirst(each) {
@@ -46,24 +46,36 @@ func writeMarkdown(out io.Writer, report *result.Report, style Style) error {
 			folds = append(folds, markdownFold(r, title, details(r, each[i], style.Full)))
 		}
 	}
-	if len(rows) > 0 {
-		page.WriteString("\n| Gate | Workload | Verdict | Basis | Privilege | Smallest fix |\n|---|---|---|---|---|---|\n")
-		page.WriteString(within(roomForTable, rows))
+	packet, closing := newPacket(report), ClosingOf(report)
+	render := func(room room) string {
+		var page strings.Builder
+		fmt.Fprintf(&page, "%s\n### sccfit: %s\n\n", markdownMarker, strings.ToLower(headline(rest.gate.Status)))
+		fmt.Fprintf(&page, "**%s**%s. Judged against %s.\n", Count(len(report.Results), noun(report)), prefixed(": ", tally(report)), span(Against(report)))
+		page.WriteString(room.bullets("", rest.gate.Reasons) + room.bullets("Since the baseline", progress(report)))
+		if len(rows) > 0 {
+			page.WriteString("\n| Gate | Workload | Verdict | Basis | Privilege | Smallest fix |\n|---|---|---|---|---|---|\n")
+			page.WriteString(within(room.table, rows))
+		}
+		if len(folds) > 0 {
+			page.WriteString("\n<details><summary>Findings and fixes</summary>\n" + within(room.details, folds) + "\n</details>\n")
+		}
+		page.WriteString(markdownLists(report, rest, room))
+		if style.FixCommand != "" && slices.ContainsFunc(report.Results, func(r result.Result) bool { return len(r.Remedies) > 0 }) {
+			page.WriteString("\nSee the fixes as a diff: " + span(style.FixCommand) + "\n")
+		}
+		return page.String() + markdownPacket(packet, room) + markdownClosing(closing, room)
 	}
-	if len(folds) > 0 {
-		page.WriteString("\n<details><summary>Findings and fixes</summary>\n" + within(roomForDetails, folds) + "\n</details>\n")
+	page := render(wholePage)
+	if len(page) > longestComment && !style.Full {
+		cut := oneComment
+		cut.grants = longestComment - len(render(cut))
+		page = render(cut)
 	}
-	page.WriteString(markdownLists(report, rest))
-	if style.FixCommand != "" && slices.ContainsFunc(report.Results, func(r result.Result) bool { return len(r.Remedies) > 0 }) {
-		page.WriteString("\nSee the fixes as a diff: " + span(style.FixCommand) + "\n")
-	}
-	page.WriteString(markdownPacket(newPacket(report), style.Full))
-	page.WriteString(markdownClosing(ClosingOf(report)))
-	_, err := io.WriteString(out, page.String())
+	_, err := io.WriteString(out, page)
 	return err
 }
 
-func markdownClosing(c Closing) string {
+func markdownClosing(c Closing, room room) string {
 	var stops, waivers []string
 	for _, s := range c.Stops {
 		stops = append(stops, s.String())
@@ -71,14 +83,14 @@ func markdownClosing(c Closing) string {
 	for _, file := range c.Waivers() {
 		waivers = append(append(waivers, "# under waivers: in "+file.File), file.Lines...)
 	}
-	text := bullets("Left out", c.LeftOut) + "\n**" + c.Headline + "**\n" + bullets("", stops)
+	text := room.bullets("Left out", c.LeftOut) + "\n**" + c.Headline + "**\n" + room.bullets("", stops)
 	if len(waivers) > 0 {
-		text += "\n<details><summary>Waivers, to accept one on the record</summary>\n" + bullets("", waivers) + "\n</details>\n"
+		text += "\n<details><summary>Waivers, to accept one on the record</summary>\n" + room.bullets("", waivers) + "\n</details>\n"
 	}
 	return text
 }
 
-func markdownLists(report *result.Report, rest standing) string {
+func markdownLists(report *result.Report, rest standing, room room) string {
 	var others, notes, layers []string
 	for _, o := range rest.objections {
 		if o.Subject != "" && (!o.Stands() || o.Effect == result.Failed) {
@@ -91,8 +103,8 @@ func markdownLists(report *result.Report, rest standing) string {
 	for _, layer := range report.Layers {
 		layers = append(layers, fmt.Sprintf("%s: %s %s", blame(layer), layer.Digest, layer.Instruction))
 	}
-	return bullets("Files and grants", others) + bullets("Terms", terms(rest.gate)) + bullets("Notes", notes) +
-		bullets(layersHeading, layers)
+	return room.bullets("Files and grants", others) + room.bullets("Terms", terms(rest.gate)) + room.bullets("Notes", notes) +
+		room.bullets(layersHeading, layers)
 }
 
 // pressingFirst orders results so that what stops the gate is the last to be cut.
@@ -137,11 +149,7 @@ func markdownFold(r *result.Result, title, text string) string {
 	return fmt.Sprintf("\n**%s** %s %s\n\n%stext\n%s\n%[4]s\n", r.Verdict, span(title), span(r.Source.String()), fence, strings.TrimRight(text, "\n"))
 }
 
-func bullets(heading string, texts []string) string {
-	return bulletsWithin(roomForList, heading, texts)
-}
-
-func bulletsWithin(room int, heading string, texts []string) string {
+func (r room) bullets(heading string, texts []string) string {
 	if len(texts) == 0 {
 		return ""
 	}
@@ -152,7 +160,7 @@ func bulletsWithin(room int, heading string, texts []string) string {
 	if heading != "" {
 		heading = "\n**" + heading + "**\n"
 	}
-	return heading + "\n" + within(room, items)
+	return heading + "\n" + within(r.list, items)
 }
 
 // within joins as many whole pieces as there is room for, and counts the rest.
@@ -160,7 +168,7 @@ func within(room int, pieces []string) string {
 	var text strings.Builder
 	for i, piece := range pieces {
 		if text.Len()+len(piece) > room {
-			fmt.Fprintf(&text, "\n_And %d more. The other formats have them all._\n", len(pieces)-i)
+			fmt.Fprintf(&text, "\n_And %d more. Pass -v to see them all._\n", len(pieces)-i)
 			break
 		}
 		text.WriteString(piece)

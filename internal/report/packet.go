@@ -3,11 +3,12 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/workload"
 )
 
 // packet is what a security reviewer signs: each grant, each waiver, and what was not judged.
@@ -16,6 +17,14 @@ type packet struct {
 	Findings  []result.AuditFinding // of an audit
 	Waivers   []waiverEntry
 	NotJudged []string
+
+	runners map[string][]runner // by account
+}
+
+// runner is a workload, as one of those that run as an account.
+type runner struct {
+	*result.Result
+	title string
 }
 
 // grantState says where a grant stands.
@@ -23,7 +32,7 @@ type grantState string
 
 const (
 	askedFor  grantState = "asked for"
-	revocable grantState = "can be revoked"
+	revocable grantState = "can be revoked once its remedy is applied"
 	inUse     grantState = "exists"
 	idle      grantState = "exists, and no judged workload uses it"
 )
@@ -33,7 +42,9 @@ type grantEntry struct {
 	State       grantState
 	SCC, Holder string
 	Privilege   result.Privilege
+	// Provenance is that of the file that grants it, or else of its first workload.
 	result.Provenance
+	shipped []*result.ShippedGrant
 
 	Through, Workloads, Allows, Because, Cheaper, Evidence []string
 }
@@ -62,15 +73,22 @@ func (p *packet) IsEmpty() bool {
 }
 
 func newPacket(report *result.Report) *packet {
-	p, gate := &packet{}, gateOf(report)
-	for i, title := range report.Titles() {
-		p.addWorkload(&report.Results[i], title)
-	}
+	p, gate := &packet{runners: map[string][]runner{}}, gateOf(report)
 	for i := range report.Grants {
 		p.addShipped(&report.Grants[i])
 	}
+	for i, title := range report.Titles() {
+		r := &report.Results[i]
+		p.runners[holderOf(r)] = append(p.runners[holderOf(r)], runner{r, title})
+		p.addWorkload(r, title)
+	}
 	if report.Audit != nil {
 		p.addAudit(report.Audit)
+	}
+	for _, g := range p.Grants {
+		if g.State != askedFor {
+			p.settleState(g)
+		}
 	}
 	states := []grantState{askedFor, revocable, inUse, idle}
 	slices.SortStableFunc(p.Grants, func(a, b *grantEntry) int {
@@ -103,15 +121,64 @@ func newPacket(report *result.Report) *packet {
 // entry returns the one for a holder and an SCC, which it adds if there is none yet.
 func (p *packet) entry(like grantEntry) *grantEntry {
 	i := slices.IndexFunc(p.Grants, func(g *grantEntry) bool {
-		return g.Holder == like.Holder && g.SCC == like.SCC && g.Repository == like.Repository && (g.State == askedFor) == (like.State == askedFor)
+		return g.Holder == like.Holder && g.SCC == like.SCC && g.sharesProject(like.Holder, like.Provenance) && (g.State == askedFor) == (like.State == askedFor)
 	})
 	if i < 0 {
 		i, p.Grants = len(p.Grants), append(p.Grants, &like)
 	}
-	if like.State == inUse { // one workload that needs a grant keeps it
-		p.Grants[i].State = inUse
-	}
 	return p.Grants[i]
+}
+
+// sharesProject is false for another repository's account that names no project, since each repository has a project of its own.
+func (g *grantEntry) sharesProject(account string, of result.Provenance) bool {
+	unnamed := result.AccountTitle(workload.DefaultNamespace, "")
+	return !strings.HasPrefix(account, unnamed) || g.Repository == "" || of.Repository == "" || g.Repository == of.Repository
+}
+
+// name gives a title, and whose the thing is if that differs from the grant.
+func (g *grantEntry) name(title string, of result.Provenance) string {
+	if of.Repository == g.Repository && of.Owner == g.Owner {
+		return title
+	}
+	return strings.TrimSuffix(title, " of "+of.Repository) + prefixed(", ", whose(of))
+}
+
+// settleState goes by every workload that runs as one of the grant's accounts, whichever SCC admitted it.
+func (p *packet) settleState(g *grantEntry) {
+	grant := result.ShippedGrant{To: g.Holder}
+	accounts := []string{g.Holder}
+	if !strings.HasPrefix(g.Holder, "ServiceAccount ") {
+		accounts = slices.DeleteFunc(slices.Sorted(maps.Keys(p.runners)), func(account string) bool { return !grant.Reaches(account) })
+	}
+	var runners []runner
+	for _, account := range accounts {
+		runners = append(runners, slices.DeleteFunc(slices.Clone(p.runners[account]), func(r runner) bool { return !g.sharesProject(account, r.Provenance) })...)
+	}
+	var without []string
+	kept, moves := false, false
+	for _, r := range runners {
+		g.Workloads = append(g.Workloads, g.name(r.title, r.Provenance))
+		switch {
+		case r.Admission.SCC == g.SCC && r.Narrower() != nil:
+			moves = true
+		case r.Admission.SCC == g.SCC, !r.Admission.Admitted:
+			kept = true
+		}
+		if r.Admission.SCC != g.SCC && g.SCC != result.EverySCC && !r.Admission.MayUse(g.SCC) {
+			kept, without = true, append(without, r.title)
+		}
+	}
+	if len(without) > 0 {
+		g.Evidence = append(g.Evidence, "judged without this grant, and so may need it: "+someOf(without, len(without), 20))
+	}
+	switch isAccounts := (&result.ShippedGrant{To: "Group system:serviceaccounts"}).Reaches(g.Holder); {
+	case len(runners) == 0 && isAccounts:
+		g.State = idle
+	case moves && !kept && g.Holder == holderOf(runners[0].Result): // a group has more members than were judged
+		g.State = revocable
+	default:
+		g.State = inUse
+	}
 }
 
 func (p *packet) addWorkload(r *result.Result, title string) {
@@ -128,11 +195,13 @@ func (p *packet) addWorkload(r *result.Result, title string) {
 		g := p.entry(grantEntry{
 			State: askedFor, SCC: asked.Grant.SCC, Holder: result.AccountTitle(r.Namespace, asked.Grant.ServiceAccount), Privilege: asked.Privilege, Provenance: r.Provenance,
 		})
-		g.add(title, asked.Grant.Allows, asked.Because, proofWords(asked.Proof, r.Basis))
+		g.Workloads = append(g.Workloads, g.name(title, r.Provenance))
+		g.add(asked.Grant.Allows, asked.Because, proofWords(asked.Proof, r.Basis))
 		g.addDeclined(r, title, asked.Privilege)
 	case asked == nil && r.Verdict == result.Rejected && r.Privilege != result.Restricted:
 		g := p.entry(grantEntry{State: askedFor, SCC: "no SCC that was found", Holder: holderOf(r), Privilege: r.Privilege, Provenance: r.Provenance})
-		g.add(title, r.Demands, r.NoRemedy, Trust(r.Basis))
+		g.Workloads = append(g.Workloads, g.name(title, r.Provenance))
+		g.add(r.Demands, r.NoRemedy, Trust(r.Basis))
 	}
 }
 
@@ -142,29 +211,33 @@ func holderOf(r *result.Result) string {
 
 // addHeld adds the SCC that admits a workload now.
 func (p *packet) addHeld(r *result.Result, title string, best *result.Remedy) {
-	like := grantEntry{State: inUse, SCC: r.Admission.SCC, Holder: holderOf(r), Privilege: result.Highest(r.Admission.Allows).Privilege, Provenance: r.Provenance}
+	like := grantEntry{SCC: r.Admission.SCC, Holder: holderOf(r), Privilege: result.Highest(r.Admission.Allows).Privilege, Provenance: r.Provenance}
 	because, evidence := r.NoRemedy, Trust(r.Basis)
-	isLower := best != nil && best.SCC != r.Admission.SCC && best.Proof != result.Unproven
-	if isLower {
-		like.State, evidence = revocable, proofWords(best.Proof, r.Basis)
+	if r.Narrower() != nil {
+		evidence = proofWords(best.Proof, r.Basis)
 	} else if len(r.Remedies)+len(because) == 0 {
 		because = []string{"no remedy was searched for, since " + title + " is within the gate's limit or waived; scan with --max-privilege restricted --config none to search"}
 	}
 	g := p.entry(like)
-	g.add(title, r.Admission.Allows, because, evidence)
+	g.add(r.Admission.Allows, because, evidence)
 	if g.addDeclined(r, title, r.Privilege); best != nil && best.SCC != r.Admission.SCC {
 		g.Cheaper = union(g.Cheaper, []string{fmt.Sprintf("for %s, %s (%s), under %s, which is not applied yet", title, best.Summary, Cost(best), best.SCC)})
 	}
 	for _, candidate := range r.Admission.Candidates {
 		if candidate.SCC == r.Admission.SCC {
-			g.Through = union(g.Through, candidate.GrantedBy)
+			g.Through = union(g.Through, slices.DeleteFunc(slices.Clone(candidate.GrantedBy), g.isShippedAs))
 		}
 	}
 }
 
-func (g *grantEntry) add(title string, allows []result.Demand, because []string, evidence string) {
+// isShippedAs reports whether a binding, as admission names it, is one that is listed with its file.
+func (g *grantEntry) isShippedAs(binding string) bool {
+	return slices.ContainsFunc(g.shipped, func(s *result.ShippedGrant) bool { return strings.HasPrefix(binding, s.Kind+" "+s.Name+",") })
+}
+
+func (g *grantEntry) add(allows []result.Demand, because []string, evidence string) {
 	g.addAllows(allows)
-	g.Workloads, g.Because, g.Evidence = append(g.Workloads, title), union(g.Because, because), union(g.Evidence, []string{evidence})
+	g.Because, g.Evidence = union(g.Because, because), union(g.Evidence, []string{evidence})
 }
 
 func (g *grantEntry) addAllows(allows []result.Demand) {
@@ -190,20 +263,10 @@ func proofWords(proof result.Proof, basis result.Basis) string {
 }
 
 func (p *packet) addShipped(shipped *result.ShippedGrant) {
-	through := shipped.Title() + prefixed(" at ", shipped.Source.String()) + prefixed("; ", shipped.Doubt)
-	g := p.entry(grantEntry{State: idle, SCC: shipped.SCC, Holder: shipped.To, Privilege: shipped.Privilege, Provenance: shipped.Provenance})
-	g.Through = union(slices.DeleteFunc(g.Through, func(text string) bool { return strings.HasPrefix(text, shipped.Kind+" "+shipped.Name+",") }), []string{through})
+	g := p.entry(grantEntry{SCC: shipped.SCC, Holder: shipped.To, Privilege: shipped.Privilege, Provenance: shipped.Provenance})
+	through := g.name(shipped.Title()+prefixed(" at ", shipped.Source.String()), shipped.Provenance) + prefixed("; ", shipped.Doubt)
+	g.Through, g.shipped = union(g.Through, []string{through}), append(g.shipped, shipped)
 	g.addAllows(shipped.Allows)
-	p.markShared(g, shipped.Reaches)
-}
-
-// markShared notes the workloads that use a grant to a group, or one that another repository ships.
-func (p *packet) markShared(g *grantEntry, reaches func(holder string) bool) {
-	for _, other := range p.Grants {
-		if other != g && other.State != askedFor && other.State != idle && other.SCC == g.SCC && reaches(other.Holder) {
-			g.State, g.Workloads = inUse, union(g.Workloads, other.Workloads)
-		}
-	}
 }
 
 func (p *packet) addAudit(audit *result.Audit) {
@@ -211,15 +274,10 @@ func (p *packet) addAudit(audit *result.Audit) {
 		if holder.Default || len(holder.Allows) == 0 {
 			continue
 		}
-		i := slices.IndexFunc(p.Grants, func(g *grantEntry) bool {
-			return g.State != askedFor && g.Holder == holder.Subject && g.SCC == holder.SCC
-		})
-		if i >= 0 {
-			continue
+		if g := p.entry(grantEntry{SCC: holder.SCC, Holder: holder.Subject, Privilege: result.Highest(holder.Allows).Privilege}); len(g.Through) == 0 {
+			g.Through = []string{holder.Via}
+			g.addAllows(holder.Allows)
 		}
-		g := p.entry(grantEntry{State: idle, SCC: holder.SCC, Holder: holder.Subject, Privilege: result.Highest(holder.Allows).Privilege, Through: []string{holder.Via}})
-		g.addAllows(holder.Allows)
-		p.markShared(g, (&result.ShippedGrant{To: holder.Subject}).Reaches)
 	}
 	p.Findings = audit.Findings
 }
@@ -229,24 +287,12 @@ func waiverFacts(w *result.Waiver) string {
 	return prefixed("; approved by ", w.Approver) + prefixed("; ticket ", w.Ticket)
 }
 
-// markdownPacket gives the packet as one section. Unless it is whole, each list is cut to fit a comment.
-func markdownPacket(p *packet, whole bool) string {
-	room := roomForList
-	if whole {
-		room = math.MaxInt
-	}
+// markdownPacket gives the packet as one section.
+func markdownPacket(p *packet, room room) string {
 	if p.IsEmpty() {
 		return ""
 	}
-	var grants, findings, waivers []string
-	for _, g := range p.Grants {
-		var text strings.Builder
-		fmt.Fprintf(&text, "- **%s:** %s for %s, privilege %s\n", g.State, span(g.SCC), span(g.Holder), g.Privilege)
-		for _, f := range g.Facts() {
-			fmt.Fprintf(&text, "  - %s: %s\n", f.Label, span(f.Text))
-		}
-		grants = append(grants, text.String())
-	}
+	var findings, waivers []string
 	for _, finding := range p.Findings {
 		findings = append(findings, finding.Check+": "+finding.Message+prefixed("; ", strings.Join(finding.Commands, " && ")))
 	}
@@ -259,8 +305,30 @@ func markdownPacket(p *packet, whole bool) string {
 		}
 	}
 	text := "\n### For the security reviewer\n"
-	if len(grants) > 0 {
-		text += "\n**Grants**\n\n" + within(room, grants)
+	if len(p.Grants) > 0 {
+		text += "\n**Grants**\n\n" + markdownGrants(p.Grants, room.grants)
 	}
-	return text + bulletsWithin(room, "What the audit found", findings) + bulletsWithin(room, "Waivers", waivers) + bulletsWithin(room, "Not judged", p.NotJudged)
+	return text + room.bullets("What the audit found", findings) + room.bullets("Waivers", waivers) + room.bullets("Not judged", p.NotJudged)
+}
+
+// markdownGrants drops the grants' facts before it drops a grant, and then the least privileged first.
+func markdownGrants(grants []*grantEntry, room int) string {
+	line := func(g *grantEntry) string {
+		return fmt.Sprintf("- **%s:** %s for %s, privilege %s\n", g.State, span(g.SCC), span(g.Holder), g.Privilege)
+	}
+	var text strings.Builder
+	for _, g := range grants {
+		text.WriteString(line(g))
+		for _, f := range g.Facts() {
+			fmt.Fprintf(&text, "  - %s: %s\n", f.Label, span(f.Text))
+		}
+	}
+	if text.Len() <= room {
+		return text.String()
+	}
+	lines := []string{"_Pass -v for the details of each._\n\n"}
+	for _, g := range slices.SortedStableFunc(slices.Values(grants), func(a, b *grantEntry) int { return b.Privilege.Rank() - a.Privilege.Rank() }) {
+		lines = append(lines, line(g))
+	}
+	return within(room, lines)
 }

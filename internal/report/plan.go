@@ -151,7 +151,7 @@ func writePlanMarkdown(out io.Writer, report *result.Report, _ Style) error {
 		}
 		fmt.Fprintf(&page, "  - run: %s\n  - %s\n", wholeSpan(change.Command), RunningTotal(plan, i+1))
 	}
-	page.WriteString(bullets("Since the baseline", progress(report)) + markdownPacket(newPacket(report), true))
+	page.WriteString(wholePage.bullets("Since the baseline", progress(report)) + markdownPacket(newPacket(report), wholePage))
 	_, err := io.WriteString(out, page.String())
 	return err
 }

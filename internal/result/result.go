@@ -175,3 +175,16 @@ func (f Finding) LogLabel() string {
 	}
 	return "expected log: "
 }
+
+// MayUse reports whether the workload's account held an SCC when it was judged.
+func (a *Admission) MayUse(name string) bool {
+	return slices.ContainsFunc(a.Candidates, func(c Candidate) bool { return c.SCC == name && c.Usable })
+}
+
+// Narrower returns the default remedy if it takes an admitted workload to another SCC, and start-up was judged there.
+func (r *Result) Narrower() *Remedy {
+	if best := Choose(r.Remedies, ""); best != nil && best.SCC != r.Admission.SCC && best.Proof != Unproven {
+		return best
+	}
+	return nil
+}

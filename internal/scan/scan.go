@@ -14,6 +14,7 @@ import (
 	"github.com/sccfit/sccfit/internal/remedy"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/source/document"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -121,7 +122,14 @@ func (s *Scan) fileOptions() source.Options {
 	files := s.Config.Files
 	files.Namespace, files.OpenShift = cmp.Or(files.Namespace, workload.DefaultNamespace), s.Platform.Release.String()
 	for i, part := range s.folders {
-		files.Folders = append(files.Folders, source.Folder{Dir: s.Config.Folders[i].Dir, Options: part.fileOptions()})
+		folder := source.Folder{Dir: s.Config.Folders[i].Dir, Options: part.fileOptions()}
+		if part.Config.Snapshot != "" {
+			folder.Snapshot = document.RealPath(part.Config.Snapshot)
+		}
+		if !part.Platform.ReleaseAssumed {
+			folder.Release = part.Platform.Release.String()
+		}
+		files.Folders = append(files.Folders, folder)
 	}
 	return files
 }
@@ -200,6 +208,7 @@ func (s *Scan) Report(results []result.Result) *result.Report {
 	report.EachProvenance(func(p *result.Provenance, at result.Source, terms int) { *p = s.Provenance(at, terms) })
 	report.CoverProblems()
 	report.Sort()
+	report.Notes = append(report.Notes, grantsSetAside(report)...)
 	return report
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source"
+	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
 
@@ -46,6 +47,28 @@ func (s *Scan) sharedPolicies() []result.Note {
 		notes = append(notes, result.Note{
 			Source: source, Message: fmt.Sprintf("%s is admitted only with the policy in %s, which must reach the same cluster", title, from),
 		})
+	}
+	return notes
+}
+
+// grantsSetAside notes each workload that does not work, and was judged without a grant to its account that is in the scan.
+func grantsSetAside(report *result.Report) (notes []result.Note) {
+	byAccount := map[string][]*result.ShippedGrant{}
+	for i := range report.Grants {
+		byAccount[report.Grants[i].To] = append(byAccount[report.Grants[i].To], &report.Grants[i])
+	}
+	for i := range report.Results {
+		r := &report.Results[i]
+		if !r.Verdict.Blocks() || r.Namespace == workload.DefaultNamespace {
+			continue
+		}
+		grants := byAccount[result.AccountTitle(r.Namespace, r.Admission.ServiceAccount)]
+		if j := slices.IndexFunc(grants, func(g *result.ShippedGrant) bool {
+			return g.Doubt == "" && !g.GrantsAll() && !r.Admission.MayUse(g.SCC)
+		}); j >= 0 {
+			notes = append(notes, result.Note{Source: r.Source, Message: fmt.Sprintf(
+				"%s was judged without the grant of %s to its account at %s, since the files do not show that it is in force there", r.Title(), grants[j].SCC, grants[j].Source)})
+		}
 	}
 	return notes
 }

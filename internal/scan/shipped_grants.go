@@ -262,7 +262,8 @@ func (v grantView) add(grant result.ShippedGrant) {
 	v.found[key] = grant
 }
 
-// reachingOtherFolders repeats a grant under the terms of each other folder whose accounts it is for.
+// reachingOtherFolders repeats a grant under the terms of each other folder whose accounts it is for,
+// so that one folder's waiver or mild limit cannot give privilege to another's workloads.
 func (s *Scan) reachingOtherFolders(grants []result.ShippedGrant) (repeated []result.ShippedGrant) {
 	for _, grant := range grants {
 		reached := map[int]bool{grant.Terms: true}

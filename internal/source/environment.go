@@ -56,9 +56,10 @@ func (tree layout) countsFor(provider, unit *Unit) bool {
 	switch {
 	case from == nil || to == nil: // one of them is in no file
 		return provider.terms == 0 || provider.terms == unit.terms
-	case provider.folder != "" && !within(provider.folder, to.real): // its config file may have waived what the other's would not
+	case provider.folder.isForOtherCluster(unit.folder):
 		return false
-	case from.repository != to.repository && slices.ContainsFunc(provider.objects.definitions, namesNoProject): // each repository has a project of its own
+	case (from.repository != to.repository || provider.folder != nil && !within(provider.folder.Dir, to.real)) &&
+		slices.ContainsFunc(provider.objects.definitions, namesNoProject): // each repository, and each Folder, has a project of its own
 		return false
 	case provider.Application != nil && unit.Application != nil && provider.Application.cluster.comparable(unit.Application.cluster):
 		return provider.Application.cluster == unit.Application.cluster
@@ -71,6 +72,15 @@ func (tree layout) countsFor(provider, unit *Unit) bool {
 	}
 	exact := provider.plain || unit.plain
 	return !tree.hasVariant(from.parts, to.parts, exact) && !tree.hasVariant(to.parts, from.parts, exact)
+}
+
+// isForOtherCluster reports whether two config files each name a cluster, and not the same one. Either folder may be nil.
+func (f *Folder) isForOtherCluster(other *Folder) bool {
+	if f == nil || other == nil {
+		return false
+	}
+	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+	return differ(f.Snapshot, other.Snapshot) || differ(f.Release, other.Release)
 }
 
 func namesNoProject(d *Definition) bool {

@@ -62,7 +62,7 @@ func (l *loader) claim(name, by string) {
 
 func (l *loader) mayClaim(name, by string) bool {
 	terms := l.termsAt(name)
-	return terms == 0 || within(l.folders[terms-1], by)
+	return terms == 0 || within(l.folders[terms-1].Dir, by)
 }
 
 func (l *loader) isClaimed(at entry) bool {

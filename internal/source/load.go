@@ -42,6 +42,9 @@ type Options struct {
 type Folder struct {
 	Dir     string
 	Options Options
+
+	// Snapshot, a real path, and Release tell its cluster from others. Each is empty unless it was given.
+	Snapshot, Release string
 }
 
 // Load reads files, directories and, for "-", standard input. What it cannot read is among
@@ -49,7 +52,8 @@ type Folder struct {
 func Load(ctx context.Context, paths []string, opts Options) *Inventory {
 	l := &loader{opts: opts, targets: paths, claimed: map[string]bool{}}
 	for _, folder := range opts.Folders {
-		l.folders = append(l.folders, document.RealPath(folder.Dir))
+		folder.Dir = document.RealPath(folder.Dir)
+		l.folders = append(l.folders, &folder)
 	}
 	tree := walk(paths, opts.Exclude)
 	l.addOpenShiftForms(tree)
@@ -93,7 +97,7 @@ func (l *loader) readAll(ctx context.Context, files, units []entry) (alone, depl
 type loader struct {
 	opts    Options
 	targets []string
-	folders []string // the real path of each of the options' Folders
+	folders []*Folder // those of opts, each with its real path
 	// claimed has the real paths of the files and directories that are part of
 	// something else. They are not judged by themselves, unless they are named.
 	claimed      map[string]bool
@@ -103,8 +107,8 @@ type loader struct {
 
 // termsAt returns the number of the innermost Folder that a real path is in, or 0.
 func (l *loader) termsAt(name string) (terms int) {
-	for i, dir := range l.folders {
-		if within(dir, name) && (terms == 0 || len(dir) > len(l.folders[terms-1])) {
+	for i, folder := range l.folders {
+		if within(folder.Dir, name) && (terms == 0 || len(folder.Dir) > len(l.folders[terms-1].Dir)) {
 			terms = i + 1
 		}
 	}
@@ -158,7 +162,8 @@ func guarded(ctx context.Context, at entry, read func() []piece) []piece {
 func (l *loader) addPieces(inv *Inventory, pieces []piece) {
 	plain := map[string]*Unit{}
 	for _, p := range pieces {
-		terms, folder := l.termsAt(p.real), ""
+		terms := l.termsAt(p.real)
+		var folder *Folder
 		if terms > 0 {
 			folder = l.folders[terms-1]
 			p.objects.setTerms(terms)

@@ -30,7 +30,7 @@ type Unit struct {
 	dir     string
 	plain   bool // it is only the plain files of one directory
 	terms   int
-	folder  string // the real path of the Folder that it is in, if it is in one
+	folder  *Folder // that it is in, if it is in one; its Dir is a real path
 	objects *Inventory
 	uses    []string // the real paths of the files that it was rendered from
 }
