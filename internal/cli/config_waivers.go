@@ -55,7 +55,7 @@ func (c *configFile) ruleIDs(node *yaml.Node) ([]string, error) {
 	for _, rule := range rules.All() {
 		known = append(known, rule.ID)
 	}
-	known = append(known, result.CheckUnrendered, result.CheckOperatorPods, result.CheckUnknownGrant, result.CheckDefinedTwice, result.CheckVerdict)
+	known = append(known, result.CheckUnrendered, result.CheckOperatorPods, result.CheckUnknownGrant, result.CheckDefinedTwice, result.CheckNoTagChosen, result.CheckVerdict)
 	ids, err := c.scalars("rules", node)
 	for _, id := range ids {
 		if id == result.CheckPrivilege || id == result.CheckGrant {

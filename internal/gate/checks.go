@@ -22,7 +22,7 @@ var checks = []rules.Rule{{
 }, {
 	ID: result.CheckUnknownGrant, Summary: "The files do not show what a grant allows, or who gets it",
 	Cause: "A binding names an SCC or a group that is not in the scan, or has a placeholder for its role or its subject. It may give a service account any privilege.",
-	Fix:   "Scan the SCC, the Group or the filled-in manifest beside the binding, or judge against the cluster's `--snapshot`. Or waive the `grant` with this rule.",
+	Fix:   "Scan the SCC, the Group or the filled-in manifest beside the binding. For an SCC, the cluster's `--snapshot` does too. Or waive the `grant` with this rule.",
 }, {
 	ID: result.CheckDefinedTwice, Summary: "An SCC, a role or a binding is defined twice, and the two grant differently",
 	Cause: "A cluster keeps whichever is applied last, so one workload may lose its grant, or get another's. Each definition is gated.",
@@ -39,6 +39,10 @@ var checks = []rules.Rule{{
 	ID: result.CheckOperatorPods, Summary: "An operator makes a resource's pods later, or may",
 	Cause: "The files do not show those pods. A kind that sccfit does not know comes under this check too, unless its group or its name shows that it only configures something.",
 	Fix:   "Scan the project on a cluster, where the pods exist, and waive the resource with this rule. For a kind that makes no pod, waive `KIND/*`.",
+}, {
+	ID: result.CheckNoTagChosen, Summary: "`preflight` judged no image of a repository",
+	Cause: "`--highest` takes only tags that are versions, and a pattern only those that match. The repository has none of them.",
+	Fix:   "Add one of its images to the targets, with its tag. If it is not to be promoted, waive `Repository/NAME` with this rule.",
 }, {
 	ID: result.CheckMistake, Summary: "A manifest does not say what its author meant",
 	Cause: "The API server refuses a quoted number or an invalid pod, drops a misspelt or misplaced field, and keeps only the last of a duplicate key.",

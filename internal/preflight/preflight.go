@@ -51,7 +51,8 @@ type run struct {
 	images   []image
 	resolved []resolvedRef
 	results  map[build]result.Result
-	skipped  map[string]int // artefacts, by repository
+	skipped  map[string]int      // artefacts, by repository
+	unchosen map[string][]string // the tags of each repository of which none was chosen, highest first
 	problems []result.Problem
 	notes    []result.Note
 }
@@ -87,7 +88,7 @@ func Run(ctx context.Context, config scan.Config, options Options) (*result.Repo
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Options: options, policy: policy, reader: policy.Images.Reader(), results: map[build]result.Result{}, skipped: map[string]int{}}
+	r := &run{Options: options, policy: policy, reader: policy.Images.Reader(), results: map[build]result.Result{}, skipped: map[string]int{}, unchosen: map[string][]string{}}
 	targets = r.repositories(ctx, targets)
 	parallel.Limited(r.Jobs, len(targets), func(i int) { r.list(ctx, targets[i]) })
 	slices.SortFunc(r.images, func(a, b image) int { return strings.Compare(a.reference, b.reference) })
@@ -144,6 +145,9 @@ func (r *run) list(ctx context.Context, t target) {
 		return
 	}
 	tags, err := r.reader.Tags(ctx, t.repository)
+	if errors.Is(err, imagescan.ErrNotFound) && t.catalog == "" {
+		err = fmt.Errorf("%w; for the repositories below it, end it with a slash: %s/", err, t.repository)
+	}
 	if err != nil {
 		r.problem(ctx, t.repository, err)
 		return
@@ -159,12 +163,14 @@ func (r *run) list(ctx context.Context, t target) {
 			}
 		}
 	})
-	switch message := fmt.Sprintf("none of its %d tags was chosen", len(tags)); {
+	switch all := choose(tags, 0); {
 	case len(chosen) > 0:
 	case t.catalog == "": // it was asked for by name
-		r.problem(ctx, t.repository, errors.New(message))
+		r.problem(ctx, t.repository, fmt.Errorf("none of its %d tags was chosen", len(tags)))
+	case len(all) > 0:
+		r.record(func() { r.unchosen[t.repository] = all })
 	default:
-		r.record(func() { r.notes = append(r.notes, result.Note{Message: t.repository + ": " + message}) })
+		r.record(func() { r.notes = append(r.notes, result.Note{Message: t.repository + ": it has no image"}) })
 	}
 }
 

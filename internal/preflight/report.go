@@ -17,6 +17,15 @@ func (r *run) report() *result.Report {
 	for repository, n := range r.skipped {
 		report.Notes = append(report.Notes, result.Note{Message: fmt.Sprintf("%s: signatures and other artefacts skipped: %d", repository, n)})
 	}
+	for _, judged := range r.images { // another target may have named one
+		delete(r.unchosen, judged.repository)
+	}
+	for repository, all := range r.unchosen {
+		report.Coverage.NotJudged = append(report.Coverage.NotJudged, result.NotJudged{
+			Check: result.CheckNoTagChosen, Subject: "Repository/" + repository, Reason: "none of its tags was chosen, so nothing in it was judged",
+			Settle: fmt.Sprintf("add the image to promote to the targets, such as %s:%s", repository, all[0]),
+		})
+	}
 	if r.Shard != nil {
 		report.Shard = &result.Shard{Index: r.Shard.Index, Count: r.Shard.Count, Run: r.fingerprint()}
 	}

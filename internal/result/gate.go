@@ -62,6 +62,7 @@ const (
 	CheckSidecar      = "injected-sidecar" // a webhook adds containers
 	CheckUnknownGrant = "unknown-grant"    // a ShippedGrant with a Doubt
 	CheckDefinedTwice = "defined-twice"    // two objects of one name grant differently
+	CheckNoTagChosen  = "no-tag-chosen"    // a pre-flight check judged nothing of a repository
 )
 
 // RuleDerivedImage has no verdict, and yet leaves the gate incomplete: what was judged is not what would be deployed.

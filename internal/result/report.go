@@ -91,4 +91,5 @@ func (r *Report) Titles() []string {
 func (r *Report) SortRemarks() {
 	slices.SortFunc(r.Problems, func(a, b Problem) int { return cmp.Compare(a.Message, b.Message) })
 	slices.SortFunc(r.Notes, func(a, b Note) int { return cmp.Compare(a.Message, b.Message) })
+	slices.SortStableFunc(r.Coverage.NotJudged, func(a, b NotJudged) int { return cmp.Compare(a.Subject, b.Subject) })
 }
