@@ -31,6 +31,11 @@ func (c *comparison) excuse(objections []objection, report *result.Report, gate 
 			o.InBaseline = o.grant.Doubt == "" && c.granted(o.grant, report.Grants)
 		case o.result != nil && pairs[*o.Result] != nil:
 			o.InBaseline = had(pairs[*o.Result], o)
+			if o.InBaseline && o.finding != nil && o.finding.Verdict == result.Rejected {
+				if why := worseOnceAdmitted(pairs[*o.Result], o.result); why != "" {
+					o.InBaseline, o.brief, o.Message = false, o.brief+", and "+why, o.Message+"; and "+why
+				}
+			}
 		}
 	}
 	gate.Baseline = c.progress(report, pairs)
@@ -52,7 +57,7 @@ func had(earlier *result.Result, o *objection) bool {
 	case o.finding.Verdict == result.Rejected:
 		return wasRefused && !slices.ContainsFunc(addedDemands(earlier, now), func(d *result.Demand) bool { return !coveredBy(earlier.Demands, d.Code) })
 	case wasRefused && !earlier.Admission.Admitted: // its start-up was hidden behind the refusal
-		return true
+		return !slices.ContainsFunc(addedContainers(earlier, now), func(c result.Container) bool { return c.Name == o.finding.Container })
 	}
 	asBad := func(r *result.Result) (count int) {
 		for i := range r.Findings {

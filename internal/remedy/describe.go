@@ -57,6 +57,7 @@ func (p *plan) describe() result.Remedy {
 			return v.container == o.container && v.kubelet == o.kubelet && v.fault.Same(o.fault)
 		}) {
 			remedy.Uncovers = distinct.Append(remedy.Uncovers, o.message)
+			remedy.Hidden = distinct.Append(remedy.Hidden, result.HiddenFault{Container: o.container, Kind: string(o.fault.Kind), Path: o.fault.Path})
 		}
 	}
 	remedy.Data = ownership.AfterEdit(p.before, p.after)

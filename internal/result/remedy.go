@@ -43,6 +43,9 @@ type Remedy struct {
 	Because  []string `json:"because,omitempty"`  // why each less privileged plan fails
 	Caveats  []string `json:"caveats,omitempty"`  // what it rests on and could not check
 
+	// Hidden has the blockers of Uncovers in a form that two runs can compare.
+	Hidden []HiddenFault `json:"hidden,omitempty"`
+
 	// Harms are what the remedy gives up. One that has any is applied only when it is chosen by name.
 	Harms []Harm `json:"harms,omitempty"`
 	// OpenShiftOnly says why Fields, ConfigMaps and Objects would harm the workload on
@@ -61,6 +64,13 @@ type Remedy struct {
 
 	// Partial marks a part of a remedy, after which the workload still waits for the rest.
 	Partial bool `json:"-"`
+}
+
+// HiddenFault is a failure of start-up that shows only once an earlier blocker is cleared.
+type HiddenFault struct {
+	Container string `json:"container"`
+	Kind      string `json:"kind,omitempty"` // absent where the kubelet refuses the container
+	Path      string `json:"path,omitempty"`
 }
 
 // Choose returns the remedy that a name asks for, or the default if the name is empty.
