@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/assess/rules"
+	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 )
 
@@ -190,6 +191,10 @@ func toGrant(grant *result.ShippedGrant, holders []*result.Result, terms *result
 	if grant.Doubt != "" {
 		o.Check, o.Effect, o.Message = result.CheckUnknownGrant, result.Incomplete, reason+", and "+grant.Doubt
 		o.Settle = "scan the SCC, the Group or the filled-in manifest beside it, or judge against a --snapshot"
+		// Where the SCC is known, the doubt is of who gets it. A snapshot has no groups.
+		if group, isGroup := strings.CutPrefix(grant.To, "Group "); isGroup && len(grant.Allows) > 0 && plainYAML.MatchString(group) {
+			o.Settle = "a group may hold service accounts, so scan the output of `" + quote.Command("oc", "get", "group", group, "-o", "yaml") + "` beside it; or, if it holds only people, waive it"
+		}
 		return []objection{o}
 	}
 	for _, r := range holders {
