@@ -264,6 +264,11 @@ func proofWords(proof result.Proof, basis result.Basis) string {
 
 func (p *packet) addShipped(shipped *result.ShippedGrant) {
 	g := p.entry(grantEntry{SCC: shipped.SCC, Holder: shipped.To, Privilege: shipped.Privilege, Provenance: shipped.Provenance})
+	if slices.ContainsFunc(g.shipped, func(s *result.ShippedGrant) bool {
+		return s.Title() == shipped.Title() && s.Source == shipped.Source && s.Repository == shipped.Repository && s.Doubt == shipped.Doubt
+	}) {
+		return // it is repeated for each folder whose limits it must pass
+	}
 	through := g.name(shipped.Title()+prefixed(" at ", shipped.Source.String()), shipped.Provenance) + prefixed("; ", shipped.Doubt)
 	g.Through, g.shipped = union(g.Through, []string{through}), append(g.shipped, shipped)
 	g.addAllows(shipped.Allows)

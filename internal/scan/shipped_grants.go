@@ -269,7 +269,8 @@ func (s *Scan) reachingOtherFolders(grants []result.ShippedGrant) (repeated []re
 		reached := map[int]bool{grant.Terms: true}
 		for _, subject := range s.Subjects {
 			w := subject.Workload
-			inProject := (grant.Namespace == "" || grant.Namespace == w.Namespace) && w.Namespace != workload.DefaultNamespace
+			inProject := (grant.Namespace == "" || grant.Namespace == w.Namespace) && w.Namespace != workload.DefaultNamespace ||
+				grant.Namespace == "" && grant.Reaches("Group system:serviceaccounts") // whichever project it goes to
 			if grant.Terms != 0 && !reached[w.Terms] && inProject && grant.Reaches(result.AccountTitle(w.Namespace, scc.AccountName(&w.Template.Spec))) {
 				reached[w.Terms] = true
 				repeated = append(repeated, grant)
