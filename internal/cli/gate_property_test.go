@@ -11,12 +11,11 @@ import (
 )
 
 const (
-	histories       = 260
-	commitsInEach   = 8
-	mildNeighbour   = "version: 1\nfail-on: never\nmax-privilege: privileged\nwaivers: [{workload: '*/*', privilege: privileged, rules: [fixed-id], reason: all, expires: 9999-12-31}]\n"
-	neighbourGrants = `{apiVersion: v1, kind: Pod, metadata: {name: wiki, namespace: wiki}, spec: {hostPID: true, containers: [{name: a, image: a}]}}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: all, namespace: shop},
+	histories      = 260
+	commitsInEach  = 8
+	mildNeighbour  = "version: 1\nfail-on: never\nmax-privilege: privileged\nwaivers: [{workload: '*/*', privilege: privileged, rules: [fixed-id], reason: all, expires: 9999-12-31}]\n"
+	neighbourPod   = `{apiVersion: v1, kind: Pod, metadata: {name: wiki, namespace: wiki}, spec: {hostPID: true, containers: [{name: a, image: a}]}}`
+	neighbourGrant = `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: all, namespace: shop},
  roleRef: {kind: ClusterRole, name: "system:openshift:scc:nonroot-v2"}, subjects: [{kind: Group, name: "system:serviceaccounts"}]}
 `
 )
@@ -27,7 +26,7 @@ func TestGateProperties(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			h := &history{T: t, random: rand.New(rand.NewPCG(seed, 1)), dir: t.TempDir()}
-			h.write("wiki", map[string]string{configName: mildNeighbour, "all.yaml": neighbourGrants})
+			h.write("wiki", map[string]string{configName: mildNeighbour, "pod.yaml": neighbourPod, "grant.yaml": neighbourGrant})
 			h.neighbour = h.save("wiki")
 			h.at = newRepository(h.random)
 			h.write("shop", h.at.files())
@@ -81,7 +80,12 @@ func (h *history) commit() {
 		}
 	case which == 1 && now.status != statusPassed:
 		if h.scan(h.pickOrder()...) == statusPassed {
-			fail("it passed beside another folder")
+			// The neighbour's grant may admit a pod, but its mild config file must count for nothing.
+			files := next.files()
+			files["neighbour.yaml"] = neighbourGrant
+			if h.write("shop", files); h.scan("shop") != statusPassed {
+				fail("it passed beside another folder, and not with that folder's grant as its own")
+			}
 		}
 		if h.run("report", h.neighbour.file, now.file) != now.status || h.run("report", now.file, h.neighbour.file) != now.status {
 			fail("its status changed in a merger")
