@@ -27,9 +27,12 @@ func (p *Planner) OverLimit(pod *facts.Pod) bool {
 
 // Strict returns a planner for a gate that accepts no privilege above restricted.
 func (p *Planner) Strict() *Planner {
-	options := p.options
-	options.GateObjects = func(result.Result) bool { return true }
-	return p.For(p.workloads, options)
+	p.strictOnce.Do(func() {
+		options := p.options
+		options.GateObjects = func(result.Result) bool { return true }
+		p.strict = p.For(p.workloads, options)
+	})
+	return p.strict
 }
 
 // lowers reports whether a plan leaves the pod less privilege, or as much under an SCC that allows less.

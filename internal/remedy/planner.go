@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/pod-security-admission/api"
 
@@ -54,6 +55,9 @@ type Planner struct {
 	grantUsers   memo.Map[grantKey, []string]
 	findings     memo.Map[opening, *findings]
 	affected     memo.Map[sharedEdits, []affectedWorkload]
+
+	strictOnce sync.Once
+	strict     *Planner
 }
 
 // For returns a planner for other workloads of the same scan, which shares what this one has found out about the objects.
