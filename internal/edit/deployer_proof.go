@@ -72,7 +72,8 @@ func (all *deployed) flaws(scan *source.Rerendering, unit *source.Unit) (flaws [
 	return flaws, errors.Join(wasErr, haveErr, wantErr)
 }
 
-// prove keeps a change if a unit then renders as its choices want, and nothing that any unit renders has changed unasked.
+// prove keeps a change if a unit then renders as its choices want, nothing that any unit renders has changed unasked,
+// and all that share an edited file need the change.
 // added are the objects that it is meant to add.
 func (all *deployed) prove(unit *source.Unit, change func() error, added ...*document.Node) error {
 	old := all.changed()
@@ -96,8 +97,51 @@ func (all *deployed) prove(unit *source.Unit, change func() error, added ...*doc
 				return refusal{fmt.Errorf("the edit that does it would change %s too: %w", other.Name, err)}
 			}
 		}
-		return nil
+		return all.checkNeededByAll(unit, edited, before, after, readers)
 	})
+}
+
+// checkNeededByAll refuses an edit to a file that another unit is built from too, unless that one needs all that it mends.
+// Rendering alone does not show this: the other's own patch or values may hide the edit, until someone changes those.
+func (all *deployed) checkNeededByAll(unit *source.Unit, edited []string, before, after *source.Rerendering, readers []*source.Unit) error {
+	mended, err := all.flaws(before, unit)
+	for _, sharer := range readers {
+		file := slices.IndexFunc(sharer.Files(), func(name string) bool { return slices.Contains(edited, name) })
+		if file < 0 || leadsTo(sharer, unit) {
+			continue
+		}
+		unneeded := slices.Clone(mended)
+		for _, other := range readers {
+			if leadsTo(sharer, other) {
+				unneeded = slices.DeleteFunc(unneeded, all.neededBy(other, before, after))
+			}
+		}
+		if len(unneeded) > 0 {
+			return refusal{fmt.Errorf("%s reads %s too, and does not need the change", sharer.Name, shortPath(sharer.Files()[file]))}
+		}
+	}
+	return err
+}
+
+// neededBy returns the test of whether a unit has a flaw like another unit's: one that the same edit mends, or that wants the same value.
+func (all *deployed) neededBy(unit *source.Unit, before, after *source.Rerendering) func(flaw) bool {
+	had, _ := all.flaws(before, unit) // a unit that does not render needs nothing
+	left, _ := all.flaws(after, unit)
+	return func(theirs flaw) bool {
+		return slices.ContainsFunc(had, func(own flaw) bool {
+			isLeft := slices.ContainsFunc(left, func(f flaw) bool { return f.id() == own.id() })
+			return own.object.kind == theirs.object.kind && slices.Equal(own.path, theirs.path) &&
+				(!isLeft || own.object.name == theirs.object.name && own.want.Equal(theirs.want))
+		})
+	}
+}
+
+// leadsTo reports whether a unit is another, or deploys it, however indirectly.
+func leadsTo(unit, other *source.Unit) bool {
+	for other != nil && other != unit && other.Deployer != nil {
+		other = other.Deployer.Parent
+	}
+	return other == unit
 }
 
 func (all *deployed) checkUnharmed(unit *source.Unit, before, after *source.Rerendering, units []*source.Unit, added []*document.Node) error {
@@ -138,10 +182,7 @@ func (all *deployed) checkUnharmed(unit *source.Unit, before, after *source.Rere
 // asksFor reports whether a choice for a unit, or for one that it deploys, has an object among its new ones.
 func (all *deployed) asksFor(unit *source.Unit, object *document.Node) bool {
 	for other, choices := range all.choices {
-		for other != nil && other != unit && other.Deployer != nil {
-			other = other.Deployer.Parent
-		}
-		if other == unit && slices.ContainsFunc(choices, func(c *Choice) bool { return c.adds(object) }) {
+		if leadsTo(unit, other) && slices.ContainsFunc(choices, func(c *Choice) bool { return c.adds(object) }) {
 			return true
 		}
 	}
