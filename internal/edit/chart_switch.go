@@ -1,11 +1,13 @@
 package edit
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/sccfit/sccfit/internal/edit/gotemplate"
 	"github.com/sccfit/sccfit/internal/lazy"
+	"github.com/sccfit/sccfit/internal/result"
 	"github.com/sccfit/sccfit/internal/source/document"
 )
 
@@ -30,13 +32,36 @@ func (r *release) trySwitches() {
 	var declined []string
 	for _, s := range r.switches() {
 		tolerable := func(f flaw) bool { return s.forOpenShift && r.isHarmless(f) }
-		if len(r.flaws()) > 0 && !r.setValue(r.valuesFile, s.guess, tolerable) && mainSwitch.MatchString(strings.Join(s.keys, ".")) {
+		if len(r.flaws()) > 0 && !r.setValue(r.valuesFile, s.guess, tolerable, r.keepsRoom(s)) && mainSwitch.MatchString(strings.Join(s.keys, ".")) {
 			declined = append(declined, strings.Join(s.keys, "."))
 		}
 	}
 	if len(declined) > 0 && len(r.flaws()) > 0 {
 		r.noteOn(r.File(), "the chart's own %s was left off: it does not make the change, or makes others too; see whether you want it as well", strings.Join(declined, ", "))
 	}
+}
+
+// keepsRoom returns the check that a plain switch has not turned off a mapping, such as a securityContext, that a field must still go in.
+func (r *release) keepsRoom(s chartSwitch) func() error {
+	before := r.now
+	return func() error {
+		if !s.forOpenShift && slices.ContainsFunc(r.flaws(), func(f flaw) bool {
+			return f.want != nil && hasParent(before[f.object], f.path) && !hasParent(r.now[f.object], f.path)
+		}) {
+			return errors.New("it is not the edit")
+		}
+		return nil
+	}
+}
+
+// hasParent reports whether an object has the mapping that a field goes in.
+func hasParent(object *document.Node, field result.Path) bool {
+	for _, segment := range field[:len(field)-1] {
+		if object = object.Get(segment.Key); segment.Name != "" {
+			object = itemOf(object, segment.Key, segment.Name)
+		}
+	}
+	return isSet(object)
 }
 
 // defaults are what a pod has under the restricted SCCs where it sets nothing, as JSON.

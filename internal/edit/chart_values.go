@@ -106,7 +106,7 @@ func (r *release) environmentThatSets(keys []string) string {
 	return ""
 }
 
-func (r *release) setValue(name string, g guess, tolerable func(flaw) bool) bool {
+func (r *release) setValue(name string, g guess, tolerable func(flaw) bool, checks ...func() error) bool {
 	file, err := r.read(name)
 	if err != nil {
 		r.obstacle = err
@@ -115,7 +115,7 @@ func (r *release) setValue(name string, g guess, tolerable func(flaw) bool) bool
 	file.holdsValues = true
 	return r.improves(file, func() error {
 		return editValues(file, func(root *document.Node) { root.Set(g.value, g.keys...) })
-	}, tolerable)
+	}, tolerable, checks...)
 }
 
 // editValues changes a values file, and makes it if it is not there.
