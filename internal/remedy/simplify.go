@@ -14,7 +14,7 @@ import (
 
 // simplify returns the steps that take from a pod what asks for privilege and needs none on OpenShift.
 func (r *strategy) simplify(pod *facts.Pod) []step {
-	steps := slices.Concat(removeTuningContainers(pod), claimExports(pod), r.dropInertCapabilities(pod))
+	steps := slices.Concat(r.removeTuningContainers(pod), claimExports(pod), r.dropInertCapabilities(pod))
 	for i := range steps {
 		// A generated SCC would allow the thing, so the search could not tell that the step counts.
 		steps[i].simplifies, steps[i].essential = true, r.custom()

@@ -59,7 +59,13 @@ func TestWhatNeedsNoPrivilegeIsTakenAway(t *testing.T) {
 	}{
 		{"set on the nodes", testpod.Case{Spec: tuning("vm.max_map_count=262144")}, "manifest", "nodes already have", "", idCustomRoot},
 		{"more than the nodes have", testpod.Case{Spec: tuning("vm.max_map_count=524288")}, "manifest", "node tuning", "Tuned", idCustomRoot},
-		{"the pod's own sysctl", testpod.Case{Spec: tuning("net.core.somaxconn=9000")}, idCustomRoot, "", "", ""},
+		{"a safe sysctl of the pod's", testpod.Case{Spec: tuning("net.ipv4.tcp_syncookies=1")}, "manifest", "in the pod's securityContext", "", idCustomRoot},
+		{"an unsafe one", testpod.Case{Spec: tuning("net.core.somaxconn=9000")}, idNarrow, "in the pod's securityContext", "", "manifest"},
+		{"one that a pod may not have", testpod.Case{Spec: tuning("net.core.rmem_max=9000")}, idCustomRoot, "", "", "manifest"},
+		{"one that the pod sets otherwise", testpod.Case{Spec: "securityContext: {sysctls: [{name: net.ipv4.tcp_syncookies, value: '0'}]}, " + tuning("net.ipv4.tcp_syncookies=1")},
+			idCustomRoot, "", "", "manifest"},
+		{"the pod's and the node's", testpod.Case{Spec: tuning("net.ipv4.tcp_syncookies=1, vm.swappiness=1")}, "manifest", "node tuning set vm.swappiness=1", "Tuned", idCustomRoot},
+		{"on the node's network", testpod.Case{Spec: "hostNetwork: true, " + tuning("net.core.somaxconn=9000")}, idNarrow, "node tuning", "Tuned", idCustomRoot},
 		{"beside a real need", testpod.Case{Spec: "hostPID: true, " + tuning("vm.max_map_count=1")}, idNarrow, "remove the init container tune", "", idCustomRoot},
 		{"a sysctl that no pod can set", testpod.Case{Spec: "securityContext: {sysctls: [{name: vm.max_map_count, value: '262144'}]}"},
 			"manifest", "remove the sysctls", "", ""},
@@ -80,7 +86,7 @@ func TestWhatNeedsNoPrivilegeIsTakenAway(t *testing.T) {
 			}
 			mentions(t, remedy.Steps, tt.says)
 			if tt.beside != "" && !slices.ContainsFunc(all, func(r result.Remedy) bool { return r.ID == tt.beside }) {
-				t.Errorf("%s, which keeps it, is not offered", tt.beside)
+				t.Errorf("%s is not offered too", tt.beside)
 			}
 		})
 	}
@@ -88,7 +94,16 @@ func TestWhatNeedsNoPrivilegeIsTakenAway(t *testing.T) {
 
 func TestAnUnsafeSysctlNeedsTheKubeletToo(t *testing.T) {
 	remedy, _ := chosen(t, testpod.Case{Spec: "securityContext: {sysctls: [{name: net.core.somaxconn, value: '4096'}]}", Script: "true"}, Options{})
+	mentions(t, remedy.Steps, "have the kubelet allow the sysctl net.core.somaxconn")
 	if mentions(t, actionsOf(remedy), "grant, cluster-admin: list net.core.somaxconn"); remedy.Proof != result.Doubtful {
 		t.Errorf("its proof is %s", remedy.Proof)
 	}
+}
+
+func TestTurningOffTuningThatNothingReplacesIsAHarm(t *testing.T) {
+	const spec = "initContainers: [{name: tune, image: app, command: [sysctl, -w, net.core.somaxconn=9000], securityContext: {privileged: true, runAsUser: 0}}]"
+	remedy, _ := chosen(t, testpod.Case{Spec: spec}, Options{})
+	mentions(t, remedy.Because, "--remedy manifest was declined, because with the init container tune turned off, nothing sets net.core.somaxconn=9000")
+	mentions(t, actionsOf(remedy), "grant, cluster-admin: list net.core.somaxconn")
+	mentions(t, remedy.OpenShiftOnly, "the kubelet may refuse")
 }

@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/distinct"
+	"github.com/sccfit/sccfit/internal/lazy"
 	"github.com/sccfit/sccfit/internal/quote"
 	"github.com/sccfit/sccfit/internal/result"
 )
@@ -31,9 +33,10 @@ func setOnNodes(sysctl corev1.Sysctl) bool {
 	return known && err == nil && value <= limit
 }
 
-// removeTuningContainers removes each init container that does nothing but set the node's sysctls.
-func removeTuningContainers(pod *facts.Pod) []step {
-	var all []corev1.Sysctl
+// removeTuningContainers removes each init container that does nothing but set sysctls. Node tuning
+// takes over the node's. It does not reach those that each pod has for itself, so the pod sets these where it may.
+func (r *strategy) removeTuningContainers(pod *facts.Pod) []step {
+	var ofNodes, ofPod []corev1.Sysctl
 	var removal step
 	var names []string
 	for _, c := range pod.Containers {
@@ -41,18 +44,60 @@ func removeTuningContainers(pod *facts.Pod) []step {
 			continue
 		}
 		set := sysctlsSetBy(c.Container)
-		if len(set) == 0 || slices.ContainsFunc(set, func(s corev1.Sysctl) bool { return facts.Namespaced(s.Name) }) {
+		own := slices.DeleteFunc(slices.Clone(set), func(s corev1.Sysctl) bool { return !pod.HasOwn(s.Name) })
+		lost := slices.DeleteFunc(slices.Clone(own), func(s corev1.Sysctl) bool { return r.maySet(pod, s, slices.Concat(ofPod, own)) })
+		if len(set) == 0 || len(own) > 0 && !isPrivileged(c) || len(lost) > 0 && r.custom() {
 			continue
 		}
-		all, names = distinct.Append(all, set...), append(names, c.Name)
+		if len(lost) > 0 {
+			removal.harms = append(removal.harms, harm(result.BehaviourChanges,
+				"with the init container %s turned off, nothing sets %s; each pod has its own value, which node tuning does not reach", c.Name, list(assignments(lost)))...)
+		}
+		ofNodes, ofPod, names = distinct.Append(ofNodes, without(set, own)...), distinct.Append(ofPod, without(own, lost)...), append(names, c.Name)
 		removal.fields = append(removal.fields, fieldAt[corev1.Container](c.Path()).remove())
 	}
 	if len(names) == 0 {
 		return nil
 	}
 	removal.words = "remove the init container " + list(names)
-	removal.openShiftOnly = fmt.Sprintf("on plain Kubernetes, nothing would set %s on the nodes", list(assignments(all)))
-	return []step{leaveToNodes(removal, all)}
+	if len(ofPod) > 0 {
+		removal = setInPod(pod, removal, ofPod)
+	}
+	if len(ofNodes) > 0 {
+		removal.openShiftOnly = fmt.Sprintf("on plain Kubernetes, nothing would set %s on the nodes", list(assignments(ofNodes)))
+		removal = leaveToNodes(removal, ofNodes)
+	}
+	return []step{removal}
+}
+
+// unsafeInPod matches the unsafe sysctls that a pod is known to be able to set. Some others under net
+// exist only in the node's namespace: a script may get past that, but a pod that lists one does not start.
+var unsafeInPod = lazy.Regexp(`^(net\.core\.somaxconn|net\.ipv4\.(ip_forward|tcp_max_syn_backlog|tcp_retries2|tcp_tw_reuse)|kernel\.(shm|msg|sem).*|fs\.mqueue\..*)$`)
+
+// maySet reports whether a sysctl can go in the pod's securityContext, beside some others. That holds one value for each name.
+func (r *strategy) maySet(pod *facts.Pod, sysctl corev1.Sysctl, others []corev1.Sysctl) bool {
+	differs := func(other corev1.Sysctl) bool { return other.Name == sysctl.Name && other != sysctl }
+	return !slices.ContainsFunc(slices.Concat(others, writtenSysctls(pod)), differs) &&
+		(pod.Inputs.Policy.Release().SafeSysctl(sysctl.Name) || r.custom() && unsafeInPod.MatchString(sysctl.Name))
+}
+
+func writtenSysctls(pod *facts.Pod) []corev1.Sysctl {
+	return cmp.Or(pod.Spec().SecurityContext, &corev1.PodSecurityContext{}).Sysctls
+}
+
+// setInPod completes a step that stops a container from setting the pod's own sysctls, by listing them in its securityContext.
+func setInPod(pod *facts.Pod, removal step, own []corev1.Sysctl) step {
+	removal.words += fmt.Sprintf(", and set %s in the pod's securityContext", list(assignments(own)))
+	for _, sysctl := range without(own, writtenSysctls(pod)) {
+		removal.fields = append(removal.fields, appendTo(sysctls, sysctl))
+		if !pod.Inputs.Policy.Release().SafeSysctl(sysctl.Name) {
+			removal.openShiftOnly = "on plain Kubernetes, the kubelet may refuse the sysctl " + sysctl.Name
+		}
+		if !pod.KubeletAllows(sysctl.Name) {
+			removal.actions = append(removal.actions, allowOnKubelet(sysctl.Name))
+		}
+	}
+	return removal
 }
 
 // removeRefusedSysctls removes the pod's sysctls that no kubelet accepts.
@@ -71,7 +116,9 @@ func removeRefusedSysctls(pod *facts.Pod) []step {
 				harms: []result.Harm{{Kind: result.BehaviourChanges, Message: "the pod gets the node's own value of " + refused.Name}},
 			})
 		case facts.NotAllowed:
-			steps = append(steps, step{essential: true, actions: []result.Action{allowOnKubelet(refused.Name)}})
+			steps = append(steps, step{
+				words: "have the kubelet allow the sysctl " + refused.Name, actions: []result.Action{allowOnKubelet(refused.Name)}, essential: true,
+			})
 		}
 	}
 	if len(ofNodes) > 0 {
@@ -136,11 +183,11 @@ func leaveToNodes(removal step, sysctls []corev1.Sysctl) step {
 		Kind: "Tuned", Name: name, ClusterScoped: true,
 		YAML: fmt.Sprintf(tunedProfile, name, tunedNamespace, strings.Join(missing, "\n      ")),
 	}}
-	removal.actions = []result.Action{{
+	removal.actions = append(removal.actions, result.Action{
 		Stage: result.GrantStage, Who: result.ClusterAdmin,
 		Do: fmt.Sprintf("apply the Tuned %s, which sets that on every worker; a node takes one profile, so where it has a custom one, add the setting to that instead",
 			name),
 		Undo: quote.Command("oc", "delete", "tuned", name, "-n", tunedNamespace),
-	}}
+	})
 	return removal
 }

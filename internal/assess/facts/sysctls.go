@@ -43,8 +43,10 @@ func ofIPC(sysctl string) bool {
 	})
 }
 
-// Namespaced reports whether each pod has its own value of a sysctl.
-func Namespaced(sysctl string) bool { return ofNetwork(sysctl) || ofIPC(sysctl) }
+// HasOwn reports whether the pod has its own value of a sysctl, apart from the node's.
+func (p *Pod) HasOwn(sysctl string) bool {
+	return ofNetwork(sysctl) && !p.Spec().HostNetwork || ofIPC(sysctl) && !p.Spec().HostIPC
+}
 
 // safeOnKubelet gives the 4.x release from which the kubelet accepts a sysctl that SCC admission took up later.
 var safeOnKubelet = map[string]int{"net.ipv4.ip_local_reserved_ports": 14, "net.ipv4.tcp_rmem": 19, "net.ipv4.tcp_wmem": 19}
@@ -58,18 +60,19 @@ func (p *Pod) RefusedSysctls() []RefusedSysctl {
 	var refused []RefusedSysctl
 	for _, sysctl := range context.Sysctls {
 		switch name := dotted(sysctl.Name); {
-		case !Namespaced(name):
+		case !ofNetwork(name) && !ofIPC(name):
 			refused = append(refused, RefusedSysctl{sysctl, NotNamespaced})
-		case ofNetwork(name) && p.Spec().HostNetwork, ofIPC(name) && p.Spec().HostIPC:
+		case !p.HasOwn(name):
 			refused = append(refused, RefusedSysctl{sysctl, SharedWithNode})
-		case !p.kubeletAllows(name):
+		case !p.KubeletAllows(name):
 			refused = append(refused, RefusedSysctl{sysctl, NotAllowed})
 		}
 	}
 	return refused
 }
 
-func (p *Pod) kubeletAllows(sysctl string) bool {
+// KubeletAllows reports whether the kubelet is known to accept one of the pod's own sysctls.
+func (p *Pod) KubeletAllows(sysctl string) bool {
 	release := p.Inputs.Policy.Release()
 	minor, late := safeOnKubelet[sysctl]
 	lists := func(pattern string) bool {
