@@ -156,11 +156,12 @@ func (all *deployers) start(ctx context.Context, holders []piece) {
 	all.hierarchies = slices.Concat(kept, []*hierarchy{h})
 }
 
-// takes reports whether something is judged only as deployers render it. What the user names is judged by itself too, unless a deployer names it as well.
+// takes reports whether something is judged only as deployers render it. What the user names is judged by itself too,
+// unless a deployer names it as well, or it has the very deployer that renders it, as flux-system does.
 func (all *deployers) takes(at entry) bool {
 	return slices.ContainsFunc(all.hierarchies, func(h *hierarchy) bool {
 		named, claimed := h.claims[at.real]
-		return named || claimed && !at.named
+		return named || claimed && (!at.named || slices.ContainsFunc(h.holders, func(p piece) bool { return p.real == at.real }))
 	})
 }
 

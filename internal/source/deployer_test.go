@@ -125,3 +125,31 @@ func TestDeployers(t *testing.T) {
 		})
 	}
 }
+
+const bootstrapped = `-- cluster/flux-system/kustomization.yaml --
+resources: [components.yaml, sync.yaml]
+-- cluster/flux-system/components.yaml --
+{apiVersion: v1, kind: Pod, metadata: {name: controller}, spec: {containers: [{name: manager, image: flux}]}}
+-- cluster/flux-system/sync.yaml --
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: flux-system, namespace: flux-system}
+spec: {path: cluster, sourceRef: {kind: GitRepository, name: flux-system}}
+`
+
+const controller = "Pod/controller project cluster/flux-system/components.yaml:1 Kustomization flux-system from cluster"
+
+func TestAFolderThatDeploysItselfIsJudgedOnce(t *testing.T) {
+	inTree(t, bootstrapped)
+	expect(t, Load(t.Context(), []string{"cluster/flux-system"}, Options{}), controller)
+}
+
+func TestAnExclusionThatDoesNotHoldSaysWhy(t *testing.T) {
+	inTree(t, bootstrapped)
+	inv := loadAll(Options{Exclude: []Exclusion{{Pattern: "components.yaml"}}})
+	expect(t, inv, controller, "note cluster/flux-system/components.yaml: the exclusion components.yaml does not hold for what "+
+		"Kustomization flux-system from cluster includes; exclude that too, or add a waiver")
+	if paths := inv.Coverage.Excluded[0].Paths; len(paths) > 0 {
+		t.Errorf("%v is judged, and listed as left out", paths)
+	}
+}

@@ -4,7 +4,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source/document"
 )
 
 // Exclusion leaves paths out of a scan. Its pattern reads as a line of a .gitignore does.
@@ -57,4 +61,34 @@ func (all exclusions) match(name string, isDir bool) string {
 func Excludes(all []Exclusion, name string) bool {
 	info, err := os.Stat(name)
 	return newExclusions(all, nil).match(name, err == nil && info.IsDir()) != ""
+}
+
+// noteIncluded says where an exclusion does not hold. It only keeps a path from being judged
+// by itself: leaving it out of what includes it would judge something that nobody deploys.
+func (inv *Inventory) noteIncluded() {
+	if len(inv.Coverage.Excluded) == 0 {
+		return
+	}
+	includers := map[string]*Unit{} // by the real path of a file, and of each directory above it
+	for _, unit := range inv.units {
+		for _, name := range unit.uses {
+			for ; includers[name] == nil; name = filepath.Dir(name) {
+				includers[name] = unit
+			}
+		}
+	}
+	for i, excluded := range inv.Coverage.Excluded {
+		inv.Coverage.Excluded[i].Paths = slices.DeleteFunc(excluded.Paths, func(name string) bool {
+			unit := includers[document.RealPath(name)]
+			if unit == nil {
+				return false
+			}
+			inv.Notes = append(inv.Notes, result.Note{
+				Source:  result.Source{File: name},
+				Message: "the exclusion " + excluded.Pattern + " does not hold for what " + unit.Name + " includes; exclude that too, or add a waiver",
+			})
+			info, err := os.Stat(name)
+			return err == nil && !info.IsDir() // the rest of a directory is still left out
+		})
+	}
 }

@@ -66,6 +66,7 @@ func Load(ctx context.Context, paths []string, opts Options) *Inventory {
 	inv.Merge(&tree.remarks)
 	l.addPieces(inv, append(alone, deployed...))
 	l.link(inv)
+	inv.noteIncluded()
 	return inv
 }
 
