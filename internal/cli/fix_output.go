@@ -86,11 +86,20 @@ func (f *fixing) conclude(s *scan.Scan, changes *edit.Changeset, broken []result
 }
 
 // offerWaivers ends with the waiver for each workload that works, and has no remedy with less privilege.
+// It also names each workload whose remedy will need one.
 func (f *fixing) offerWaivers(decisions []fix.Decision) {
 	var kept []result.Result
 	for _, d := range decisions {
 		if d.Remedy == nil && d.Unread == "" && !d.Result.Verdict.Blocks() && result.Choose(d.Result.Remedies, "") == nil {
 			kept = append(kept, d.Result)
+		}
+		if d.Remedy == nil || d.Remedy.Grant == nil {
+			continue
+		}
+		fixed := d.Result
+		fixed.Privilege, fixed.Demands = d.Remedy.Privilege, []result.Demand{{Privilege: d.Remedy.Privilege}}
+		if f.limit.objectsToPrivilege(fixed) {
+			f.say("With this fix %s has privilege %s, so the gate will fail until that is waived. The next scan prints the waiver.", fixed.Title(), fixed.Privilege)
 		}
 	}
 	for _, line := range report.WaiverLines(f.limit.privilegeGate(kept...)) {
