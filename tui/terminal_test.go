@@ -83,6 +83,7 @@ func gateAndPlan(u *user) {
 	u.press("!", "What fails it", "StatefulSet/db")
 	u.press("\x1b", "VERDICT")
 	u.press("P", "The plan", "2 of 5 workloads are ready", "edit web/Dockerfile")
+	u.press("j", "Change 2")
 	u.press(" ", "Staged the change for 1 workload")
 	u.press("w", "Review", "web/Dockerfile")
 	u.press("w", "Write 1 file?")

@@ -38,7 +38,7 @@ func appendValue(data []byte, v reflect.Value) []byte {
 	case v.CanUint():
 		return binary.AppendUvarint(data, v.Uint())
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields would describe each field too, which is slow
 			data = appendValue(data, v.Field(i))
 		}
 		return data
