@@ -45,6 +45,7 @@ func Review(s *scan.Scan, namespaces Namespaces) *result.Audit {
 		audit: &result.Audit{
 			SchemaVersion: result.SchemaVersion, Policy: report.Policy, Workloads: len(s.Subjects),
 			Holders: []result.Holder{}, Findings: []result.AuditFinding{}, Problems: report.Problems, Notes: report.Notes,
+			NotJudged: slices.DeleteFunc(report.Coverage.NotJudged, func(n result.NotJudged) bool { return n.Check == result.CheckUnread }),
 		},
 	}
 	r.addScanned(s.Inventory.Scopes())

@@ -131,6 +131,9 @@ func (v *revocations) seesAllUsers(h *rbac.Entry) bool {
 	case len(v.audit.Problems) > 0:
 		v.note("some input was not read, so no grant is called unused or unneeded")
 		return false
+	case slices.ContainsFunc(v.audit.NotJudged, func(n result.NotJudged) bool { return n.Namespace == "" || n.Namespace == h.Home() }):
+		v.note("no grant is called unused or unneeded where something that may make a pod was not judged")
+		return false
 	case v.Config.Cluster.PolicyOnly:
 		v.note("no workload was read, so no grant is called unused or unneeded")
 		return false
@@ -172,6 +175,9 @@ func (v *revocations) checkNeed(h *rbac.Entry) {
 		before, then := remedy.StandingOf(was.Decision), remedy.StandingOf(now.Decision)
 		switch {
 		case was.Unforeseeable() != "" || len(user.Workload.Placeholders) > 0:
+			return
+		case slices.ContainsFunc(was.Containers, was.AwaitsBuild):
+			v.note(fmt.Sprintf("%s was judged with an image that is not built yet, so %s stays until it is", title(user.Workload), h))
 			return
 		case !was.Decision.Admitted: // the grant may be half of its remedy
 			return

@@ -10,6 +10,7 @@ import (
 	"github.com/sccfit/sccfit/internal/assess/facts"
 	"github.com/sccfit/sccfit/internal/rbac"
 	"github.com/sccfit/sccfit/internal/result"
+	"github.com/sccfit/sccfit/internal/source"
 	"github.com/sccfit/sccfit/internal/workload"
 	"github.com/sccfit/sccfit/scc"
 )
@@ -48,10 +49,18 @@ func (r *review) grantEntries() []rbac.Entry {
 const wildcardProbe = "\x00"
 
 func (r *review) listHolders(entries []rbac.Entry) {
-	shipped := rbac.EntrySet(r.defaults)
+	shipped, written := rbac.EntrySet(r.defaults), map[source.ID]*source.Definition{}
+	for _, scope := range source.EachLayer(r.Inventory.Scopes()) {
+		for _, d := range scope.Definitions {
+			written[d.ID] = d
+		}
+	}
 	for _, h := range entries {
 		for _, name := range h.SCCs {
 			holder := result.Holder{SCC: name, Subject: h.Who(), Via: h.Via(), Default: shipped[h.ID()]}
+			if d := written[source.ID{Kind: h.Kind, Namespace: h.Namespace, Name: h.Name}]; d != nil {
+				holder.Source, holder.Provenance = d.Source(), r.Provenance(d.Source(), d.Terms)
+			}
 			if name == result.EverySCC {
 				holder.Allows = []result.Demand{{Code: result.DemandEverySCC, Privilege: result.Privileged, Reason: "every SCC"}}
 			} else if known := r.policy.SCC(name); known != nil && !holder.Default {

@@ -28,7 +28,7 @@ A grant is called unneeded only if every workload that it reaches has been judge
 again without it. The commands are for review: nothing is changed.
 
 Exit status: 0 no warning; 1 a warning; 2 could not run; 3 no warning, but
-something was not read.`,
+something was not read or not judged.`,
 		Example: terminal.examples(`
   # The whole cluster
   SCCFIT audit -A
@@ -75,12 +75,18 @@ something was not read.`,
 			return err
 		case slices.ContainsFunc(reviewed.Findings, func(f result.AuditFinding) bool { return f.Severity == result.Warning }):
 			return statusFailed
-		case len(reviewed.Problems) > 0:
+		case len(reviewed.Problems) > 0, slices.ContainsFunc(reviewed.NotJudged, unwaivedIn(judged.Gate)):
 			return statusIncomplete
 		}
 		return nil
 	}
 	return command
+}
+
+func unwaivedIn(gate *result.Gate) func(result.NotJudged) bool {
+	return func(n result.NotJudged) bool {
+		return slices.ContainsFunc(gate.Objections, func(o result.Objection) bool { return o.Stands() && o.Check == n.Check && o.Source == n.Source })
+	}
 }
 
 func showsPacket(o output) bool { return o.format.Name == "html" || o.format.Name == "markdown" }

@@ -139,6 +139,7 @@ func (c closer) addRevocations(objections []*result.Objection, holders []holder,
 	c.add(result.Change{
 		Kind: result.RevokeChange, Summary: "take the grants that are no longer needed out of the files and the cluster",
 		Who: []result.Actor{result.ProjectAdmin}, Command: commands("scan"),
+		Details: []string{"wait until the pods of the earlier changes run; then edit the files, and on the cluster run the commands that audit prints"},
 	}, slices.DeleteFunc(slices.Clone(objections), func(o *result.Objection) bool { return needed[o.Source] }))
 	keep.Summary = fmt.Sprintf("bind a narrower SCC for %s, or get its grant approved and paste the waiver that the scan prints", whom(keep.Workloads))
 	keep.Details = reasons.commonest(0)

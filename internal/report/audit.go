@@ -50,10 +50,13 @@ func writeAudit(out io.Writer, report *result.Report, style Style) error {
 	for _, problem := range audit.Problems {
 		p.paragraph(p.paint(purple, "NOT READ")+"  ", plain, located(problem.Source, problem.Message))
 	}
+	for _, unseen := range audit.NotJudged {
+		p.paragraph(p.paint(purple, "NOT JUDGED")+"  ", plain, WhyNotJudged(unseen)+prefixed("; ", unseen.Settle))
+	}
 	for _, note := range audit.Notes {
 		p.paragraph(p.paint(faint, "note")+"  ", plain, located(note.Source, note.Message))
 	}
-	if len(audit.Problems)+len(audit.Notes) > 0 {
+	if len(audit.Problems)+len(audit.NotJudged)+len(audit.Notes) > 0 {
 		p.line()
 	}
 	p.paragraph("", bold, fmt.Sprintf("%s, from %s and %s.", Count(warnings, "warning"), Count(len(audit.Holders), "grant"), Count(audit.Workloads, "workload")))

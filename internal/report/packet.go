@@ -279,8 +279,9 @@ func (p *packet) addAudit(audit *result.Audit) {
 		if holder.Default || len(holder.Allows) == 0 {
 			continue
 		}
-		if g := p.entry(grantEntry{SCC: holder.SCC, Holder: holder.Subject, Privilege: result.Highest(holder.Allows).Privilege}); len(g.Through) == 0 {
-			g.Through = []string{holder.Via}
+		like := grantEntry{SCC: holder.SCC, Holder: holder.Subject, Privilege: result.Highest(holder.Allows).Privilege, Provenance: holder.Provenance}
+		if g := p.entry(like); len(g.Through) == 0 {
+			g.Through = []string{holder.Via + prefixed(" at ", holder.Source.String())}
 			g.addAllows(holder.Allows)
 		}
 	}
@@ -325,7 +326,7 @@ func markdownGrants(grants []*grantEntry, room int) string {
 	for _, g := range grants {
 		text.WriteString(line(g))
 		for _, f := range g.Facts() {
-			fmt.Fprintf(&text, "  - %s: %s\n", f.Label, span(f.Text))
+			fmt.Fprintf(&text, "  - %s: %s\n", f.Label, wholeSpan(f.Text))
 		}
 	}
 	if text.Len() <= room {

@@ -6,10 +6,11 @@ type Audit struct {
 	Policy        Policy `json:"policy"`
 	Workloads     int    `json:"workloads"` // how many were judged
 
-	Holders  []Holder       `json:"holders"`
-	Findings []AuditFinding `json:"findings"` // warnings first
-	Problems []Problem      `json:"problems,omitempty"`
-	Notes    []Note         `json:"notes,omitempty"`
+	Holders   []Holder       `json:"holders"`
+	Findings  []AuditFinding `json:"findings"` // warnings first
+	Problems  []Problem      `json:"problems,omitempty"`
+	NotJudged []NotJudged    `json:"notJudged,omitempty"` // besides the Problems
+	Notes     []Note         `json:"notes,omitempty"`
 }
 
 // EverySCC stands in a Holder for all SCCs, those still to be made included.
@@ -22,6 +23,8 @@ type Holder struct {
 	Via     string   `json:"via"`               // "RoleBinding shop/web-anyuid"
 	Default bool     `json:"default,omitempty"` // OpenShift ships it so
 	Allows  []Demand `json:"allows,omitempty"`  // beyond restricted-v2
+	Source  Source   `json:"source,omitzero"`   // of what Via names, if that is in a file
+	Provenance
 }
 
 // AuditFinding is one thing that an audit found.

@@ -166,6 +166,11 @@ func (p *Pod) Bare() bool {
 	return p.Workload.Kind == result.KindImage || p.Workload.Kind == result.KindDockerfile
 }
 
+// AwaitsBuild reports whether a container was judged with changes that the image which it names does not have yet.
+func (p *Pod) AwaitsBuild(c *Container) bool {
+	return c.Model != nil && (p.Inputs.Derived[c.Image] || c.Model.NeedsRebuild())
+}
+
 // Spec is the pod as its author wrote it.
 func (p *Pod) Spec() *corev1.PodSpec { return &p.Workload.Template.Spec }
 
