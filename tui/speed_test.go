@@ -25,6 +25,8 @@ func driveFleet(b *testing.B, workloads int) *driver {
 		serial++
 		return imageAndEnv.ReplaceAllString(lines, fmt.Sprintf("$1$2${1}env:\n$1  - {name: SERIAL, value: n%d}\n", serial))
 	}))
+	// With a Route the file is OpenShift's, so no fix needs an overlay on it all, which kustomize would take minutes over.
+	writeFile(b, "deploy/fleet.yaml", readFile(b, "deploy/fleet.yaml")+"\n---\n{apiVersion: route.openshift.io/v1, kind: Route, metadata: {name: web}}\n")
 	config.Targets = []string{"deploy/fleet.yaml"}
 	s := drive(b, config, large)
 	s.colors, s.background = colorprofile.ANSI256, paint.Dark
