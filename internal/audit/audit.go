@@ -48,7 +48,8 @@ func Review(s *scan.Scan, namespaces Namespaces) *result.Audit {
 			NotJudged: slices.DeleteFunc(report.Coverage.NotJudged, func(n result.NotJudged) bool { return n.Check == result.CheckUnread }),
 		},
 	}
-	r.addScanned(s.Inventory.Scopes())
+	scopes := s.Inventory.Scopes()
+	r.addScanned(scopes)
 	r.defaults, _ = scc.DefaultsAt(s.Platform.Release, s.Platform.Version)
 	r.policy = scc.NewPolicy(s.Platform.Release, s.Platform.StandIn, s.Platform.Objects).With(r.scanned)
 	for _, subject := range s.Subjects {
@@ -56,7 +57,7 @@ func Review(s *scan.Scan, namespaces Namespaces) *result.Audit {
 	}
 
 	entries := r.grantEntries()
-	r.listHolders(entries)
+	r.listHolders(entries, scopes)
 	r.checkGrants(entries)
 	r.checkWorkloads()
 	r.checkCapture()

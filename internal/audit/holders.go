@@ -48,9 +48,9 @@ func (r *review) grantEntries() []rbac.Entry {
 
 const wildcardProbe = "\x00"
 
-func (r *review) listHolders(entries []rbac.Entry) {
+func (r *review) listHolders(entries []rbac.Entry, scopes []*source.Scope) {
 	shipped, written := rbac.EntrySet(r.defaults), map[source.ID]*source.Definition{}
-	for _, scope := range source.EachLayer(r.Inventory.Scopes()) {
+	for _, scope := range source.EachLayer(scopes) {
 		for _, d := range scope.Definitions {
 			written[d.ID] = d
 		}
